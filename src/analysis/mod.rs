@@ -1,0 +1,1 @@
+//! The cached, cancellable pipeline from a print and its markup to hypotheses.

@@ -1,0 +1,1 @@
+//! Cases, the journal, ACE-V, exercises and reports.

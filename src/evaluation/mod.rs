@@ -1,0 +1,1 @@
+//! Searches and studies over sets with known answers.

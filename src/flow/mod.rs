@@ -1,0 +1,1 @@
+//! Ridge orientation: elements, groups, R-RANSAC, global models, singular points.

@@ -1,0 +1,1 @@
+//! Bytes to prints and back: images, WSQ, ANSI/NIST, minutiae templates, tables.

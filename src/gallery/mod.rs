@@ -1,0 +1,1 @@
+//! Storing, enrolling and searching exemplars.

@@ -1,0 +1,1 @@
+//! The classifiers and networks that several stages share.

@@ -1,0 +1,41 @@
+//! Ridgeline: analysis, search and comparison of latent fingerprints.
+//!
+//! Each module uses only those declared above it, and a print flows down the list once.
+//! `docs/architecture.md` follows that path.
+
+pub mod progress;
+
+pub mod geometry;
+
+pub mod signal;
+
+pub mod print;
+
+pub mod formats;
+
+pub mod stats;
+
+pub mod learn;
+
+pub mod flow;
+
+pub mod ridges;
+
+pub mod synth;
+
+pub mod analysis;
+
+pub mod pattern;
+
+pub mod matching;
+
+pub mod gallery;
+
+pub mod evaluation;
+
+pub mod casework;
+
+pub mod cli;
+
+#[cfg(feature = "gui")]
+pub mod app;

@@ -1,0 +1,1 @@
+//! Templates, matchers, the search cascade and fusion.

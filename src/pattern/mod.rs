@@ -1,0 +1,1 @@
+//! Whole-print methods: FingerCode, pattern class, fingerprint-ness, alteration.

@@ -1,0 +1,40 @@
+use serde::{Deserialize, Serialize};
+
+/// The resolution at which every print is analysed, in pixels per inch.
+pub const ANALYSIS_PPI: f32 = 500.0;
+
+/// Where a print's scale came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ScaleSource {
+    /// Measured on a ruler, or given in the markup.
+    Calibration,
+    /// Stated by the file.
+    File,
+    /// Typed by the user for files that state none.
+    Given,
+    /// Estimated from the ridge spacing and accepted by the user.
+    Estimate,
+}
+
+/// The physical size of a print's pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Scale {
+    /// Pixels per inch.
+    pub ppi: f32,
+    pub source: ScaleSource,
+}
+
+impl Scale {
+    /// Below this range ridges are not resolved; above it lies no camera or scanner.
+    pub const BELIEVABLE_PPI: std::ops::RangeInclusive<f32> = 100.0..=20_000.0;
+
+    /// `None` unless `ppi` lies in [`Self::BELIEVABLE_PPI`].
+    pub fn new(ppi: f32, source: ScaleSource) -> Option<Self> {
+        Self::BELIEVABLE_PPI.contains(&ppi).then_some(Self { ppi, source })
+    }
+
+    /// Analysis pixels per image pixel.
+    pub fn zoom(self) -> f32 {
+        ANALYSIS_PPI / self.ppi
+    }
+}

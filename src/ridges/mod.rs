@@ -1,0 +1,1 @@
+//! Ridge frequency, Gabor enhancement, clarity and minutiae.

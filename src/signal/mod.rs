@@ -1,0 +1,1 @@
+//! Resampling, gradients, FFT and filters on plain arrays.

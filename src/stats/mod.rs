@@ -1,0 +1,1 @@
+//! Numbers only: CMC, ROC, densities, individuality, mixed models.

@@ -1,0 +1,1 @@
+//! Generated fingers, impressions and latents, with their ground truth.
