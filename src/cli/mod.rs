@@ -1,1 +1,89 @@
 //! The command line: a thin face on the library.
+//!
+//! A command is a file with an `Args` and a `run`, and one line in the list below.
+
+mod console;
+mod table;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::print::Scale;
+use console::Console;
+
+/// How a command ends. An error stops it; input that is merely refused goes to
+/// [`Console::refuse`], and the command goes on with the rest.
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            fn run(self, console: &Console) -> Outcome {
+                match self {
+                    $(Self::$variant(args) => $module::run(args, console),)*
+                }
+            }
+        }
+    };
+}
+
+// Each line, such as `Enroll => enroll,`, also needs its `mod` above. The help text is the doc
+// comment of its `Args`.
+commands! {
+}
+
+/// A workstation for latent fingerprint examiners. With no command, opens the window.
+#[derive(Parser)]
+#[command(name = "ridgeline", version)]
+struct Cli {
+    /// A latent or a case to open in the window [default: the practice case]
+    file: Option<PathBuf>,
+    /// Print CSV in place of a table for people
+    #[arg(long, global = true)]
+    csv: bool,
+    /// The scale, in pixels per inch, of prints whose files state none
+    #[arg(long, global = true, value_name = "N", value_parser = believable_ppi)]
+    ppi: Option<f32>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+/// Runs the program. The status is 0 when all is done, 1 when some input was refused, and 2 for
+/// wrong usage.
+pub fn main() -> ExitCode {
+    let Cli { file, csv, ppi, command } = Cli::parse();
+    let console = Console::new(csv, ppi);
+    let outcome = match (command, file) {
+        (Some(command), None) => command.run(&console),
+        (Some(_), Some(file)) => Err(usage(format!("unexpected argument '{}'", file.display()))),
+        // A bare word that names no file is more likely a mistyped command than a lost file.
+        (None, Some(file)) if !file.exists() && file.extension().is_none() => {
+            Err(usage(format!("'{}' is neither a command nor a file", file.display())))
+        }
+        (None, file) => open_window(file, ppi),
+    };
+    console.finish(outcome)
+}
+
+/// An error that ends the program with status 2.
+fn usage(message: impl std::fmt::Display) -> Box<dyn std::error::Error + Send + Sync> {
+    Cli::command().error(ErrorKind::InvalidValue, message).into()
+}
+
+fn open_window(_file: Option<PathBuf>, _ppi: Option<f32>) -> Outcome {
+    Err(usage("this build has no window: give a command"))
+}
+
+fn believable_ppi(text: &str) -> Result<f32, String> {
+    let range = Scale::BELIEVABLE_PPI;
+    let ppi = text.parse().ok().filter(|ppi| range.contains(ppi));
+    ppi.ok_or_else(|| format!("give a number from {} to {}", range.start(), range.end()))
+}

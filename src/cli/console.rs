@@ -1,0 +1,106 @@
+//! What every command shares: data on standard output, messages and progress on standard error,
+//! and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use super::Outcome;
+use super::table::Table;
+use crate::progress::Progress;
+
+const REDRAW: Duration = Duration::from_millis(150);
+
+pub struct Console {
+    /// Whether `--csv` was given.
+    pub csv: bool,
+    /// The value of `--ppi`.
+    pub ppi: Option<f32>,
+    refused: AtomicBool,
+    bars: MultiProgress,
+}
+
+impl Console {
+    pub fn new(csv: bool, ppi: Option<f32>) -> Self {
+        Self { csv, ppi, refused: AtomicBool::new(false), bars: MultiProgress::new() }
+    }
+
+    /// Starts a table on standard output. End it with [`Table::finish`].
+    pub fn table(&self, columns: &[&str]) -> Table<'_> {
+        Table::new(self, columns)
+    }
+
+    /// Writes a line of data.
+    pub fn line(&self, text: impl Display) -> io::Result<()> {
+        self.write(format!("{text}\n").as_bytes())
+    }
+
+    pub(super) fn write(&self, data: &[u8]) -> io::Result<()> {
+        self.bars.suspend(|| io::stdout().write_all(data))
+    }
+
+    /// Writes a message for people.
+    pub fn note(&self, message: impl Display) {
+        // With standard error closed there is nowhere left to say so.
+        let _ = self.bars.suspend(|| writeln!(io::stderr(), "{message}"));
+    }
+
+    /// Names an input that was refused, and makes the exit status 1.
+    pub fn refuse(&self, input: impl Display, cause: impl Display) {
+        self.refused.store(true, Relaxed);
+        let (input, cause) = (input.to_string(), cause.to_string());
+        if cause.starts_with(&format!("{input}: ")) {
+            self.note(format_args!("refused {cause}"));
+        } else {
+            self.note(format_args!("refused {input}: {cause}"));
+        }
+    }
+
+    /// The value of `result`, or `None` after refusing `input` with its error.
+    pub fn accept<T>(&self, input: impl Display, result: Result<T, impl Display>) -> Option<T> {
+        result.map_err(|cause| self.refuse(input, cause)).ok()
+    }
+
+    /// Runs `work`, showing its progress if standard error is a terminal.
+    pub fn working<T>(&self, label: &str, work: impl FnOnce(&Progress) -> T) -> T {
+        let progress = Progress::default();
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::no_length().with_style(style).with_message(label.to_owned());
+        let bar = self.bars.add(bar);
+        let result = std::thread::scope(|scope| {
+            let (_running, ended) = mpsc::channel::<()>();
+            let (bar, progress) = (&bar, &progress);
+            scope.spawn(move || {
+                while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+                    let (done, total) = progress.counts();
+                    bar.set_length(total as u64);
+                    bar.set_position(done as u64);
+                }
+            });
+            work(progress)
+        });
+        bar.finish_and_clear();
+        result
+    }
+
+    pub(super) fn finish(self, outcome: Outcome) -> ExitCode {
+        let so_far = ExitCode::from(u8::from(self.refused.load(Relaxed)));
+        let Err(error) = outcome else { return so_far };
+        if let Some(usage) = error.downcast_ref::<clap::Error>() {
+            usage.exit();
+        }
+        // The reader has all that it wants, as with `| head`.
+        if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return so_far;
+        }
+        self.note(format_args!("error: {error}"));
+        ExitCode::FAILURE
+    }
+}
