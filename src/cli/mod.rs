@@ -37,8 +37,7 @@ macro_rules! commands {
 
 // Each line, such as `Enroll => enroll,`, also needs its `mod` above. The help text is the doc
 // comment of its `Args`.
-commands! {
-}
+commands! {}
 
 /// A workstation for latent fingerprint examiners. With no command, opens the window.
 #[derive(Parser)]

@@ -1,2 +1,4 @@
 //! Every test, in one binary so that the library is linked once.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod support;
