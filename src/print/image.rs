@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use image::DynamicImage;
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::{Markup, Scale, ScaleSource};
@@ -23,6 +24,16 @@ impl Print {
             if markup.ppi_estimated { ScaleSource::Estimate } else { ScaleSource::Calibration };
         markup.ppi.map_or(self.scale, |ppi| Scale::new(ppi, source))
     }
+
+    /// One channel of the whole image, from 0 (black) to 1 (white).
+    pub fn grey(&self, channel: Channel) -> Array2<f32> {
+        centred_grey(&self.pixels, channel) + 0.5
+    }
+
+    /// One channel of a rectangle of the image, from -0.5 (black) to 0.5 (white).
+    pub fn centred_grey(&self, channel: Channel, [x, y, width, height]: [u32; 4]) -> Array2<f32> {
+        centred_grey(&self.pixels.crop_imm(x, y, width, height), channel)
+    }
 }
 
 /// Which part of a colour image carries the print.
@@ -33,4 +44,29 @@ pub enum Channel {
     Red,
     Green,
     Blue,
+}
+
+/// Whole-number arithmetic gives every encoding of one picture the same values, and its negative
+/// exactly the opposite ones. What is transparent lies on white.
+fn centred_grey(pixels: &DynamicImage, channel: Channel) -> Array2<f32> {
+    const WHITE: u32 = u16::MAX as u32;
+    let centred = |level: u32| (level as f32 - 0.5 * WHITE as f32) / WHITE as f32;
+    let shape = (pixels.height() as usize, pixels.width() as usize);
+    let values: Vec<f32> = if let Some(plain) = pixels.as_luma8() {
+        plain.as_raw().iter().map(|&level| centred(u32::from(level) * 257)).collect()
+    } else {
+        let weights: [u32; 3] = match channel {
+            Channel::Luminance => [77, 150, 29],
+            Channel::Red => [256, 0, 0],
+            Channel::Green => [0, 256, 0],
+            Channel::Blue => [0, 0, 256],
+        };
+        let level = |pixel: &image::Rgba<u16>| {
+            let [red, green, blue, alpha] = pixel.0.map(u32::from);
+            let colour = (red * weights[0] + green * weights[1] + blue * weights[2] + 128) / 256;
+            centred(WHITE - (WHITE - colour) * alpha / WHITE)
+        };
+        pixels.to_rgba16().pixels().map(level).collect()
+    };
+    Array2::from_shape_vec(shape, values).unwrap_or_default()
 }

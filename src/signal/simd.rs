@@ -1,0 +1,53 @@
+//! Run-time choice of vector instructions.
+//!
+//! Kernels are written once over fixed groups of [`LANES`] values and never reorder a sum, so every
+//! processor computes the same bits.
+
+/// Values that one kernel step handles: one AVX-512 register, two AVX2 or four NEON.
+pub const LANES: usize = 16;
+
+/// Evaluates an expression with the best instructions of this processor. The functions that it
+/// calls must be `#[inline(always)]` to benefit.
+macro_rules! vectorised {
+    ($work:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => $work)
+    };
+}
+pub(crate) use vectorised;
+
+/// `sum += weight * values`, over their common length.
+#[inline(always)]
+pub fn add_scaled(sum: &mut [f32], weight: f32, values: &[f32]) {
+    for (sum, value) in sum.iter_mut().zip(values) {
+        *sum += weight * value;
+    }
+}
+
+/// The lanes' sum, in a fixed order.
+#[inline(always)]
+pub fn total(lanes: [f32; LANES]) -> f32 {
+    let eight: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
+    let four: [f32; 4] = std::array::from_fn(|lane| eight[lane] + eight[lane + 4]);
+    (four[0] + four[2]) + (four[1] + four[3])
+}
+
+/// The nearest whole number, for magnitudes under 2²². It vectorises on every processor.
+#[inline(always)]
+pub fn nearest(value: f32) -> f32 {
+    const SHIFT: f32 = 12_582_912.0;
+    (value + SHIFT) - SHIFT
+}
+
+/// An angle in radians, brought into `-π..=π`.
+#[inline(always)]
+pub fn wrap(radians: f32) -> f32 {
+    use std::f32::consts::TAU;
+    radians - TAU * nearest(radians * TAU.recip())
+}
+
+/// The cosine to within 0.002, without a call or a branch.
+#[inline(always)]
+pub fn cos(radians: f32) -> f32 {
+    let square = wrap(radians).powi(2);
+    0.998_57 + square * (-0.495_35 + square * (0.039_228 - square * 0.000_969_7))
+}
