@@ -1,1 +1,3 @@
 //! Bytes to prints and back: images, WSQ, ANSI/NIST, minutiae templates, tables.
+
+pub mod chart;

@@ -63,7 +63,8 @@ impl Cmc {
     /// The curve up to `last_rank`, with its pointwise 95% band. Empty without a mated latent.
     pub fn series(&self, name: impl Into<String>, last_rank: usize) -> Series {
         let rises = self.ranks.iter().copied().filter(|&rank| rank < last_rank);
-        let mut ranks: Vec<usize> = [1].into_iter().chain(rises).chain([last_rank.max(1)]).collect();
+        let mut ranks: Vec<usize> =
+            [1].into_iter().chain(rises).chain([last_rank.max(1)]).collect();
         ranks.dedup();
         ranks.retain(|_| self.mated() > 0);
         Series::step(name, ranks.iter().map(|&rank| [rank as f64, self.at(rank).share()]))
@@ -71,9 +72,15 @@ impl Cmc {
     }
 
     /// Named curves on one chart. Long lists get a log scale, since the first ranks matter most.
-    pub fn chart<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Self)>, last_rank: usize) -> Chart {
-        let ranks = Axis { log: last_rank > 50, ..Axis::count("Rank").range(1.0, last_rank.max(2) as f64) };
-        let curves = curves.into_iter().map(|(name, cmc)| cmc.series(format!("{name} (n = {})", cmc.mated()), last_rank));
+    pub fn chart<'a>(
+        curves: impl IntoIterator<Item = (&'a str, &'a Self)>,
+        last_rank: usize,
+    ) -> Chart {
+        let ranks =
+            Axis { log: last_rank > 50, ..Axis::count("Rank").range(1.0, last_rank.max(2) as f64) };
+        let curves = curves
+            .into_iter()
+            .map(|(name, cmc)| cmc.series(format!("{name} (n = {})", cmc.mated()), last_rank));
         Chart::new("Cumulative match characteristic", ranks, Axis::percent("Mate at this rank or better").range(0.0, 1.0))
             .note("Bands are 95% Wilson intervals. Ties count against the mate, and a failed search is a miss.")
             .all_series(curves)

@@ -31,7 +31,8 @@ impl OpenSet {
             }
         }
         let (mated, mateless) = (mates.len(), alarms.len());
-        let [mates, alarms] = [mates, alarms].map(|scores| Sample::new(scores.into_iter().flatten()));
+        let [mates, alarms] =
+            [mates, alarms].map(|scores| Sample::new(scores.into_iter().flatten()));
         (mated > 0 && mateless > 0).then_some(Self { mates, mated, alarms, mateless })
     }
 
@@ -48,22 +49,35 @@ impl OpenSet {
     /// The lowest threshold whose FPIR is at most this share.
     pub fn threshold_for(&self, false_positives: f64) -> f64 {
         let of_listed = false_positives * self.mateless as f64 / self.alarms.len().max(1) as f64;
-        self.alarms.threshold_for(of_listed).filter(|_| of_listed < 1.0).unwrap_or(f64::NEG_INFINITY)
+        self.alarms
+            .threshold_for(of_listed)
+            .filter(|_| of_listed < 1.0)
+            .unwrap_or(f64::NEG_INFINITY)
     }
 
     /// The least FNIR at each FPIR, with its 95% band.
     pub fn series(&self, name: impl Into<String>) -> Series {
-        let mut thresholds: Vec<f64> = self.alarms.values().iter().rev().map(|score| score.next_up()).collect();
+        let mut thresholds: Vec<f64> =
+            self.alarms.values().iter().rev().map(|score| score.next_up()).collect();
         thresholds.dedup();
         thresholds.push(f64::NEG_INFINITY);
-        Series::step(name, thresholds.iter().map(|&t| [self.false_positives(t).share(), self.false_negatives(t).share()]))
-            .band(thresholds.iter().map(|&t| self.false_negatives(t).interval()))
+        Series::step(
+            name,
+            thresholds
+                .iter()
+                .map(|&t| [self.false_positives(t).share(), self.false_negatives(t).share()]),
+        )
+        .band(thresholds.iter().map(|&t| self.false_negatives(t).interval()))
     }
 
     pub fn chart<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Self)>) -> Chart {
         let x = Axis::percent("Mateless searches with a candidate (FPIR)").log();
-        Chart::new("Open-set identification", x, Axis::percent("Mates missed (FNIR)").range(0.0, 1.0))
-            .note("Bands are 95% Wilson intervals.")
-            .all_series(curves.into_iter().map(|(name, curve)| curve.series(name)))
+        Chart::new(
+            "Open-set identification",
+            x,
+            Axis::percent("Mates missed (FNIR)").range(0.0, 1.0),
+        )
+        .note("Bands are 95% Wilson intervals.")
+        .all_series(curves.into_iter().map(|(name, curve)| curve.series(name)))
     }
 }

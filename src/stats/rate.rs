@@ -16,7 +16,10 @@ pub struct Rate {
 impl Rate {
     /// How many of the trials are true.
     pub fn of(trials: impl IntoIterator<Item = bool>) -> Self {
-        trials.into_iter().fold(Self::default(), |r, hit| Self { count: r.count + usize::from(hit), total: r.total + 1 })
+        trials.into_iter().fold(Self::default(), |r, hit| Self {
+            count: r.count + usize::from(hit),
+            total: r.total + 1,
+        })
     }
 
     /// From 0 to 1; 0 when there were no trials.
@@ -29,7 +32,10 @@ impl Rate {
         let (hits, n, z2) = (self.count as f64, self.total as f64, Z_95 * Z_95);
         let centre = (hits + z2 / 2.0) / (n + z2);
         let half = Z_95 * (hits * (1.0 - self.share()) + z2 / 4.0).sqrt() / (n + z2);
-        [if self.count == 0 { 0.0 } else { centre - half }, if self.count == self.total { 1.0 } else { centre + half }]
+        [
+            if self.count == 0 { 0.0 } else { centre - half },
+            if self.count == self.total { 1.0 } else { centre + half },
+        ]
     }
 }
 

@@ -24,7 +24,8 @@ impl Roc {
     }
 
     pub fn at(&self, threshold: f64) -> OperatingPoint {
-        let (false_accepts, false_rejects) = (self.impostor.at_least(threshold), self.genuine.below(threshold));
+        let (false_accepts, false_rejects) =
+            (self.impostor.at_least(threshold), self.genuine.below(threshold));
         OperatingPoint { threshold, false_accepts, false_rejects }
     }
 
@@ -63,13 +64,27 @@ impl Roc {
         let last_clean = points.drain(..first).next_back();
         let one = Rate { count: 1, total: self.impostor.len() };
         let start = last_clean.map(|point| OperatingPoint { false_accepts: one, ..point });
-        let start = start.filter(|_| self.impostor.values().last().is_some_and(|&top| self.impostor.at_least(top) == one));
-        Series::line(name, start.iter().chain(&points).map(|p| [p.false_accepts.share(), 1.0 - p.false_rejects.share()]))
+        let start = start.filter(|_| {
+            self.impostor.values().last().is_some_and(|&top| self.impostor.at_least(top) == one)
+        });
+        Series::line(
+            name,
+            start
+                .iter()
+                .chain(&points)
+                .map(|p| [p.false_accepts.share(), 1.0 - p.false_rejects.share()]),
+        )
     }
 
     pub fn chart<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Self)>) -> Chart {
-        let curves = curves.into_iter().map(|(name, roc)| roc.series(format!("{name} (EER {:.2}%)", 100.0 * roc.equal_error_rate())));
-        Chart::new("Receiver operating characteristic", Axis::percent("False accepts").log(), Axis::percent("Genuine accepts"))
-            .all_series(curves)
+        let curves = curves.into_iter().map(|(name, roc)| {
+            roc.series(format!("{name} (EER {:.2}%)", 100.0 * roc.equal_error_rate()))
+        });
+        Chart::new(
+            "Receiver operating characteristic",
+            Axis::percent("False accepts").log(),
+            Axis::percent("Genuine accepts"),
+        )
+        .all_series(curves)
     }
 }

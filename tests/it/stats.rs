@@ -18,7 +18,7 @@ fn ties_and_failures_count_against_the_mate_and_mateless_latents_stand_apart() {
 }
 
 #[test]
-fn wilson_intervals_equal_those_of_statsmodels() {
+fn wilson_intervals_have_their_known_ends() {
     let [low, high] = Rate { count: 81, total: 263 }.interval();
     assert!((low - 0.2553).abs() < 1e-4 && (high - 0.3662).abs() < 1e-4);
     assert_eq!(Rate { count: 0, total: 20 }.interval()[0], 0.0);
@@ -27,7 +27,9 @@ fn wilson_intervals_equal_those_of_statsmodels() {
 
 #[test]
 fn equal_error_rates_of_separate_overlapping_and_tied_scores() {
-    let eer = |genuine: &[f64], impostor: &[f64]| Roc::new(sample(genuine), sample(impostor)).map(|r| r.equal_error_rate());
+    let eer = |genuine: &[f64], impostor: &[f64]| {
+        Roc::new(sample(genuine), sample(impostor)).map(|r| r.equal_error_rate())
+    };
     assert_eq!(eer(&[3.0, 4.0], &[1.0, 2.0]), Some(0.0));
     assert_eq!(eer(&[3.0, 5.0, 6.0, 7.0], &[0.0, 1.0, 2.0, 4.0]), Some(0.25));
     assert_eq!(eer(&[1.0, 1.0], &[1.0, 1.0, 1.0]), Some(0.5));
@@ -59,10 +61,10 @@ fn the_kolmogorov_smirnov_test_follows_the_limiting_distribution() {
 fn a_chart_is_saved_as_a_picture_or_as_numbers() {
     let curve = |step: usize| Cmc::new((0..60).map(|i| Outcome::Rank(1 + i * i * i * step / 900)));
     let (good, bad) = (curve(1), curve(6));
-    let chart = Cmc::chart([("good", &good), ("=1+1", &bad)], 200).marker(Marker::vertical("list length", 20.0));
+    let chart = Cmc::chart([("good", &good), ("=1+1", &bad)], 200)
+        .marker(Marker::vertical("list length", 20.0));
     let dir = tempfile::tempdir().unwrap();
     chart.save(&dir.path().join("cmc.PNG")).unwrap();
-    chart.save(std::path::Path::new("/tmp/stats-cmc.png")).unwrap();
     let picture = image::open(dir.path().join("cmc.PNG")).unwrap().into_rgb8();
     for colour in &PALETTE[..2] {
         assert!(picture.pixels().filter(|pixel| pixel.0 == *colour).count() > 2000);
@@ -75,7 +77,9 @@ fn a_chart_is_saved_as_a_picture_or_as_numbers() {
 
 #[test]
 fn ticks_are_round_on_both_scales() {
-    let texts = |axis: Axis, range, wanted| axis.ticks(range, wanted).into_iter().map(|t| t.text).collect::<Vec<_>>();
+    let texts = |axis: Axis, range, wanted| {
+        axis.ticks(range, wanted).into_iter().map(|t| t.text).collect::<Vec<_>>()
+    };
     assert_eq!(texts(Axis::percent(""), [0.0, 0.65], 3), ["0%", "20%", "40%", "60%"]);
     assert_eq!(texts(Axis::count(""), [1.0, 3.0], 9), ["1", "2", "3"]);
     assert_eq!(texts(Axis::count("").log(), [0.0, 1.4], 9), ["1", "2", "5", "10", "20"]);

@@ -78,14 +78,20 @@ impl Axis {
             self.round_values(self.value(from), self.value(to), wanted).map(f64::log10).collect()
         } else if self.log && span * 3.0 <= wanted + 1.0 {
             let decades = multiples(from.floor(), to, 1.0);
-            decades.flat_map(|decade| [1.0, 2.0, 5.0].map(|digit: f64| decade + digit.log10())).collect()
+            decades
+                .flat_map(|decade| [1.0, 2.0, 5.0].map(|digit: f64| decade + digit.log10()))
+                .collect()
         } else if self.log {
             multiples(from, to, round_step(span / wanted).max(1.0)).collect()
         } else {
             self.round_values(from, to, wanted).collect()
         };
         let visible = from - span * 1e-9..=to + span * 1e-9;
-        places.into_iter().filter(|at| visible.contains(at)).map(|at| Tick { at, text: self.text(at) }).collect()
+        places
+            .into_iter()
+            .filter(|at| visible.contains(at))
+            .map(|at| Tick { at, text: self.text(at) })
+            .collect()
     }
 
     fn round_values(&self, from: f64, to: f64, wanted: f64) -> impl Iterator<Item = f64> {
@@ -97,16 +103,23 @@ impl Axis {
 /// The nearest of 1, 2 or 5 times a power of ten.
 fn round_step(rough: f64) -> f64 {
     let decade = 10f64.powf(rough.log10().floor());
-    let digit = [(1.4, 1.0), (3.0, 2.0), (7.0, 5.0)].into_iter().find(|&(below, _)| rough / decade < below);
+    let digit =
+        [(1.4, 1.0), (3.0, 2.0), (7.0, 5.0)].into_iter().find(|&(below, _)| rough / decade < below);
     decade * digit.map_or(10.0, |(_, digit)| digit)
 }
 
 fn multiples(from: f64, to: f64, step: f64) -> impl Iterator<Item = f64> {
-    ((from / step - 1e-9).ceil() as i64..=(to / step + 1e-9).floor() as i64).take(200).map(move |k| k as f64 * step)
+    ((from / step - 1e-9).ceil() as i64..=(to / step + 1e-9).floor() as i64)
+        .take(200)
+        .map(move |k| k as f64 * step)
 }
 
 /// Five significant digits at most, with no trailing zeros.
 fn short(value: f64) -> String {
     let rounded = format!("{value:.4e}").parse().unwrap_or(value) + 0.0;
-    if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) { format!("{rounded}") } else { format!("{rounded:e}") }
+    if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) {
+        format!("{rounded}")
+    } else {
+        format!("{rounded:e}")
+    }
 }

@@ -2,8 +2,8 @@
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 use tiny_skia::{
-    Color, FillRule, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap, PixmapPaint, PremultipliedColorU8, Rect, Stroke,
-    StrokeDash, Transform,
+    Color, FillRule, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap, PixmapPaint,
+    PremultipliedColorU8, Rect, Stroke, StrokeDash, Transform,
 };
 
 const REGULAR: &[u8] = include_bytes!("../../../assets/fonts/Inter-Regular.otf");
@@ -37,16 +37,34 @@ impl Canvas {
     pub fn clip(&mut self, area: Option<Rect>) {
         self.clip = area.and_then(|area| {
             let mut mask = Mask::new(self.pixmap.width(), self.pixmap.height())?;
-            mask.fill_path(&PathBuilder::from_rect(area), FillRule::Winding, false, self.transform());
+            mask.fill_path(
+                &PathBuilder::from_rect(area),
+                FillRule::Winding,
+                false,
+                self.transform(),
+            );
             Some(mask)
         });
     }
 
-    pub fn line(&mut self, points: &[[f32; 2]], rgb: [u8; 3], opacity: f32, width: f32, dashed: bool) {
+    pub fn line(
+        &mut self,
+        points: &[[f32; 2]],
+        rgb: [u8; 3],
+        opacity: f32,
+        width: f32,
+        dashed: bool,
+    ) {
         let dash = if dashed { StrokeDash::new(vec![6.0, 4.0], 0.0) } else { None };
         let stroke = Stroke { width, dash, line_join: LineJoin::Round, ..Stroke::default() };
         if let Some(path) = through(points) {
-            self.pixmap.stroke_path(&path, &paint(rgb, opacity), &stroke, self.transform(), self.clip.as_ref());
+            self.pixmap.stroke_path(
+                &path,
+                &paint(rgb, opacity),
+                &stroke,
+                self.transform(),
+                self.clip.as_ref(),
+            );
         }
     }
 
@@ -54,7 +72,13 @@ impl Canvas {
         self.fill(through(corners), rgb, opacity);
     }
 
-    pub fn rectangle(&mut self, [x0, y0]: [f32; 2], [x1, y1]: [f32; 2], rgb: [u8; 3], opacity: f32) {
+    pub fn rectangle(
+        &mut self,
+        [x0, y0]: [f32; 2],
+        [x1, y1]: [f32; 2],
+        rgb: [u8; 3],
+        opacity: f32,
+    ) {
         self.polygon(&[[x0, y0], [x1, y0], [x1, y1], [x0, y1]], rgb, opacity);
     }
 
@@ -81,19 +105,25 @@ impl Canvas {
 
     fn stamp(&mut self, text: &str, lettering: Lettering, placement: Transform) {
         let font = self.fonts[usize::from(lettering.bold)].as_scaled(lettering.size * self.zoom);
-        let width = (self.width_of(text, lettering) * self.zoom).min(self.pixmap.width() as f32) as u32 + 2;
+        let width =
+            (self.width_of(text, lettering) * self.zoom).min(self.pixmap.width() as f32) as u32 + 2;
         let Some(mut strip) = Pixmap::new(width, font.height() as u32 + 2) else { return };
         let mut pen = 0.0;
         for letter in text.chars() {
             let id = font.glyph_id(letter);
-            if let Some(glyph) = font.outline_glyph(id.with_scale_and_position(font.scale(), point(pen, font.ascent().round()))) {
+            if let Some(glyph) = font.outline_glyph(
+                id.with_scale_and_position(font.scale(), point(pen, font.ascent().round())),
+            ) {
                 let corner = glyph.px_bounds().min;
                 glyph.draw(|x, y, cover| {
                     let (x, y) = ((corner.x + x as f32) as usize, (corner.y + y as f32) as usize);
                     let [r, g, b] = lettering.rgb;
-                    let ink: PremultipliedColorU8 = tiny_skia::ColorU8::from_rgba(r, g, b, (cover * 255.0) as u8).premultiply();
+                    let ink: PremultipliedColorU8 =
+                        tiny_skia::ColorU8::from_rgba(r, g, b, (cover * 255.0) as u8).premultiply();
                     let pixel = strip.pixels_mut().get_mut(y * width as usize + x);
-                    if let Some(pixel) = pixel.filter(|old| x < width as usize && old.alpha() < ink.alpha()) {
+                    if let Some(pixel) =
+                        pixel.filter(|old| x < width as usize && old.alpha() < ink.alpha())
+                    {
                         *pixel = ink;
                     }
                 });
@@ -105,7 +135,13 @@ impl Canvas {
 
     fn fill(&mut self, path: Option<Path>, rgb: [u8; 3], opacity: f32) {
         if let Some(path) = path {
-            self.pixmap.fill_path(&path, &paint(rgb, opacity), FillRule::Winding, self.transform(), self.clip.as_ref());
+            self.pixmap.fill_path(
+                &path,
+                &paint(rgb, opacity),
+                FillRule::Winding,
+                self.transform(),
+                self.clip.as_ref(),
+            );
         }
     }
 

@@ -25,7 +25,9 @@ impl Chart {
             Some(e) if e == "csv" => self.write_csv(&mut bytes),
             _ => return Err(Error::Extension(path.into())),
         };
-        encoded.and_then(|()| std::fs::write(path, bytes)).map_err(|source| Error::Write { path: path.into(), source })
+        encoded
+            .and_then(|()| std::fs::write(path, bytes))
+            .map_err(|source| Error::Write { path: path.into(), source })
     }
 
     fn write_png(&self, bytes: &mut Vec<u8>) -> io::Result<()> {
@@ -38,7 +40,11 @@ impl Chart {
         let mut table = csv::Writer::from_writer(out);
         table.write_record(["series", &self.x.label, &self.y.label, "low", "high"])?;
         for (index, series) in self.series.iter().enumerate() {
-            let name = if series.name.is_empty() { format!("series {}", index + 1) } else { series.name.clone() };
+            let name = if series.name.is_empty() {
+                format!("series {}", index + 1)
+            } else {
+                series.name.clone()
+            };
             for (i, [x, y]) in series.points.iter().enumerate() {
                 let band = series.band.get(i);
                 table.serialize((&name, x, y, band.map(|b| b[0]), band.map(|b| b[1])))?;

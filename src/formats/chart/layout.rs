@@ -39,14 +39,20 @@ pub enum Shape {
 impl Chart {
     /// Places every value. Those that an axis cannot show, such as zero on a log scale, are left out.
     pub fn layout(&self) -> Layout {
-        let mut series: Vec<Drawn> = self.series.iter().enumerate().map(|(i, s)| self.place(s, i)).collect();
+        let mut series: Vec<Drawn> =
+            self.series.iter().enumerate().map(|(i, s)| self.place(s, i)).collect();
         let markers: Vec<Marker> = (self.markers.iter())
-            .map(|m| Marker { at: if m.vertical { &self.x } else { &self.y }.place(m.at), ..m.clone() })
+            .map(|m| Marker {
+                at: if m.vertical { &self.x } else { &self.y }.place(m.at),
+                ..m.clone()
+            })
             .filter(|m| m.at.is_finite())
             .collect();
 
-        let marked = |vertical| markers.iter().filter(move |m| m.vertical == vertical).map(|m| m.at);
-        let (mut xs, mut ys): (Vec<f64>, Vec<f64>) = (marked(true).collect(), marked(false).collect());
+        let marked =
+            |vertical| markers.iter().filter(move |m| m.vertical == vertical).map(|m| m.at);
+        let (mut xs, mut ys): (Vec<f64>, Vec<f64>) =
+            (marked(true).collect(), marked(false).collect());
         for drawn in &series {
             let (half, base) = match drawn.shape {
                 Shape::Bars { width, base } => (width / 2.0, Some(base)),
@@ -78,14 +84,19 @@ impl Chart {
             (points, band) = (with_corners(&points), with_corners(&band));
         }
         let shape = match series.style {
-            Style::Line | Style::Step | Style::Dashed if points.len() == 1 => Shape::Dots { radius: 3.5, opacity: 1.0 },
+            Style::Line | Style::Step | Style::Dashed if points.len() == 1 => {
+                Shape::Dots { radius: 3.5, opacity: 1.0 }
+            }
             Style::Line | Style::Step => Shape::Line { width: 2.0, opacity: 1.0, dashed: false },
             Style::Dashed => Shape::Line { width: 1.6, opacity: 1.0, dashed: true },
             Style::Faint => Shape::Line { width: 1.0, opacity: 0.35, dashed: false },
             Style::Points if points.len() > 200 => Shape::Dots { radius: 1.6, opacity: 0.45 },
             Style::Points => Shape::Dots { radius: 3.5, opacity: 1.0 },
             Style::Bars => {
-                let gaps = points.windows(2).map(|pair| (pair[1][0] - pair[0][0]).abs()).filter(|&gap| gap > 0.0);
+                let gaps = points
+                    .windows(2)
+                    .map(|pair| (pair[1][0] - pair[0][0]).abs())
+                    .filter(|&gap| gap > 0.0);
                 Shape::Bars { width: 0.8 * gaps.reduce(f64::min).unwrap_or(1.0), base: y(0.0) }
             }
         };
@@ -110,7 +121,9 @@ fn extent(axis: &Axis, places: &[f64]) -> [f64; 2] {
         return range;
     }
     let finite = || places.iter().copied().filter(|at| at.is_finite());
-    let (Some(low), Some(high)) = (finite().reduce(f64::min), finite().reduce(f64::max)) else { return [0.0, 1.0] };
+    let (Some(low), Some(high)) = (finite().reduce(f64::min), finite().reduce(f64::max)) else {
+        return [0.0, 1.0];
+    };
     let margin = if high > low { (high - low) * MARGIN } else { (low.abs() * MARGIN).max(0.5) };
     [if low == 0.0 && high > 0.0 { 0.0 } else { low - margin }, high + margin]
 }

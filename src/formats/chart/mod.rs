@@ -42,7 +42,14 @@ pub struct Chart {
 
 impl Chart {
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        Self { title: title.into(), note: String::new(), x, y, series: Vec::new(), markers: Vec::new() }
+        Self {
+            title: title.into(),
+            note: String::new(),
+            x,
+            y,
+            series: Vec::new(),
+            markers: Vec::new(),
+        }
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
@@ -92,8 +99,18 @@ pub struct Series {
 }
 
 impl Series {
-    pub fn new(style: Style, name: impl Into<String>, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
-        Self { name: name.into(), style, points: points.into_iter().collect(), band: Vec::new(), colour: None }
+    pub fn new(
+        style: Style,
+        name: impl Into<String>,
+        points: impl IntoIterator<Item = [f64; 2]>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            style,
+            points: points.into_iter().collect(),
+            band: Vec::new(),
+            colour: None,
+        }
     }
 
     pub fn line(name: impl Into<String>, points: impl IntoIterator<Item = [f64; 2]>) -> Self {

@@ -30,25 +30,37 @@ impl Chart {
         let top = legend(&mut canvas, &layout, below_note + 4.0) + 2.0;
         let frame = self.axes(&mut canvas, &layout, top, height as f32 / zoom);
 
-        canvas.clip(Rect::from_ltrb(frame.left - 1.0, frame.top - 4.0, frame.right + 4.0, frame.bottom + 1.0));
+        canvas.clip(Rect::from_ltrb(
+            frame.left - 1.0,
+            frame.top - 4.0,
+            frame.right + 4.0,
+            frame.bottom + 1.0,
+        ));
         layout.series.iter().for_each(|drawn| band(&mut canvas, &frame, drawn));
         layout.series.iter().for_each(|drawn| series(&mut canvas, &frame, drawn));
         markers(&mut canvas, &frame, &layout);
 
-        let rgb = canvas.pixmap.pixels().iter().flat_map(|p| [p.red(), p.green(), p.blue()]).collect();
+        let rgb =
+            canvas.pixmap.pixels().iter().flat_map(|p| [p.red(), p.green(), p.blue()]).collect();
         RgbImage::from_raw(width, height, rgb)
     }
 
     fn axes(&self, canvas: &mut Canvas, layout: &Layout, top: f32, sheet_height: f32) -> Frame {
         let (x_ticks, y_ticks) = (self.x.ticks(layout.x, 9), self.y.ticks(layout.y, 6));
-        let widest = y_ticks.iter().map(|tick| canvas.width_of(&tick.text, SMALL)).fold(0.0, f32::max);
-        let (left, right, bottom) = (EDGE + 30.0 + widest, SHEET - EDGE - 8.0, sheet_height - EDGE - 38.0);
+        let widest =
+            y_ticks.iter().map(|tick| canvas.width_of(&tick.text, SMALL)).fold(0.0, f32::max);
+        let (left, right, bottom) =
+            (EDGE + 30.0 + widest, SHEET - EDGE - 8.0, sheet_height - EDGE - 38.0);
         let frame = Frame { left, right, top, bottom, x: layout.x, y: layout.y };
 
         for tick in &x_ticks {
             let x = frame.at([tick.at, 0.0])[0];
             canvas.line(&[[x, top], [x, bottom]], GRID, 1.0, 1.0, false);
-            canvas.text(&tick.text, [x - canvas.width_of(&tick.text, SMALL) / 2.0, bottom + 13.0], SMALL);
+            canvas.text(
+                &tick.text,
+                [x - canvas.width_of(&tick.text, SMALL) / 2.0, bottom + 13.0],
+                SMALL,
+            );
         }
         for tick in &y_ticks {
             let y = frame.at([0.0, tick.at])[1];
@@ -56,7 +68,8 @@ impl Chart {
             canvas.text(&tick.text, [left - 8.0 - canvas.width_of(&tick.text, SMALL), y], SMALL);
         }
         canvas.line(&[[left, top], [left, bottom], [right, bottom]], RULE, 1.0, 1.0, false);
-        let (x_width, y_width) = (canvas.width_of(&self.x.label, LABEL), canvas.width_of(&self.y.label, LABEL));
+        let (x_width, y_width) =
+            (canvas.width_of(&self.x.label, LABEL), canvas.width_of(&self.y.label, LABEL));
         canvas.text(&self.x.label, [(left + right - x_width) / 2.0, bottom + 36.0], LABEL);
         canvas.upright_text(&self.y.label, [EDGE + 6.0, (top + bottom + y_width) / 2.0], LABEL);
         frame
@@ -76,8 +89,12 @@ struct Frame {
 impl Frame {
     fn at(&self, [x, y]: [f64; 2]) -> [f32; 2] {
         // Far-off points are drawn in, because the rasteriser drops a path with huge coordinates.
-        let share = |v: f64, [from, to]: [f64; 2]| ((v - from) / (to - from)).clamp(-50.0, 50.0) as f32;
-        [self.left + share(x, self.x) * (self.right - self.left), self.bottom + share(y, self.y) * (self.top - self.bottom)]
+        let share =
+            |v: f64, [from, to]: [f64; 2]| ((v - from) / (to - from)).clamp(-50.0, 50.0) as f32;
+        [
+            self.left + share(x, self.x) * (self.right - self.left),
+            self.bottom + share(y, self.y) * (self.top - self.bottom),
+        ]
     }
 }
 
@@ -113,9 +130,13 @@ fn legend(canvas: &mut Canvas, layout: &Layout, first_row: f32) -> f32 {
             break;
         }
         match drawn.shape {
-            Shape::Line { width, dashed, .. } => canvas.line(&[[x, y], [x + 20.0, y]], drawn.rgb, 1.0, width + 0.6, dashed),
+            Shape::Line { width, dashed, .. } => {
+                canvas.line(&[[x, y], [x + 20.0, y]], drawn.rgb, 1.0, width + 0.6, dashed)
+            }
             Shape::Dots { .. } => canvas.dot([x + 13.0, y], 4.0, drawn.rgb, 1.0),
-            Shape::Bars { .. } => canvas.rectangle([x + 8.0, y - 5.0], [x + 20.0, y + 5.0], drawn.rgb, 0.75),
+            Shape::Bars { .. } => {
+                canvas.rectangle([x + 8.0, y - 5.0], [x + 20.0, y + 5.0], drawn.rgb, 0.75)
+            }
         }
         canvas.text(&drawn.name, [x + 26.0, y], LABEL);
         x += width + 18.0;
@@ -138,11 +159,20 @@ fn band(canvas: &mut Canvas, frame: &Frame, drawn: &Drawn) {
 fn series(canvas: &mut Canvas, frame: &Frame, drawn: &Drawn) {
     let points: Vec<[f32; 2]> = drawn.points.iter().map(|&p| frame.at(p)).collect();
     match drawn.shape {
-        Shape::Line { width, opacity, dashed } => canvas.line(&points, drawn.rgb, opacity, width, dashed),
-        Shape::Dots { radius, opacity } => points.iter().for_each(|&p| canvas.dot(p, radius, drawn.rgb, opacity)),
+        Shape::Line { width, opacity, dashed } => {
+            canvas.line(&points, drawn.rgb, opacity, width, dashed)
+        }
+        Shape::Dots { radius, opacity } => {
+            points.iter().for_each(|&p| canvas.dot(p, radius, drawn.rgb, opacity))
+        }
         Shape::Bars { width, base } => {
             for &[x, y] in &drawn.points {
-                canvas.rectangle(frame.at([x - width / 2.0, base]), frame.at([x + width / 2.0, y]), drawn.rgb, 0.75);
+                canvas.rectangle(
+                    frame.at([x - width / 2.0, base]),
+                    frame.at([x + width / 2.0, y]),
+                    drawn.rgb,
+                    0.75,
+                );
             }
         }
     }
@@ -152,7 +182,11 @@ fn markers(canvas: &mut Canvas, frame: &Frame, layout: &Layout) {
     let mut label_y = frame.top + 9.0;
     for marker in &layout.markers {
         let [x, y] = frame.at([marker.at; 2]);
-        if !(if marker.vertical { (frame.left..=frame.right).contains(&x) } else { (frame.top..=frame.bottom).contains(&y) }) {
+        if !(if marker.vertical {
+            (frame.left..=frame.right).contains(&x)
+        } else {
+            (frame.top..=frame.bottom).contains(&y)
+        }) {
             continue;
         }
         let width = canvas.width_of(&marker.label, SMALL);
