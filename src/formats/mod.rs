@@ -1,3 +1,21 @@
 //! Bytes to prints and back: images, WSQ, ANSI/NIST, minutiae templates, tables.
+//!
+//! [`load`] opens any supported file as a list of [`Item`]s. Formats are recognised by content,
+//! and every function that takes a path names that path in its errors.
 
 pub mod chart;
+mod error;
+mod files;
+mod item;
+mod markup;
+mod raster;
+mod resolution;
+mod table;
+mod wsq;
+
+pub use error::Error;
+pub use files::{expand, print_name, read_file, write_atomic};
+pub use item::{EXTENSIONS, Item, decode, decode_print, load, load_print, load_unmarked};
+pub use markup::{decode_markup, encode_markup, markup_path, read_markup, write_markup};
+pub use raster::{ImageFormat, MAX_PIXELS, encode_image, write_image};
+pub use table::{CsvWriter, Row, Table};

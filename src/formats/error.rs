@@ -1,0 +1,57 @@
+use std::fmt::Display;
+
+/// Why a file could not be read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// `cause` arose in a file, record or line.
+    #[error("{place}: {cause}")]
+    In { place: String, cause: Box<Error> },
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("not a supported image, ANSI/NIST transaction or minutiae template")]
+    Unrecognised,
+    #[error("damaged {format}: {detail}")]
+    Damaged { format: &'static str, detail: String },
+    #[error("{width} x {height} pixels is over the limit of 400 megapixels")]
+    TooManyPixels { width: u32, height: u32 },
+    #[error("over the limit of {megabytes} MB for this kind of file")]
+    TooManyBytes { megabytes: u64 },
+    #[error("pixels are not square ({across} x {down} ppi): resample the image to one resolution")]
+    NotSquare { across: f32, down: f32 },
+    #[error("scale unknown: give it with --ppi, or as `ppi` in the markup")]
+    ScaleUnknown,
+    /// A well-formed file or request that cannot be used as it is.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl Error {
+    /// The same error, said to have arisen in `place`.
+    pub fn within(self, place: impl Display) -> Self {
+        Self::In { place: place.to_string(), cause: Box::new(self) }
+    }
+
+    /// The error without the places around it.
+    pub fn root(&self) -> &Self {
+        match self {
+            Self::In { cause, .. } => cause.root(),
+            other => other,
+        }
+    }
+
+    pub(super) fn damaged(format: &'static str, detail: impl Display) -> Self {
+        Self::Damaged { format, detail: detail.to_string() }
+    }
+
+    pub(super) fn invalid(message: impl Display) -> Self {
+        Self::Invalid(message.to_string())
+    }
+}
+
+/// Runs `work` and names `place` in its error.
+pub(super) fn within<T>(
+    place: impl Display,
+    work: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    work().map_err(|error| error.within(place))
+}

@@ -1,0 +1,111 @@
+//! Finding, reading and safely writing files.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::error::within;
+use super::{EXTENSIONS, Error, ImageFormat, raster};
+
+const MEGABYTE: u64 = 1 << 20;
+
+/// Room for the largest image accepted, uncompressed, in 16-bit colour with alpha.
+const MAX_PRINT_MEGABYTES: u64 = 3200;
+
+/// A print's name: its file name without the extension.
+pub fn print_name(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The files that `path` stands for: itself, or the images and transactions directly inside a
+/// folder, sorted by name. Hidden files are passed over, and a folder with no image is an error.
+pub fn expand(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    within(path.display(), || {
+        let entries = fs::read_dir(path)?.map(|entry| entry.map(|entry| entry.path()));
+        let mut files = entries.collect::<Result<Vec<_>, _>>()?;
+        files.retain(|file| holds_prints(file));
+        files.sort();
+        if files.is_empty() { Err(Error::invalid("the folder holds no images")) } else { Ok(files) }
+    })
+}
+
+fn holds_prints(path: &Path) -> bool {
+    let looks_like_an_image = || {
+        let mut start = [0; 12];
+        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && ImageFormat::of_content(&start).is_some()
+    };
+    !print_name(path).starts_with('.')
+        && !path.is_dir()
+        && (EXTENSIONS.contains(&extension(path).as_str())
+            || path.is_file() && looks_like_an_image())
+}
+
+/// In lower case; empty if there is none.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The bytes of a print's file, for [`decode`](super::decode). An oversized image is refused from
+/// its header, before it is read.
+pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    within(path.display(), || {
+        if fs::metadata(path)?.len() > 32 * MEGABYTE {
+            raster::check_header(BufReader::new(File::open(path)?))?;
+        }
+        read_at_most(path, MAX_PRINT_MEGABYTES)
+    })
+}
+
+pub(super) fn read_at_most(path: &Path, megabytes: u64) -> Result<Vec<u8>, Error> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    check_length(length, megabytes)?;
+    // A pipe states no length, so the read is bounded too.
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(megabytes * MEGABYTE + 1).read_to_end(&mut bytes)?;
+    check_length(bytes.len() as u64, megabytes)?;
+    Ok(bytes)
+}
+
+pub(super) fn check_length(length: u64, megabytes: u64) -> Result<(), Error> {
+    if length > megabytes * MEGABYTE { Err(Error::TooManyBytes { megabytes }) } else { Ok(()) }
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark, with every line ending as `\n`.
+pub(super) fn text(bytes: &[u8]) -> Result<String, Error> {
+    let mut text = String::new();
+    encoding_rs_io::DecodeReaderBytes::new(bytes)
+        .read_to_string(&mut text)
+        .map_err(|_| Error::invalid("not UTF-8 text: save it as UTF-8"))?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Replaces `path` in one step. After a crash it holds its old bytes or the new ones, and once
+/// this returns the new ones are on the disk.
+pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    within(path.display(), || {
+        // Writing through a symbolic link keeps the link.
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let existing = fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+            return Err(Error::invalid("not a file that may be replaced"));
+        }
+        let folder = target.parent().unwrap_or(&target);
+        let mut draft = tempfile::Builder::new()
+            .prefix(".ridgeline-")
+            .make_in(folder, |name| File::create_new(name))?;
+        if let Some(old) = existing {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file_mut().write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(&target).map_err(|failure| failure.error)?;
+        #[cfg(unix)]
+        File::open(folder)?.sync_all()?;
+        Ok(())
+    })
+}

@@ -1,0 +1,87 @@
+//! `NAME.markup.ron`: an examiner's markup, beside its image.
+
+use std::path::{Path, PathBuf};
+
+use ron::Value;
+use ron::extensions::Extensions;
+
+use super::error::within;
+use super::{Error, files, print_name, write_atomic};
+use crate::print::Markup;
+
+pub(super) const SUFFIX: &str = ".markup.ron";
+const MAX_MEGABYTES: u64 = 16;
+
+/// No coordinate, angle or scale is larger, and the squares of those below stay finite.
+const MAX_NUMBER: f64 = 1e9;
+
+/// Where the markup of the image at `image` is kept.
+pub fn markup_path(image: &Path) -> PathBuf {
+    image.with_file_name(print_name(image) + SUFFIX)
+}
+
+/// Reads the markup file at `path`.
+pub fn read_markup(path: &Path) -> Result<Markup, Error> {
+    Ok(read_with_warnings(path)?.0)
+}
+
+pub(super) fn read_with_warnings(path: &Path) -> Result<(Markup, Vec<String>), Error> {
+    within(path.display(), || decode_with_warnings(&files::read_at_most(path, MAX_MEGABYTES)?))
+}
+
+pub fn decode_markup(bytes: &[u8]) -> Result<Markup, Error> {
+    Ok(decode_with_warnings(bytes)?.0)
+}
+
+pub(super) fn decode_with_warnings(bytes: &[u8]) -> Result<(Markup, Vec<String>), Error> {
+    files::check_length(bytes.len() as u64, MAX_MEGABYTES)?;
+    let text = files::text(bytes)?;
+    let markup = parse(&text)?;
+    // The untyped form shows what typing hides: misspelt fields, and angles that were not finite.
+    let known = fields(&encode_markup(&Markup::default())?)?;
+    let mut warnings = Vec::new();
+    for (name, value) in fields(&text)? {
+        if !known.iter().any(|(known, _)| *known == name) {
+            warnings.push(format!("the markup's unknown field `{name}` is ignored"));
+        } else if !in_range(&value) {
+            return Err(Error::invalid(format!("`{name}` holds a number that is out of range")));
+        }
+    }
+    Ok((markup, warnings))
+}
+
+fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}
+
+fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Error> {
+    options().from_str(text).map_err(|error| {
+        Error::damaged("markup", format!("line {}: {}", error.span.start.line, error.code))
+    })
+}
+
+fn fields(text: &str) -> Result<Vec<(String, Value)>, Error> {
+    let Value::Map(map) = parse(text)? else { return Ok(Vec::new()) };
+    Ok(map.into_iter().filter_map(|(name, value)| Some((name.into_rust().ok()?, value))).collect())
+}
+
+fn in_range(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => number.into_f64().abs() <= MAX_NUMBER,
+        Value::Seq(values) => values.iter().all(in_range),
+        Value::Map(map) => map.values().all(in_range),
+        Value::Option(inner) => inner.as_deref().is_none_or(in_range),
+        _ => true,
+    }
+}
+
+pub fn encode_markup(markup: &Markup) -> Result<String, Error> {
+    let layout = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
+    let fields = options().to_string_pretty(markup, layout).map_err(Error::invalid)?;
+    Ok(format!("Markup{fields}\n"))
+}
+
+/// Writes the markup file at `path`; see [`markup_path`].
+pub fn write_markup(path: &Path, markup: &Markup) -> Result<(), Error> {
+    write_atomic(path, encode_markup(markup)?.as_bytes())
+}

@@ -1,0 +1,177 @@
+//! Single images, recognised by their content.
+
+mod density;
+mod jpeg2000;
+mod write;
+
+use std::io::{BufRead, Cursor, Seek};
+use std::path::Path;
+
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageReader};
+
+pub use write::{encode_image, write_image};
+
+use super::{Error, files, wsq};
+
+/// The largest image accepted.
+pub const MAX_PIXELS: u64 = 400_000_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ImageFormat {
+    Png,
+    Jpeg,
+    Tiff,
+    Bmp,
+    Wsq,
+    /// Read only.
+    Jpeg2000,
+}
+
+impl ImageFormat {
+    pub fn of_content(bytes: &[u8]) -> Option<Self> {
+        Some(match bytes {
+            [0x89, b'P', b'N', b'G', ..] => Self::Png,
+            [0xFF, 0xD8, 0xFF, ..] => Self::Jpeg,
+            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Self::Tiff,
+            [b'B', b'M', _, _, _, _, 0, 0, ..] => Self::Bmp,
+            [0xFF, 0xA0, 0xFF, ..] => Self::Wsq,
+            [0, 0, 0, 12, b'j', b'P', ..] | [0xFF, 0x4F, 0xFF, 0x51, ..] => Self::Jpeg2000,
+            _ => return None,
+        })
+    }
+
+    pub fn of_extension(path: &Path) -> Option<Self> {
+        Some(match files::extension(path).as_str() {
+            "png" => Self::Png,
+            "jpg" | "jpeg" => Self::Jpeg,
+            "tif" | "tiff" => Self::Tiff,
+            "bmp" => Self::Bmp,
+            "wsq" => Self::Wsq,
+            "jp2" | "j2k" | "j2c" => Self::Jpeg2000,
+            _ => return None,
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Png => "PNG",
+            Self::Jpeg => "JPEG",
+            Self::Tiff => "TIFF",
+            Self::Bmp => "BMP",
+            Self::Wsq => "WSQ",
+            Self::Jpeg2000 => "JPEG 2000",
+        }
+    }
+}
+
+/// Upright, opaque pixels and the scale that their file states.
+pub(super) struct Raster {
+    pub pixels: DynamicImage,
+    pub ppi: Option<f32>,
+    pub warnings: Vec<String>,
+}
+
+impl Raster {
+    pub fn new(pixels: DynamicImage, ppi: Option<f32>) -> Self {
+        Self { pixels: on_white(pixels), ppi, warnings: Vec::new() }
+    }
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
+    match ImageFormat::of_content(bytes).ok_or(Error::Unrecognised)? {
+        ImageFormat::Wsq => wsq::decode(bytes),
+        ImageFormat::Jpeg2000 => jpeg2000::decode(bytes),
+        format => decode_common(format, bytes),
+    }
+}
+
+pub(super) fn check_size(width: u32, height: u32) -> Result<(), Error> {
+    match u64::from(width) * u64::from(height) {
+        0 => Err(Error::invalid("the image has no pixels")),
+        1..=MAX_PIXELS => Ok(()),
+        _ => Err(Error::TooManyPixels { width, height }),
+    }
+}
+
+/// Refuses an oversized image. Any other fault is left for [`decode`] to name.
+pub(super) fn check_header(file: impl BufRead + Seek) -> Result<(), Error> {
+    let mut reader = ImageReader::new(file).with_guessed_format()?;
+    reader.no_limits();
+    reader.into_dimensions().map_or(Ok(()), |(width, height)| check_size(width, height))
+}
+
+fn decode_common(format: ImageFormat, bytes: &[u8]) -> Result<Raster, Error> {
+    let damaged = |error: image::ImageError| Error::damaged(format.name(), error);
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(MAX_PIXELS * 16);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder().map_err(damaged)?;
+    let (width, height) = decoder.dimensions();
+    check_size(width, height)?;
+    // The JPEG decoder would fill the missing part with grey, which is not evidence.
+    if format == ImageFormat::Jpeg && !jpeg_is_complete(bytes) {
+        return Err(Error::damaged("JPEG", "the file ends before the image does"));
+    }
+    let ppi = density::stated_ppi(format, bytes, decoder.exif_metadata().ok().flatten())?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut pixels = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+    pixels.apply_orientation(orientation);
+    let mut raster = Raster::new(pixels, ppi);
+    if tiff::decoder::Decoder::new(Cursor::new(bytes)).is_ok_and(|tiff| tiff.more_images()) {
+        raster.warnings.push("only the first page of this TIFF is read".to_owned());
+    }
+    Ok(raster)
+}
+
+/// Whether an end marker follows the start of the main image, as opposed to a thumbnail's.
+fn jpeg_is_complete(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[2..];
+    loop {
+        let skip = match *rest {
+            [0xFF, 0xDA, ..] => return rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]),
+            [0xFF, 0xC0..=0xFE, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
+            [_, ..] => 1,
+            [] => return false,
+        };
+        rest = rest.get(skip..).unwrap_or_default();
+    }
+}
+
+/// The image as it looks on white paper.
+fn on_white(pixels: DynamicImage) -> DynamicImage {
+    fn flatten<T: Copy + Into<u32> + TryFrom<u32>>(samples: &mut [T], channels: usize, white: T) {
+        let full = white.into();
+        for pixel in samples.chunks_exact_mut(channels) {
+            let alpha = pixel[channels - 1].into();
+            for sample in &mut pixel[..channels - 1] {
+                let ink = ((full - (*sample).into()) * alpha + full / 2) / full;
+                *sample = T::try_from(full - ink).unwrap_or(white);
+            }
+        }
+    }
+    match pixels {
+        DynamicImage::ImageLumaA8(mut image) => {
+            flatten(&mut image, 2, u8::MAX);
+            DynamicImage::from(image).into_luma8().into()
+        }
+        DynamicImage::ImageRgba8(mut image) => {
+            flatten(&mut image, 4, u8::MAX);
+            DynamicImage::from(image).into_rgb8().into()
+        }
+        DynamicImage::ImageLumaA16(mut image) => {
+            flatten(&mut image, 2, u16::MAX);
+            DynamicImage::from(image).into_luma16().into()
+        }
+        DynamicImage::ImageRgba16(mut image) => {
+            flatten(&mut image, 4, u16::MAX);
+            DynamicImage::from(image).into_rgb16().into()
+        }
+        // Floating-point samples may be NaN, which nothing downstream should have to expect.
+        DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => {
+            on_white(pixels.into_rgba16().into())
+        }
+        opaque => opaque,
+    }
+}

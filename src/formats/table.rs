@@ -1,0 +1,214 @@
+//! Tables in and out: read as spreadsheets save them, written so that text stays text.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::str::FromStr;
+
+use super::error::within;
+use super::{Error, files};
+
+const MAX_MEGABYTES: u64 = 512;
+const DELIMITERS: [u8; 4] = *b",;\t|";
+
+/// How many filled rows are searched for the header.
+const HEADER_SEARCH: usize = 50;
+
+/// A CSV or TSV file, without its title lines, empty rows and padding.
+#[derive(Debug, Clone)]
+pub struct Table {
+    /// The file's path, for errors.
+    source: Option<String>,
+    delimiter: u8,
+    columns: Vec<String>,
+    lines: Vec<Line>,
+}
+
+#[derive(Debug, Clone)]
+struct Line {
+    number: usize,
+    cells: Vec<String>,
+}
+
+impl Table {
+    /// Reads the table whose header is the first row with all the `required` columns, in any
+    /// order and letter case. With none required, it is the first of the fullest rows.
+    pub fn read(path: &Path, required: &[&str]) -> Result<Self, Error> {
+        let table = within(path.display(), || {
+            Self::parse(&files::read_at_most(path, MAX_MEGABYTES)?, required)
+        })?;
+        Ok(Self { source: Some(path.display().to_string()), ..table })
+    }
+
+    /// As [`Self::read`], from a file's bytes.
+    pub fn parse(bytes: &[u8], required: &[&str]) -> Result<Self, Error> {
+        let text = files::text(bytes)?;
+        let (delimiter, header) = find_header(&text, required)?;
+        let columns = header.cells;
+        for (index, name) in columns.iter().enumerate() {
+            if !name.is_empty() && position(&columns, name) != Some(index) {
+                return Err(Error::invalid(format!("two columns are named `{name}`")));
+            }
+        }
+        let below = lines(&text, delimiter).skip_while(|line| line.number <= header.number);
+        // Tables that were joined end to end repeat their header.
+        let lines: Vec<Line> = below.filter(|line| line.cells != columns).collect();
+        for Line { number, cells } in &lines {
+            if cells.len() > columns.len() {
+                let counts = format!("{} cells under {} columns", cells.len(), columns.len());
+                return Err(Error::invalid(counts).within(format_args!("line {number}")));
+            }
+        }
+        if let Some(last) = lines.last().filter(|last| runs_to_the_end(last, &text)) {
+            let place = format!("line {}", last.number);
+            return Err(Error::invalid("a quotation mark is never closed").within(place));
+        }
+        Ok(Self { source: None, delimiter, columns, lines })
+    }
+
+    /// The header, as written.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        position(&self.columns, column).is_some()
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        self.lines.iter().map(|line| Row { table: self, line })
+    }
+}
+
+/// One filled row below the header.
+#[derive(Debug, Clone, Copy)]
+pub struct Row<'a> {
+    table: &'a Table,
+    line: &'a Line,
+}
+
+impl<'a> Row<'a> {
+    /// Its line in the file, from 1.
+    pub fn line(self) -> usize {
+        self.line.number
+    }
+
+    /// The cell in `column`; empty if the table has no such column.
+    pub fn get(self, column: &str) -> &'a str {
+        let index = position(&self.table.columns, column);
+        index.and_then(|index| self.line.cells.get(index)).map_or("", String::as_str)
+    }
+
+    /// The cell in `column` as a finite number, with a decimal point or a decimal comma.
+    pub fn number<T: FromStr>(self, column: &str) -> Result<T, Error> {
+        let cell = self.get(column);
+        let thousands =
+            cell.trim_start_matches('-').split_once(',').is_some_and(|(whole, rest)| {
+                (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
+            });
+        if thousands && self.table.delimiter != b';' {
+            return Err(self.error(format!("`{cell}` in `{column}` is ambiguous: drop the comma")));
+        }
+        let value = cell.replace(',', ".").replace('\u{2212}', "-").parse::<f64>().ok();
+        // Going through f64 lets `3.0` be read as a whole number.
+        let number = value.filter(|v| v.is_finite()).and_then(|v| v.to_string().parse().ok());
+        number.ok_or_else(|| self.error(format!("`{cell}` in `{column}` is not a usable number")))
+    }
+
+    /// An error that names this row's file and line.
+    pub fn error(self, message: impl Display) -> Error {
+        let error = Error::invalid(message).within(format_args!("line {}", self.line()));
+        self.table.source.iter().fold(error, Error::within)
+    }
+}
+
+fn position(columns: &[String], name: &str) -> Option<usize> {
+    let folded = |letter: char| if matches!(letter, ' ' | '-') { '_' } else { letter };
+    columns.iter().position(|column| {
+        let [column, name] =
+            [column, name].map(|text| text.chars().flat_map(char::to_lowercase).map(folded));
+        column.eq(name)
+    })
+}
+
+fn find_header(text: &str, required: &[&str]) -> Result<(u8, Line), Error> {
+    let candidates = DELIMITERS.into_iter().filter_map(|delimiter| {
+        let mut top = lines(text, delimiter).take(HEADER_SEARCH);
+        let header = if required.is_empty() {
+            top.min_by_key(|line| std::cmp::Reverse(line.cells.len()))
+        } else {
+            top.find(|line| required.iter().all(|name| position(&line.cells, name).is_some()))
+        };
+        Some((delimiter, header?))
+    });
+    // Decimal commas can make a row of numbers look wider than its header.
+    let words =
+        |line: &Line| line.cells.iter().filter(|c| c.starts_with(char::is_alphabetic)).count();
+    let best = candidates.min_by_key(|(_, header)| std::cmp::Reverse(words(header)));
+    best.ok_or_else(|| match required {
+        [] => Error::invalid("the table is empty"),
+        _ => Error::invalid(format!("no header row with the columns {}", required.join(", "))),
+    })
+}
+
+/// The filled rows, with cells trimmed and trailing empty cells dropped.
+fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    // Flexible reading of valid text from memory cannot fail.
+    builder.from_reader(text.as_bytes()).into_records().flatten().filter_map(|record| {
+        let start = record.position()?;
+        let blank = text.bytes().skip(start.byte() as usize).take_while(|&b| b == b'\n').count();
+        let mut cells: Vec<String> = record.iter().map(|cell| unguarded(cell.trim())).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+        Some(Line { number: start.line() as usize + blank, cells })
+    })
+}
+
+/// Whether an open quotation has swallowed the rest of the file into the last cell.
+fn runs_to_the_end(last: &Line, text: &str) -> bool {
+    let rest = text.split_inclusive('\n').skip(last.number - 1);
+    last.cells.last().is_some_and(|cell| cell.contains('\n'))
+        && rest.map(|line| line.matches('"').count()).sum::<usize>() % 2 == 1
+}
+
+/// Whether a spreadsheet would run `cell`, or would once its leading apostrophes were gone.
+fn needs_guard(cell: &str) -> bool {
+    let bare = cell.trim_start_matches('\'').trim_start();
+    bare.starts_with(['=', '+', '-', '@']) && bare.len() > 1 && bare.parse::<f64>().is_err()
+}
+
+fn unguarded(cell: &str) -> String {
+    cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell).to_owned()
+}
+
+/// Writes CSV. A cell that a spreadsheet would run as a formula gets an apostrophe in front,
+/// which [`Table`] takes off again. Numbers and ordinary names are written as they are.
+pub struct CsvWriter<W: Write>(csv::Writer<W>);
+
+impl<W: Write> CsvWriter<W> {
+    pub fn new(out: W, header: impl IntoIterator<Item = impl Display>) -> io::Result<Self> {
+        let mut writer = Self(csv::Writer::from_writer(out));
+        writer.row(header)?;
+        Ok(writer)
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
+        let cells = cells.into_iter().map(|cell| cell.to_string());
+        let guarded = cells.map(|cell| if needs_guard(&cell) { format!("'{cell}") } else { cell });
+        self.0.write_record(guarded).map_err(|error| match error.kind() {
+            // Callers tell a closed pipe from other failures by its kind.
+            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+            _ => io::Error::other(error),
+        })
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+
+    /// Flushes, and gives the destination back.
+    pub fn finish(self) -> io::Result<W> {
+        self.0.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+}
