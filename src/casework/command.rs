@@ -1,0 +1,116 @@
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Adjustments, Comparison, Digest, Exemplar, ImageId, MarkId, Notes, Original, Processed, Search,
+    Steps, Value, View,
+};
+use crate::print::Markup;
+
+/// Everything that can happen to a case.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    /// The first entry of every journal. `id` is random and says nothing about the case.
+    Open {
+        id: String,
+        purpose: Purpose,
+    },
+    Settings(Settings),
+    /// Made by [`Case::add_latent`](super::Case::add_latent) and its kin, which hold the bytes.
+    Receive(Original),
+    /// A further mark on an image.
+    AddMark {
+        image: ImageId,
+        label: String,
+        exemplar: Option<Exemplar>,
+    },
+    /// The changes that can be undone.
+    Edit(MarkId, Edit),
+    Undo,
+    Redo,
+    /// Snapshots the mark's analysis. To be given before any exemplar pixel is drawn; `Search` and
+    /// `View` imply it.
+    Commit(MarkId),
+    Search(Search),
+    /// `against` was opened beside `mark`.
+    View {
+        mark: MarkId,
+        against: MarkId,
+    },
+    /// The examiner marked on, searched with or exported these synthesised ridges.
+    RelyOnEnhanced {
+        mark: MarkId,
+        image: ImageId,
+        parameters: String,
+    },
+    /// The examiner asked for the software's pairings.
+    ShowPairings {
+        mark: MarkId,
+        against: MarkId,
+    },
+    /// The examiner asked for the ranks, scores and names of a blind list.
+    Reveal(MarkId),
+    /// Something was written out of the case.
+    Export {
+        mark: Option<MarkId>,
+        file_name: String,
+        sha256: Digest,
+    },
+    Sign(MarkId),
+    /// A consultation, or how a difference of opinion was dealt with.
+    Remark(MarkId, String),
+}
+
+/// A change to one mark.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Edit {
+    /// The whole new markup, and what was on screen while it was made.
+    Markup {
+        markup: Markup,
+        view: View,
+    },
+    Adjust(Adjustments),
+    Processed(Option<Processed>),
+    Value(Option<Value>),
+    Notes(Notes),
+    Label(String),
+    Source(Exemplar),
+    Remove,
+    Compare {
+        against: MarkId,
+        comparison: Comparison,
+    },
+}
+
+/// What a case is for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Purpose {
+    #[default]
+    Casework,
+    /// Generated prints, shown under a banner.
+    Practice,
+    /// A blind package in a verifier's hands.
+    Review,
+    /// An exercise in a trainee's hands.
+    Exercise,
+}
+
+impl Purpose {
+    /// Whether someone else holds the answers.
+    pub fn is_handout(self) -> bool {
+        matches!(self, Self::Review | Self::Exercise)
+    }
+}
+
+/// The case's heading and the laboratory's rules.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The case number or name.
+    pub title: String,
+    pub laboratory: String,
+    /// What the examiner was told about the case.
+    pub context: String,
+    pub steps: Steps,
+    /// Shuffle candidate lists and withhold rank, score and name from first examiners too.
+    pub blind_lists: bool,
+}

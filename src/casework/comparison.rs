@@ -1,0 +1,131 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::Point;
+
+/// The "C" and "E" of ACE-V for one mark against one other. Positions are in each image's pixels.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Comparison {
+    /// Numbered from 1 in this order.
+    pub pairs: Vec<Pair>,
+    pub traces: Vec<Trace>,
+    pub counts: Vec<RidgeCount>,
+    pub alignment: Option<Alignment>,
+    pub conclusion: Option<Conclusion>,
+    /// Required for an inconclusive.
+    pub reason: String,
+}
+
+/// Which of the two compared images.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Side {
+    Mark,
+    Exemplar,
+}
+
+/// A feature that the examiner finds in both images.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Pair {
+    pub mark: Point,
+    pub exemplar: Point,
+    /// The software proposed it and the examiner accepted it.
+    #[serde(default)]
+    pub machine: bool,
+}
+
+impl Pair {
+    pub fn on(&self, side: Side) -> Point {
+        match side {
+            Side::Mark => self.mark,
+            Side::Exemplar => self.exemplar,
+        }
+    }
+}
+
+/// A line drawn along a ridge.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub side: Side,
+    pub points: Vec<Point>,
+}
+
+/// The ridges that the examiner counts between two places.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct RidgeCount {
+    pub side: Side,
+    pub from: Point,
+    pub to: Point,
+    pub ridges: u32,
+}
+
+/// How the exemplar is laid beside the mark: turned and shifted, never warped.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Alignment {
+    /// Two places that are shown level with each other.
+    pub anchor: Pair,
+    /// Degrees, counterclockwise, by which the exemplar is turned on screen.
+    pub rotation: f32,
+}
+
+/// The examiner's opinion on the source of two impressions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Conclusion {
+    Exclusion,
+    SupportForDifferent,
+    Inconclusive,
+    SupportForSame,
+    Identification,
+}
+
+impl fmt::Display for Conclusion {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Exclusion => "Exclusion",
+            Self::SupportForDifferent => "Support for different sources",
+            Self::Inconclusive => "Inconclusive",
+            Self::SupportForSame => "Support for same source",
+            Self::Identification => "Identification",
+        })
+    }
+}
+
+/// The laboratory's scale of conclusions.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Steps {
+    #[default]
+    Three,
+    Five,
+}
+
+impl Steps {
+    pub fn conclusions(self) -> &'static [Conclusion] {
+        use Conclusion::*;
+        match self {
+            Self::Three => &[Exclusion, Inconclusive, Identification],
+            Self::Five => {
+                &[Exclusion, SupportForDifferent, Inconclusive, SupportForSame, Identification]
+            }
+        }
+    }
+}
+
+impl Comparison {
+    /// The conclusion with its reason.
+    pub fn verdict(&self) -> String {
+        match (self.conclusion, self.reason.trim()) {
+            (None, _) => "No conclusion".into(),
+            (Some(conclusion), "") => conclusion.to_string(),
+            (Some(conclusion), reason) => format!("{conclusion} ({reason})"),
+        }
+    }
+
+    pub(super) fn summary(&self) -> String {
+        let (pairs, traces, counts) = (self.pairs.len(), self.traces.len(), self.counts.len());
+        let turned = self.alignment.map_or(String::new(), |alignment| {
+            format!(", exemplar turned {:.1}°", alignment.rotation)
+        });
+        format!("{}; pairs {pairs}, traces {traces}, ridge counts {counts}{turned}", self.verdict())
+    }
+}

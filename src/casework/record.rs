@@ -1,0 +1,98 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    Change, Error, Gyro, ImageId, Mark, MarkId, Opinion, Original, Purpose, Search, Settings,
+    Snapshot, Stamp, Viewing,
+};
+use crate::print::Minutia;
+
+/// What a journal adds up to.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Record {
+    pub id: String,
+    pub purpose: Purpose,
+    pub settings: Settings,
+    pub originals: Vec<Original>,
+    /// Indexed by [`MarkId`], removed ones included.
+    pub marks: Vec<Mark>,
+    pub snapshots: BTreeMap<MarkId, Snapshot>,
+    pub searches: Vec<(Stamp, Search)>,
+    pub viewings: Vec<Viewing>,
+    /// Synthesised ridges that were relied on for a mark, with their parameters.
+    pub enhanced: Vec<(MarkId, ImageId, String)>,
+    /// Marks whose blind list was uncovered.
+    pub revealed: BTreeSet<MarkId>,
+    /// Every opinion ever signed, oldest first.
+    pub opinions: Vec<Opinion>,
+    pub remarks: Vec<(Stamp, MarkId, String)>,
+    /// The journal in words, entry for entry.
+    pub log: Vec<Step>,
+    /// Marks as they were before each edit, with the edit in words.
+    pub(super) undo: Vec<(Mark, String)>,
+    pub(super) redo: Vec<(Mark, String)>,
+}
+
+/// A journal entry in words.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Step {
+    pub stamp: Stamp,
+    pub mark: Option<MarkId>,
+    /// Kept out of `text`, so that a blind list can show it under its neutral label.
+    pub against: Option<MarkId>,
+    pub text: String,
+}
+
+impl Record {
+    pub fn mark(&self, id: MarkId) -> Result<&Mark, Error> {
+        self.marks.get(id.0).ok_or(Error::Missing("mark"))
+    }
+
+    pub fn original(&self, id: ImageId) -> Result<&Original, Error> {
+        self.originals.get(id.0).ok_or(Error::Missing("image"))
+    }
+
+    pub fn latents(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(|mark| !mark.removed && mark.exemplar.is_none())
+    }
+
+    pub fn exemplars(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(|mark| !mark.removed && mark.exemplar.is_some())
+    }
+
+    /// A mark's searches, oldest first.
+    pub fn searches_of(&self, mark: MarkId) -> impl DoubleEndedIterator<Item = &(Stamp, Search)> {
+        self.searches.iter().filter(move |(_, search)| search.mark == mark)
+    }
+
+    pub fn viewing(&self, mark: MarkId, against: MarkId) -> Option<&Viewing> {
+        self.viewings.iter().find(|viewing| (viewing.mark, viewing.against) == (mark, against))
+    }
+
+    /// The colour of one of a mark's minutiae: orange unless the snapshot has it just so.
+    pub fn gyro(&self, mark: MarkId, minutia: &Minutia) -> Gyro {
+        match self.snapshots.get(&mark) {
+            Some(snapshot) if !snapshot.findings.markup.minutiae.contains(minutia) => Gyro::Orange,
+            _ => Gyro::of(minutia),
+        }
+    }
+
+    /// What was changed in a mark's analysis after an exemplar had been shown.
+    pub fn late_changes(&self, mark: &Mark) -> Vec<Change> {
+        let snapshot = self.snapshots.get(&mark.id);
+        snapshot.map_or(Vec::new(), |snapshot| mark.findings.changes_since(&snapshot.findings))
+    }
+
+    /// The latest opinion signed on a mark, whether or not it still stands.
+    pub fn opinion(&self, mark: MarkId) -> Option<&Opinion> {
+        self.opinions.iter().rfind(|opinion| opinion.mark == mark)
+    }
+
+    /// What [`Command::Undo`](super::Command::Undo) would take back, and on which mark.
+    pub fn undoable(&self) -> Option<(MarkId, &str)> {
+        self.undo.last().map(|(mark, text)| (mark.id, text.as_str()))
+    }
+
+    pub fn redoable(&self) -> Option<(MarkId, &str)> {
+        self.redo.last().map(|(mark, text)| (mark.id, text.as_str()))
+    }
+}
