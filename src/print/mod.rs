@@ -3,12 +3,14 @@
 //! Markup and the screen use the image's own pixels. Everything computed from an image uses
 //! *analysis pixels*: the image's pixels times [`Scale::zoom`], so 500 to the inch.
 
+mod class;
 mod field;
 mod image;
 mod markup;
 mod minutia;
 mod scale;
 
+pub use class::PatternClass;
 pub use field::{Field, FlowField, Mask};
 pub use image::{Channel, Print};
 pub use markup::{Markup, SingularPoints};

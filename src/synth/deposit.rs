@@ -1,0 +1,153 @@
+//! What a touch leaves behind: ink, sweat, or a signal on a sensor.
+
+use ndarray::Array2;
+
+use super::dice::Dice;
+use super::growth::SKIN;
+use super::noise::Noise;
+use super::touch::Touch;
+use super::{Finger, Shape, centre_of, ramp};
+
+/// How skin transfers. Heights run from -1 in a valley to 1 on the crest of a ridge.
+#[derive(Clone, Copy)]
+pub(super) struct Transfer {
+    /// Skin above this height prints: high for a dry, light touch and low for a wet, heavy one.
+    pub level: f32,
+    /// How much the level varies from place to place.
+    pub unevenness: f32,
+    /// The range of heights over which the deposit goes from none to full.
+    pub softness: f32,
+    /// Heights added by the skin's own relief, and by the grain of the ink or surface.
+    pub relief: f32,
+    pub grain: f32,
+    /// In pixels.
+    pub grain_size: f32,
+    /// The depth of pores, and the height of incipient ridges in the valleys.
+    pub pores: f32,
+    pub incipient: f32,
+    /// How much the density of the deposit varies, from 0 to 1.
+    pub mottle: f32,
+    /// The width in pixels of the margin where the touch fades out.
+    pub margin: f32,
+}
+
+/// A deposit and the truth beneath it, pixel by pixel.
+pub(super) struct Deposit {
+    /// From 0 for bare to 1 for fully covered.
+    pub coverage: Array2<f32>,
+    /// From 0 where the skin did not touch to 1 where it did.
+    pub presence: Array2<f32>,
+    /// The finger's ridge wave; zero well outside the touch.
+    pub wave: Array2<f32>,
+}
+
+impl Transfer {
+    /// `wear` runs from 0 for a careful impression to 1 for a very poor one.
+    pub fn new(dice: &mut Dice, wear: f32) -> Self {
+        Self {
+            level: -0.1 + dice.within(0.35 + 0.6 * wear),
+            unevenness: dice.between(0.08, 0.2 + 0.35 * wear),
+            softness: dice.scale(0.3, 1.3),
+            relief: dice.between(0.1, 0.25 + 0.25 * wear),
+            grain: dice.between(0.03, 0.15 + 0.5 * wear),
+            grain_size: dice.scale(0.6, 1.8),
+            pores: dice.sometimes(0.6, 0.3, 1.5),
+            incipient: dice.sometimes(0.12, 0.6, 1.5),
+            mottle: dice.between(0.05, 0.2 + 0.5 * wear),
+            margin: dice.scale(5.0, 30.0),
+        }
+    }
+
+    pub fn apply(&self, dice: &mut Dice, finger: &Finger, touch: &Touch, shape: Shape) -> Deposit {
+        let [broad, local, density] =
+            [(30.0, 70.0), (5.0, 16.0), (12.0, 50.0)].map(|(low, high)| {
+                let size = dice.scale(low, high);
+                Noise::new(dice, size)
+            });
+        let grain = Noise::new(dice, self.grain_size);
+        let crease_depth = dice.between(1.2, 3.0);
+        let blank = || Array2::zeros(shape);
+        let mut deposit = Deposit { coverage: blank(), presence: blank(), wave: blank() };
+        for pixel in (0..shape.0).flat_map(|row| (0..shape.1).map(move |column| (row, column))) {
+            let at = centre_of(pixel);
+            let skin = touch.warp.to_finger(at);
+            let to_end =
+                (SKIN.max.x - skin.x.abs()).min(skin.y - SKIN.min.y).min(SKIN.max.y - skin.y);
+            let depth = touch.contact.depth(skin).min(to_end - 8.0 - self.margin);
+            if depth <= -self.margin {
+                continue;
+            }
+            let presence = ramp(depth / self.margin);
+            let wave = finger.ridges.wave(skin);
+            let spots = ramp(2.0 * (finger.pores.at(skin) - 1.1));
+            let relief = finger.relief.at(skin);
+            let height = -wave + self.relief * relief - self.pores * spots * (-wave).max(0.0)
+                + self.incipient * ramp(6.0 * (wave - 0.85)) * ramp(relief)
+                - crease_depth * finger.creases.sample(skin)
+                + self.grain * grain.at(at);
+            let pressure = broad.at(at) + 0.5 * local.at(at);
+            let level = self.level + self.unevenness * pressure + 0.9 * (1.0 - presence);
+            let thickness = 1.0 - self.mottle * ramp(0.6 * (density.at(at) + pressure));
+            deposit.coverage[pixel] =
+                ramp((height - level) / self.softness) * thickness * presence.sqrt();
+            deposit.presence[pixel] = presence;
+            deposit.wave[pixel] = wave;
+        }
+        deposit
+    }
+}
+
+impl Deposit {
+    /// Drags about `share` of the mark by `length` pixels, as when the finger slips.
+    pub fn smear(&mut self, dice: &mut Dice, share: f32, length: f32) {
+        const TAPS: usize = 7;
+        let (drag, size) = (dice.heading() * length, dice.scale(20.0, 60.0));
+        let patches = Noise::new(dice, size);
+        let sharp = self.coverage.clone();
+        for (pixel, coverage) in self.coverage.indexed_iter_mut() {
+            let at = centre_of(pixel);
+            let weight = ramp(1.5 * (patches.at(at) + 3.0 * (share - 0.5)));
+            if weight > 0.0 {
+                let taps = (0..TAPS).map(|tap| at + drag * (tap as f32 / (TAPS - 1) as f32 - 0.5));
+                let sum: f32 =
+                    taps.filter_map(|at| sharp.get((at.y as usize, at.x as usize))).sum();
+                *coverage += weight * (sum / TAPS as f32 - *coverage);
+            }
+        }
+    }
+
+    /// Replaces about `share` of the mark, in patches, by an even coverage of `level`.
+    pub fn blot(&mut self, dice: &mut Dice, share: f32, level: f32) {
+        let (size, edge, depth) =
+            (dice.scale(10.0, 45.0), dice.scale(0.6, 2.5), dice.between(0.7, 1.0));
+        let patches = Noise::new(dice, size);
+        for (pixel, coverage) in self.coverage.indexed_iter_mut() {
+            let weight = depth * ramp(edge * (patches.at(centre_of(pixel)) + 3.0 * (share - 0.5)));
+            *coverage += weight * (level * self.presence[pixel] - *coverage);
+        }
+    }
+
+    /// Breaks the ridges into dots, as ninhydrin does by staining around the pores.
+    pub fn dot(&mut self, dice: &mut Dice) {
+        let (size, sparseness) = (dice.between(1.2, 2.8), dice.between(-0.3, 0.8));
+        let (floor, edge) = (dice.between(0.0, 0.3), dice.scale(0.7, 2.5));
+        let dots = Noise::new(dice, size);
+        for (pixel, coverage) in self.coverage.indexed_iter_mut() {
+            *coverage *=
+                floor + (1.5 - floor) * ramp(edge * (dots.at(centre_of(pixel)) - sparseness));
+        }
+    }
+
+    /// Turns the coverage into grains of powder, some of which stick to the bare surface.
+    pub fn dust(&mut self, dice: &mut Dice) {
+        let (size, haze_size) = (dice.between(0.5, 1.3), dice.scale(12.0, 60.0));
+        let (grains, haze) = (Noise::new(dice, size), Noise::new(dice, haze_size));
+        let (cling, stray, edge) =
+            (dice.between(1.2, 3.5), dice.between(0.5, 2.2), dice.scale(0.5, 1.5));
+        for (pixel, coverage) in self.coverage.indexed_iter_mut() {
+            let at = centre_of(pixel);
+            *coverage =
+                ramp(edge * (grains.at(at) + cling * *coverage + 0.55 * haze.at(at) - stray));
+        }
+    }
+}

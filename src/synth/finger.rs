@@ -1,0 +1,122 @@
+use super::dice::{Dice, Purpose};
+use super::drawing::Drawing;
+use super::growth::{Ridges, SKIN};
+use super::noise::Noise;
+use super::pattern::Pattern;
+use crate::geometry::Point;
+use crate::print::{Field, FlowField, Minutia, PatternClass, SingularPoints};
+
+/// A generated finger. Its own coordinates are pixels from the middle of the pad, y down.
+#[derive(Clone)]
+pub struct Finger {
+    /// The seed, the number, and how many twins removed from the first finger this one is.
+    pub(super) keys: [u64; 3],
+    pub(super) pattern: Pattern,
+    pub(super) ridges: Ridges,
+    /// From 0 on whole skin to 1 at the bottom of a crease or scar.
+    pub(super) creases: Field<f32>,
+    /// The unevenness of the ridges' edges, and where their pores lie.
+    pub(super) relief: Noise,
+    pub(super) pores: Noise,
+    pub(super) flow: FlowField,
+    pub(super) period: Field<f32>,
+    minutiae: Vec<Minutia>,
+}
+
+impl Finger {
+    /// Finger `number` of the population `seed`.
+    pub fn new(seed: u64, number: u64) -> Self {
+        let class = Pattern::common_class(&mut Dice::new(Purpose::Pattern, &[seed, number, 0]));
+        Self::of_class(seed, number, class)
+    }
+
+    /// Like [`Self::new`], with the class chosen.
+    pub fn of_class(seed: u64, number: u64, class: PatternClass) -> Self {
+        let pattern = Pattern::new(&mut Dice::new(Purpose::Pattern, &[seed, number]), class);
+        Self::grow([seed, number, 0], pattern)
+    }
+
+    /// A finger with the same flow, spacing and singular points, and minutiae of its own.
+    pub fn twin(&self) -> Self {
+        let [seed, number, removed] = self.keys;
+        Self::grow([seed, number, removed + 1], self.pattern.clone())
+    }
+
+    fn grow(keys: [u64; 3], pattern: Pattern) -> Self {
+        let dice = &mut Dice::new(Purpose::Ridges, &keys);
+        let ridges = Ridges::grow(dice, &pattern);
+        let (flow, period) = ridges.measure();
+        Self {
+            keys,
+            creases: creases(dice, pattern.joint),
+            relief: Noise::new(dice, 2.0),
+            pores: Noise::new(dice, 1.3),
+            minutiae: ridges.minutiae(&flow),
+            pattern,
+            ridges,
+            flow,
+            period,
+        }
+    }
+
+    pub fn number(&self) -> u64 {
+        self.keys[1]
+    }
+
+    pub fn class(&self) -> PatternClass {
+        self.pattern.class
+    }
+
+    pub fn singular(&self) -> &SingularPoints {
+        &self.pattern.singular
+    }
+
+    pub fn flow(&self) -> &FlowField {
+        &self.flow
+    }
+
+    /// All of them, including those further out than any impression reaches.
+    pub fn minutiae(&self) -> &[Minutia] {
+        &self.minutiae
+    }
+
+    /// The choices for impression `index` of one kind.
+    pub(super) fn dice(&self, purpose: Purpose, index: u64) -> Dice {
+        let [seed, number, removed] = self.keys;
+        Dice::new(purpose, &[seed, number, removed, index])
+    }
+}
+
+/// The crease of the joint, the fine creases of worn skin, and now and then a scar.
+fn creases(dice: &mut Dice, joint: f32) -> Field<f32> {
+    const STEP: f32 = 2.0;
+    let size = SKIN.size() * STEP.recip();
+    let mut drawing = Drawing::new((size.y as usize, size.x as usize));
+    let mut crease = |dice: &mut Dice, middle: Point, angle: f32, length: f32, width: f32| {
+        let half = Point::new(length / 2.0, 0.0).rotated(angle);
+        let course = [-1.0, -0.5, 0.0, 0.5, 1.0].map(|share| {
+            (middle + half * share + dice.offset(0.02 * length, 0.02 * length) - SKIN.min)
+                * STEP.recip()
+        });
+        drawing.curve(&course, width / STEP);
+    };
+    for _ in 0..2 + dice.below(2) {
+        let middle = Point::new(0.0, joint + 15.0) + dice.offset(90.0, 10.0);
+        let (angle, width) = (dice.within(0.07), dice.between(4.0, 12.0));
+        crease(dice, middle, angle, 520.0, width);
+    }
+    let grain = if dice.chance(0.6) { 0.0 } else { std::f32::consts::FRAC_PI_2 };
+    let count = dice.weighted([(1, 4.0), (5, 3.0), (16, 2.0), (50, 1.0)]);
+    for _ in 0..count {
+        let middle = dice.offset(230.0, 240.0);
+        let angle = if dice.chance(0.7) { grain + 0.25 * dice.normal() } else { dice.angle() };
+        let (length, width) = (dice.scale(35.0, 260.0), dice.scale(1.2, 4.5));
+        crease(dice, middle, angle, length, width);
+    }
+    if dice.chance(0.12) {
+        let (middle, angle) = (dice.offset(150.0, 150.0), dice.angle());
+        let (length, width) = (dice.between(40.0, 180.0), dice.between(5.0, 10.0));
+        crease(dice, middle, angle, length, width);
+    }
+    Field { origin: SKIN.min, step: STEP, cells: drawing.coverage() }
+}

@@ -1,0 +1,128 @@
+use std::sync::Arc;
+
+use image::{DynamicImage, GrayImage, Luma};
+use ndarray::Array2;
+
+use super::deposit::Deposit;
+use super::touch::{Touch, Warp};
+use super::{Finger, centre_of, ramp};
+use crate::geometry::{Bounds, Direction, Orientation, Point};
+use crate::print::{
+    ANALYSIS_PPI, Field, FlowField, Markup, Mask, Minutia, Print, Scale, ScaleSource,
+};
+
+/// The side of a cell of the true flow, period and region, in pixels.
+pub(super) const CELL: f32 = 8.0;
+
+/// A generated image of a finger.
+#[derive(Clone)]
+pub struct Impression {
+    /// Eight-bit grey at 500 ppi.
+    pub print: Print,
+    /// What a faultless examiner would mark: the region, and the cores and deltas inside it.
+    pub markup: Markup,
+    pub truth: Truth,
+}
+
+/// What an impression really shows, in its own pixels.
+#[derive(Clone)]
+pub struct Truth {
+    /// Zero outside the region.
+    pub flow: FlowField,
+    /// Pixels from ridge to ridge; zero outside the region.
+    pub period: Field<f32>,
+    pub region: Mask,
+    /// Those inside the region, visible or not.
+    pub minutiae: Vec<Minutia>,
+    /// The cosine of the ridge phase at every pixel: -1 on a ridge, 1 in a valley, 0 outside.
+    pub ridges: Field<f32>,
+    warp: Warp,
+}
+
+impl Truth {
+    pub(super) fn new(finger: &Finger, touch: &Touch, deposit: &Deposit) -> Self {
+        let warp = touch.warp.clone();
+        let (rows, columns) = deposit.wave.dim();
+        let bounds = Bounds { min: Point::default(), max: Point::new(columns as f32, rows as f32) };
+        let touched = |at: Point| {
+            deposit.presence.get((at.y as usize, at.x as usize)).is_some_and(|&p| p > 0.3)
+        };
+        let region = Mask::from_fn(bounds, CELL, touched);
+        let measures = region
+            .map(|at, &inside| if inside { measure(finger, &warp, at) } else { ([0.0; 2], 0.0) });
+        let minutiae = finger.minutiae().iter().filter_map(|minutia| {
+            let at = warp.to_image(minutia.at);
+            let direction = Direction::of(warp.step_to_image(at, minutia.direction.unit()));
+            region.contains(at).then_some(Minutia { at, direction, ..*minutia })
+        });
+        let ridges =
+            &deposit.wave * &deposit.presence.mapv(|presence| ramp((presence - 0.25) / 0.2));
+        Self {
+            flow: measures.map(|_, measure| measure.0),
+            period: measures.map(|_, measure| measure.1),
+            minutiae: minutiae.collect(),
+            ridges: Field { origin: Point::default(), step: 1.0, cells: ridges },
+            region,
+            warp,
+        }
+    }
+
+    /// The point of the finger that lies under `at`.
+    pub fn to_finger(&self, at: Point) -> Point {
+        self.warp.to_finger(at)
+    }
+
+    /// Where a point of the finger lies on this impression.
+    pub fn to_image(&self, on_finger: Point) -> Point {
+        self.warp.to_image(on_finger)
+    }
+}
+
+/// The finger's flow and period as they appear at `at`.
+fn measure(finger: &Finger, warp: &Warp, at: Point) -> ([f32; 2], f32) {
+    let skin = warp.to_finger(at);
+    let [cos, sin] = finger.flow.sample(skin);
+    let along = Orientation::from_doubled([cos, sin]).unit();
+    let across = warp.step_to_image(at, Point::new(-along.y, along.x) * finger.period.sample(skin));
+    let along = warp.step_to_image(at, along);
+    let period = (along.x * across.y - along.y * across.x).abs() / along.length();
+    (Orientation::of(along).doubled().map(|part| part * cos.hypot(sin).min(1.0)), period)
+}
+
+/// A picture of a touch, before it is named and stored in eight bits.
+pub(super) struct Scene {
+    /// From 0 for black to 1 for white.
+    pub grey: Array2<f32>,
+    pub touch: Touch,
+    pub deposit: Deposit,
+}
+
+impl Scene {
+    pub fn into_impression(self, finger: &Finger, name: String) -> Impression {
+        let truth = Truth::new(finger, &self.touch, &self.deposit);
+        let (rows, columns) = self.grey.dim();
+        let corner = centre_of((rows - 1, columns - 1));
+        let roi = self.touch.contact.outline().map(|on_finger| {
+            let at = truth.to_image(on_finger);
+            Point::new(at.x.clamp(0.0, corner.x).round(), at.y.clamp(0.0, corner.y).round())
+        });
+        let visible = |points: &[Point]| {
+            points
+                .iter()
+                .map(|&point| truth.to_image(point))
+                .filter(|&at| roi.contains(at))
+                .collect()
+        };
+        let (cores, deltas) =
+            (visible(&finger.singular().cores), visible(&finger.singular().deltas));
+        let pixels = GrayImage::from_fn(columns as u32, rows as u32, |x, y| {
+            Luma([(255.0 * self.grey[(y as usize, x as usize)] + 0.5) as u8])
+        });
+        let print = Print {
+            name,
+            pixels: Arc::new(DynamicImage::ImageLuma8(pixels)),
+            scale: Scale::new(ANALYSIS_PPI, ScaleSource::File),
+        };
+        Impression { print, markup: Markup { roi, cores, deltas, ..Markup::default() }, truth }
+    }
+}

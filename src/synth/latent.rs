@@ -1,0 +1,156 @@
+//! Marks left by chance: small, distorted, faint, and on a cluttered surface.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use super::deposit::{Deposit, Transfer};
+use super::dice::{Dice, Purpose};
+use super::impression::{Impression, Scene};
+use super::noise::Noise;
+use super::surface::{self, capture, overlay};
+use super::touch::{Contact, Touch, Warp};
+use super::{Finger, Shape, centre_of};
+use crate::geometry::Point;
+
+const LATENT: Shape = (576, 576);
+
+/// How hard a latent is, in the three grades of NIST Special Database 27.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Grade {
+    Good,
+    Bad,
+    Ugly,
+}
+
+impl Grade {
+    pub const ALL: [Self; 3] = [Self::Good, Self::Bad, Self::Ugly];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Good => "good",
+            Self::Bad => "bad",
+            Self::Ugly => "ugly",
+        }
+    }
+
+    /// From 0 for a mark as clear as an exemplar to 1 for one that is barely there.
+    fn severity(self) -> f32 {
+        match self {
+            Self::Good => 0.15,
+            Self::Bad => 0.5,
+            Self::Ugly => 0.8,
+        }
+    }
+}
+
+impl Finger {
+    /// A latent of part of the finger, turned by up to 45°, on an image 576 pixels square.
+    pub fn latent(&self, index: u64, grade: Grade) -> Impression {
+        let dice =
+            &mut self.dice(Purpose::Latent, index.wrapping_mul(3).wrapping_add(grade as u64));
+        let severity = grade.severity();
+        let contact = partial_contact(dice, 155.0 - 70.0 * severity, 30.0 + 70.0 * severity);
+        let middle = centre_of(LATENT) * 0.5 + dice.offset(60.0, 60.0);
+        let rotation = dice.within(45.0_f32.to_radians());
+        let touch = Touch {
+            warp: Warp::new(dice, (middle, contact.centre), rotation, 1.0 + severity),
+            contact,
+        };
+        let mark = Mark::new(dice, self, touch, LATENT, severity);
+        let mut surface = surface_for(dice, LATENT, severity);
+        mark.lay_on(&mut surface);
+        if dice.chance(0.4 * severity) {
+            let stranger = Finger::new(dice.key(), 0);
+            let beside = middle + dice.heading() * dice.between(150.0, 220.0);
+            let touch = stray_touch(dice, beside, 130.0);
+            Mark::new(dice, &stranger, touch, LATENT, severity).lay_on(&mut surface);
+        }
+        let scene = Scene {
+            grey: photograph(dice, &surface, severity),
+            touch: mark.touch,
+            deposit: mark.deposit,
+        };
+        scene.into_impression(self, format!("{}-{}-{index}", grade.name(), self.number()))
+    }
+}
+
+/// About `radius` pixels in radius, and up to `stray` pixels from the middle of the pad.
+fn partial_contact(dice: &mut Dice, radius: f32, stray: f32) -> Contact {
+    let elongation = dice.between(0.9, 1.3);
+    Contact {
+        centre: dice.offset(stray, stray),
+        half: Point::new(radius / elongation, radius * elongation),
+        squareness: 0.0,
+        edge: Noise::new(dice, 0.25 * radius),
+        raggedness: radius * dice.between(0.04, 0.12),
+    }
+}
+
+/// Any part of a finger, at any angle, around `middle`.
+pub(super) fn stray_touch(dice: &mut Dice, middle: Point, radius: f32) -> Touch {
+    let contact = partial_contact(dice, radius, 140.0);
+    let (rotation, distortion) = (dice.angle(), dice.between(0.5, 2.5));
+    Touch { warp: Warp::new(dice, (middle, contact.centre), rotation, distortion), contact }
+}
+
+/// A developed mark, ready to be laid on a surface.
+pub(super) struct Mark {
+    pub touch: Touch,
+    pub deposit: Deposit,
+    /// How much full coverage darkens the surface.
+    pub opacity: f32,
+    /// How much the whole area of contact darkens it.
+    haze: f32,
+}
+
+impl Mark {
+    pub fn new(
+        dice: &mut Dice,
+        finger: &Finger,
+        touch: Touch,
+        shape: Shape,
+        severity: f32,
+    ) -> Self {
+        let wear = dice.between(0.3 * severity, 0.4 + 0.5 * severity);
+        let transfer = Transfer { margin: dice.scale(8.0, 40.0), ..Transfer::new(dice, wear) };
+        let mut deposit =
+            Transfer { level: 0.7 * transfer.level, ..transfer }.apply(dice, finger, &touch, shape);
+        let mut opacity = 0.7 * 0.17_f32.powf(severity) * dice.scale(0.7, 1.4);
+        if dice.chance(0.15 + 0.3 * severity) {
+            let (share, length) = (dice.between(0.15, 0.6), dice.between(5.0, 18.0));
+            deposit.smear(dice, share, length);
+        }
+        if dice.chance(0.3 + 0.5 * severity) {
+            let (share, level) =
+                (dice.between(0.1, 0.2 + 0.3 * severity), dice.sometimes(0.4, 0.3, 1.3));
+            deposit.blot(dice, share, level);
+        }
+        if dice.chance(0.25) {
+            deposit.dot(dice);
+            opacity *= 1.4;
+        } else if dice.chance(0.25) {
+            deposit.dust(dice);
+            opacity *= 2.0;
+        }
+        let haze = dice.sometimes(0.4, -0.15, 0.3);
+        Self { touch, deposit, opacity: opacity.min(0.95), haze }
+    }
+
+    pub fn lay_on(&self, surface: &mut Array2<f32>) {
+        overlay(surface, &self.deposit.presence, self.haze);
+        overlay(surface, &self.deposit.coverage, self.opacity);
+    }
+}
+
+pub(super) fn surface_for(dice: &mut Dice, shape: Shape, severity: f32) -> Array2<f32> {
+    let layers = (dice.between(0.3, 2.2) + 2.6 * severity) as usize;
+    surface::cluttered(dice, shape, layers)
+}
+
+/// Exposes for the scene's mean tone, so that highlights may burn out.
+pub(super) fn photograph(dice: &mut Dice, scene: &Array2<f32>, severity: f32) -> Array2<f32> {
+    let exposure = dice.between(0.35, 0.85) / scene.mean().unwrap_or(1.0).max(0.05);
+    let sigma = dice.scale(0.4, 0.9 + 0.5 * severity);
+    let noise = dice.scale(0.005, 0.025 + 0.03 * severity);
+    capture(dice, &(scene * exposure), sigma, noise)
+}

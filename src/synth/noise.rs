@@ -1,0 +1,79 @@
+use std::sync::LazyLock;
+
+use super::dice::{Dice, Purpose};
+use crate::geometry::Point;
+
+const SIDE: usize = 256;
+/// Passes of a 1-2-1 filter over the texture; each adds half a texel squared of variance.
+const PASSES: usize = 5;
+
+/// A seamless tile of blurred Gaussian noise with unit variance. Every [`Noise`] is a view of it.
+static TEXTURE: LazyLock<Vec<f32>> = LazyLock::new(|| {
+    let mut dice = Dice::new(Purpose::Texture, &[]);
+    let mut texels: Vec<f32> = (0..SIDE * SIDE).map(|_| dice.normal()).collect();
+    for _ in 0..2 * PASSES {
+        // Filters along one axis and transposes, so that passes alternate between the axes.
+        let at = |row: usize, column: usize| texels[row * SIDE + column % SIDE];
+        let filtered =
+            |(row, column)| at(row, column) + 2.0 * at(row, column + 1) + at(row, column + 2);
+        texels = (0..SIDE * SIDE).map(|index| filtered((index % SIDE, index / SIDE))).collect();
+    }
+    let deviation = (texels.iter().map(|v| v * v).sum::<f32>() / texels.len() as f32).sqrt();
+    texels.iter().map(|texel| texel / deviation).collect()
+});
+
+/// A smooth random function of the plane, with zero mean and about unit variance.
+#[derive(Clone, Copy)]
+pub(super) struct Noise {
+    texture: &'static [f32],
+    axes: [Point; 2],
+    offset: Point,
+}
+
+impl Noise {
+    /// White noise as if blurred by a Gaussian of `size` pixels.
+    pub fn new(dice: &mut Dice, size: f32) -> Self {
+        let heading = dice.heading();
+        Self::streaks(dice, heading, size, size)
+    }
+
+    /// Blurred by `length` along the unit step `heading` and by `width` across it.
+    pub fn streaks(dice: &mut Dice, heading: Point, length: f32, width: f32) -> Self {
+        let texels = (PASSES as f32 / 2.0).sqrt();
+        let along = heading * (texels / length);
+        let across = Point::new(-heading.y, heading.x) * (texels / width);
+        // An oblique cut through the tile does not repeat along the streaks or across them.
+        let (sin, cos) = dice.between(0.2, 0.6).sin_cos();
+        let axes = [along * cos + across * sin, across * cos - along * sin];
+        // Far from zero, so that truncating a coordinate rounds it down.
+        let offset = dice.place((SIDE, SIDE)) + Point::new(8192.0, 8192.0);
+        Self { texture: &TEXTURE, axes, offset }
+    }
+
+    #[inline]
+    pub fn at(&self, at: Point) -> f32 {
+        let x = at.dot(self.axes[0]) + self.offset.x;
+        let y = at.dot(self.axes[1]) + self.offset.y;
+        let (column, row) = (x as u32, y as u32);
+        let (across, down) = (x - column as f32, y - row as f32);
+        let texel = |down: usize, across: usize| {
+            self.texture[(row as usize + down) % SIDE * SIDE + (column as usize + across) % SIDE]
+        };
+        let upper = texel(0, 0) + (texel(0, 1) - texel(0, 0)) * across;
+        let lower = texel(1, 0) + (texel(1, 1) - texel(1, 0)) * across;
+        upper + (lower - upper) * down
+    }
+}
+
+/// The cosine and sine of an angle given in turns, to within a 2048th of a turn.
+#[inline]
+pub(super) fn cos_sin(turns: f32) -> [f32; 2] {
+    const STEPS: usize = 1024;
+    static TABLE: LazyLock<[[f32; 2]; STEPS]> = LazyLock::new(|| {
+        std::array::from_fn(|step| {
+            let (sin, cos) = (step as f32 / STEPS as f32 * std::f32::consts::TAU).sin_cos();
+            [cos, sin]
+        })
+    });
+    TABLE[((turns + 1024.0) * STEPS as f32 + 0.5) as u32 as usize % STEPS]
+}

@@ -1,0 +1,134 @@
+//! Training examples for the networks: scenes more varied than those of a generated set.
+
+use ndarray::{Array2, Zip};
+
+use super::dice::{Dice, Purpose};
+use super::exemplar::{inked, plain_contact, rolled_contact, scanned};
+use super::impression::{CELL, Truth};
+use super::latent::{Mark, photograph, stray_touch, surface_for};
+use super::touch::{Touch, Warp};
+use super::{Finger, Shape, blur, centre_of};
+
+/// Which network a patch is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syllabus {
+    /// Mostly marks on cluttered surfaces.
+    Latent,
+    /// Mostly rolled and plain prints, from clean to very poor.
+    Exemplar,
+}
+
+/// A square image with what a network should say about it.
+pub struct Patch {
+    /// From 0 for black to 1 for white.
+    pub grey: Array2<f32>,
+    /// The ridge wave in the image's polarity: -1 where dark, 1 where light, 0 off the skin.
+    pub ridges: Array2<f32>,
+    /// For each cell of eight pixels: the doubled flow vector, and the period or zero off the skin.
+    pub cells: Array2<[f32; 3]>,
+}
+
+impl Patch {
+    /// Patch `index` of the series `seed`. Where two marks overlap, the second is of `other`.
+    pub fn new(
+        syllabus: Syllabus,
+        [finger, other]: [&Finger; 2],
+        side: usize,
+        seed: u64,
+        index: u64,
+    ) -> Self {
+        let dice = &mut Dice::new(Purpose::Patch, &[seed, index]);
+        let latents = match syllabus {
+            Syllabus::Latent => 0.9,
+            Syllabus::Exemplar => 0.15,
+        };
+        if dice.chance(latents) {
+            let hardest = if syllabus == Syllabus::Latent { 1.1 } else { 0.5 };
+            let severity = hardest * dice.between(0.0, 1.0).powf(0.7);
+            Self::latent(dice, [finger, other], (side, side), severity)
+        } else {
+            Self::exemplar(dice, finger, (side, side))
+        }
+    }
+
+    fn exemplar(dice: &mut Dice, finger: &Finger, shape: Shape) -> Self {
+        let rolled = dice.chance(0.6);
+        let contact = if rolled { rolled_contact(dice) } else { plain_contact(dice) };
+        let anchor = (
+            centre_of(shape) * 0.5,
+            contact.centre + dice.offset(0.8 * contact.half.x, 0.8 * contact.half.y),
+        );
+        let (rotation, distortion) = (dice.angle(), dice.between(0.5, 2.5));
+        let touch = Touch {
+            warp: Warp::new(dice, anchor, rotation, distortion).zoomed(zoom(dice)),
+            contact,
+        };
+        let wear = dice.between(0.0, 1.15);
+        let scene = if rolled { inked } else { scanned }(dice, finger, touch, shape, wear);
+        let truth = Truth::new(finger, &scene.touch, &scene.deposit);
+        Self { grey: scene.grey, cells: cells(&truth), ridges: truth.ridges.cells }
+    }
+
+    fn latent(dice: &mut Dice, fingers: [&Finger; 2], shape: Shape, severity: f32) -> Self {
+        let mut surface = surface_for(dice, shape, severity);
+        let count = dice.weighted([(0, 0.07), (1, 0.8), (2, 0.13)]);
+        let mut marks = Vec::new();
+        for (finger, stray) in fingers.into_iter().zip([0.25, 0.7]).take(count) {
+            let stray = stray * shape.0 as f32;
+            let (middle, radius) =
+                (centre_of(shape) * 0.5 + dice.offset(stray, stray), dice.between(75.0, 170.0));
+            let touch = stray_touch(dice, middle, radius);
+            let touch = Touch { warp: touch.warp.zoomed(zoom(dice)), ..touch };
+            let mut mark = Mark::new(dice, finger, touch, shape, severity);
+            // Light powder and fluorescent dyes give bright ridges under dark clutter.
+            mark.opacity *= if dice.chance(0.2) { -1.0 } else { 1.0 };
+            mark.lay_on(&mut surface);
+            marks.push((Truth::new(finger, &mark.touch, &mark.deposit), mark));
+        }
+        let (ridges, cells) = blend(&marks, shape);
+        Self { grey: photograph(dice, &surface, severity), ridges, cells }
+    }
+}
+
+/// Children's fingers, and scales that are a little wrong.
+fn zoom(dice: &mut Dice) -> f32 {
+    if dice.chance(0.15) { dice.scale(0.68, 1.35) } else { dice.scale(0.9, 1.1) }
+}
+
+fn cells(truth: &Truth) -> Array2<[f32; 3]> {
+    Zip::from(&truth.flow.cells)
+        .and(&truth.period.cells)
+        .map_collect(|&[cos, sin], &period| [cos, sin, period])
+}
+
+/// The truth of several marks on one image. Where they overlap each keeps its ridges in proportion
+/// to its strength, since either may be the one wanted; the flow is the stronger mark's.
+fn blend(marks: &[(Truth, Mark)], shape: Shape) -> (Array2<f32>, Array2<[f32; 3]>) {
+    let cell = CELL as usize;
+    let mut ridges = Array2::zeros(shape);
+    let mut blended = Array2::from_elem((shape.0.div_ceil(cell), shape.1.div_ceil(cell)), [0.0; 3]);
+    if let [(truth, mark)] = marks {
+        return (&truth.ridges.cells * mark.opacity.signum(), cells(truth));
+    }
+    let strength = |(truth, mark): &(Truth, Mark)| {
+        let signal = blur(&(&mark.deposit.coverage * &truth.ridges.cells), 6.0);
+        (signal.mapv(f32::abs) + &mark.deposit.presence * 0.02) * mark.opacity.abs()
+    };
+    let strengths: Vec<Array2<f32>> = marks.iter().map(strength).collect();
+    let power = strengths
+        .iter()
+        .fold(Array2::from_elem(shape, 1e-12), |sum, strength| sum + strength * strength);
+    for ((truth, mark), strength) in marks.iter().zip(&strengths) {
+        let share = strength / power.mapv(f32::sqrt);
+        ridges.scaled_add(mark.opacity.signum(), &(&truth.ridges.cells * &share));
+        for ((row, column), &own) in cells(truth).indexed_iter() {
+            let leads = share
+                .get((row * cell + cell / 2, column * cell + cell / 2))
+                .is_some_and(|s| s * s > 0.5);
+            if own[2] > 0.0 && (leads || blended[(row, column)][2] == 0.0) {
+                blended[(row, column)] = own;
+            }
+        }
+    }
+    (ridges, blended)
+}

@@ -1,0 +1,165 @@
+//! The flow and spacing of a finger's ridges.
+//!
+//! The flow is an arch plus the zero-pole field of the cores and deltas (Sherlock and Monro, 1993).
+//! Each singular point has a mirror image below the joint, which lays the ridges flat along it
+//! (Huckemann, Hotz and Munk, 2008).
+
+use std::f32::consts::PI;
+
+use super::dice::Dice;
+use super::noise::Noise;
+use super::ramp;
+use crate::geometry::{Orientation, Point};
+use crate::print::{PatternClass, SingularPoints};
+
+/// Lengths are pixels from the middle of the finger pad, y down.
+#[derive(Clone)]
+pub(super) struct Pattern {
+    pub class: PatternClass,
+    pub singular: SingularPoints,
+    /// The y of the crease at the last joint.
+    pub joint: f32,
+    arch: Arch,
+    /// A turn of the flow, in radians, that fades with distance from `hub`.
+    twist: f32,
+    hub: Point,
+    reach: f32,
+    /// Departures from the model, broad and fine, each with its size in radians.
+    waviness: [(Noise, f32); 2],
+    period: f32,
+    spacing: Noise,
+}
+
+/// Ridges that rise from both sides to a crest.
+#[derive(Clone)]
+struct Arch {
+    /// The slope of the flanks near the fingertip.
+    slope: f32,
+    /// The crest's half-width where it is sharpest, and that place's height above the joint.
+    sharpness: f32,
+    height: f32,
+    /// How far the crest moves right for each pixel up.
+    lean: f32,
+}
+
+impl Pattern {
+    /// Classes occur about as often as in the population (Wilson, Candela and Watson, 1994),
+    /// with arches a little commoner so that small sets hold some.
+    pub fn common_class(dice: &mut Dice) -> PatternClass {
+        use PatternClass::*;
+        dice.weighted([
+            (Arch, 7.),
+            (TentedArch, 6.),
+            (LeftLoop, 30.),
+            (RightLoop, 29.),
+            (Whorl, 28.),
+        ])
+    }
+
+    pub fn new(dice: &mut Dice, class: PatternClass) -> Self {
+        let hub = Point::new(0.0, -20.0) + dice.offset(15.0, 25.0);
+        let singular = singular_points(dice, class, hub);
+        let lowest = singular.deltas.iter().map(|delta| delta.y).fold(90.0, f32::max);
+        let joint = lowest + dice.between(75.0, 130.0);
+        let arch = Arch {
+            slope: dice.between(0.9, 1.6),
+            sharpness: match class {
+                PatternClass::Arch => dice.between(45.0, 130.0),
+                PatternClass::TentedArch => dice.between(60.0, 130.0),
+                _ => dice.between(130.0, 210.0),
+            },
+            height: joint - hub.y,
+            lean: dice.within(0.2),
+        };
+        let mut pattern = Self {
+            class,
+            singular,
+            joint,
+            arch,
+            twist: 0.0,
+            hub,
+            reach: dice.between(70.0, 120.0),
+            waviness: [
+                (Noise::new(dice, 55.0), dice.between(0.03, 0.08)),
+                (Noise::new(dice, 13.0), dice.between(0.01, 0.05)),
+            ],
+            period: (9.3 + 0.85 * dice.normal()).clamp(7.2, 11.4),
+            spacing: Noise::new(dice, 40.0),
+        };
+        let down = -PI / 2.0;
+        pattern.twist = match class {
+            PatternClass::Arch => 0.0,
+            PatternClass::TentedArch => pattern.twist_to_open(down + dice.within(0.2)),
+            PatternClass::LeftLoop => pattern.twist_to_open(down - dice.between(0.2, 0.85)),
+            PatternClass::RightLoop => pattern.twist_to_open(down + dice.between(0.2, 0.85)),
+            PatternClass::Whorl => dice.within(0.22),
+        };
+        pattern
+    }
+
+    /// The twist that makes the loop around `hub` open towards `direction`.
+    fn twist_to_open(&self, direction: f32) -> f32 {
+        Orientation::from_radians(direction / 2.0)
+            .minus(self.orientation(self.hub + Point::new(0.5, 0.0)))
+    }
+
+    pub fn orientation(&self, at: Point) -> Orientation {
+        // Height above the joint, easing to zero below it.
+        let above = self.joint - at.y;
+        let height = 0.5 * (above + (above * above + 900.0).sqrt());
+        let bearing = |point: &Point| {
+            let (x, own) = (at.x - point.x, self.joint - point.y);
+            let own = 0.5 * (own + (own * own + 900.0).sqrt());
+            // The argument of (z - p)(z - p̄).
+            (2.0 * x * height).atan2(x * x - height * height + own * own)
+        };
+        let poles = self.singular.cores.iter().map(bearing).sum::<f32>()
+            - self.singular.deltas.iter().map(bearing).sum::<f32>();
+        let twist = self.twist * (-0.5 * (at.distance(self.hub) / self.reach).powi(2)).exp();
+        let waves: f32 = self.waviness.iter().map(|(noise, size)| size * noise.at(at)).sum();
+        Orientation::from_radians(
+            self.arch.angle(at.x - self.hub.x, height) + 0.5 * poles + twist + waves,
+        )
+    }
+
+    /// Pixels from ridge to ridge: wider towards the joint, narrower towards the tip.
+    pub fn period(&self, at: Point) -> f32 {
+        let trend = 0.95 + 0.2 * ramp((at.y - self.joint + 110.0) / 130.0);
+        self.period * (trend + 0.055 * self.spacing.at(at))
+    }
+}
+
+impl Arch {
+    fn angle(&self, x: f32, height: f32) -> f32 {
+        let beyond = height - self.height;
+        let half_width = self.sharpness + 0.3 * beyond.abs();
+        let flank = (x - self.lean * beyond) / half_width;
+        let rise = ramp(1.6 * height / self.height - 1.0);
+        // Near the joint the flanks level off again towards the sides of the finger.
+        let spread = 1.0 + (x / (90.0 + height)).powi(2) * 0.8;
+        -(self.slope * rise * 1.25 * flank / (1.0 + flank * flank).sqrt() / spread).atan()
+    }
+}
+
+fn singular_points(dice: &mut Dice, class: PatternClass, hub: Point) -> SingularPoints {
+    let delta = |dice: &mut Dice, side: f32, nearest: f32| {
+        let distance = dice.between(nearest, 205.0);
+        hub + Point::new(0.0, distance).rotated(side * dice.between(0.5, 0.95))
+    };
+    let (cores, deltas) = match class {
+        PatternClass::Arch => (vec![], vec![]),
+        PatternClass::TentedArch => {
+            (vec![hub], vec![hub + Point::new(dice.within(8.0), dice.between(30.0, 100.0))])
+        }
+        PatternClass::LeftLoop => (vec![hub], vec![delta(dice, 1.0, 55.0)]),
+        PatternClass::RightLoop => (vec![hub], vec![delta(dice, -1.0, 55.0)]),
+        PatternClass::Whorl => {
+            // Cores far apart and askew make a double loop.
+            let half = Point::new(0.0, dice.scale(6.0, 45.0)).rotated(dice.within(0.8));
+            let wide = |at: Point| Point::new(hub.x + 1.2 * (at.x - hub.x), at.y);
+            let deltas = [-1.0, 1.0].map(|side| wide(delta(dice, side, 135.0)));
+            (vec![hub - half, hub + half], deltas.to_vec())
+        }
+    };
+    SingularPoints { cores, deltas }
+}
