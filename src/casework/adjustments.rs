@@ -67,7 +67,7 @@ impl Adjustments {
         self.flip(step.rotated(-self.rotation.to_radians()))
     }
 
-    fn flip(&self, step: Point) -> Point {
+    pub(super) fn flip(&self, step: Point) -> Point {
         if self.mirrored { Point::new(-step.x, step.y) } else { step }
     }
 

@@ -1,26 +1,24 @@
-//! How each command changes the record, and the rules of ACE-V that can refuse it.
+//! How each command changes the record.
 
 use super::{
-    Command, Comparison, Conclusion, Edit, Error, Mark, MarkId, Opinion, Record, Snapshot, Stamp,
-    Step, Value, Viewing,
+    Command, Edit, Error, Mark, MarkId, Opinion, Purpose, Record, Snapshot, Stamp, Step, View,
+    Viewing,
 };
-
-fn require(holds: bool, otherwise: &'static str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Refused(otherwise)) }
-}
 
 impl Record {
     /// Carries out `command`, or refuses it and changes nothing.
     pub(super) fn apply(&mut self, command: Command, stamp: &Stamp) -> Result<(), Error> {
-        self.check(&command)?;
-        let (mark, against) = self.subjects(&command);
-        let text = self.change(command, stamp);
-        self.log.push(Step { stamp: stamp.clone(), mark, against, text });
+        self.check(&command, &stamp.examiner)?;
+        let (mark, against) = self.concerns(&command);
+        let routine =
+            matches!(command, Command::Receive(_) | Command::AddMark { exemplar: Some(_), .. });
+        let text = self.change(command, stamp)?;
+        self.log.push(Step { stamp: stamp.clone(), mark, against, text, routine });
         Ok(())
     }
 
     /// The marks that a command is about.
-    fn subjects(&self, command: &Command) -> (Option<MarkId>, Option<MarkId>) {
+    pub(super) fn concerns(&self, command: &Command) -> (Option<MarkId>, Option<MarkId>) {
         match *command {
             Command::Edit(mark, Edit::Compare { against, .. })
             | Command::View { mark, against }
@@ -30,6 +28,8 @@ impl Record {
             | Command::RelyOnEnhanced { mark, .. }
             | Command::Reveal(mark)
             | Command::Sign(mark)
+            | Command::Resolve(mark, _)
+            | Command::Assign(mark, _)
             | Command::Remark(mark, _) => (Some(mark), None),
             Command::Search(ref search) => (Some(search.mark), None),
             Command::Export { mark, .. } => (mark, None),
@@ -39,90 +39,18 @@ impl Record {
         }
     }
 
-    /// Whether `command` would be accepted. Whatever passes has only valid ids.
-    pub fn check(&self, command: &Command) -> Result<(), Error> {
-        let opens = matches!(command, Command::Open { .. });
-        require(opens == self.log.is_empty(), "a journal opens once, with its first entry")?;
-        let (mark, against) = self.subjects(command);
-        mark.into_iter().chain(against).try_for_each(|id| self.mark(id).map(drop))?;
-        require(against.is_none() || mark != against, "a mark cannot be compared with itself")?;
-        match command {
-            Command::Undo => require(mark.is_some(), "there is nothing to undo"),
-            Command::Redo => require(mark.is_some(), "there is nothing to redo"),
-            Command::AddMark { image, .. } | Command::RelyOnEnhanced { image, .. } => {
-                self.original(*image).map(drop)
-            }
-            Command::Settings(settings) => {
-                let mut all = self.marks.iter().flat_map(|mark| mark.comparisons.values());
-                let offered = |conclusion| settings.steps.conclusions().contains(&conclusion);
-                let fits = all.all(|comparison| comparison.conclusion.is_none_or(offered));
-                require(fits, "the case holds conclusions that this scale lacks")
-            }
-            Command::Edit(id, Edit::Processed(Some(copy))) => require(
-                self.original(copy.image)?.size == self.original(self.marks[id.0].image)?.size,
-                "a processed copy must have the original's width and height, so that marks stay on their ridges",
-            ),
-            Command::Edit(id, Edit::Compare { against, comparison }) => {
-                self.check_comparison(*id, *against, comparison)
-            }
-            Command::Search(search) => {
-                search.candidates.iter().try_for_each(|row| self.mark(row.exemplar).map(drop))?;
-                self.check_committed(search.mark)
-            }
-            Command::View { mark, .. } => self.check_committed(*mark),
-            Command::Commit(id) => require(
-                !self.purpose.is_handout() || self.marks[id.0].findings.value.is_some(),
-                "decide the mark's value before committing the analysis",
-            ),
-            Command::Sign(id) => self.check_signature(&self.marks[id.0]),
-            _ => Ok(()),
-        }
-    }
-
-    fn check_committed(&self, mark: MarkId) -> Result<(), Error> {
-        let ready = !self.purpose.is_handout() || self.snapshots.contains_key(&mark);
-        require(ready, "commit your own analysis before seeing an exemplar")
-    }
-
-    fn check_comparison(
-        &self,
-        mark: MarkId,
-        against: MarkId,
-        comparison: &Comparison,
-    ) -> Result<(), Error> {
-        require(self.viewing(mark, against).is_some(), "view the exemplar before judging it")?;
-        let Some(conclusion) = comparison.conclusion else { return Ok(()) };
-        let offered = self.settings.steps.conclusions().contains(&conclusion);
-        require(offered, "that conclusion is not on this case's scale")?;
-        let explained = !comparison.reason.trim().is_empty();
-        require(conclusion != Conclusion::Inconclusive || explained, "say why it is inconclusive")
-    }
-
-    fn check_signature(&self, mark: &Mark) -> Result<(), Error> {
-        let signed = self.opinion(mark.id).is_some_and(|opinion| opinion.stands_for(mark));
-        require(!signed, "this opinion is signed already")?;
-        let value = mark.findings.value.ok_or(Error::Refused("decide the mark's value first"))?;
-        let strongest = mark.comparisons.values().filter_map(|each| each.conclusion).max();
-        require(
-            value.comparable() || strongest.is_none(),
-            "a mark of no value cannot carry conclusions; change one or the other",
-        )?;
-        require(
-            value == Value::Identification || strongest != Some(Conclusion::Identification),
-            "a mark of value for exclusion only cannot be identified; change one or the other",
-        )
-    }
-
     /// Makes a checked change and says what it did.
-    fn change(&mut self, command: Command, stamp: &Stamp) -> String {
-        match command {
+    fn change(&mut self, command: Command, stamp: &Stamp) -> Result<String, Error> {
+        Ok(match command {
             Command::Open { id, purpose } => {
                 (self.id, self.purpose) = (id, purpose);
                 format!("Case opened ({purpose:?})")
             }
             Command::Settings(settings) => {
+                let lists = if settings.blind_lists { "blind" } else { "ranked" };
+                let text = format!("Case details: {:?}-step scale, {lists} lists", settings.steps);
                 self.settings = settings;
-                "Case details edited".into()
+                text
             }
             Command::Receive(original) => {
                 let text = format!("Image received, SHA-256 {}", original.sha256.short());
@@ -143,8 +71,12 @@ impl Record {
             }
             Command::Edit(id, edit) => {
                 let before = self.marks[id.0].clone();
+                let received = matches!(edit, Edit::Markup { view: View::Imported, .. })
+                    && before.findings == Default::default();
                 let text = self.marks[id.0].edit(edit, &stamp.examiner);
-                self.remember(before, &text);
+                if !received {
+                    self.remember(before, &text);
+                }
                 text
             }
             Command::Undo => step(&mut self.undo, &mut self.redo, &mut self.marks, "Undone"),
@@ -192,7 +124,31 @@ impl Record {
                 self.remarks.push((stamp.clone(), mark, remark));
                 text
             }
-        }
+            Command::Resolve(mark, how) => {
+                let text = format!("Difference of opinion resolved: {how}");
+                self.resolutions.push((stamp.clone(), mark, how));
+                text
+            }
+            Command::Assign(mark, assignment) => {
+                let text = format!("{} candidates assigned", assignment.candidates.len());
+                self.assignments.insert(mark, assignment);
+                text
+            }
+            Command::Issue(handout) => {
+                let kind =
+                    if handout.purpose == Purpose::Review { "Blind package" } else { "Exercises" };
+                let text = format!("{kind} {} handed out", handout.head.short());
+                self.handouts.push(handout);
+                text
+            }
+            Command::Merge(lines) => {
+                let work = self.new_work(&lines, stamp)?;
+                let examiner = work.first().map_or("", |work| &work.examiner);
+                let text = format!("Work returned by {examiner} merged");
+                self.returned.extend(work);
+                text
+            }
+        })
     }
 
     fn remember(&mut self, before: Mark, text: &str) {

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 use super::{
-    Command, Digest, Edit, Entry, Error, Evidence, Exemplar, ImageId, Journal, MarkId, Processed,
-    Purpose, Record, View,
+    Command, Conclusion, Digest, Edit, Entry, Error, Evidence, Exemplar, ImageId, Journal, MarkId,
+    Processed, Purpose, Record, View,
 };
 use crate::print::Print;
 
@@ -117,8 +117,14 @@ impl Case {
     pub fn add_exemplar(&mut self, evidence: Evidence, source: Exemplar) -> Result<MarkId, Error> {
         let label = evidence.item.name.clone();
         let image = self.receive(evidence)?;
-        let held = self.exemplars().find(|mark| mark.image == image).map(|mark| mark.id);
-        held.map_or_else(|| self.add_mark(image, label, Some(source)), Ok)
+        let Some(held) = self.exemplars().find(|mark| mark.image == image) else {
+            return self.add_mark(image, label, Some(source));
+        };
+        let id = held.id;
+        if held.is_from_gallery() && !source.from_gallery {
+            self.edit(id, Edit::Source(source))?;
+        }
+        Ok(id)
     }
 
     pub fn add_mark(
@@ -135,6 +141,18 @@ impl Case {
     pub fn attach(&mut self, mark: MarkId, copy: Evidence, how: String) -> Result<(), Error> {
         let image = self.receive(copy)?;
         self.edit(mark, Edit::Processed(Some(Processed { image, how })))
+    }
+
+    /// "None of these": excludes the candidates that were viewed and have no conclusion yet. The
+    /// others stay as they are. Gives the number not viewed.
+    pub fn none_of_these(&mut self, mark: MarkId) -> Result<usize, Error> {
+        let candidates = self.candidates(mark);
+        if candidates.iter().any(|each| each.conclusion > Some(Conclusion::Inconclusive)) {
+            return Err(Error::Refused("one of these carries a conclusion of same source"));
+        }
+        let open = candidates.iter().filter(|each| each.viewed && each.conclusion.is_none());
+        self.edit(mark, Edit::Exclude(open.map(|each| each.id).collect()))?;
+        Ok(candidates.iter().filter(|each| !each.viewed).count())
     }
 
     /// Keeps synthesised ridges that the examiner marked on, searched with or exported.

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Adjustments, Comparison, Digest, Exemplar, ImageId, MarkId, Notes, Original, Processed, Search,
-    Steps, Value, View,
+    Adjustments, Assignment, Comparison, Digest, Exemplar, Handout, ImageId, MarkId, Notes,
+    Original, Processed, Search, Steps, Value, View,
 };
 use crate::print::Markup;
 
@@ -56,8 +56,16 @@ pub enum Command {
         sha256: Digest,
     },
     Sign(MarkId),
-    /// A consultation, or how a difference of opinion was dealt with.
+    /// A consultation, or anything else that belongs on record.
     Remark(MarkId, String),
+    /// How a difference of opinion was settled. Both opinions stay on record.
+    Resolve(MarkId, String),
+    /// Sets the list that a mark is to be compared with.
+    Assign(MarkId, Assignment),
+    /// A blind package or an exercise was handed out.
+    Issue(Handout),
+    /// The whole journal of a handout that came back.
+    Merge(Vec<String>),
 }
 
 /// A change to one mark.
@@ -79,6 +87,8 @@ pub enum Edit {
         against: MarkId,
         comparison: Comparison,
     },
+    /// "None of these": an exclusion of each.
+    Exclude(Vec<MarkId>),
 }
 
 /// What a case is for.

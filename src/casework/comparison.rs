@@ -2,7 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Point;
+use super::Adjustments;
+use crate::geometry::{Point, Rigid};
 
 /// The "C" and "E" of ACE-V for one mark against one other. Positions are in each image's pixels.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +37,10 @@ pub struct Pair {
 }
 
 impl Pair {
+    pub fn new(mark: Point, exemplar: Point) -> Self {
+        Self { mark, exemplar, machine: false }
+    }
+
     pub fn on(&self, side: Side) -> Point {
         match side {
             Side::Mark => self.mark,
@@ -65,8 +70,22 @@ pub struct RidgeCount {
 pub struct Alignment {
     /// Two places that are shown level with each other.
     pub anchor: Pair,
-    /// Degrees, counterclockwise, by which the exemplar is turned on screen.
+    /// Degrees, counterclockwise, by which the exemplar is turned beyond the mark's own turn.
     pub rotation: f32,
+}
+
+impl Alignment {
+    /// The turn and shift that lay `pairs` over each other best, given how each image is mirrored.
+    pub fn fit(pairs: &[Pair], mark: &Adjustments, exemplar: &Adjustments) -> Option<Self> {
+        let mean = |side| {
+            let sum = pairs.iter().map(|pair| pair.on(side)).reduce(|a, b| a + b)?;
+            Some(sum * (pairs.len() as f32).recip())
+        };
+        let anchor = Pair::new(mean(Side::Mark)?, mean(Side::Exemplar)?);
+        let upright = |pair: &Pair| (exemplar.flip(pair.exemplar), mark.flip(pair.mark));
+        let motion = Rigid::fit(&pairs.iter().map(upright).collect::<Vec<_>>())?;
+        Some(Self { anchor, rotation: motion.rotation.to_degrees() })
+    }
 }
 
 /// The examiner's opinion on the source of two impressions.
@@ -119,6 +138,31 @@ impl Comparison {
             (Some(conclusion), "") => conclusion.to_string(),
             (Some(conclusion), reason) => format!("{conclusion} ({reason})"),
         }
+    }
+
+    /// How the exemplar is displayed beside the mark.
+    pub fn exemplar_display(&self, mark: &Adjustments, exemplar: &Adjustments) -> Adjustments {
+        let aligned = self.alignment.map(|alignment| mark.rotation + alignment.rotation);
+        Adjustments { rotation: aligned.unwrap_or(exemplar.rotation), ..*exemplar }
+    }
+
+    /// The same comparison on images that begin these offsets earlier.
+    pub(super) fn shifted(&self, mark: Point, exemplar: Point) -> Self {
+        let mut moved = self.clone();
+        let shift =
+            |side, at: &mut Point| *at = *at + if side == Side::Mark { mark } else { exemplar };
+        for pair in moved.pairs.iter_mut().chain(moved.alignment.as_mut().map(|a| &mut a.anchor)) {
+            shift(Side::Mark, &mut pair.mark);
+            shift(Side::Exemplar, &mut pair.exemplar);
+        }
+        for Trace { side, points } in &mut moved.traces {
+            points.iter_mut().for_each(|at| shift(*side, at));
+        }
+        for count in &mut moved.counts {
+            shift(count.side, &mut count.from);
+            shift(count.side, &mut count.to);
+        }
+        moved
     }
 
     pub(super) fn summary(&self) -> String {

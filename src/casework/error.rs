@@ -8,6 +8,10 @@ pub enum Error {
     /// The command breaks a rule of ACE-V. The text says what to do first.
     #[error("{0}")]
     Refused(&'static str),
+    #[error("scale unknown: calibrate {0} first")]
+    ScaleUnknown(String),
+    #[error("the {0} could not be drawn")]
+    Drawing(&'static str),
     #[error("not a Ridgeline case: {}", .0.display())]
     NotACase(PathBuf),
     #[error("written by a newer Ridgeline (case format {version}): {}", path.display())]

@@ -151,6 +151,16 @@ impl Gyro {
         }
     }
 
+    /// The corners of the outline drawn around such a minutia, so that shape tells too.
+    pub fn corners(self) -> u8 {
+        match self {
+            Self::Green => 20,
+            Self::Yellow => 4,
+            Self::Red => 3,
+            Self::Orange => 5,
+        }
+    }
+
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Green => "high confidence",
@@ -202,6 +212,14 @@ impl Findings {
         self.placements =
             features.map(|at| self.placement(at).cloned().unwrap_or_else(|| new(at))).collect();
         self.markup = markup;
+    }
+
+    /// The same findings on an image that begins `offset` earlier.
+    pub(super) fn shifted(&self, offset: Point) -> Self {
+        let mut shifted = Self { markup: self.markup.map(|at| at + offset), ..self.clone() };
+        let places = shifted.placements.iter_mut().map(|placement| &mut placement.at);
+        places.for_each(|at| *at = *at + offset);
+        shifted
     }
 
     /// How these findings differ from `earlier`. A moved minutia is one removed and one added.

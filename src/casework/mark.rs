@@ -2,8 +2,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Adjustments, Change, Comparison, Edit, Findings, ImageId};
-use crate::print::Markup;
+use super::{Adjustments, Change, Comparison, Conclusion, Edit, Findings, ImageId};
+use crate::geometry::Bounds;
+use crate::print::{Markup, Print};
 
 /// Names a [`Mark`] within its case, for good.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,6 +37,8 @@ pub struct Exemplar {
     pub finger: String,
     /// From someone with legitimate access. Such a print never leaves its case.
     pub elimination: bool,
+    /// It came with a candidate list.
+    pub from_gallery: bool,
 }
 
 /// A copy of an original, on the same pixel grid, that another program has processed.
@@ -63,6 +66,39 @@ impl Mark {
 
     pub fn markup(&self) -> &Markup {
         &self.findings.markup
+    }
+
+    pub fn is_from_gallery(&self) -> bool {
+        self.exemplar.as_ref().is_some_and(|source| source.from_gallery)
+    }
+
+    pub fn is_elimination(&self) -> bool {
+        self.exemplar.as_ref().is_some_and(|source| source.elimination)
+    }
+
+    /// Whose print it is or, failing that, its label.
+    pub fn subject(&self) -> &str {
+        let named = self.exemplar.as_ref().filter(|source| !source.subject.is_empty());
+        named.map_or(&self.label, |source| &source.subject)
+    }
+
+    /// The label, with the subject and finger where they are known.
+    pub fn title(&self) -> String {
+        let source = self.exemplar.iter().flat_map(|source| [&*source.subject, &source.finger]);
+        match source.filter(|part| !part.is_empty()).collect::<Vec<_>>().as_slice() {
+            [] => self.label.clone(),
+            parts => format!("{} ({})", self.label, parts.join(", ")),
+        }
+    }
+
+    /// `[x, y, width, height]` of the pixels within `margin` of the mark's region, or of all
+    /// pixels if it has none.
+    pub fn window(&self, print: &Print, margin: f32) -> [u32; 4] {
+        let size = (print.pixels.width(), print.pixels.height());
+        let region = self.markup().roi.bounds();
+        region
+            .and_then(|region| pixels_around(region, margin, size))
+            .unwrap_or([0, 0, size.0, size.1])
     }
 
     /// Makes the edit and says what it did.
@@ -119,6 +155,13 @@ impl Mark {
                 }
                 text
             }
+            Edit::Exclude(others) => {
+                for &against in &others {
+                    let comparison = self.comparisons.entry(against).or_default();
+                    comparison.conclusion = Some(Conclusion::Exclusion);
+                }
+                format!("None of these: {} viewed and excluded", others.len())
+            }
         }
     }
 
@@ -128,4 +171,12 @@ impl Mark {
             steps => format!("Display: {}", steps.join(", ")),
         }
     }
+}
+
+/// `[x, y, width, height]` of an image's pixels within `margin` of `region`, if it has any there.
+pub(super) fn pixels_around(region: Bounds, margin: f32, size: (u32, u32)) -> Option<[u32; 4]> {
+    let (x, y) = ((region.min.x - margin) as u32, (region.min.y - margin) as u32);
+    let right = ((region.max.x + margin).ceil() as u32).min(size.0);
+    let bottom = ((region.max.y + margin).ceil() as u32).min(size.1);
+    (right > x && bottom > y).then(|| [x, y, right - x, bottom - y])
 }

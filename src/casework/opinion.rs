@@ -32,6 +32,11 @@ impl Opinion {
     pub fn stands_for(&self, mark: &Mark) -> bool {
         !mark.removed
             && mark.findings.changes_since(&self.findings).is_empty()
-            && mark.comparisons == self.comparisons
+            && substance(&mark.comparisons).eq(substance(&self.comparisons))
     }
+}
+
+fn substance(all: &BTreeMap<MarkId, Comparison>) -> impl Iterator<Item = (MarkId, Comparison)> {
+    (all.iter().map(|(&against, each)| (against, Comparison { alignment: None, ..each.clone() })))
+        .filter(|(_, each)| *each != Comparison::default())
 }

@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Change, Error, Gyro, ImageId, Mark, MarkId, Opinion, Original, Purpose, Search, Settings,
-    Snapshot, Stamp, Viewing,
+    Assignment, Change, Error, Gyro, Handout, ImageId, Mark, MarkId, Opinion, Original, Purpose,
+    Search, Settings, Snapshot, Stamp, Viewing, Work,
 };
 use crate::print::Minutia;
 
@@ -25,6 +25,11 @@ pub struct Record {
     /// Every opinion ever signed, oldest first.
     pub opinions: Vec<Opinion>,
     pub remarks: Vec<(Stamp, MarkId, String)>,
+    pub resolutions: Vec<(Stamp, MarkId, String)>,
+    pub assignments: BTreeMap<MarkId, Assignment>,
+    pub handouts: Vec<Handout>,
+    /// Verifiers' and trainees' work, oldest first.
+    pub returned: Vec<Work>,
     /// The journal in words, entry for entry.
     pub log: Vec<Step>,
     /// Marks as they were before each edit, with the edit in words.
@@ -40,6 +45,8 @@ pub struct Step {
     /// Kept out of `text`, so that a blind list can show it under its neutral label.
     pub against: Option<MarkId>,
     pub text: String,
+    /// It only stored an image or an exemplar.
+    pub routine: bool,
 }
 
 impl Record {
@@ -49,6 +56,11 @@ impl Record {
 
     pub fn original(&self, id: ImageId) -> Result<&Original, Error> {
         self.originals.get(id.0).ok_or(Error::Missing("image"))
+    }
+
+    /// The scale in force on a mark, in pixels per inch.
+    pub fn ppi(&self, mark: &Mark) -> Option<f32> {
+        mark.markup().ppi.or(self.original(mark.image).ok()?.scale.map(|scale| scale.ppi))
     }
 
     pub fn latents(&self) -> impl Iterator<Item = &Mark> {
@@ -85,6 +97,15 @@ impl Record {
     /// The latest opinion signed on a mark, whether or not it still stands.
     pub fn opinion(&self, mark: MarkId) -> Option<&Opinion> {
         self.opinions.iter().rfind(|opinion| opinion.mark == mark)
+    }
+
+    /// A step with the marks that it concerns.
+    pub fn describe(&self, step: &Step) -> String {
+        let Some(mark) = step.mark.and_then(|id| self.mark(id).ok()) else {
+            return step.text.clone();
+        };
+        let against = step.against.map(|id| format!(" with {}", self.name(mark.id, id)));
+        format!("{}{}: {}", mark.label, against.unwrap_or_default(), step.text)
     }
 
     /// What [`Command::Undo`](super::Command::Undo) would take back, and on which mark.

@@ -41,7 +41,10 @@ impl Case {
     pub fn record_search(&mut self, mark: MarkId, list: Returned) -> Result<Vec<MarkId>, Error> {
         let Returned { gallery, size, parameters, candidates } = list;
         let keep = |(evidence, source, score)| {
-            Ok(Listed { exemplar: self.add_exemplar(evidence, source)?, score })
+            Ok(Listed {
+                exemplar: self.add_exemplar(evidence, Exemplar { from_gallery: true, ..source })?,
+                score,
+            })
         };
         let candidates: Vec<_> = candidates.into_iter().map(keep).collect::<Result<_, Error>>()?;
         let copies = candidates.iter().map(|row| row.exemplar).collect();

@@ -3,7 +3,9 @@
 //! A command is a file with an `Args` and a `run`, and one line in the list below.
 
 mod console;
+mod report;
 mod table;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -37,7 +39,10 @@ macro_rules! commands {
 
 // Each line, such as `Enroll => enroll,`, also needs its `mod` above. The help text is the doc
 // comment of its `Args`.
-commands! {}
+commands! {
+    Report => report,
+    Verify => verify,
+}
 
 /// A workstation for latent fingerprint examiners. With no command, opens the window.
 #[derive(Parser)]

@@ -8,6 +8,7 @@ use tiny_skia::{
 
 const REGULAR: &[u8] = include_bytes!("../../../assets/fonts/Inter-Regular.otf");
 const BOLD: &[u8] = include_bytes!("../../../assets/fonts/Inter-SemiBold.otf");
+pub const FONTS: [&[u8]; 2] = [REGULAR, BOLD];
 
 #[derive(Clone, Copy)]
 pub struct Lettering {

@@ -10,6 +10,7 @@ mod layout;
 mod render;
 
 pub use axis::{Axis, Labels, Tick};
+pub(crate) use canvas::{Canvas, FONTS, Lettering};
 pub use export::Error;
 pub use layout::{Drawn, Layout, Shape};
 

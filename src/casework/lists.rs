@@ -1,0 +1,138 @@
+//! What there is to compare with a mark, and what remains to be done.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use super::{Conclusion, Digest, Mark, MarkId, Record};
+
+/// An exemplar as the examiner may see it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Candidate {
+    pub id: MarkId,
+    pub name: String,
+    /// Rank and score in the latest search, unless the list is blind.
+    pub listed: Option<(usize, f32)>,
+    pub viewed: bool,
+    pub conclusion: Option<Conclusion>,
+}
+
+/// How far one mark has been compared with one subject's prints.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Coverage {
+    pub prints: usize,
+    pub concluded: usize,
+    /// The conclusion nearest to identification.
+    pub strongest: Option<Conclusion>,
+}
+
+impl Coverage {
+    pub fn is_done(self) -> bool {
+        self.concluded == self.prints || self.strongest == Some(Conclusion::Identification)
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        // Excluding the prints at hand is not excluding the person, so the count is always given.
+        match self.strongest {
+            _ if !self.is_done() => {
+                write!(f, "{} of {} to do", self.prints - self.concluded, self.prints)
+            }
+            Some(Conclusion::Exclusion) => write!(f, "{0} of {0} excluded", self.prints),
+            strongest => strongest.map_or(Ok(()), |conclusion| conclusion.fmt(f)),
+        }
+    }
+}
+
+/// Four characters that say nothing, from an alphabet in which none can be misread.
+pub(super) fn code(digest: &Digest) -> String {
+    const ALPHABET: &[u8] = b"ACDEFHJKMNPRTWXY";
+    let digits = digest.0.chars().filter_map(|digit| digit.to_digit(16));
+    digits.take(4).map(|digit| char::from(ALPHABET[digit as usize])).collect()
+}
+
+impl Record {
+    /// Whether ranks, scores and names are being withheld from whoever examines this mark.
+    pub fn is_blind(&self, mark: MarkId) -> bool {
+        self.settings.blind_lists && !self.revealed.contains(&mark) && self.opinion(mark).is_none()
+    }
+
+    /// The prints to compare with a mark: those assigned to it or else those of its latest search
+    /// and the case's own exemplars, and then any other that it has been viewed beside.
+    pub(super) fn pool(&self, mark: MarkId) -> Vec<MarkId> {
+        let latest = self.searches_of(mark).next_back().map(|(_, search)| &search.candidates);
+        let listed = latest.into_iter().flatten().map(|row| row.exemplar);
+        let own = self.exemplars().filter(|each| !each.is_from_gallery()).map(|each| each.id);
+        let assigned = self.assignments.get(&mark).map(|each| each.candidates.clone());
+        let viewed = self.viewings.iter().filter(|each| each.mark == mark).map(|each| each.against);
+        let mut pool = assigned.unwrap_or_else(|| listed.chain(own).collect());
+        pool.extend(viewed);
+        let mut seen = BTreeSet::new();
+        pool.retain(|&id| seen.insert(id));
+        pool.retain(|&id| !self.marks[id.0].removed || self.viewing(mark, id).is_some());
+        pool
+    }
+
+    /// The pool in the order to show it: by rank, or shuffled if the list is blind.
+    pub fn candidates(&self, mark: MarkId) -> Vec<Candidate> {
+        let mut pool = self.pool(mark);
+        let blind = self.is_blind(mark);
+        if blind {
+            pool.sort_by_cached_key(|&id| self.lot(mark, id));
+        }
+        let latest = self.searches_of(mark).next_back().filter(|_| !blind);
+        let candidate = |id| Candidate {
+            id,
+            name: self.name(mark, id),
+            listed: latest.and_then(|(_, search)| {
+                let mut rows = (1..).zip(&search.candidates);
+                rows.find(|(_, row)| row.exemplar == id).map(|(rank, row)| (rank, row.score))
+            }),
+            viewed: self.viewing(mark, id).is_some(),
+            conclusion: self.conclusion(mark, id),
+        };
+        pool.into_iter().map(candidate).collect()
+    }
+
+    /// Random to the eye, yet the same whenever the case is opened.
+    fn lot(&self, mark: MarkId, against: MarkId) -> Digest {
+        Digest::of(format!("{} {} {}", self.id, mark.0, against.0).as_bytes())
+    }
+
+    /// What to call `against` while `mark` is being examined.
+    pub fn name(&self, mark: MarkId, against: MarkId) -> String {
+        match self.mark(against) {
+            Ok(other) if other.exemplar.is_none() || !self.is_blind(mark) => other.title(),
+            _ => format!("Candidate {}", code(&self.lot(mark, against))),
+        }
+    }
+
+    pub fn conclusion(&self, mark: MarkId, against: MarkId) -> Option<Conclusion> {
+        self.mark(mark).ok()?.comparisons.get(&against)?.conclusion
+    }
+
+    /// The columns of the table of marks by subjects: everyone whose prints were added to the
+    /// case, and those from candidate lists who have not simply been excluded.
+    pub fn subjects(&self) -> BTreeMap<&str, Vec<MarkId>> {
+        let of_interest = |exemplar: &&Mark| {
+            !exemplar.is_from_gallery()
+                || self.latents().any(|mark| {
+                    !self.is_blind(mark.id)
+                        && self.conclusion(mark.id, exemplar.id) > Some(Conclusion::Exclusion)
+                })
+        };
+        let names: BTreeSet<_> = self.exemplars().filter(of_interest).map(Mark::subject).collect();
+        let prints = |name| self.exemplars().filter(move |each| each.subject() == name);
+        names.into_iter().map(|name| (name, prints(name).map(|each| each.id).collect())).collect()
+    }
+
+    /// A cell of that table. `None` for a blind list, whose names it would give away.
+    pub fn coverage(&self, mark: MarkId, prints: &[MarkId]) -> Option<Coverage> {
+        let conclusions = || prints.iter().filter_map(|&print| self.conclusion(mark, print));
+        (!self.is_blind(mark)).then(|| Coverage {
+            prints: prints.len(),
+            concluded: conclusions().count(),
+            strongest: conclusions().max(),
+        })
+    }
+}

@@ -1,0 +1,39 @@
+use std::path::PathBuf;
+
+use super::{Console, Outcome, usage};
+use crate::casework::{Case, report};
+use crate::formats;
+
+/// Write a case's report
+#[derive(clap::Args)]
+pub struct Args {
+    /// The case file
+    case: PathBuf,
+    /// Where the report goes
+    #[arg(long, value_name = "FILE.pdf")]
+    out: PathBuf,
+    /// Also write each numbered comparison chart into this folder, as PNG
+    #[arg(long, value_name = "DIR")]
+    charts: Option<PathBuf>,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    // This also keeps a slip of the hand from replacing the case or an original.
+    if !args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
+        return Err(usage("--out must name a .pdf file"));
+    }
+    let case = Case::open(&args.case, "")?;
+    formats::write_atomic(&args.out, &report::pdf(&case)?)?;
+    console.note(format_args!("{}: {}", args.out.display(), case.overall_standing()));
+    let Some(folder) = args.charts else { return Ok(()) };
+    std::fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    let paired = case.latents().flat_map(|mark| {
+        let paired = mark.comparisons.iter().filter(|(_, each)| !each.pairs.is_empty());
+        paired.map(|(&against, _)| (mark.id, against))
+    });
+    for (number, (mark, against)) in (1..).zip(paired) {
+        let path = folder.join(format!("chart-{number}.png"));
+        formats::write_image(&path, &report::chart(&case, mark, against)?.into(), None)?;
+    }
+    Ok(())
+}
