@@ -1,1 +1,136 @@
 //! The window: a thin face on the library.
+//!
+//! Every frame is drawn from the open case, which pages change only through its commands.
+//! A page is a struct with a `ui` method; what pages share is the [`Shell`].
+
+mod acev;
+mod analyse;
+mod chart;
+mod compare;
+mod displays;
+mod frame;
+pub mod kit;
+mod lab;
+mod report;
+mod review;
+mod shell;
+mod storage;
+mod train;
+
+use std::path::PathBuf;
+
+use egui::{Context, Ui};
+
+use crate::casework::Autosave;
+pub use shell::Shell;
+
+macro_rules! pages {
+    ($($page:ident => $field:ident: $state:ty,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Page {
+            $($page,)*
+        }
+
+        impl Page {
+            pub const ALL: &[Self] = &[$(Self::$page,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$page => stringify!($page),)*
+                }
+            }
+        }
+
+        #[derive(Default)]
+        struct Pages {
+            $($field: $state,)*
+        }
+
+        impl Pages {
+            fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+                ui.push_id(shell.page.name(), |ui| match shell.page {
+                    $(Page::$page => self.$field.ui(ui, shell),)*
+                });
+            }
+        }
+    };
+}
+
+// The examiner's path comes first, left to right; the rest stand beside it.
+pages! {
+    Analyse => analyse: analyse::Analyse,
+    Compare => compare: compare::Compare,
+    Report => report: report::Report,
+    Review => review: review::Review,
+    Train => train: train::Train,
+    Lab => lab: lab::Lab,
+}
+
+/// How a window starts.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// A latent or a case. With none, the practice case opens.
+    pub file: Option<PathBuf>,
+    /// The scale of prints whose files state none.
+    pub ppi: Option<f32>,
+    /// Where unsaved work, recent files and preferences are kept.
+    pub data_folder: PathBuf,
+    /// Whether to use the desktop's file dialogs. Without them, paths are typed.
+    pub desktop_dialogs: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no folder for unsaved work: set RIDGELINE_DATA to one")]
+    NoDataFolder,
+    #[error("the window could not open: {0}")]
+    Window(String),
+}
+
+/// Opens the window and returns when it is closed.
+pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
+    let data_folder = Autosave::user_folder().ok_or(Error::NoDataFolder)?;
+    let options = Options { file, ppi, data_folder, desktop_dialogs: true };
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("ridgeline")
+        .with_inner_size([1366.0, 768.0])
+        .with_min_inner_size([1100.0, 620.0])
+        .with_drag_and_drop(true);
+    // Dithering would add noise to evidence.
+    let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let create = |context: &eframe::CreationContext| -> Result<Box<dyn eframe::App>, _> {
+        Ok(Box::new(App::new(&context.egui_ctx, options)))
+    };
+    eframe::run_native("Ridgeline", native, Box::new(create))
+        .map_err(|error| Error::Window(error.to_string()))
+}
+
+pub struct App {
+    pub shell: Shell,
+    frame: frame::Frame,
+    pages: Pages,
+}
+
+impl App {
+    pub fn new(ctx: &Context, options: Options) -> Self {
+        kit::theme::install(ctx);
+        let mut shell = Shell::new(ctx, &options);
+        shell.open(options.file.into_iter().collect());
+        Self { shell, frame: frame::Frame::default(), pages: Pages::default() }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let shell = &mut self.shell;
+        shell.begin_frame();
+        self.frame.ui(ui, shell);
+        self.pages.train.guide(ui, shell);
+        self.pages.ui(ui, shell);
+        shell.end_frame();
+    }
+
+    fn on_exit(&mut self) {
+        self.shell.storage.finish(&self.shell.case);
+    }
+}

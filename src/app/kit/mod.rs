@@ -1,0 +1,20 @@
+//! What every page is built from: theme, widgets, background jobs and the print viewer.
+
+mod canvas;
+mod chooser;
+mod icon;
+mod job;
+pub mod keys;
+mod messages;
+mod picture;
+pub mod theme;
+mod viewer;
+pub mod widgets;
+
+pub use canvas::{Canvas, Transform};
+pub use chooser::{Ask, Chooser};
+pub use icon::Icon;
+pub use job::{Job, Lazy, Outbox, jobs_running};
+pub use messages::Messages;
+pub use picture::Picture;
+pub use viewer::{Drag, View, Viewer};

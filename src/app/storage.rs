@@ -1,0 +1,142 @@
+//! Saving and autosaving, in order, on one thread beside the window's.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::Context;
+use egui::mutex::Mutex;
+
+use super::kit::Job;
+use crate::casework::{Autosave, Case, Error, Unsaved};
+
+pub enum Task {
+    /// Look for unsaved work that other windows left.
+    Survey,
+    Keep(Case),
+    /// The case needs no copy as it stands.
+    Skip(Case),
+    /// The case was just read from this file.
+    Opened(Case, PathBuf),
+    Save(Case, PathBuf),
+    Recover(Unsaved, String),
+    Discard(Unsaved),
+}
+
+/// What the window has to act on.
+pub enum Event {
+    Saved { case_id: String, revision: usize, path: PathBuf },
+    Recovered(Box<Case>),
+}
+
+struct Report {
+    outcome: Result<Option<Event>, Error>,
+    was_keep: bool,
+    lists: Option<(Vec<PathBuf>, Vec<Unsaved>)>,
+}
+
+pub struct Storage {
+    autosave: Arc<Mutex<Autosave>>,
+    queue: Arc<Mutex<VecDeque<Task>>>,
+    job: Job<Option<Report>>,
+    /// The case and revision last queued.
+    queued: (String, usize),
+    pub recent: Vec<PathBuf>,
+    pub unsaved: Vec<Unsaved>,
+    /// Why the last autosave failed, until one succeeds.
+    pub failure: Option<String>,
+}
+
+impl Storage {
+    pub fn new(folder: PathBuf) -> Self {
+        Self {
+            autosave: Arc::new(Mutex::new(Autosave::new(folder))),
+            queue: Arc::new(Mutex::new([Task::Survey].into())),
+            job: Job::default(),
+            queued: Default::default(),
+            recent: Vec::new(),
+            unsaved: Vec::new(),
+            failure: None,
+        }
+    }
+
+    pub fn push(&mut self, task: Task) {
+        if let Task::Keep(case) | Task::Skip(case) | Task::Opened(case, _) = &task {
+            self.queued = (case.id.clone(), case.revision());
+        }
+        self.queue.lock().push_back(task);
+    }
+
+    /// Queues whatever is new in `case`.
+    pub fn keep(&mut self, case: &Case) {
+        if (&self.queued.0, self.queued.1) != (&case.id, case.revision()) {
+            self.push(Task::Keep(case.clone()));
+        }
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.job.is_running()
+    }
+
+    /// Moves the queue along, and hands over the next thing that happened.
+    pub fn poll(&mut self, ctx: &Context) -> Result<Option<Event>, Error> {
+        let report = self.job.poll().flatten();
+        if report.is_some() {
+            ctx.request_repaint();
+        } else if !self.job.is_running() && !self.queue.lock().is_empty() {
+            let (autosave, queue) = (self.autosave.clone(), self.queue.clone());
+            self.job.start(ctx, move |_| {
+                // Taking the task under this lock keeps the order when `finish` joins in.
+                let mut autosave = autosave.lock();
+                let task = queue.lock().pop_front();
+                task.map(|task| task.report(&mut autosave))
+            });
+        }
+        let Some(Report { outcome, was_keep, lists }) = report else { return Ok(None) };
+        if let Some(lists) = lists {
+            (self.recent, self.unsaved) = lists;
+        }
+        if was_keep {
+            self.failure = outcome.as_ref().err().map(Error::to_string);
+        }
+        outcome
+    }
+
+    /// Writes everything that is still waiting, before the window goes.
+    pub fn finish(&mut self, case: &Case) {
+        self.keep(case);
+        let mut autosave = self.autosave.lock();
+        for task in self.queue.lock().drain(..) {
+            if let Err(error) = task.run(&mut autosave) {
+                eprintln!("error: {error}");
+            }
+        }
+    }
+}
+
+impl Task {
+    fn report(self, autosave: &mut Autosave) -> Report {
+        let was_keep = matches!(self, Self::Keep(_));
+        let outcome = self.run(autosave);
+        Report { outcome, was_keep, lists: (!was_keep).then(|| (autosave.recent(), autosave.unsaved())) }
+    }
+
+    fn run(self, autosave: &mut Autosave) -> Result<Option<Event>, Error> {
+        match self {
+            Self::Survey => {}
+            Self::Keep(case) => autosave.keep(&case)?,
+            Self::Skip(case) => autosave.skip(&case),
+            Self::Opened(case, path) => autosave.saved(&case, &path)?,
+            Self::Discard(unsaved) => Autosave::discard(&unsaved.path)?,
+            Self::Save(case, path) => {
+                case.save(&path)?;
+                autosave.saved(&case, &path)?;
+                return Ok(Some(Event::Saved { case_id: case.id.clone(), revision: case.revision(), path }));
+            }
+            Self::Recover(unsaved, examiner) => {
+                return Ok(Some(Event::Recovered(Box::new(autosave.recover(&unsaved, &examiner)?))));
+            }
+        }
+        Ok(None)
+    }
+}
