@@ -22,7 +22,9 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, chart: &Chart, height: f32) -> Optio
                     let words = chart.title.split(|letter: char| !letter.is_alphanumeric());
                     let stem = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
                     let chart = chart.clone();
-                    shell.export(&format!("{stem}.{format}").to_lowercase(), move |path| chart.save(path));
+                    shell.export(&format!("{stem}.{format}").to_lowercase(), move |path| {
+                        chart.save(path)
+                    });
                 }
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
@@ -44,7 +46,11 @@ pub fn plot(ui: &mut Ui, chart: &Chart, height: f32) -> Option<[f64; 2]> {
     let readout = |hover: &HoverPosition| match *hover {
         HoverPosition::NearDataPoint { plot_name, position, .. } => {
             let (x, y) = (chart.x.text(position.x), chart.y.text(position.y));
-            Some(format!("{plot_name}\n{}: {x}\n{}: {y}", chart.x.label, chart.y.label).trim().into())
+            Some(
+                format!("{plot_name}\n{}: {x}\n{}: {y}", chart.x.label, chart.y.label)
+                    .trim()
+                    .into(),
+            )
         }
         HoverPosition::Elsewhere { .. } => None,
     };
@@ -67,7 +73,9 @@ pub fn plot(ui: &mut Ui, chart: &Chart, height: f32) -> Option<[f64; 2]> {
         .y_axis_formatter(|mark, _| chart.y.text(mark.value))
         .label_formatter(readout);
     if layout.series.iter().any(|series| !series.name.is_empty()) {
-        plot = plot.legend(Legend::default().position(emptiest_corner(&layout)).follow_insertion_order(true));
+        plot = plot.legend(
+            Legend::default().position(emptiest_corner(&layout)).follow_insertion_order(true),
+        );
     }
     let drawn = plot.show(ui, |plot| {
         // A little room, so that a curve along an edge is not cut in half.
@@ -95,14 +103,20 @@ fn emptiest_corner(layout: &Layout) -> Corner {
     let share = |value: f64, [from, to]: [f64; 2]| (value - from) / (to - from);
     let crowd = |corner: [f64; 2]| {
         let near = |[x, y]: &&[f64; 2]| {
-            (share(*x, layout.x) - corner[0]).abs() < 0.35 && (share(*y, layout.y) - corner[1]).abs() < 0.35
+            (share(*x, layout.x) - corner[0]).abs() < 0.35
+                && (share(*y, layout.y) - corner[1]).abs() < 0.35
         };
         layout.series.iter().flat_map(|series| &series.points).filter(near).count()
     };
-    [(Corner::RightTop, [1.0, 1.0]), (Corner::RightBottom, [1.0, 0.0]), (Corner::LeftTop, [0.0, 1.0]), (Corner::LeftBottom, [0.0, 0.0])]
-        .into_iter()
-        .min_by_key(|&(_, at)| crowd(at))
-        .map_or(Corner::RightTop, |(corner, _)| corner)
+    [
+        (Corner::RightTop, [1.0, 1.0]),
+        (Corner::RightBottom, [1.0, 0.0]),
+        (Corner::LeftTop, [0.0, 1.0]),
+        (Corner::LeftBottom, [0.0, 0.0]),
+    ]
+    .into_iter()
+    .min_by_key(|&(_, at)| crowd(at))
+    .map_or(Corner::RightTop, |(corner, _)| corner)
 }
 
 fn add_series(plot: &mut PlotUi, series: &Drawn) {
@@ -112,7 +126,8 @@ fn add_series(plot: &mut PlotUi, series: &Drawn) {
         colour = colour.lerp_to_gamma(Color32::WHITE, 0.18);
     }
     if series.band.len() > 1 {
-        let [x, low, high] = [0, 1, 2].map(|part| series.band.iter().map(|row| row[part]).collect::<Vec<_>>());
+        let [x, low, high] =
+            [0, 1, 2].map(|part| series.band.iter().map(|row| row[part]).collect::<Vec<_>>());
         let band = FilledArea::new("", &x, &low, &high).allow_hover(false);
         plot.add(band.fill_color(colour.gamma_multiply(0.13)));
     }
@@ -120,14 +135,29 @@ fn add_series(plot: &mut PlotUi, series: &Drawn) {
     match series.shape {
         Shape::Line { width, opacity, dashed } => {
             let style = if dashed { LineStyle::dashed_loose() } else { LineStyle::Solid };
-            plot.line(Line::new(name, points).stroke((width, colour.gamma_multiply(opacity))).style(style));
+            plot.line(
+                Line::new(name, points)
+                    .stroke((width, colour.gamma_multiply(opacity)))
+                    .style(style),
+            );
         }
         Shape::Dots { radius, opacity } => {
-            plot.points(Points::new(name, points).radius(radius).color(colour.gamma_multiply(opacity)));
+            plot.points(
+                Points::new(name, points).radius(radius).color(colour.gamma_multiply(opacity)),
+            );
         }
         Shape::Bars { width, base } => {
-            let bar = |[x, y]: [f64; 2]| Bar::new(x, y - base).base_offset(base).width(width).fill(colour.gamma_multiply(0.7));
-            plot.bar_chart(BarChart::new(name, points.into_iter().map(bar).collect()).color(colour).allow_hover(false));
+            let bar = |[x, y]: [f64; 2]| {
+                Bar::new(x, y - base)
+                    .base_offset(base)
+                    .width(width)
+                    .fill(colour.gamma_multiply(0.7))
+            };
+            plot.bar_chart(
+                BarChart::new(name, points.into_iter().map(bar).collect())
+                    .color(colour)
+                    .allow_hover(false),
+            );
         }
     }
 }

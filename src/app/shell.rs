@@ -96,7 +96,11 @@ impl Shell {
     }
 
     /// A mark with other adjustments, or with `None` as it was received.
-    pub fn picture_with(&mut self, mark: MarkId, adjustments: Option<Adjustments>) -> Option<Picture> {
+    pub fn picture_with(
+        &mut self,
+        mark: MarkId,
+        adjustments: Option<Adjustments>,
+    ) -> Option<Picture> {
         self.messages.report(self.displays.get(&self.ctx, &self.case, mark, adjustments))?
     }
 
@@ -139,7 +143,8 @@ impl Shell {
     }
 
     pub(super) fn new_case(&mut self) {
-        if let Some(case) = self.messages.report(Case::new(&self.case.examiner, Purpose::Casework)) {
+        if let Some(case) = self.messages.report(Case::new(&self.case.examiner, Purpose::Casework))
+        {
             self.replace_case(case, None);
         }
     }
@@ -193,13 +198,19 @@ impl Shell {
             return;
         }
         if self.case.purpose != purpose {
-            let Some(case) = self.messages.report(Case::new(&self.case.examiner, purpose)) else { return };
+            let Some(case) = self.messages.report(Case::new(&self.case.examiner, purpose)) else {
+                return;
+            };
             self.replace_case(case, None);
         }
         let mut added = Vec::new();
         for evidence in latents {
             let name = &evidence.item.name;
-            evidence.item.warnings.iter().for_each(|text| self.messages.error(format!("{name}: {text}")));
+            evidence
+                .item
+                .warnings
+                .iter()
+                .for_each(|text| self.messages.error(format!("{name}: {text}")));
             added.extend(self.messages.report(self.case.add_latent(evidence)));
         }
         (self.mark, self.against) = (added.first().copied(), None);
@@ -221,9 +232,13 @@ impl Shell {
         if let Some(path) = self.chooser.answer(EXPORT)
             && let Some(write) = self.export.take()
         {
-            self.spawn("Exporting", move || write(&path).map(|()| path), |shell, path| {
-                shell.messages.info(format!("Exported {}", path.display()));
-            });
+            self.spawn(
+                "Exporting",
+                move || write(&path).map(|()| path),
+                |shell, path| {
+                    shell.messages.info(format!("Exported {}", path.display()));
+                },
+            );
         }
         self.settle_marks();
     }

@@ -118,7 +118,11 @@ impl Task {
     fn report(self, autosave: &mut Autosave) -> Report {
         let was_keep = matches!(self, Self::Keep(_));
         let outcome = self.run(autosave);
-        Report { outcome, was_keep, lists: (!was_keep).then(|| (autosave.recent(), autosave.unsaved())) }
+        Report {
+            outcome,
+            was_keep,
+            lists: (!was_keep).then(|| (autosave.recent(), autosave.unsaved())),
+        }
     }
 
     fn run(self, autosave: &mut Autosave) -> Result<Option<Event>, Error> {
@@ -131,10 +135,16 @@ impl Task {
             Self::Save(case, path) => {
                 case.save(&path)?;
                 autosave.saved(&case, &path)?;
-                return Ok(Some(Event::Saved { case_id: case.id.clone(), revision: case.revision(), path }));
+                return Ok(Some(Event::Saved {
+                    case_id: case.id.clone(),
+                    revision: case.revision(),
+                    path,
+                }));
             }
             Self::Recover(unsaved, examiner) => {
-                return Ok(Some(Event::Recovered(Box::new(autosave.recover(&unsaved, &examiner)?))));
+                return Ok(Some(Event::Recovered(Box::new(
+                    autosave.recover(&unsaved, &examiner)?,
+                ))));
             }
         }
         Ok(None)

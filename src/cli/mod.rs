@@ -82,6 +82,12 @@ fn usage(message: impl std::fmt::Display) -> Box<dyn std::error::Error + Send + 
     Cli::command().error(ErrorKind::InvalidValue, message).into()
 }
 
+#[cfg(feature = "gui")]
+fn open_window(file: Option<PathBuf>, ppi: Option<f32>) -> Outcome {
+    Ok(crate::app::run(file, ppi)?)
+}
+
+#[cfg(not(feature = "gui"))]
 fn open_window(_file: Option<PathBuf>, _ppi: Option<f32>) -> Outcome {
     Err(usage("this build has no window: give a command"))
 }

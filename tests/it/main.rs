@@ -3,3 +3,5 @@
 
 mod stats;
 mod support;
+#[cfg(feature = "gui")]
+mod driver;

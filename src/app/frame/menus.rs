@@ -83,7 +83,10 @@ impl Menus {
     fn confirm_discard(&mut self, shell: &mut Shell) {
         let Some(unsaved) = self.discarding.take() else { return };
         let answer = widgets::dialog(&shell.ctx, "Discard unsaved work", |ui| {
-            ui.label(format!("The work from {} will be deleted for good.", local_time(unsaved.changed)));
+            ui.label(format!(
+                "The work from {} will be deleted for good.",
+                local_time(unsaved.changed)
+            ));
             widgets::confirm(ui, "Discard", true)
         });
         match answer {
@@ -125,7 +128,11 @@ pub fn step_history(shell: &mut Shell, command: Command) {
 
 fn view(ui: &mut Ui) {
     let chosen = ui.options(|options| options.theme_preference);
-    let themes = [(ThemePreference::Dark, "Dark"), (ThemePreference::Light, "Light"), (ThemePreference::System, "As the desktop")];
+    let themes = [
+        (ThemePreference::Dark, "Dark"),
+        (ThemePreference::Light, "Light"),
+        (ThemePreference::System, "As the desktop"),
+    ];
     for (theme, name) in themes {
         if ui.radio(chosen == theme, name).clicked() {
             ui.set_theme(theme);
@@ -206,5 +213,5 @@ pub fn case_title(shell: &Shell) -> String {
 }
 
 pub fn local_time(time: jiff::Timestamp) -> String {
-    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }

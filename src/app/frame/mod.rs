@@ -41,22 +41,26 @@ impl Frame {
     fn banners(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let palette = theme::palette(ui);
         if shell.case.purpose == Purpose::Practice {
-            let text = "Practice case. These prints are generated: they are nobody's, and not evidence.";
+            let text =
+                "Practice case. These prints are generated: they are nobody's, and not evidence.";
             banner(ui, text, palette.warning, 22.0, |_| ());
         }
         if let Some(failure) = &shell.storage.failure {
-            let text = format!("Your work is not being autosaved. Save the case elsewhere. {failure}");
+            let text =
+                format!("Your work is not being autosaved. Save the case elsewhere. {failure}");
             banner(ui, &text, palette.error, 26.0, |_| ());
         }
         if let Some(unsaved) = shell.storage.unsaved.first().filter(|_| !self.recovery_deferred) {
             let (unsaved, examiner) = (unsaved.clone(), shell.case.examiner.clone());
-            let text = format!("A case has unsaved work from {}.", menus::local_time(unsaved.changed));
+            let text =
+                format!("A case has unsaved work from {}.", menus::local_time(unsaved.changed));
             banner(ui, &text, palette.accent, 34.0, |ui| {
                 if ui.button("Recover").clicked() {
                     shell.storage.push(Task::Recover(unsaved, examiner));
                     self.recovery_deferred = true;
                 }
-                self.recovery_deferred |= ui.button("Later").on_hover_text("It stays in the File menu").clicked();
+                self.recovery_deferred |=
+                    ui.button("Later").on_hover_text("It stays in the File menu").clicked();
             });
         }
     }
@@ -102,11 +106,19 @@ fn page_list(ui: &mut Ui, shell: &mut Shell) {
 
 fn accept_drops(ui: &Ui, shell: &mut Shell) {
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        let painter = ui.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop")));
+        let painter =
+            ui.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop")));
         let whole = ui.content_rect();
         painter.rect_filled(whole, 0, Color32::from_black_alpha(170));
-        painter.text(whole.center(), Align2::CENTER_CENTER, "Drop to open", theme::semibold(22.0), Color32::WHITE);
+        painter.text(
+            whole.center(),
+            Align2::CENTER_CENTER,
+            "Drop to open",
+            theme::semibold(22.0),
+            Color32::WHITE,
+        );
     }
-    let dropped = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+    let dropped = ui
+        .input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
     shell.open(dropped);
 }

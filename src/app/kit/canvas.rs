@@ -61,7 +61,13 @@ pub struct Canvas {
 
 impl Canvas {
     /// A still view of `bounds` in the part `rect` of a widget, such as a thumbnail.
-    pub fn still(painter: &Painter, response: &Response, rect: Rect, view: View, bounds: Bounds) -> Self {
+    pub fn still(
+        painter: &Painter,
+        response: &Response,
+        rect: Rect,
+        view: View,
+        bounds: Bounds,
+    ) -> Self {
         let view = view.fitting(bounds, rect.size());
         let transform = Transform::new(view, rect, painter.pixels_per_point());
         Self { response: response.clone(), painter: painter.with_clip_rect(rect), transform }
@@ -112,7 +118,9 @@ impl Canvas {
     pub fn ring(&self, at: Point, radius: f32, colour: Color32) {
         let centre = self.transform.to_screen(at);
         // A circle's stroke lies outside its radius.
-        self.haloed(1.5, colour, |stroke| Shape::circle_stroke(centre, radius - stroke.width / 2.0, stroke));
+        self.haloed(1.5, colour, |stroke| {
+            Shape::circle_stroke(centre, radius - stroke.width / 2.0, stroke)
+        });
     }
 
     pub fn dot(&self, at: Point, radius: f32, colour: Color32) {
@@ -126,7 +134,8 @@ impl Canvas {
 
     pub fn delta(&self, at: Point, colour: Color32) {
         let centre = self.transform.to_screen(at);
-        let corners = [vec2(0.0, -13.0), vec2(11.3, 6.5), vec2(-11.3, 6.5)].map(|step| centre + step);
+        let corners =
+            [vec2(0.0, -13.0), vec2(11.3, 6.5), vec2(-11.3, 6.5)].map(|step| centre + step);
         self.haloed(1.5, colour, |stroke| Shape::closed_line(corners.to_vec(), stroke));
         self.dot(at, 2.5, colour);
     }
@@ -160,7 +169,13 @@ impl Canvas {
     }
 
     /// The flow as strokes at least `spacing` screen points apart, wherever `inside` holds.
-    pub fn flow(&self, flow: &FlowField, spacing: f32, stroke: Stroke, inside: impl Fn(Point) -> bool) {
+    pub fn flow(
+        &self,
+        flow: &FlowField,
+        spacing: f32,
+        stroke: Stroke,
+        inside: impl Fn(Point) -> bool,
+    ) {
         let every = (spacing / (flow.step * self.transform.zoom())).ceil().max(1.0) as usize;
         for ((row, column), &vector) in flow.cells.indexed_iter() {
             let at = flow.centre((row, column));
@@ -181,7 +196,8 @@ impl Canvas {
     pub fn badges<'a>(&self, badges: impl IntoIterator<Item = (&'a str, Color32)>) {
         let mut corner = self.painter.clip_rect().left_top() + vec2(10.0, 10.0);
         for (text, colour) in badges {
-            corner.x = self.plate(corner, Align2::LEFT_TOP, text, colour, vec2(8.0, 4.0)).right() + 6.0;
+            corner.x =
+                self.plate(corner, Align2::LEFT_TOP, text, colour, vec2(8.0, 4.0)).right() + 6.0;
         }
     }
 

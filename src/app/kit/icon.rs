@@ -4,9 +4,41 @@ use egui::{Color32, Painter, Rect, Shape, Stroke, vec2};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Icon {
-    Logo, Pointer, Polygon, Lasso, Hole, Core, Delta, Minutia, Stroke, Ruler, Brush, Crop,
-    Undo, Redo, RotateLeft, RotateRight, Mirror, Fit, ZoomIn, ZoomOut, Invert, Eye, Link,
-    Search, Wand, Folder, Export, Plus, Trash, Close, Check, Warning, Info, Chart, Next,
+    Logo,
+    Pointer,
+    Polygon,
+    Lasso,
+    Hole,
+    Core,
+    Delta,
+    Minutia,
+    Stroke,
+    Ruler,
+    Brush,
+    Crop,
+    Undo,
+    Redo,
+    RotateLeft,
+    RotateRight,
+    Mirror,
+    Fit,
+    ZoomIn,
+    ZoomOut,
+    Invert,
+    Eye,
+    Link,
+    Search,
+    Wand,
+    Folder,
+    Export,
+    Plus,
+    Trash,
+    Close,
+    Check,
+    Warning,
+    Info,
+    Chart,
+    Next,
 }
 
 enum Part {
@@ -77,7 +109,8 @@ impl Icon {
             Part::Dot(centre, radius) => Shape::circle_filled(place(centre), radius * unit, colour),
             Part::Arc((x, y), radius, from, to) => {
                 let along = |step: u8| {
-                    let (sin, cos) = (from + (to - from) * f32::from(step) / 16.0).to_radians().sin_cos();
+                    let (sin, cos) =
+                        (from + (to - from) * f32::from(step) / 16.0).to_radians().sin_cos();
                     place(&(x + radius * cos, y - radius * sin))
                 };
                 Shape::line((0..=16).map(along).collect(), stroke)

@@ -39,6 +39,14 @@ pub fn held(ctx: &Context, key: Key) -> bool {
 
 /// The digit keys, from 1.
 pub const DIGITS: [Key; 10] = [
-    Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8,
-    Key::Num9, Key::Num0,
+    Key::Num1,
+    Key::Num2,
+    Key::Num3,
+    Key::Num4,
+    Key::Num5,
+    Key::Num6,
+    Key::Num7,
+    Key::Num8,
+    Key::Num9,
+    Key::Num0,
 ];

@@ -63,8 +63,11 @@ impl Messages {
 impl Message {
     fn dismissed(&self, ui: &mut egui::Ui) -> bool {
         let palette = theme::palette(ui);
-        let (icon, colour) =
-            if self.is_error { (Icon::Warning, palette.error) } else { (Icon::Info, palette.accent) };
+        let (icon, colour) = if self.is_error {
+            (Icon::Warning, palette.error)
+        } else {
+            (Icon::Info, palette.accent)
+        };
         let frame = Frame::popup(ui.style()).stroke(Stroke::new(1.0, colour));
         let row = |ui: &mut egui::Ui| {
             widgets::icon(ui, icon, colour);

@@ -57,7 +57,8 @@ impl Picture {
     /// An overlay. `zoom` is the field's pixels to one of the print's.
     pub fn field<T>(field: &Field<T>, zoom: f32, colour: impl Fn(&T) -> Color32) -> Self {
         let (rows, columns) = field.cells.dim();
-        let colours: Vec<[u8; 4]> = field.cells.iter().map(|cell| colour(cell).to_array()).collect();
+        let colours: Vec<[u8; 4]> =
+            field.cells.iter().map(|cell| colour(cell).to_array()).collect();
         let image = RgbaImage::from_raw(columns as u32, rows as u32, colours.into_flattened());
         let Bounds { min, max } = field.bounds();
         let bounds = Bounds { min: min * zoom.recip(), max: max * zoom.recip() };
@@ -66,7 +67,8 @@ impl Picture {
 
     fn pyramid(full: DynamicImage) -> Self {
         let max = Point::new(full.width() as f32, full.height() as f32);
-        let smaller = |level: &DynamicImage| (level.width().max(level.height()) > 96).then(|| halved(level));
+        let smaller =
+            |level: &DynamicImage| (level.width().max(level.height()) > 96).then(|| halved(level));
         Self {
             levels: std::iter::successors(Some(full), smaller).collect(),
             bounds: Bounds { min: Point::default(), max },
@@ -81,7 +83,8 @@ impl Picture {
     pub(super) fn paint(&self, painter: &Painter, transform: &Transform, opacity: f32) {
         let (size, clip) = (self.bounds.size(), painter.clip_rect());
         let corners = [clip.left_top(), clip.right_top(), clip.left_bottom(), clip.right_bottom()];
-        let seen = Bounds::around(corners.map(|corner| transform.to_image(corner) - self.bounds.min));
+        let seen =
+            Bounds::around(corners.map(|corner| transform.to_image(corner) - self.bounds.min));
         let Some(seen) = seen.filter(|_| size.x * size.y * opacity > 0.0) else { return };
 
         let full_pixel = size.x / self.levels[0].width() as f32;
@@ -99,11 +102,16 @@ impl Picture {
         for row in tiles(seen.min.y, seen.max.y, image.height()) {
             for column in tiles(seen.min.x, seen.max.x, image.width()) {
                 // A border of one pixel lets neighbouring tiles blend without a seam.
-                let (left, top) = ((column * TILE).saturating_sub(1), (row * TILE).saturating_sub(1));
+                let (left, top) =
+                    ((column * TILE).saturating_sub(1), (row * TILE).saturating_sub(1));
                 let square_pixels = magnification >= SQUARE_PIXELS;
                 let tile = Tile { level, column, row, square_pixels };
                 let (texture, drawn) = textures.entry(tile).or_insert_with(|| {
-                    let filter = if square_pixels { TextureOptions::NEAREST } else { TextureOptions::LINEAR };
+                    let filter = if square_pixels {
+                        TextureOptions::NEAREST
+                    } else {
+                        TextureOptions::LINEAR
+                    };
                     let part = colours(&image.crop_imm(left, top, TILE + 2, TILE + 2));
                     (painter.ctx().load_texture("tile", part, filter), frame)
                 });
@@ -113,7 +121,7 @@ impl Picture {
                 for (across, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
                     let x = (((column + across) * TILE) as f32).min(size.x / pixel);
                     let y = (((row + down) * TILE) as f32).min(size.y / pixel);
-                    let extent = texture.size_vec2();
+                    let extent = texture.resolution_vec2();
                     mesh.vertices.push(Vertex {
                         pos: transform.to_screen(self.bounds.min + Point::new(x, y) * pixel),
                         uv: pos2((x - left as f32) / extent.x, (y - top as f32) / extent.y),
@@ -147,7 +155,8 @@ fn halved(image: &DynamicImage) -> DynamicImage {
             let (upper, lower) = (&rows[..width], &rows[rows.len() - width..]);
             half.extend(upper.chunks(2).zip(lower.chunks(2)).map(|(a, b)| {
                 let block = [a[0], a[a.len() - 1], b[0], b[b.len() - 1]];
-                let sum = |part: usize| block.iter().map(|pixel| u16::from(pixel[part])).sum::<u16>();
+                let sum =
+                    |part: usize| block.iter().map(|pixel| u16::from(pixel[part])).sum::<u16>();
                 std::array::from_fn::<u8, N, _>(|part| ((sum(part) + 2) / 4) as u8)
             }));
         }

@@ -103,8 +103,16 @@ pub fn install(ctx: &Context) {
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
     let faces: [(&str, FontFamily, &'static [u8]); 2] = [
-        ("Inter", FontFamily::Proportional, include_bytes!("../../../assets/fonts/Inter-Regular.otf")),
-        ("Inter SemiBold", semibold(0.0).family, include_bytes!("../../../assets/fonts/Inter-SemiBold.otf")),
+        (
+            "Inter",
+            FontFamily::Proportional,
+            include_bytes!("../../../assets/fonts/Inter-Regular.otf"),
+        ),
+        (
+            "Inter SemiBold",
+            semibold(0.0).family,
+            include_bytes!("../../../assets/fonts/Inter-SemiBold.otf"),
+        ),
     ];
     for (name, family, bytes) in faces {
         fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));

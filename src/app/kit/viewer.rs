@@ -124,7 +124,8 @@ impl Viewer {
             ui.set_cursor_icon(egui::CursorIcon::Grabbing);
         }
         if let Some(pointer) = response.hover_pos() {
-            let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 250.0).exp());
+            let factor =
+                ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 250.0).exp());
             if factor != 1.0 {
                 self.zoom_about(pointer, response.rect, factor);
             }
@@ -133,7 +134,11 @@ impl Viewer {
 
     fn follow_keys(&mut self, ui: &Ui, response: &Response) {
         if response.has_focus() {
-            let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
+            let arrows = EventFilter {
+                horizontal_arrows: true,
+                vertical_arrows: true,
+                ..Default::default()
+            };
             ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
             let step = |key| keys::pressed(ui, key) as u8 as f32;
             let across = step(Key::ArrowLeft) - step(Key::ArrowRight);

@@ -177,11 +177,14 @@ pub fn choice<T: PartialEq>(
     current: &mut T,
     choices: impl IntoIterator<Item = (T, impl Display)>,
 ) -> bool {
-    let mut choices: Vec<_> = choices.into_iter().map(|(value, text)| (value, text.to_string())).collect();
+    let mut choices: Vec<_> =
+        choices.into_iter().map(|(value, text)| (value, text.to_string())).collect();
     let shown = choices.iter().find(|(value, _)| value == current).map_or("", |(_, text)| text);
     let list = ComboBox::from_id_salt(name).selected_text(shown).width(150.0).truncate();
     let pick = |ui: &mut Ui| {
-        choices.iter().position(|(value, text)| ui.selectable_label(value == current, text).clicked())
+        choices
+            .iter()
+            .position(|(value, text)| ui.selectable_label(value == current, text).clicked())
     };
     let picked = row(ui, name, |ui| list.show_ui(ui, pick).inner.flatten());
     picked.map(|index| *current = choices.swap_remove(index).0).is_some()
@@ -228,7 +231,13 @@ pub fn count(number: usize) -> String {
 }
 
 /// Fills the space with what is missing and how to get it; `actions` adds the buttons.
-pub fn empty_state(ui: &mut Ui, icon: Icon, title: &str, text: &str, actions: impl FnOnce(&mut Ui)) {
+pub fn empty_state(
+    ui: &mut Ui,
+    icon: Icon,
+    title: &str,
+    text: &str,
+    actions: impl FnOnce(&mut Ui),
+) {
     ui.vertical_centered(|ui| {
         ui.add_space((ui.available_height() / 2.0 - 110.0).max(0.0));
         let (_, rect) = ui.allocate_space(Vec2::splat(44.0));
