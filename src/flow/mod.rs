@@ -1,1 +1,18 @@
 //! Ridge orientation: elements, groups, R-RANSAC, global models, singular points.
+
+mod elements;
+mod groups;
+mod local;
+mod model;
+mod placements;
+mod ransac;
+mod residual;
+mod singular;
+
+pub use elements::{BLOCK, Element, ElementParams, stft_elements};
+pub use groups::{GroupParams, group_elements};
+pub use local::{follow_strokes, gradient_flow, smoothed, stroke_elements};
+pub use model::{FlowFit, ZeroPoleModel, consensus, least_squares, refit};
+pub use placements::singular_placements;
+pub use ransac::{RansacParams, ransac};
+pub use singular::{find_singular_points, singular_orientation};

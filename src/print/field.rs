@@ -1,4 +1,6 @@
-use ndarray::Array2;
+use std::ops::Range;
+
+use ndarray::{Array2, s};
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Bounds, Orientation, Point, Polygon};
@@ -56,6 +58,31 @@ impl<T> Field<T> {
         let (rows, columns) = self.cells.dim();
         (x >= 0.0 && y >= 0.0 && (y as usize) < rows && (x as usize) < columns)
             .then_some((y as usize, x as usize))
+    }
+
+    /// The `(row, column)` of every cell that `bounds` touches.
+    pub fn cells_within(&self, bounds: Bounds) -> impl Iterator<Item = (usize, usize)> + use<T> {
+        let (rows, columns) = self.cell_ranges(bounds);
+        rows.flat_map(move |row| columns.clone().map(move |column| (row, column)))
+    }
+
+    /// The cells that `bounds` touches, as a field of their own.
+    pub fn cropped(&self, bounds: Bounds) -> Self
+    where
+        T: Clone,
+    {
+        let (rows, columns) = self.cell_ranges(bounds);
+        let origin = self.origin + Point::new(columns.start as f32, rows.start as f32) * self.step;
+        Self { origin, step: self.step, cells: self.cells.slice(s![rows, columns]).to_owned() }
+    }
+
+    fn cell_ranges(&self, bounds: Bounds) -> (Range<usize>, Range<usize>) {
+        let [min, max] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) * self.step.recip());
+        let range = |from: f32, to: f32, count: usize| {
+            let end = (to.ceil() as usize).min(count);
+            (from as usize).min(end)..end
+        };
+        (range(min.y, max.y, self.cells.nrows()), range(min.x, max.x, self.cells.ncols()))
     }
 
     pub fn get(&self, at: Point) -> Option<&T> {

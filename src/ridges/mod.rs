@@ -1,1 +1,52 @@
 //! Ridge frequency, Gabor enhancement, clarity and minutiae.
+//!
+//! Gabor filters in quadrature turn an image into [`Wave`]s: a local wave vector, phase and
+//! amplitude every [`CELL`] pixels. The enhanced image is those waves drawn out, and the minutiae are
+//! the points around which their phase makes a whole turn (Larkin and Fletcher, 2007).
+
+mod clarity;
+mod frequency;
+mod gabor;
+mod minutiae;
+mod wave;
+
+pub use clarity::{Clarity, Contrast};
+pub use frequency::{USUAL_PERIOD, consensus_period, dominant_period};
+pub use gabor::gabor;
+pub use wave::Wave;
+
+use crate::print::{Field, FlowField, Mask, Minutia};
+
+/// The spacing of waves, in analysis pixels.
+pub const CELL: f32 = 4.0;
+
+/// The ridges of a print under one flow hypothesis. The fields share one grid.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ridges {
+    pub waves: Field<Wave>,
+    /// From 0 to 1: how well the image supports the waves.
+    pub clarity: Field<f32>,
+    /// Most confident first.
+    pub minutiae: Vec<Minutia>,
+}
+
+impl Ridges {
+    /// Filters `signal`, an image whose ridges are negative, along `flow` in each cell of `region`.
+    pub fn extract(
+        signal: &Field<f32>,
+        contrast: Contrast,
+        flow: &FlowField,
+        period: &Field<f32>,
+        region: &Mask,
+    ) -> Self {
+        let waves = gabor(signal, flow, period, region);
+        let clarity = clarity::support(&waves, region, contrast);
+        let minutiae = minutiae::find(&waves, &clarity);
+        Self { waves, clarity, minutiae }
+    }
+
+    /// The enhanced image, from -1 (ridge) to 1 (valley). It fades to 0 with the clarity.
+    pub fn enhanced(&self) -> Field<f32> {
+        wave::draw(&self.waves, &self.clarity)
+    }
+}

@@ -1,0 +1,91 @@
+//! From orientation elements to flow hypotheses, by each method.
+
+use super::evidence::Evidence;
+use super::{Method, Params};
+use crate::flow::{
+    BLOCK, Element, FlowFit, gradient_flow, least_squares, ransac, refit, singular_placements, stft_elements,
+    stroke_elements,
+};
+use crate::print::{Field, FlowField, Markup, Mask, SingularPoints};
+use crate::progress::{Cancelled, Progress};
+
+/// The spacing of a hypothesis's flow field, in pixels.
+const STEP: f32 = 8.0;
+
+/// A flow hypothesis, before its ridges are drawn.
+#[derive(Debug, Clone)]
+pub(super) struct Reading {
+    pub flow: FlowField,
+    pub singular: SingularPoints,
+    pub consensus: Vec<usize>,
+    pub support: f32,
+}
+
+/// The orientation elements of one region, and what they were read from.
+pub(super) struct Observations<'a> {
+    pub evidence: &'a Evidence,
+    pub region: &'a Mask,
+    pub elements: &'a [Element],
+    pub params: &'a Params,
+}
+
+pub(super) fn elements(evidence: &Evidence, region: &Mask, markup: &Markup, params: &Params) -> Vec<Element> {
+    let mut elements = stft_elements(evidence.band(), region, &params.elements);
+    stroke_elements(&mut elements, &markup.strokes, region.bounds());
+    elements
+}
+
+impl Observations<'_> {
+    /// The method's hypotheses, best first. There is always one.
+    pub fn readings(&self, marked: &SingularPoints, progress: &Progress) -> Result<Vec<Reading>, Cancelled> {
+        let Self { elements, region, params, .. } = *self;
+        let fits = match params.method {
+            Method::None => {
+                let around = self.evidence.band().cropped(region.bounds());
+                return Ok(vec![self.given(gradient_flow(&around, STEP as usize, 5.0), marked)]);
+            }
+            Method::LeastSquares => Vec::new(),
+            Method::Ransac => {
+                let placements = singular_placements(marked, &self.element_flow(), region);
+                let wanted = (params.hypotheses.max(1), params.seed);
+                ransac(elements, &placements, region, wanted, &params.ransac, progress)?
+            }
+        };
+        // With too few elements for a sample, or no plausible model, one plain fit is all there is.
+        let fits = if fits.is_empty() { vec![least_squares(elements, marked, params.ransac.tolerance)] } else { fits };
+        Ok(fits.into_iter().map(|fit| self.modelled(fit)).collect())
+    }
+
+    /// An earlier hypothesis, bent to follow singular points that have moved.
+    pub fn bent(&self, earlier: &Reading, singular: &SingularPoints) -> Reading {
+        let tolerance = self.params.ransac.tolerance;
+        match self.params.method {
+            Method::None => Reading { singular: singular.clone(), ..earlier.clone() },
+            Method::LeastSquares => self.modelled(least_squares(self.elements, singular, tolerance)),
+            Method::Ransac => self.modelled(refit(self.elements, singular, &earlier.consensus, tolerance)),
+        }
+    }
+
+    /// A flow field taken as it is.
+    pub fn given(&self, flow: FlowField, singular: &SingularPoints) -> Reading {
+        let agrees = |e: &Element| e.orientation.minus(flow.orientation(e.at)).abs() <= self.params.ransac.tolerance;
+        let (consensus, support) = crate::flow::consensus(self.elements, |index| agrees(&self.elements[index]));
+        Reading { flow, singular: singular.clone(), consensus, support }
+    }
+
+    fn modelled(&self, FlowFit { model, consensus, support }: FlowFit) -> Reading {
+        Reading { flow: model.field(self.region.bounds(), STEP), singular: model.singular, consensus, support }
+    }
+
+    /// Each block's elements, added up as vectors.
+    fn element_flow(&self) -> FlowField {
+        let mut flow = Field::from_fn(self.region.bounds(), BLOCK, |_| [0.0; 2]);
+        for element in self.elements {
+            if let Some(cell) = flow.cell(element.at) {
+                let (sum, vector) = (flow.cells[cell], element.orientation.doubled());
+                flow.cells[cell] = [0, 1].map(|part| sum[part] + element.strength * vector[part]);
+            }
+        }
+        flow
+    }
+}

@@ -1,0 +1,47 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// How ridge orientation is estimated.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Method {
+    /// Yoon's method as published: STFT elements and R-RANSAC.
+    #[default]
+    Ransac,
+    /// Yoon's model, fitted once to each block's strongest element.
+    LeastSquares,
+    /// No model: the extractor follows the image's own gradients.
+    None,
+}
+
+impl Method {
+    pub const ALL: &[Self] = &[Self::Ransac, Self::LeastSquares, Self::None];
+
+    /// As typed after `--method`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ransac => "ransac",
+            Self::LeastSquares => "least-squares",
+            Self::None => "none",
+        }
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("no such method; choose one of {}", Method::ALL.iter().map(|m| m.name()).collect::<Vec<_>>().join(", "))]
+pub struct UnknownMethod;
+
+impl FromStr for Method {
+    type Err = UnknownMethod;
+
+    fn from_str(name: &str) -> Result<Self, UnknownMethod> {
+        Self::ALL.iter().copied().find(|method| method.name().eq_ignore_ascii_case(name)).ok_or(UnknownMethod)
+    }
+}

@@ -1,0 +1,90 @@
+//! The Gabor bank. The even filter is Yoon's; its odd partner gives the phase.
+
+use std::f32::consts::{PI, TAU};
+use std::sync::OnceLock;
+
+use ndarray::{Array2, Zip, s};
+
+use super::Wave;
+use crate::geometry::{Orientation, Point};
+use crate::print::{Field, FlowField, Mask};
+use crate::signal::simd::{LANES, total, vectorised};
+
+const WIDTH: usize = 2 * LANES;
+const HEIGHT: usize = 24;
+const ORIENTATIONS: usize = 32;
+/// The bank's periods, in pixels: each is `PERIOD_RATIO` times the last.
+const PERIODS: usize = 10;
+const SHORTEST_PERIOD: f32 = 5.5;
+const PERIOD_RATIO: f32 = 1.11;
+/// The envelope's sigma across the ridges (Prabhakar, 2001) and along them, in pixels.
+const SIGMA_ACROSS: f32 = 4.0;
+const SIGMA_ALONG: f32 = 4.8;
+
+/// Even and odd taps, row by row. A unit wave gives a response of length 1.
+type Kernel = [[[f32; WIDTH]; 2]; HEIGHT];
+
+/// The wave at the centre of each cell of `region`, which must lie on pixel corners of `signal`.
+pub fn gabor(signal: &Field<f32>, flow: &FlowField, period: &Field<f32>, region: &Mask) -> Field<Wave> {
+    let (rows, columns) = signal.cells.dim();
+    let mut padded = Array2::zeros((rows + HEIGHT, columns + WIDTH));
+    padded.slice_mut(s![HEIGHT / 2..rows + HEIGHT / 2, WIDTH / 2..columns + WIDTH / 2]).assign(&signal.cells);
+    let (pixels, stride) = (padded.as_slice().unwrap_or_default(), columns + WIDTH);
+    region.with(Zip::indexed(&region.cells).par_map_collect(|cell, &inside| {
+        let at = region.centre(cell);
+        let Some((row, column)) = signal.cell(at).filter(|_| inside) else { return Wave::default() };
+        let normal = flow.orientation(at).turned(PI / 2.0);
+        let period = period.sample(at).clamp(SHORTEST_PERIOD, bank_period(PERIODS - 1));
+        let (kernel, sign) = kernel(normal, period);
+        let [even, odd] = vectorised!(correlate(&pixels[row * stride + column..], stride, kernel));
+        Wave {
+            vector: normal.unit() * (TAU / period),
+            phase: (-sign * odd).atan2(even),
+            amplitude: (even * even + odd * odd).sqrt(),
+        }
+    }))
+}
+
+fn bank_period(index: usize) -> f32 {
+    SHORTEST_PERIOD * PERIOD_RATIO.powi(index as i32)
+}
+
+/// The nearest kernel, and -1 if its normal points the opposite way.
+fn kernel(normal: Orientation, period: f32) -> (&'static Kernel, f32) {
+    static BANK: [OnceLock<Box<Kernel>>; ORIENTATIONS * PERIODS] = [const { OnceLock::new() }; ORIENTATIONS * PERIODS];
+    let turn = (normal.radians() / PI * ORIENTATIONS as f32).round() as usize;
+    let (turn, sign) = if turn < ORIENTATIONS { (turn, 1.0) } else { (0, -1.0) };
+    let scale = (((period / SHORTEST_PERIOD).ln() / PERIOD_RATIO.ln()).round() as usize).min(PERIODS - 1);
+    let normal = Orientation::from_radians(turn as f32 * PI / ORIENTATIONS as f32);
+    (BANK[turn * PERIODS + scale].get_or_init(|| design(normal.unit(), bank_period(scale))), sign)
+}
+
+fn design(normal: Point, period: f32) -> Box<Kernel> {
+    let taps = Array2::from_shape_fn((HEIGHT, WIDTH), |(row, column)| {
+        let offset = Point::new(column as f32 + 0.5 - WIDTH as f32 / 2.0, row as f32 + 0.5 - HEIGHT as f32 / 2.0);
+        let (across, along) = (offset.dot(normal), offset.x * normal.y - offset.y * normal.x);
+        let envelope = (-0.5 * ((across / SIGMA_ACROSS).powi(2) + (along / SIGMA_ALONG).powi(2))).exp();
+        (envelope, (TAU * across / period).sin_cos())
+    });
+    let weight: f32 = taps.iter().map(|(envelope, _)| envelope).sum();
+    let mean = taps.iter().map(|(envelope, (_, cos))| envelope * cos).sum::<f32>() / weight;
+    let mut kernel = Box::new([[[0.0; WIDTH]; 2]; HEIGHT]);
+    for ((row, column), (envelope, (sin, cos))) in taps.indexed_iter() {
+        kernel[row][0][column] = 2.0 * envelope * (cos - mean) / weight;
+        kernel[row][1][column] = 2.0 * envelope * sin / weight;
+    }
+    kernel
+}
+
+#[inline(always)]
+fn correlate(pixels: &[f32], stride: usize, kernel: &Kernel) -> [f32; 2] {
+    let (mut even, mut odd) = ([0.0; LANES], [0.0; LANES]);
+    for (line, taps) in pixels.chunks(stride).zip(kernel) {
+        let Some(line) = line.first_chunk::<WIDTH>() else { break };
+        for lane in 0..LANES {
+            even[lane] += line[lane] * taps[0][lane] + line[lane + LANES] * taps[0][lane + LANES];
+            odd[lane] += line[lane] * taps[1][lane] + line[lane + LANES] * taps[1][lane + LANES];
+        }
+    }
+    [total(even), total(odd)]
+}
