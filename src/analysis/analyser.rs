@@ -34,34 +34,68 @@ impl Analyser {
         Self { print, evidence: None, last: None }
     }
 
-    pub fn analyse(&mut self, markup: &Markup, params: &Params, progress: &Progress) -> Result<Analysis, Error> {
+    pub fn analyse(
+        &mut self,
+        markup: &Markup,
+        params: &Params,
+        progress: &Progress,
+    ) -> Result<Analysis, Error> {
         self.run(markup, params, progress, |seen, marked| seen.readings(marked, progress))
     }
 
     /// Analyses with a flow field from elsewhere, in analysis pixels, as the only hypothesis.
-    pub fn analyse_with_flow(&mut self, markup: &Markup, flow: &FlowField) -> Result<Analysis, Error> {
+    pub fn analyse_with_flow(
+        &mut self,
+        markup: &Markup,
+        flow: &FlowField,
+    ) -> Result<Analysis, Error> {
         let params = Params { method: super::Method::Ransac, ..Params::default() };
-        self.run(markup, &params, &Progress::default(), |seen, marked| Ok(vec![seen.given(flow.clone(), marked)]))
+        self.run(markup, &params, &Progress::default(), |seen, marked| {
+            Ok(vec![seen.given(flow.clone(), marked)])
+        })
+    }
+
+    /// The ridges of a print that is clear enough to need no hypotheses.
+    pub fn exemplar_ridges(&mut self, markup: &Markup) -> Result<Ridges, Error> {
+        let params = Params { method: super::Method::Ransac, ..Params::default() };
+        let flow = |seen: &Observations| crate::flow::gradient_flow(seen.evidence.band(), 8, 9.0);
+        let analysis = self.run(markup, &params, &Progress::default(), |seen, marked| {
+            Ok(vec![seen.given(flow(seen), marked)])
+        })?;
+        analysis.hypotheses.into_iter().next().map(|only| only.ridges).ok_or(Error::TooLittle)
     }
 
     /// One hypothesis of the latest analysis, bent to the singular points of `markup`: quick enough
     /// to follow the pointer. Any other change of markup is analysed in full.
-    pub fn preview(&mut self, markup: &Markup, params: &Params, hypothesis: usize) -> Result<Hypothesis, Error> {
+    pub fn preview(
+        &mut self,
+        markup: &Markup,
+        params: &Params,
+        hypothesis: usize,
+    ) -> Result<Hypothesis, Error> {
         let (_, marked, window) = self.frame(markup, params)?;
-        let unmoved = |last: &Last| Markup { cores: last.markup.cores.clone(), deltas: last.markup.deltas.clone(), ..marked.clone() };
+        let unmoved = |last: &Last| Markup {
+            cores: last.markup.cores.clone(),
+            deltas: last.markup.deltas.clone(),
+            ..marked.clone()
+        };
         if let (Some(evidence), Some(last)) = (&self.evidence, &self.last)
             && (last.window, evidence.window, &last.params) == (window, window, params)
             && last.markup == unmoved(last)
-            && (last.markup.cores.len(), last.markup.deltas.len()) == (marked.cores.len(), marked.deltas.len())
+            && (last.markup.cores.len(), last.markup.deltas.len())
+                == (marked.cores.len(), marked.deltas.len())
             && let Some(earlier) = last.readings.get(hypothesis)
         {
             // A hypothesis lists the marked points first, then those that it added.
-            let moved = |now: &[_], before: &[_]| now.iter().chain(before.iter().skip(now.len())).copied().collect();
+            let moved = |now: &[_], before: &[_]| {
+                now.iter().chain(before.iter().skip(now.len())).copied().collect()
+            };
             let singular = SingularPoints {
                 cores: moved(&marked.cores, &earlier.singular.cores),
                 deltas: moved(&marked.deltas, &earlier.singular.deltas),
             };
-            let seen = Observations { evidence, region: &last.region, elements: &last.elements, params };
+            let seen =
+                Observations { evidence, region: &last.region, elements: &last.elements, params };
             return Ok(draw_ridges(&seen, seen.bent(earlier, &singular), &marked));
         }
         let mut hypotheses = self.analyse(markup, params, &Progress::default())?.hypotheses;
@@ -93,7 +127,10 @@ impl Analyser {
             return Err(Error::TooLittle);
         }
         let seen = Observations { evidence, region: &region, elements: &elements, params };
-        let readings = read_flow(&seen, &SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() })?;
+        let readings = read_flow(
+            &seen,
+            &SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() },
+        )?;
         let hypotheses: Vec<Hypothesis> = readings
             .par_iter()
             .map(|reading| progress.check().map(|()| draw_ridges(&seen, reading.clone(), &markup)))
@@ -105,12 +142,15 @@ impl Analyser {
             groups: group_elements(&elements, &best.singular, &params.ransac.groups),
             clarity: quality::clarity_map(&best.ridges, &region),
             quality: quality::overall(&best.ridges),
-            warnings: scale_check::contradiction(&evidence.grey, &region, scale).into_iter().collect(),
+            warnings: scale_check::contradiction(&evidence.grey, &region, scale)
+                .into_iter()
+                .collect(),
             region: region.clone(),
             elements: elements.clone(),
             hypotheses,
         };
-        self.last = Some(Last { window, markup, params: params.clone(), region, elements, readings });
+        self.last =
+            Some(Last { window, markup, params: params.clone(), region, elements, readings });
         Ok(analysis)
     }
 }
@@ -118,7 +158,10 @@ impl Analyser {
 fn draw_ridges(seen: &Observations, reading: Reading, markup: &Markup) -> Hypothesis {
     let Reading { mut flow, singular, consensus, support } = reading;
     follow_strokes(&mut flow, &markup.strokes);
-    let period = consensus_period(consensus.iter().map(|&index| &seen.elements[index]), seen.region.bounds());
+    let period = consensus_period(
+        consensus.iter().map(|&index| &seen.elements[index]),
+        seen.region.bounds(),
+    );
     let signal = seen.evidence.band().cropped(seen.region.bounds().padded(16.0, 1.0));
     let mut ridges = Ridges::extract(&signal, BAND_CONTRAST, &flow, &period, seen.region);
     word::apply_minutiae(&mut ridges.minutiae, markup);

@@ -3,8 +3,8 @@
 use super::evidence::Evidence;
 use super::{Method, Params};
 use crate::flow::{
-    BLOCK, Element, FlowFit, gradient_flow, least_squares, ransac, refit, singular_placements, stft_elements,
-    stroke_elements,
+    BLOCK, Element, FlowFit, gradient_flow, least_squares, ransac, refit, singular_placements,
+    stft_elements, stroke_elements,
 };
 use crate::print::{Field, FlowField, Markup, Mask, SingularPoints};
 use crate::progress::{Cancelled, Progress};
@@ -29,7 +29,12 @@ pub(super) struct Observations<'a> {
     pub params: &'a Params,
 }
 
-pub(super) fn elements(evidence: &Evidence, region: &Mask, markup: &Markup, params: &Params) -> Vec<Element> {
+pub(super) fn elements(
+    evidence: &Evidence,
+    region: &Mask,
+    markup: &Markup,
+    params: &Params,
+) -> Vec<Element> {
     let mut elements = stft_elements(evidence.band(), region, &params.elements);
     stroke_elements(&mut elements, &markup.strokes, region.bounds());
     elements
@@ -37,7 +42,11 @@ pub(super) fn elements(evidence: &Evidence, region: &Mask, markup: &Markup, para
 
 impl Observations<'_> {
     /// The method's hypotheses, best first. There is always one.
-    pub fn readings(&self, marked: &SingularPoints, progress: &Progress) -> Result<Vec<Reading>, Cancelled> {
+    pub fn readings(
+        &self,
+        marked: &SingularPoints,
+        progress: &Progress,
+    ) -> Result<Vec<Reading>, Cancelled> {
         let Self { elements, region, params, .. } = *self;
         let fits = match params.method {
             Method::None => {
@@ -52,7 +61,11 @@ impl Observations<'_> {
             }
         };
         // With too few elements for a sample, or no plausible model, one plain fit is all there is.
-        let fits = if fits.is_empty() { vec![least_squares(elements, marked, params.ransac.tolerance)] } else { fits };
+        let fits = if fits.is_empty() {
+            vec![least_squares(elements, marked, params.ransac.tolerance)]
+        } else {
+            fits
+        };
         Ok(fits.into_iter().map(|fit| self.modelled(fit)).collect())
     }
 
@@ -61,20 +74,32 @@ impl Observations<'_> {
         let tolerance = self.params.ransac.tolerance;
         match self.params.method {
             Method::None => Reading { singular: singular.clone(), ..earlier.clone() },
-            Method::LeastSquares => self.modelled(least_squares(self.elements, singular, tolerance)),
-            Method::Ransac => self.modelled(refit(self.elements, singular, &earlier.consensus, tolerance)),
+            Method::LeastSquares => {
+                self.modelled(least_squares(self.elements, singular, tolerance))
+            }
+            Method::Ransac => {
+                self.modelled(refit(self.elements, singular, &earlier.consensus, tolerance))
+            }
         }
     }
 
     /// A flow field taken as it is.
     pub fn given(&self, flow: FlowField, singular: &SingularPoints) -> Reading {
-        let agrees = |e: &Element| e.orientation.minus(flow.orientation(e.at)).abs() <= self.params.ransac.tolerance;
-        let (consensus, support) = crate::flow::consensus(self.elements, |index| agrees(&self.elements[index]));
+        let agrees = |e: &Element| {
+            e.orientation.minus(flow.orientation(e.at)).abs() <= self.params.ransac.tolerance
+        };
+        let (consensus, support) =
+            crate::flow::consensus(self.elements, |index| agrees(&self.elements[index]));
         Reading { flow, singular: singular.clone(), consensus, support }
     }
 
     fn modelled(&self, FlowFit { model, consensus, support }: FlowFit) -> Reading {
-        Reading { flow: model.field(self.region.bounds(), STEP), singular: model.singular, consensus, support }
+        Reading {
+            flow: model.field(self.region.bounds(), STEP),
+            singular: model.singular,
+            consensus,
+            support,
+        }
     }
 
     /// Each block's elements, added up as vectors.

@@ -42,6 +42,10 @@ impl FromStr for Method {
     type Err = UnknownMethod;
 
     fn from_str(name: &str) -> Result<Self, UnknownMethod> {
-        Self::ALL.iter().copied().find(|method| method.name().eq_ignore_ascii_case(name)).ok_or(UnknownMethod)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|method| method.name().eq_ignore_ascii_case(name))
+            .ok_or(UnknownMethod)
     }
 }

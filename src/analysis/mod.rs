@@ -52,11 +52,15 @@ impl Default for Params {
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
-    #[error("Scale unknown: give it with --ppi, as `ppi` in the markup, or by measuring a ruler in the window")]
+    #[error(
+        "Scale unknown: give it with --ppi, as `ppi` in the markup, or by measuring a ruler in the window"
+    )]
     ScaleUnknown,
     #[error("Too little to search: the region holds no usable area of ridges")]
     TooLittle,
-    #[error("Too large to analyse: {area:.0} cm², and the limit is {limit:.0} cm². Check the scale, or mark a region")]
+    #[error(
+        "Too large to analyse: {area:.0} cm², and the limit is {limit:.0} cm². Check the scale, or mark a region"
+    )]
     TooLarge { area: f32, limit: f32 },
     #[error("The markup has {count} {what}, and the limit is {limit}")]
     TooMany { what: &'static str, count: usize, limit: usize },
@@ -69,7 +73,9 @@ pub enum Error {
 /// Something the examiner should know, which did not stop the analysis.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Warning {
-    #[error("The ridge spacing suggests about {estimated:.0} ppi, not the stated {stated:.0}: check the scale")]
+    #[error(
+        "The ridge spacing suggests about {estimated:.0} ppi, not the stated {stated:.0}: check the scale"
+    )]
     ScaleContradicted { stated: f32, estimated: f32 },
 }
 
@@ -108,8 +114,11 @@ impl Analysis {
     /// The region and the best hypothesis's real singular points, in image pixels, for the examiner
     /// to correct.
     pub fn proposed_markup(&self) -> Markup {
-        let singular = self.hypotheses.first().map(|best| best.singular.clone()).unwrap_or_default();
-        let real = |points: Vec<Point>| points.into_iter().filter(|&at| self.region.contains(at)).collect();
+        let singular =
+            self.hypotheses.first().map(|best| best.singular.clone()).unwrap_or_default();
+        let real = |points: Vec<Point>| {
+            points.into_iter().filter(|&at| self.region.contains(at)).collect()
+        };
         let proposal = Markup {
             roi: region::outline(&self.region),
             cores: real(singular.cores),

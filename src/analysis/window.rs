@@ -25,13 +25,19 @@ impl Window {
     /// `markup` is in analysis pixels.
     pub fn choose(print: &Print, markup: &Markup, zoom: f32) -> Result<Self, Error> {
         let side = |pixels: u32| (pixels as f32 * zoom).round();
-        let image = Bounds { min: Point::default(), max: Point::new(side(print.pixels.width()), side(print.pixels.height())) };
+        let image = Bounds {
+            min: Point::default(),
+            max: Point::new(side(print.pixels.width()), side(print.pixels.height())),
+        };
         let area = |bounds: Bounds| bounds.size().x * bounds.size().y;
         let around_roi = markup.roi.bounds().filter(|_| area(image) > WHOLE);
         let bounds = around_roi.map_or(image, |roi| roi.padded(GRID / 2.0, GRID).clipped(image));
         if area(bounds) > LARGEST {
             let square_centimetres = |pixels: f32| pixels * (2.54 / ANALYSIS_PPI).powi(2);
-            return Err(Error::TooLarge { area: square_centimetres(area(bounds)), limit: square_centimetres(LARGEST) });
+            return Err(Error::TooLarge {
+                area: square_centimetres(area(bounds)),
+                limit: square_centimetres(LARGEST),
+            });
         } else if bounds.size().x.min(bounds.size().y) < 32.0 {
             return Err(Error::TooLittle);
         }
@@ -41,13 +47,18 @@ impl Window {
     /// Greys from -0.5 to 0.5. An image and its negative give the same values.
     pub fn read(&self, print: &Print) -> Field<f32> {
         let margin = if self.zoom == 1.0 { 0.0 } else { 2.0 * self.zoom.recip().max(1.0) };
-        let source = Bounds { min: self.bounds.min * self.zoom.recip(), max: self.bounds.max * self.zoom.recip() };
+        let source = Bounds {
+            min: self.bounds.min * self.zoom.recip(),
+            max: self.bounds.max * self.zoom.recip(),
+        };
         let source = source.padded(margin, 1.0);
         let corner = Point::new(source.min.x.max(0.0), source.min.y.max(0.0));
         let size = source.max - corner;
-        let grey = print.centred_grey(self.channel, [corner.x, corner.y, size.x, size.y].map(|at| at as u32));
+        let grey = print
+            .centred_grey(self.channel, [corner.x, corner.y, size.x, size.y].map(|at| at as u32));
         let shape = (self.bounds.size().y as usize, self.bounds.size().x as usize);
-        let mut grey = resample_window(&grey, self.zoom, self.bounds.min - corner * self.zoom, shape);
+        let mut grey =
+            resample_window(&grey, self.zoom, self.bounds.min - corner * self.zoom, shape);
         grey *= polarity(&grey);
         let cells = if self.remove_pattern { remove_periodic(&grey) } else { grey };
         Field { origin: self.bounds.min, step: 1.0, cells }

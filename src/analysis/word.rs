@@ -9,7 +9,11 @@ const SAME_MINUTIA: f32 = 8.0;
 /// The markup in analysis pixels. With `auto`, only what says how to read the pixels is kept.
 pub(super) fn prepared(markup: &Markup, zoom: f32, auto: bool) -> Result<Markup, Error> {
     if auto {
-        return Ok(Markup { channel: markup.channel, remove_pattern: markup.remove_pattern, ..Markup::default() });
+        return Ok(Markup {
+            channel: markup.channel,
+            remove_pattern: markup.remove_pattern,
+            ..Markup::default()
+        });
     }
     let vertices = markup.roi.0.len() + markup.holes.iter().map(|hole| hole.0.len()).sum::<usize>();
     for (what, count, limit) in [
@@ -28,7 +32,9 @@ pub(super) fn prepared(markup: &Markup, zoom: f32, auto: bool) -> Result<Markup,
 
 /// Puts the examiner's minutiae first, and drops the automatic ones that they replace or deleted.
 pub(super) fn apply_minutiae(found: &mut Vec<Minutia>, markup: &Markup) {
-    let spoken_for = || markup.minutiae.iter().map(|minutia| minutia.at).chain(markup.no_minutiae.iter().copied());
+    let spoken_for = || {
+        markup.minutiae.iter().map(|minutia| minutia.at).chain(markup.no_minutiae.iter().copied())
+    };
     found.retain(|minutia| spoken_for().all(|at| at.distance(minutia.at) > SAME_MINUTIA));
     found.splice(0..0, markup.minutiae.iter().copied());
 }

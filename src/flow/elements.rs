@@ -66,7 +66,8 @@ pub fn stft_elements(band: &Field<f32>, region: &Mask, params: &ElementParams) -
     let wedges = params.wedges.clamp(4, 64);
     let bins = band_bins(wedges, params.periods);
     let fft = Fft2::new((WINDOW, WINDOW), FftDirection::Forward);
-    let taper: Vec<f32> = (0..WINDOW).map(|i| (PI * (i as f32 + 0.5) / WINDOW as f32).sin()).collect();
+    let taper: Vec<f32> =
+        (0..WINDOW).map(|i| (PI * (i as f32 + 0.5) / WINDOW as f32).sin()).collect();
     let blocks = Field::from_fn(band.bounds(), BLOCK, |at| region.contains(at));
     let centres: Vec<Point> = blocks.points().collect();
     centres
@@ -76,7 +77,9 @@ pub fn stft_elements(band: &Field<f32>, region: &Mask, params: &ElementParams) -
             let (top, left) = (corner.y as isize, corner.x as isize);
             let patch = Array2::from_shape_fn((WINDOW, WINDOW), |(row, column)| {
                 let pixel = (row.wrapping_add_signed(top), column.wrapping_add_signed(left));
-                Complex32::from(band.cells.get(pixel).map_or(0.0, |value| value * taper[row] * taper[column]))
+                Complex32::from(
+                    band.cells.get(pixel).map_or(0.0, |value| value * taper[row] * taper[column]),
+                )
             });
             peaks(at, &fft.apply(patch), &bins, wedges, params.peak_floor)
         })
@@ -87,7 +90,8 @@ fn band_bins(wedges: usize, (shortest, longest): (f32, f32)) -> Vec<Bin> {
     ndarray::indices((WINDOW / 2, WINDOW))
         .into_iter()
         .filter_map(|(row, column)| {
-            let normal = Point::new(signed_frequency(column, WINDOW), signed_frequency(row, WINDOW));
+            let normal =
+                Point::new(signed_frequency(column, WINDOW), signed_frequency(row, WINDOW));
             let position = Orientation::of(normal).turned(PI / 2.0).radians() / PI * wedges as f32;
             let is_repeat = row == 0 && normal.x < 0.0;
             (!is_repeat && (shortest..=longest).contains(&normal.length().recip())).then(|| Bin {
@@ -100,26 +104,39 @@ fn band_bins(wedges: usize, (shortest, longest): (f32, f32)) -> Vec<Bin> {
         .collect()
 }
 
-fn peaks(at: Point, spectrum: &Array2<Complex32>, bins: &[Bin], wedges: usize, floor: f32) -> Vec<Element> {
-    let (mut power, mut moment, mut size) = (vec![0.0; wedges], vec![0.0; wedges], vec![0.0_f32; wedges]);
+fn peaks(
+    at: Point,
+    spectrum: &Array2<Complex32>,
+    bins: &[Bin],
+    wedges: usize,
+    floor: f32,
+) -> Vec<Element> {
+    let (mut power, mut moment, mut size) =
+        (vec![0.0; wedges], vec![0.0; wedges], vec![0.0_f32; wedges]);
     for bin in bins {
         let value = spectrum[bin.index].norm_sqr();
-        for (wedge, share) in [(bin.wedge, 1.0 - bin.towards_next), ((bin.wedge + 1) % wedges, bin.towards_next)] {
+        for (wedge, share) in
+            [(bin.wedge, 1.0 - bin.towards_next), ((bin.wedge + 1) % wedges, bin.towards_next)]
+        {
             power[wedge] += share * value;
             moment[wedge] += share * value * bin.frequency;
             size[wedge] += share;
         }
     }
-    let level: Vec<f32> = power.iter().zip(&size).map(|(power, size)| power / size.max(0.1)).collect();
+    let level: Vec<f32> =
+        power.iter().zip(&size).map(|(power, size)| power / size.max(0.1)).collect();
     let (highest, total) = (level.iter().copied().fold(0.0, f32::max), level.iter().sum::<f32>());
     let mut found: Vec<Element> = (0..wedges)
         .filter_map(|wedge| {
-            let [before, here, after] = [wedges - 1, 0, 1].map(|turn| level[(wedge + turn) % wedges]);
+            let [before, here, after] =
+                [wedges - 1, 0, 1].map(|turn| level[(wedge + turn) % wedges]);
             (here > before && here >= after && here >= floor * highest && here > 1e-3).then(|| {
                 let offset = 0.5 * (before - after) / (before - 2.0 * here + after);
                 Element {
                     at,
-                    orientation: Orientation::from_radians((wedge as f32 + offset) * PI / wedges as f32),
+                    orientation: Orientation::from_radians(
+                        (wedge as f32 + offset) * PI / wedges as f32,
+                    ),
                     strength: (before + here + after) / total,
                     period: power[wedge] / moment[wedge],
                 }

@@ -26,9 +26,15 @@ impl Default for GroupParams {
 
 /// Partitions `elements` into connected groups whose orientations are alike once the singular
 /// field is taken away. A group has at most one element of any block.
-pub fn group_elements(elements: &[Element], singular: &SingularPoints, params: &GroupParams) -> Vec<Vec<usize>> {
-    let residuals: Vec<Orientation> =
-        elements.iter().map(|e| e.orientation.turned(-singular_orientation(singular, e.at).radians())).collect();
+pub fn group_elements(
+    elements: &[Element],
+    singular: &SingularPoints,
+    params: &GroupParams,
+) -> Vec<Vec<usize>> {
+    let residuals: Vec<Orientation> = elements
+        .iter()
+        .map(|e| e.orientation.turned(-singular_orientation(singular, e.at).radians()))
+        .collect();
     let mut unlabelled: BTreeMap<(i32, i32), Vec<usize>> = BTreeMap::new();
     for (index, element) in elements.iter().enumerate() {
         unlabelled.entry(element.block()).or_default().push(index);
@@ -61,10 +67,14 @@ fn grow(
         next += 1;
         let Some(rest) = unlabelled.get_mut(&(row, column)) else { continue };
         let nearest = (0..rest.len()).min_by(|&a, &b| offset(rest[a]).total_cmp(&offset(rest[b])));
-        let Some(position) = nearest.filter(|&position| offset(rest[position]) <= params.tolerance) else { continue };
+        let Some(position) = nearest.filter(|&position| offset(rest[position]) <= params.tolerance)
+        else {
+            continue;
+        };
         members.push(rest.remove(position));
         for block in [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)] {
-            let is_near = (block.0 - seed.0).pow(2) + (block.1 - seed.1).pow(2) <= params.reach.pow(2);
+            let is_near =
+                (block.0 - seed.0).pow(2) + (block.1 - seed.1).pow(2) <= params.reach.pow(2);
             if is_near && !reached.contains(&block) {
                 reached.push(block);
             }

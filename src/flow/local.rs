@@ -10,12 +10,17 @@ const STROKE_REACH: f32 = 14.0;
 
 /// The gradient method: cells of `cell` pixels, averaged over `sigma` pixels.
 pub fn gradient_flow(image: &Field<f32>, cell: usize, sigma: f32) -> FlowField {
-    Field { origin: image.origin, step: cell as f32, cells: structure_tensor(&image.cells, cell, sigma) }
+    Field {
+        origin: image.origin,
+        step: cell as f32,
+        cells: structure_tensor(&image.cells, cell, sigma),
+    }
 }
 
 /// Averages a field over `sigma` pixels, each cell weighing as its length.
 pub fn smoothed(flow: &FlowField, sigma: f32) -> FlowField {
-    let [cos, sin] = [0, 1].map(|part| blur(&flow.cells.mapv(|vector| vector[part]), sigma / flow.step));
+    let [cos, sin] =
+        [0, 1].map(|part| blur(&flow.cells.mapv(|vector| vector[part]), sigma / flow.step));
     flow.with(ndarray::Zip::from(&cos).and(&sin).map_collect(|&cos, &sin| [cos, sin]))
 }
 
@@ -58,9 +63,13 @@ fn drawn_flow(bounds: Bounds, step: f32, strokes: &[Vec<Point>]) -> FlowField {
         for piece in points.windows(2) {
             let slope = Orientation::of(piece[1] - piece[0]).doubled();
             let Some(around) = Bounds::around(piece.iter().copied()) else { continue };
-            for cell in drawn.cells_within(Bounds { min: around.min - reach, max: around.max + reach }) {
+            for cell in
+                drawn.cells_within(Bounds { min: around.min - reach, max: around.max + reach })
+            {
                 let at = drawn.centre(cell);
-                let weight = (-0.5 * (at.distance(at.nearest_on(piece[0], piece[1])) / STROKE_REACH).powi(2)).exp();
+                let weight = (-0.5
+                    * (at.distance(at.nearest_on(piece[0], piece[1])) / STROKE_REACH).powi(2))
+                .exp();
                 let vector = &mut drawn.cells[cell];
                 if weight > vector[0].hypot(vector[1]) {
                     *vector = slope.map(|part| part * weight);

@@ -19,7 +19,8 @@ impl ZeroPoleModel {
     }
 
     pub fn orientation(&self, at: Point) -> Orientation {
-        Orientation::from_doubled(self.residual(at)).turned(singular_orientation(&self.singular, at).radians())
+        Orientation::from_doubled(self.residual(at))
+            .turned(singular_orientation(&self.singular, at).radians())
     }
 
     pub fn field(&self, bounds: Bounds, step: f32) -> FlowField {
@@ -47,13 +48,19 @@ pub struct FlowFit {
 /// The baseline: one fit to each block's strongest element. `tolerance`, in radians, only decides
 /// what is reported as its consensus.
 pub fn least_squares(elements: &[Element], singular: &SingularPoints, tolerance: f32) -> FlowFit {
-    let strongest: Vec<usize> =
-        (0..elements.len()).filter(|&i| i == 0 || elements[i - 1].block() != elements[i].block()).collect();
+    let strongest: Vec<usize> = (0..elements.len())
+        .filter(|&i| i == 0 || elements[i - 1].block() != elements[i].block())
+        .collect();
     refit(elements, singular, &strongest, tolerance)
 }
 
 /// Fits the model to `members`, and finds the elements within `tolerance` radians of it.
-pub fn refit(elements: &[Element], singular: &SingularPoints, members: &[usize], tolerance: f32) -> FlowFit {
+pub fn refit(
+    elements: &[Element],
+    singular: &SingularPoints,
+    members: &[usize],
+    tolerance: f32,
+) -> FlowFit {
     let residuals = Residuals::new(elements, singular);
     let coefficients = residuals.normal(members).solve();
     FlowFit::of(elements, singular, &residuals, coefficients, tolerance)
@@ -71,7 +78,8 @@ impl FlowFit {
         residuals.test(&coefficients, &mut agreement);
         let least = (2.0 * tolerance).cos();
         let (consensus, support) = consensus(elements, |index| agreement[index] >= least);
-        let model = ZeroPoleModel { singular: singular.clone(), basis: residuals.basis, coefficients };
+        let model =
+            ZeroPoleModel { singular: singular.clone(), basis: residuals.basis, coefficients };
         Self { model, consensus, support }
     }
 }

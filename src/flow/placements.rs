@@ -15,7 +15,11 @@ const VIRTUAL_MARGIN: f32 = 48.0;
 
 /// Sets of singular points to try, each holding all that were marked: first with those that
 /// `local` flow shows, then as marked, then with a virtual partner on each side of the region.
-pub fn singular_placements(marked: &SingularPoints, local: &FlowField, region: &Mask) -> Vec<SingularPoints> {
+pub fn singular_placements(
+    marked: &SingularPoints,
+    local: &FlowField,
+    region: &Mask,
+) -> Vec<SingularPoints> {
     let mut placements: Vec<SingularPoints> = [0.6 * BLOCK, 1.5 * BLOCK]
         .into_iter()
         .map(|sigma| {
@@ -30,7 +34,12 @@ pub fn singular_placements(marked: &SingularPoints, local: &FlowField, region: &
     let unpaired = marked.cores.len().abs_diff(marked.deltas.len()) > 0;
     for place in places_around(region).filter(|_| unpaired) {
         let mut paired = marked.clone();
-        if paired.cores.len() > paired.deltas.len() { &mut paired.deltas } else { &mut paired.cores }.push(place);
+        if paired.cores.len() > paired.deltas.len() {
+            &mut paired.deltas
+        } else {
+            &mut paired.cores
+        }
+        .push(place);
         placements.push(paired);
     }
     let mut distinct = Vec::new();
@@ -46,16 +55,23 @@ pub fn singular_placements(marked: &SingularPoints, local: &FlowField, region: &
 fn completed(marked: &[Point], mut found: Vec<Point>, local: &FlowField) -> Vec<Point> {
     for &point in marked {
         // Each marked point accounts for one found point, even if it was put a little off.
-        let nearest = (0..found.len()).min_by(|&a, &b| found[a].distance(point).total_cmp(&found[b].distance(point)));
+        let nearest = (0..found.len())
+            .min_by(|&a, &b| found[a].distance(point).total_cmp(&found[b].distance(point)));
         nearest.map(|index| found.remove(index));
     }
     found.retain(|&at| marked.iter().all(|&point| point.distance(at) > SAME_POINT / 2.0));
     let sureness = |at: Point| -> f32 {
-        let around = (0..8).map(|i| local.sample(at + Point::new(SAME_POINT / 2.0, 0.0).rotated(i as f32 * TAU / 8.0)));
+        let around = (0..8).map(|i| {
+            local.sample(at + Point::new(SAME_POINT / 2.0, 0.0).rotated(i as f32 * TAU / 8.0))
+        });
         around.map(|[cos, sin]| cos.hypot(sin)).sum()
     };
     found.sort_by(|&a, &b| sureness(b).total_cmp(&sureness(a)));
-    marked.iter().copied().chain(found.into_iter().take(MOST.saturating_sub(marked.len()))).collect()
+    marked
+        .iter()
+        .copied()
+        .chain(found.into_iter().take(MOST.saturating_sub(marked.len())))
+        .collect()
 }
 
 fn places_around(region: &Mask) -> impl Iterator<Item = Point> {

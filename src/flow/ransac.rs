@@ -61,20 +61,24 @@ pub fn ransac(
     params: &RansacParams,
     progress: &Progress,
 ) -> Result<Vec<FlowFit>, Cancelled> {
-    let problems: Vec<Problem> = placements.par_iter().map(|singular| Problem::new(elements, singular, params)).collect();
+    let problems: Vec<Problem> =
+        placements.par_iter().map(|singular| Problem::new(elements, singular, params)).collect();
     let blocks = block_numbers(elements);
     let mut fits: Vec<FlowFit> = Vec::new();
     for first in (0..params.trials).step_by(ROUND).filter(|_| !problems.is_empty()) {
         progress.check()?;
         fits.par_extend((first..first + ROUND).into_par_iter().filter_map(|trial| {
-            let mut random = Pcg64Mcg::seed_from_u64(seed.wrapping_mul(1_000_003).wrapping_add(trial as u64));
+            let mut random =
+                Pcg64Mcg::seed_from_u64(seed.wrapping_mul(1_000_003).wrapping_add(trial as u64));
             let problem = &problems[trial % problems.len()];
             let coefficients = problem.trial(elements, &blocks, params, &mut random)?;
             problem.polished(elements, coefficients, region, params.tolerance)
         }));
-        let clean = fits.iter().map(|fit| fit.support).fold(0.0, f32::max).min(0.999).powi(TERMS as i32);
+        let clean =
+            fits.iter().map(|fit| fit.support).fold(0.0, f32::max).min(0.999).powi(TERMS as i32);
         // Each hypothesis asked for, and each placement, gets its own chance of a clean sample.
-        let needed = (1.0 - params.certainty).ln() / (-clean).ln_1p() * count.max(problems.len()) as f32;
+        let needed =
+            (1.0 - params.certainty).ln() / (-clean).ln_1p() * count.max(problems.len()) as f32;
         if clean > 0.0 && (first + ROUND) as f32 >= needed {
             break;
         }
@@ -85,7 +89,10 @@ pub fn ransac(
 
 fn block_numbers(elements: &[Element]) -> Vec<usize> {
     let blocks = elements.chunk_by(|a, b| a.block() == b.block());
-    blocks.enumerate().flat_map(|(number, block)| std::iter::repeat_n(number, block.len())).collect()
+    blocks
+        .enumerate()
+        .flat_map(|(number, block)| std::iter::repeat_n(number, block.len()))
+        .collect()
 }
 
 impl<'a> Problem<'a> {
@@ -95,7 +102,10 @@ impl<'a> Problem<'a> {
             let normal = residuals.normal(&members);
             (members, normal)
         };
-        let groups = group_elements(elements, singular, &params.groups).into_iter().map(with_normal).collect();
+        let groups = group_elements(elements, singular, &params.groups)
+            .into_iter()
+            .map(with_normal)
+            .collect();
         Self { singular, residuals, groups }
     }
 
@@ -133,13 +143,17 @@ impl<'a> Problem<'a> {
                 let fit = grown.solve();
                 self.residuals.test(&fit, &mut agreement);
                 // The pre-test: a fit must explain its own sample before the rest is counted.
-                let explains = |members: &[usize]| members.iter().all(|&index| agreement[index] >= least);
+                let explains =
+                    |members: &[usize]| members.iter().all(|&index| agreement[index] >= least);
                 if draws > params.draws || !explains(&sample) {
                     break;
                 } else if !explains(members) {
                     continue;
                 }
-                let agreeing = elements.iter().zip(&agreement).map(|(e, &cos)| if cos >= least { e.strength } else { 0.0 });
+                let agreeing = elements
+                    .iter()
+                    .zip(&agreement)
+                    .map(|(e, &cos)| if cos >= least { e.strength } else { 0.0 });
                 let consensus: f32 = agreeing.sum();
                 if best.is_none_or(|(largest, _)| consensus > largest) {
                     best = Some((consensus, fit));
@@ -153,7 +167,13 @@ impl<'a> Problem<'a> {
     }
 
     /// Fits again to the whole consensus, unless that gives the residual a singular point.
-    fn polished(&self, elements: &[Element], fit: Coefficients, region: &Mask, tolerance: f32) -> Option<FlowFit> {
+    fn polished(
+        &self,
+        elements: &[Element],
+        fit: Coefficients,
+        region: &Mask,
+        tolerance: f32,
+    ) -> Option<FlowFit> {
         let tested = |fit| FlowFit::of(elements, self.singular, &self.residuals, fit, tolerance);
         let rough = tested(fit);
         let fine = tested(self.residuals.normal(&rough.consensus).solve());
@@ -162,7 +182,12 @@ impl<'a> Problem<'a> {
 }
 
 /// Keeps the first `count` fits that differ from all kept before them.
-fn distinct(fits: Vec<FlowFit>, elements: &[Element], count: usize, least_difference: f32) -> Vec<FlowFit> {
+fn distinct(
+    fits: Vec<FlowFit>,
+    elements: &[Element],
+    count: usize,
+    least_difference: f32,
+) -> Vec<FlowFit> {
     let mut kept: Vec<(FlowFit, Vec<_>)> = Vec::new();
     for fit in fits {
         if kept.len() == count {
@@ -171,7 +196,8 @@ fn distinct(fits: Vec<FlowFit>, elements: &[Element], count: usize, least_differ
         let probes = elements.iter().step_by(elements.len().div_ceil(150).max(1));
         let flow: Vec<_> = probes.map(|element| fit.model.orientation(element.at)).collect();
         let differs = |(_, other): &(FlowFit, Vec<_>)| {
-            let squares: f32 = flow.iter().zip(other).map(|(here, &there)| here.minus(there).powi(2)).sum();
+            let squares: f32 =
+                flow.iter().zip(other).map(|(here, &there)| here.minus(there).powi(2)).sum();
             squares >= least_difference.powi(2) * flow.len() as f32
         };
         if kept.iter().all(differs) {

@@ -25,13 +25,33 @@ pub(super) struct Basis {
 impl Basis {
     pub fn around(elements: &[Element]) -> Self {
         let bounds = Bounds::around(elements.iter().map(|element| element.at)).unwrap_or_default();
-        Self { centre: bounds.centre(), radius: (0.5 * bounds.size().x.max(bounds.size().y)).max(96.0) }
+        Self {
+            centre: bounds.centre(),
+            radius: (0.5 * bounds.size().x.max(bounds.size().y)).max(96.0),
+        }
     }
 
     pub fn terms(&self, at: Point) -> SVector<f32, TERMS> {
         let Point { x, y } = (at - self.centre) * self.radius.recip();
         let (xx, xy, yy) = (x * x, x * y, y * y);
-        [1.0, x, y, xx, xy, yy, xx * x, xx * y, x * yy, yy * y, xx * xx, xx * xy, xx * yy, xy * yy, yy * yy].into()
+        [
+            1.0,
+            x,
+            y,
+            xx,
+            xy,
+            yy,
+            xx * x,
+            xx * y,
+            x * yy,
+            yy * y,
+            xx * xx,
+            xx * xy,
+            xx * yy,
+            xy * yy,
+            yy * yy,
+        ]
+        .into()
     }
 }
 
@@ -54,7 +74,8 @@ impl Normal {
         for (term, degree) in DEGREES.into_iter().enumerate() {
             gram[(term, term)] += RIDGE * (0.01 + degree * degree);
         }
-        gram.cholesky().map_or_else(Coefficients::zeros, |factor| factor.solve(&self.moments).cast())
+        gram.cholesky()
+            .map_or_else(Coefficients::zeros, |factor| factor.solve(&self.moments).cast())
     }
 }
 
@@ -79,7 +100,8 @@ impl Residuals {
         let mut batches = vec![Batch::default(); elements.len().div_ceil(LANES)];
         for (index, element) in elements.iter().enumerate() {
             let (batch, lane) = (&mut batches[index / LANES], index % LANES);
-            let residual = element.orientation.turned(-singular_orientation(singular, element.at).radians());
+            let residual =
+                element.orientation.turned(-singular_orientation(singular, element.at).radians());
             [batch.target[0][lane], batch.target[1][lane]] = residual.doubled();
             batch.weight[lane] = element.strength;
             for (lanes, &term) in batch.terms.iter_mut().zip(basis.terms(element.at).iter()) {
@@ -122,7 +144,8 @@ fn agree(batches: &[Batch], fit: &[[f32; TERMS]; 2], agreement: &mut [[f32; LANE
         }
         for lane in 0..LANES {
             let length = (cos[lane] * cos[lane] + sin[lane] * sin[lane] + 1e-12).sqrt();
-            agreement[lane] = (cos[lane] * batch.target[0][lane] + sin[lane] * batch.target[1][lane]) / length;
+            agreement[lane] =
+                (cos[lane] * batch.target[0][lane] + sin[lane] * batch.target[1][lane]) / length;
         }
     }
 }

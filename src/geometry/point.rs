@@ -104,14 +104,23 @@ impl Bounds {
 
     /// Grown by `margin` on each side, then outwards to multiples of `grid`.
     pub fn padded(self, margin: f32, grid: f32) -> Self {
-        let (down, up) = (|at: f32| ((at - margin) / grid).floor() * grid, |at: f32| ((at + margin) / grid).ceil() * grid);
-        Self { min: Point::new(down(self.min.x), down(self.min.y)), max: Point::new(up(self.max.x), up(self.max.y)) }
+        let (down, up) = (
+            |at: f32| ((at - margin) / grid).floor() * grid,
+            |at: f32| ((at + margin) / grid).ceil() * grid,
+        );
+        Self {
+            min: Point::new(down(self.min.x), down(self.min.y)),
+            max: Point::new(up(self.max.x), up(self.max.y)),
+        }
     }
 
     /// The part that lies within `limits`. It has no size if they do not overlap.
     pub fn clipped(self, limits: Self) -> Self {
         let inside = |at: Point| {
-            Point::new(at.x.max(limits.min.x).min(limits.max.x), at.y.max(limits.min.y).min(limits.max.y))
+            Point::new(
+                at.x.max(limits.min.x).min(limits.max.x),
+                at.y.max(limits.min.y).min(limits.max.y),
+            )
         };
         Self { min: inside(self.min), max: inside(self.max) }
     }

@@ -1,1 +1,38 @@
 //! Templates, matchers, the search cascade and fusion.
+//!
+//! An exemplar becomes a [`Template`], and an analysed latent a [`Probe`]. A search scans every
+//! print's [`Signature`] of minutia bit codes, then narrows the list through [`STAGES`]: first by
+//! laying the flow fields over each other, last by following the ridges themselves under a smooth warp.
+
+mod anchors;
+mod cascade;
+mod descriptor;
+mod overlay;
+mod pairing;
+mod probe;
+mod ridge_map;
+mod score;
+mod template;
+mod tracker;
+mod warp;
+
+pub use anchors::{AnchorParams, Signature};
+pub use cascade::{Cascade, Comparison, MatchParams, STAGES, Stage};
+pub use overlay::OverlayParams;
+pub use probe::{Probe, SearchOptions};
+pub use score::{THRESHOLD, Terms};
+pub use template::{DecodeError, Template};
+pub use tracker::TrackParams;
+
+use crate::analysis;
+use crate::print::{Markup, Print};
+
+/// Scores one print against another. Higher means more alike.
+pub trait Matcher: Sync {
+    /// What the matcher keeps of a print.
+    type Features: Send + Sync;
+
+    fn features(&self, print: &Print, markup: &Markup) -> Result<Self::Features, analysis::Error>;
+
+    fn score(&self, probe: &Self::Features, exemplar: &Self::Features) -> f32;
+}

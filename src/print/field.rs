@@ -77,7 +77,8 @@ impl<T> Field<T> {
     }
 
     fn cell_ranges(&self, bounds: Bounds) -> (Range<usize>, Range<usize>) {
-        let [min, max] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) * self.step.recip());
+        let [min, max] =
+            [bounds.min, bounds.max].map(|corner| (corner - self.origin) * self.step.recip());
         let range = |from: f32, to: f32, count: usize| {
             let end = (to.ceil() as usize).min(count);
             (from as usize).min(end)..end

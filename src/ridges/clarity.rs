@@ -19,8 +19,11 @@ pub struct Contrast {
 /// ridge period, since it dips at every minutia.
 pub(super) fn support(waves: &Field<Wave>, region: &Mask, contrast: Contrast) -> Field<f32> {
     let inside = region.cells.mapv(f32::from);
-    let amplitude = weighted_blur(&waves.cells.mapv(|wave| wave.amplitude), &inside, 7.0 / CELL, (0.0, 0.02));
-    waves.with(amplitude.mapv(|amplitude| smoothstep(contrast.noise, contrast.clear, amplitude)) * inside)
+    let amplitude =
+        weighted_blur(&waves.cells.mapv(|wave| wave.amplitude), &inside, 7.0 / CELL, (0.0, 0.02));
+    waves.with(
+        amplitude.mapv(|amplitude| smoothstep(contrast.noise, contrast.clear, amplitude)) * inside,
+    )
 }
 
 /// The six levels of an EFS ridge quality map (ANSI/NIST-ITL 1-2011, field 9.308).
@@ -48,11 +51,18 @@ impl Clarity {
 
     /// Black, red, yellow, green, blue and aqua, as in the standard.
     pub fn rgb(self) -> [u8; 3] {
-        [[0, 0, 0], [255, 0, 0], [255, 255, 0], [0, 255, 0], [0, 0, 255], [0, 240, 240]][self as usize]
+        [[0, 0, 0], [255, 0, 0], [255, 255, 0], [0, 255, 0], [0, 0, 255], [0, 240, 240]]
+            [self as usize]
     }
 
     pub fn label(self) -> &'static str {
-        ["Background", "Doubtful flow", "Doubtful minutiae", "Sure minutiae", "Sure ridge edges", "Sure pores"]
-            [self as usize]
+        [
+            "Background",
+            "Doubtful flow",
+            "Doubtful minutiae",
+            "Sure minutiae",
+            "Sure ridge edges",
+            "Sure pores",
+        ][self as usize]
     }
 }

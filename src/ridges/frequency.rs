@@ -11,7 +11,10 @@ use crate::signal::{blur, fft2, signed_frequency, weighted_blur};
 pub const USUAL_PERIOD: f32 = 9.2;
 
 /// The period in each block, averaged from the nearby elements that follow the flow.
-pub fn consensus_period<'a>(elements: impl Iterator<Item = &'a Element>, bounds: Bounds) -> Field<f32> {
+pub fn consensus_period<'a>(
+    elements: impl Iterator<Item = &'a Element>,
+    bounds: Bounds,
+) -> Field<f32> {
     let mut periods = Field::from_fn(bounds, BLOCK, |_| 0.0);
     let mut weights = periods.cells.clone();
     for element in elements {
@@ -37,7 +40,8 @@ pub fn dominant_period(grey: &Array2<f32>) -> Option<f32> {
         let shortest = if zoom == 1.0 { 2.5 } else { 7.0 };
         let peaks = tiles.iter().step_by(stride).filter_map(|tile| spectral_peak(&tile.to_owned()));
         let in_octave = peaks.filter(|(period, _)| (shortest..14.0).contains(period));
-        found.extend(in_octave.map(|(period, share)| (period * zoom, share * stride as f32 * zoom)));
+        found
+            .extend(in_octave.map(|(period, share)| (period * zoom, share * stride as f32 * zoom)));
         (level, zoom) = (crate::signal::pool(&level, 2), 2.0 * zoom);
     }
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -53,16 +57,24 @@ pub fn dominant_period(grey: &Array2<f32>) -> Option<f32> {
 fn spectral_peak(tile: &Array2<f32>) -> Option<(f32, f32)> {
     let side = tile.nrows();
     let taper = |index: usize| (std::f32::consts::PI * (index as f32 + 0.5) / side as f32).sin();
-    let tapered = Array2::from_shape_fn(tile.dim(), |(row, column)| tile[(row, column)] * taper(row) * taper(column));
+    let tapered = Array2::from_shape_fn(tile.dim(), |(row, column)| {
+        tile[(row, column)] * taper(row) * taper(column)
+    });
     let bins: Vec<(Point, f32)> = fft2(&tapered)
         .indexed_iter()
         .map(|((row, column), value)| {
-            (Point::new(signed_frequency(column, side), signed_frequency(row, side)), value.norm_sqr())
+            (
+                Point::new(signed_frequency(column, side), signed_frequency(row, side)),
+                value.norm_sqr(),
+            )
         })
         .collect();
     let &(peak, _) = bins.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let near = || bins.iter().filter(|(frequency, _)| frequency.distance(peak) <= 1.6 / side as f32);
+    let near =
+        || bins.iter().filter(|(frequency, _)| frequency.distance(peak) <= 1.6 / side as f32);
     let power: f32 = near().map(|(_, power)| power).sum();
     let share = 2.0 * power / bins.iter().map(|(_, power)| power).sum::<f32>();
-    (share > 0.3).then(|| (power / near().map(|(frequency, power)| frequency.length() * power).sum::<f32>(), share))
+    (share > 0.3).then(|| {
+        (power / near().map(|(frequency, power)| frequency.length() * power).sum::<f32>(), share)
+    })
 }

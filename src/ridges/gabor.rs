@@ -25,14 +25,23 @@ const SIGMA_ALONG: f32 = 4.8;
 type Kernel = [[[f32; WIDTH]; 2]; HEIGHT];
 
 /// The wave at the centre of each cell of `region`, which must lie on pixel corners of `signal`.
-pub fn gabor(signal: &Field<f32>, flow: &FlowField, period: &Field<f32>, region: &Mask) -> Field<Wave> {
+pub fn gabor(
+    signal: &Field<f32>,
+    flow: &FlowField,
+    period: &Field<f32>,
+    region: &Mask,
+) -> Field<Wave> {
     let (rows, columns) = signal.cells.dim();
     let mut padded = Array2::zeros((rows + HEIGHT, columns + WIDTH));
-    padded.slice_mut(s![HEIGHT / 2..rows + HEIGHT / 2, WIDTH / 2..columns + WIDTH / 2]).assign(&signal.cells);
+    padded
+        .slice_mut(s![HEIGHT / 2..rows + HEIGHT / 2, WIDTH / 2..columns + WIDTH / 2])
+        .assign(&signal.cells);
     let (pixels, stride) = (padded.as_slice().unwrap_or_default(), columns + WIDTH);
     region.with(Zip::indexed(&region.cells).par_map_collect(|cell, &inside| {
         let at = region.centre(cell);
-        let Some((row, column)) = signal.cell(at).filter(|_| inside) else { return Wave::default() };
+        let Some((row, column)) = signal.cell(at).filter(|_| inside) else {
+            return Wave::default();
+        };
         let normal = flow.orientation(at).turned(PI / 2.0);
         let period = period.sample(at).clamp(SHORTEST_PERIOD, bank_period(PERIODS - 1));
         let (kernel, sign) = kernel(normal, period);
@@ -51,19 +60,25 @@ fn bank_period(index: usize) -> f32 {
 
 /// The nearest kernel, and -1 if its normal points the opposite way.
 fn kernel(normal: Orientation, period: f32) -> (&'static Kernel, f32) {
-    static BANK: [OnceLock<Box<Kernel>>; ORIENTATIONS * PERIODS] = [const { OnceLock::new() }; ORIENTATIONS * PERIODS];
+    static BANK: [OnceLock<Box<Kernel>>; ORIENTATIONS * PERIODS] =
+        [const { OnceLock::new() }; ORIENTATIONS * PERIODS];
     let turn = (normal.radians() / PI * ORIENTATIONS as f32).round() as usize;
     let (turn, sign) = if turn < ORIENTATIONS { (turn, 1.0) } else { (0, -1.0) };
-    let scale = (((period / SHORTEST_PERIOD).ln() / PERIOD_RATIO.ln()).round() as usize).min(PERIODS - 1);
+    let scale =
+        (((period / SHORTEST_PERIOD).ln() / PERIOD_RATIO.ln()).round() as usize).min(PERIODS - 1);
     let normal = Orientation::from_radians(turn as f32 * PI / ORIENTATIONS as f32);
     (BANK[turn * PERIODS + scale].get_or_init(|| design(normal.unit(), bank_period(scale))), sign)
 }
 
 fn design(normal: Point, period: f32) -> Box<Kernel> {
     let taps = Array2::from_shape_fn((HEIGHT, WIDTH), |(row, column)| {
-        let offset = Point::new(column as f32 + 0.5 - WIDTH as f32 / 2.0, row as f32 + 0.5 - HEIGHT as f32 / 2.0);
+        let offset = Point::new(
+            column as f32 + 0.5 - WIDTH as f32 / 2.0,
+            row as f32 + 0.5 - HEIGHT as f32 / 2.0,
+        );
         let (across, along) = (offset.dot(normal), offset.x * normal.y - offset.y * normal.x);
-        let envelope = (-0.5 * ((across / SIGMA_ACROSS).powi(2) + (along / SIGMA_ALONG).powi(2))).exp();
+        let envelope =
+            (-0.5 * ((across / SIGMA_ACROSS).powi(2) + (along / SIGMA_ALONG).powi(2))).exp();
         (envelope, (TAU * across / period).sin_cos())
     });
     let weight: f32 = taps.iter().map(|(envelope, _)| envelope).sum();

@@ -15,17 +15,18 @@ const RING: f32 = 11.0;
 
 pub(super) fn find(waves: &Field<Wave>, clarity: &Field<f32>) -> Vec<Minutia> {
     let (rows, columns) = waves.cells.dim();
-    let mut found: Vec<Minutia> = ndarray::indices((rows.saturating_sub(1), columns.saturating_sub(1)))
-        .into_iter()
-        .filter(|&cell| clarity.cells[cell] > 0.0)
-        .filter_map(|cell| vortex(waves, cell))
-        .map(|(at, direction)| Minutia {
-            at,
-            direction,
-            kind: kind(waves, at, direction),
-            confidence: surrounding_clarity(clarity, at),
-        })
-        .collect();
+    let mut found: Vec<Minutia> =
+        ndarray::indices((rows.saturating_sub(1), columns.saturating_sub(1)))
+            .into_iter()
+            .filter(|&cell| clarity.cells[cell] > 0.0)
+            .filter_map(|cell| vortex(waves, cell))
+            .map(|(at, direction)| Minutia {
+                at,
+                direction,
+                kind: kind(waves, at, direction),
+                confidence: surrounding_clarity(clarity, at),
+            })
+            .collect();
     discount_breaks(&mut found);
     found.retain(|minutia| minutia.confidence >= FAINTEST);
     found.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
@@ -38,7 +39,10 @@ fn vortex(waves: &Field<Wave>, (row, column): (usize, usize)) -> Option<(Point, 
     let reference = waves.cells[cells[0]].vector;
     let ring = cells.map(|cell| waves.cells[cell].facing(reference));
     // At a core or delta the flow itself turns, and the phase has no single meaning.
-    if ring.iter().any(|wave| wave.vector.dot(reference) <= 0.5 * wave.vector.length() * reference.length()) {
+    if ring
+        .iter()
+        .any(|wave| wave.vector.dot(reference) <= 0.5 * wave.vector.length() * reference.length())
+    {
         return None;
     }
     let corners = cells.map(|cell| waves.centre(cell));
@@ -51,14 +55,16 @@ fn vortex(waves: &Field<Wave>, (row, column): (usize, usize)) -> Option<(Point, 
     }
     // The amplitude vanishes at the vortex, so it lies nearest to the weakest corners.
     let weights = ring.map(|wave| (wave.amplitude + 1e-4).recip());
-    let at = (0..4).fold(Point::default(), |sum, i| sum + corners[i] * weights[i]) * weights.iter().sum::<f32>().recip();
+    let at = (0..4).fold(Point::default(), |sum, i| sum + corners[i] * weights[i])
+        * weights.iter().sum::<f32>().recip();
     Some((at, Direction::of(Point::new(vector.y, -vector.x) * turn.signum())))
 }
 
 /// A minutia points along its extra line: a ridge for an ending, a valley for a bifurcation.
 fn kind(waves: &Field<Wave>, at: Point, direction: Direction) -> MinutiaKind {
     let ahead = at + direction.unit() * (1.5 * CELL);
-    match waves.cell(ahead).map(|cell| waves.cells[cell].phase_at(ahead - waves.centre(cell)).cos()) {
+    match waves.cell(ahead).map(|cell| waves.cells[cell].phase_at(ahead - waves.centre(cell)).cos())
+    {
         Some(brightness) if brightness < -0.3 => MinutiaKind::Ending,
         Some(brightness) if brightness > 0.3 => MinutiaKind::Bifurcation,
         _ => MinutiaKind::Unknown,
@@ -68,7 +74,10 @@ fn kind(waves: &Field<Wave>, at: Point, direction: Direction) -> MinutiaKind {
 /// A minutia is only as sure as the worst side of it: ridges also end where a print does.
 fn surrounding_clarity(clarity: &Field<f32>, at: Point) -> f32 {
     let around: [f32; 8] = std::array::from_fn(|i| {
-        clarity.get(at + Point::new(RING, 0.0).rotated(i as f32 * TAU / 8.0)).copied().unwrap_or(0.0)
+        clarity
+            .get(at + Point::new(RING, 0.0).rotated(i as f32 * TAU / 8.0))
+            .copied()
+            .unwrap_or(0.0)
     });
     let (mean, least) = (around.iter().sum::<f32>() / 8.0, around.into_iter().fold(1.0, f32::min));
     (0.5 * (mean + least) * clarity.sample(at)).sqrt() * smoothstep(0.0, 0.15, least)

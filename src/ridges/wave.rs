@@ -39,29 +39,37 @@ const SIDE: usize = CELL as usize;
 pub(super) fn draw(waves: &Field<Wave>, strength: &Field<f32>) -> Field<f32> {
     let (rows, columns) = waves.cells.dim();
     let mut pixels = Array2::zeros((rows * SIDE, columns * SIDE));
-    pixels.axis_chunks_iter_mut(Axis(0), SIDE).into_par_iter().enumerate().for_each(|(row, mut band)| {
-        for column in 0..columns {
-            let tile = vectorised!(draw_cell(&waves.cells, &strength.cells, (row, column)));
-            for (pixel, value) in tile.into_iter().enumerate() {
-                band[(pixel / SIDE, column * SIDE + pixel % SIDE)] = value;
+    pixels.axis_chunks_iter_mut(Axis(0), SIDE).into_par_iter().enumerate().for_each(
+        |(row, mut band)| {
+            for column in 0..columns {
+                let tile = vectorised!(draw_cell(&waves.cells, &strength.cells, (row, column)));
+                for (pixel, value) in tile.into_iter().enumerate() {
+                    band[(pixel / SIDE, column * SIDE + pixel % SIDE)] = value;
+                }
             }
-        }
-    });
+        },
+    );
     Field { origin: waves.origin, step: 1.0, cells: pixels }
 }
 
 /// Blends each wave around a cell into its pixels, by nearness.
 #[inline(always)]
-fn draw_cell(waves: &Array2<Wave>, strength: &Array2<f32>, (row, column): (usize, usize)) -> [f32; SIDE * SIDE] {
+fn draw_cell(
+    waves: &Array2<Wave>,
+    strength: &Array2<f32>,
+    (row, column): (usize, usize),
+) -> [f32; SIDE * SIDE] {
     let mut tile = [0.0; SIDE * SIDE];
     for neighbour in 0..9 {
         let (down, across) = (neighbour / 3 - 1, neighbour % 3 - 1);
         let cell = (row.wrapping_add_signed(down), column.wrapping_add_signed(across));
         let (Some(wave), Some(&strength)) = (waves.get(cell), strength.get(cell)) else { continue };
         for (pixel, value) in tile.iter_mut().enumerate() {
-            let offset = |index: usize, cells: isize| index as f32 + 0.5 - CELL * (0.5 + cells as f32);
+            let offset =
+                |index: usize, cells: isize| index as f32 + 0.5 - CELL * (0.5 + cells as f32);
             let offset = Point::new(offset(pixel % SIDE, across), offset(pixel / SIDE, down));
-            let nearness = (1.0 - offset.x.abs() / CELL).max(0.0) * (1.0 - offset.y.abs() / CELL).max(0.0);
+            let nearness =
+                (1.0 - offset.x.abs() / CELL).max(0.0) * (1.0 - offset.y.abs() / CELL).max(0.0);
             *value += nearness * strength * cos(wave.phase_at(offset));
         }
     }

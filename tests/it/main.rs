@@ -1,7 +1,7 @@
 //! Every test, in one binary so that the library is linked once.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
-mod stats;
-mod support;
 #[cfg(feature = "gui")]
 mod driver;
+mod stats;
+mod support;

@@ -1,0 +1,212 @@
+//! A latent made ready to be compared with many exemplars.
+
+use std::f32::consts::PI;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::anchors::{Anchor, MOST_ANCHORS};
+use super::descriptor::Descriptor;
+use super::overlay::Stencil;
+use super::template::Features;
+use super::tracker::{Course, Seed};
+use super::warp::Terms;
+use super::{DecodeError, MatchParams, Template};
+use crate::analysis::{Analysis, Error};
+use crate::print::Minutia;
+
+/// The most minutiae of one hypothesis that are paired.
+const MOST_MINUTIAE: usize = 400;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SearchOptions {
+    /// Search the mirror image as well.
+    pub mirrored: bool,
+    /// How far the latent may be turned from the exemplar, in degrees. Any amount if `None`.
+    pub max_rotation: Option<f32>,
+    /// Search with this hypothesis alone, counting from 0.
+    pub hypothesis: Option<usize>,
+}
+
+/// All that defines a probe. The rest is derived from it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Source {
+    /// Each with its number in the analysis.
+    hypotheses: Vec<(usize, Features)>,
+    options: SearchOptions,
+    params: MatchParams,
+}
+
+#[derive(Debug, Clone)]
+pub struct Probe {
+    source: Source,
+    /// The latent as it is and, if asked for, in a mirror.
+    pub(super) sides: Vec<Side>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Side {
+    pub mirrored: bool,
+    /// The minutiae of all hypotheses together, each once.
+    pub anchors: Vec<Anchor>,
+    pub views: Vec<View>,
+}
+
+/// One hypothesis, prepared for each stage.
+#[derive(Debug, Clone)]
+pub(super) struct View {
+    pub hypothesis: usize,
+    pub features: Features,
+    pub stencil: Stencil,
+    pub course: Course,
+    pub centre: Seed,
+    /// One for each of the side's anchors.
+    pub anchor_seeds: Vec<Seed>,
+    /// The warp's basis at each minutia.
+    pub minutia_terms: Vec<Terms>,
+}
+
+impl Probe {
+    pub fn new(analysis: &Analysis, options: &SearchOptions) -> Result<Self, Error> {
+        Self::with_params(analysis, options, &MatchParams::default())
+    }
+
+    /// A probe that scores by other constants than the shipped ones, for experiments.
+    pub fn with_params(
+        analysis: &Analysis,
+        options: &SearchOptions,
+        params: &MatchParams,
+    ) -> Result<Self, Error> {
+        let count = analysis.hypotheses.len();
+        if let Some(index) = options.hypothesis.filter(|&index| index >= count) {
+            return Err(Error::NoSuchHypothesis { number: index.saturating_add(1), count });
+        }
+        let chosen = analysis
+            .hypotheses
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| options.hypothesis.is_none_or(|only| only == *index));
+        let hypotheses =
+            chosen.map(|(index, hypothesis)| (index, Features::of(&hypothesis.ridges))).collect();
+        let probe =
+            Self::prepare(Source { hypotheses, options: options.clone(), params: params.clone() });
+        let searchable = |side: &Side| {
+            side.anchors.len() >= 3 || side.views.iter().any(|view| view.course.len() >= 8)
+        };
+        if probe.sides.iter().any(searchable) { Ok(probe) } else { Err(Error::TooLittle) }
+    }
+
+    /// A probe of minutiae that came without an image, in analysis pixels.
+    pub fn from_minutiae(minutiae: Vec<Minutia>, options: &SearchOptions) -> Result<Self, Error> {
+        Ok(Self::single(Features::bare(minutiae)?, options))
+    }
+
+    /// An exemplar in the latent's role.
+    pub fn from_template(template: &Template, options: &SearchOptions) -> Self {
+        Self::single(template.features(), options)
+    }
+
+    fn single(features: Features, options: &SearchOptions) -> Self {
+        Self::prepare(Source {
+            hypotheses: vec![(0, features)],
+            options: options.clone(),
+            params: MatchParams::default(),
+        })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        // Writing to memory cannot fail.
+        postcard::to_stdvec(&self.source).unwrap_or_default()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Ok(Self::prepare(postcard::from_bytes(bytes)?))
+    }
+
+    pub(super) fn params(&self) -> &MatchParams {
+        &self.source.params
+    }
+
+    /// In radians.
+    pub(super) fn max_rotation(&self) -> f32 {
+        self.source.options.max_rotation.map_or(PI, |degrees| degrees.abs().to_radians().min(PI))
+    }
+
+    fn prepare(source: Source) -> Self {
+        let mut probe = Self { source, sides: Vec::new() };
+        let mirrors = [false, true]
+            .into_iter()
+            .filter(|&mirrored| !mirrored || probe.source.options.mirrored);
+        probe.sides = mirrors.map(|mirrored| probe.side(mirrored)).collect();
+        probe
+    }
+
+    fn side(&self, mirrored: bool) -> Side {
+        let params = self.params();
+        let seen: Vec<_> = (self.source.hypotheses.par_iter())
+            .map(|(number, features)| {
+                let mut features = if mirrored { features.mirrored() } else { features.clone() };
+                features.minutiae.truncate(MOST_MINUTIAE);
+                (*number, features.texture(), features)
+            })
+            .collect();
+        let anchors: Vec<Anchor> =
+            distinct_minutiae(seen.iter().map(|(_, _, features)| &features.minutiae[..]))
+                .into_iter()
+                .map(|(source, minutia)| {
+                    let (_, texture, features) = &seen[source];
+                    let code = Descriptor::new(&minutia, &features.minutiae, |at| {
+                        texture.get(at).copied().unwrap_or_default()
+                    });
+                    Anchor::new(minutia, code, &params.anchors)
+                })
+                .collect();
+        let views = seen.into_par_iter().map(|(hypothesis, texture, features)| {
+            let course = Course::new(&features.ridges, &params.tracking);
+            let texture_at = |at| texture.get(at).copied().unwrap_or_default();
+            View {
+                hypothesis,
+                stencil: Stencil::new(
+                    texture.bounds(),
+                    texture_at,
+                    self.max_rotation(),
+                    &params.overlay,
+                ),
+                centre: course.seed(course.clearest_point()),
+                anchor_seeds: anchors.iter().map(|anchor| course.seed(anchor.minutia.at)).collect(),
+                minutia_terms: features
+                    .minutiae
+                    .iter()
+                    .map(|minutia| course.basis.terms(minutia.at))
+                    .collect(),
+                course,
+                features,
+            }
+        });
+        Side { mirrored, views: views.collect(), anchors }
+    }
+}
+
+/// The most confident minutiae of all hypotheses, each once, with the hypothesis that gave it.
+fn distinct_minutiae<'a>(hypotheses: impl Iterator<Item = &'a [Minutia]>) -> Vec<(usize, Minutia)> {
+    let mut all: Vec<(usize, Minutia)> = hypotheses
+        .enumerate()
+        .flat_map(|(source, minutiae)| minutiae.iter().map(move |minutia| (source, *minutia)))
+        .collect();
+    let merit = |(source, minutia): &(usize, Minutia)| {
+        minutia.confidence * if *source == 0 { 1.0 } else { 0.6 }
+    };
+    all.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+    let mut kept: Vec<(usize, Minutia)> = Vec::new();
+    for (source, minutia) in all {
+        let repeats = |(_, other): &(usize, Minutia)| {
+            other.at.distance(minutia.at) < 8.0
+                && other.direction.minus(minutia.direction).abs() < 0.5
+        };
+        if kept.len() < MOST_ANCHORS && !kept.iter().any(repeats) {
+            kept.push((source, minutia));
+        }
+    }
+    kept
+}

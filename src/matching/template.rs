@@ -1,0 +1,153 @@
+use serde::{Deserialize, Serialize};
+
+use super::anchors::{SIGNATURE_MINUTIAE, Signature};
+use super::descriptor::Descriptor;
+use super::overlay::Sheet;
+use super::ridge_map::{RidgeMap, Texture, flow_between};
+use crate::analysis::{self, Analyser, Error};
+use crate::flow::BLOCK;
+use crate::geometry::{Bounds, Orientation, Point};
+use crate::print::{Field, FlowField, Markup, Minutia, Print};
+use crate::ridges::Ridges;
+
+/// The fewest minutiae that can be searched without an image.
+const FEWEST_MINUTIAE: usize = 3;
+/// Minutiae without an image must lie within this many analysis pixels of the origin: about 30 cm.
+const FURTHEST: f32 = 6000.0;
+
+/// Bytes that are not a template or probe of this version.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("damaged template: {0}")]
+pub struct DecodeError(#[from] pub(super) postcard::Error);
+
+/// The minutiae and ridges of a print under one hypothesis.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Features {
+    /// Most confident first.
+    pub minutiae: Vec<Minutia>,
+    pub ridges: RidgeMap,
+}
+
+impl Features {
+    pub fn of(ridges: &Ridges) -> Self {
+        Self { minutiae: ridges.minutiae.clone(), ridges: RidgeMap::new(ridges) }
+    }
+
+    pub fn bare(mut minutiae: Vec<Minutia>) -> Result<Self, Error> {
+        minutiae.retain(|minutia| minutia.at.x.abs() <= FURTHEST && minutia.at.y.abs() <= FURTHEST);
+        // Files that give no quality say 0.
+        minutiae
+            .iter_mut()
+            .for_each(|minutia| minutia.confidence = minutia.confidence.clamp(0.3, 1.0));
+        minutiae.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        (minutiae.len() >= FEWEST_MINUTIAE)
+            .then(|| Self { minutiae, ridges: RidgeMap::empty() })
+            .ok_or(Error::TooLittle)
+    }
+
+    pub fn mirrored(&self) -> Self {
+        let flip = |m: &Minutia| Minutia {
+            at: Point::new(-m.at.x, m.at.y),
+            direction: m.direction.mirrored(),
+            ..*m
+        };
+        Self { minutiae: self.minutiae.iter().map(flip).collect(), ridges: self.ridges.mirrored() }
+    }
+
+    /// The texture on a grid: from the ridges or, without them, as the minutiae imply.
+    pub fn texture(&self) -> Field<Texture> {
+        if !self.ridges.is_empty() {
+            return self.ridges.0.map(|_, packed| Texture::of(packed.wave()));
+        }
+        flow_between(&self.minutiae, 8.0).map(|_, &vector| Texture {
+            orientation: Orientation::from_doubled(vector),
+            density: 0.0,
+            clarity: 0.4 * vector[0].hypot(vector[1]),
+        })
+    }
+}
+
+/// What a gallery keeps of an exemplar to search it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Template {
+    /// Most confident first.
+    pub minutiae: Vec<Minutia>,
+    /// One vector a block, as long as the ridges there are clear.
+    pub flow: FlowField,
+    pub(super) ridges: RidgeMap,
+    pub(super) sheet: Sheet,
+    #[serde(with = "plain_bytes")]
+    pub(super) signature: Box<Signature>,
+}
+
+impl Template {
+    /// Raised whenever extraction or the stored form changes, so that galleries rebuild theirs.
+    pub const VERSION: u32 = 1;
+
+    pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
+        Ok(Self::new(Features::of(&Analyser::new(print.clone()).exemplar_ridges(markup)?)))
+    }
+
+    /// A template of minutiae that came without an image, in analysis pixels.
+    pub fn from_minutiae(minutiae: Vec<Minutia>) -> Result<Self, analysis::Error> {
+        Features::bare(minutiae).map(Self::new)
+    }
+
+    pub(super) fn new(features: Features) -> Self {
+        let field = features.texture();
+        let texture = |at| field.get(at).copied().unwrap_or_default();
+        let Features { minutiae, ridges } = features;
+        let described = minutiae
+            .iter()
+            .take(SIGNATURE_MINUTIAE)
+            .map(|m| (*m, Descriptor::new(m, &minutiae, texture)));
+        let clear =
+            Bounds::around(field.iter().filter(|(_, here)| here.clarity > 0.05).map(|(at, _)| at));
+        let flow = |at| texture(at).orientation.doubled().map(|part| part * texture(at).clarity);
+        Self {
+            signature: Box::new(Signature::new(described)),
+            sheet: Sheet::new(clear.unwrap_or_default(), texture),
+            flow: Field::from_fn(field.bounds(), BLOCK, flow),
+            minutiae,
+            ridges,
+        }
+    }
+
+    pub(super) fn features(&self) -> Features {
+        Features { minutiae: self.minutiae.clone(), ridges: self.ridges.clone() }
+    }
+
+    pub fn signature(&self) -> Signature {
+        *self.signature
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        // Writing to memory cannot fail.
+        postcard::to_stdvec(self).unwrap_or_default()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Ok(postcard::from_bytes(bytes)?)
+    }
+}
+
+mod plain_bytes {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    use super::Signature;
+
+    pub fn serialize<S: Serializer>(
+        signature: &Signature,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::bytes_of(signature))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Box<Signature>, D::Error> {
+        bytemuck::try_pod_read_unaligned(<&[u8]>::deserialize(deserializer)?)
+            .map(Box::new)
+            .map_err(de::Error::custom)
+    }
+}
