@@ -5,7 +5,7 @@ use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::error::within;
-use super::{EXTENSIONS, Error, ImageFormat, raster};
+use super::{EXTENSIONS, Error, ImageFormat, markup, raster};
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -53,6 +53,9 @@ pub(super) fn extension(path: &Path) -> String {
 /// its header, before it is read.
 pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
     within(path.display(), || {
+        if matches!(extension(path).as_str(), "ron" | "xyt") {
+            return read_at_most(path, markup::MAX_MEGABYTES);
+        }
         if fs::metadata(path)?.len() > 32 * MEGABYTE {
             raster::check_header(BufReader::new(File::open(path)?))?;
         }

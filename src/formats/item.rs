@@ -1,18 +1,11 @@
-//! The one way in: any supported file as a list of prints with what is known about them.
+//! One print or mark from a file, with what the file says about it.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use super::error::within;
-use super::raster::{self, Raster};
-use super::{Error, markup, print_name, read_file};
-use crate::print::{Markup, Print, Scale, ScaleSource};
-
-/// The usual extensions of images and transactions, for folders and file dialogues.
-pub const EXTENSIONS: &[&str] = &[
-    "png", "jpg", "jpeg", "tif", "tiff", "bmp", "wsq", "jp2", "j2k", "j2c", "an2", "an2k", "eft",
-    "ebts", "nist", "nst", "lff", "lffs", "lfis", "comp",
-];
+use super::ansi_nist::Examination;
+use super::raster::Raster;
+use crate::geometry::Point;
+use crate::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
 
 /// One print or mark in a file.
 #[derive(Debug, Clone, Default)]
@@ -25,70 +18,84 @@ pub struct Item {
     /// The ANSI/NIST position code: 1 to 5 right thumb to little finger, 6 to 10 left, and so on.
     pub finger: Option<u8>,
     pub subject: Option<String>,
+    /// Whether the file calls it a latent.
+    pub latent: bool,
+    pub efs: Examination,
+    /// Its number within a transaction: the image designation character.
+    pub idc: Option<u8>,
+    /// The size of the absent image, where a template states it.
+    pub extent: Option<Point>,
     /// What the user should know about the file, though it loaded.
     pub warnings: Vec<String>,
 }
 
 impl Item {
-    pub(super) fn of_image(name: &str, raster: Raster, given_ppi: Option<f32>) -> Self {
+    pub fn new(print: Print, markup: Markup) -> Self {
+        Self { name: print.name.clone(), print: Some(print), markup, ..Self::default() }
+    }
+
+    pub(super) fn of_image(raster: Raster, given_ppi: Option<f32>) -> Self {
         let stated = raster.ppi.and_then(|ppi| Scale::new(ppi, ScaleSource::File));
         let scale = stated.or_else(|| Scale::new(given_ppi?, ScaleSource::Given));
-        let print = Print { name: name.to_owned(), pixels: Arc::new(raster.pixels), scale };
-        Self {
-            name: name.to_owned(),
-            print: Some(print),
-            warnings: raster.warnings,
-            ..Self::default()
+        let print = Print { name: String::new(), pixels: Arc::new(raster.pixels), scale };
+        Self { warnings: raster.warnings, ..Self::new(print, Markup::default()) }
+    }
+
+    /// States the scale of markup that has no image.
+    pub(super) fn without_image(mut self) -> Self {
+        self.markup.ppi = Some(ANALYSIS_PPI);
+        self
+    }
+
+    /// The scale in force for its pixels and markup.
+    pub fn ppi(&self) -> Option<f32> {
+        match &self.print {
+            Some(print) => Some(print.scale_with(&self.markup)?.ppi),
+            None => self.markup.ppi.filter(|ppi| Scale::BELIEVABLE_PPI.contains(ppi)),
+        }
+    }
+
+    /// The image's width and height, if known.
+    pub fn size(&self) -> Option<Point> {
+        let size =
+            |print: &Print| Point::new(print.pixels.width() as f32, print.pixels.height() as f32);
+        self.print.as_ref().map(size).or(self.extent)
+    }
+
+    /// Whether anything has been marked on it or decided about it.
+    pub fn has_markup(&self) -> bool {
+        let Markup { roi, holes, cores, deltas, minutiae, .. } = &self.markup;
+        let unexamined =
+            Examination { positions: self.efs.positions.clone(), ..Default::default() };
+        roi.0.len() + holes.len() + cores.len() + deltas.len() + minutiae.len() > 0
+            || self.efs != unexamined
+    }
+
+    /// The positions to write: the finger, else the possible ones, else 0 for unknown.
+    pub(super) fn positions(&self) -> Vec<u8> {
+        match self.finger {
+            None if !self.efs.positions.is_empty() => self.efs.positions.clone(),
+            finger => vec![finger.unwrap_or(0)],
         }
     }
 }
 
-/// Everything in the file at `path`, never an empty list. An item's `NAME.markup.ron`, if it lies
-/// beside the file, is its markup. `given_ppi` is the scale of images that state none.
-pub fn load(path: &Path, given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
-    let mut items = load_unmarked(path, given_ppi)?;
-    for item in &mut items {
-        item.read_markup_beside(path)?;
+/// The position, if exactly one is named. Codes 0 and 18 say that it is unknown.
+pub(super) fn sole_position(positions: &[u8]) -> Option<u8> {
+    match *positions {
+        [only] if only != 0 && only != 18 => Some(only),
+        _ => None,
     }
-    Ok(items)
 }
 
-impl Item {
-    /// Takes the markup from this item's `NAME.markup.ron`, if there is one beside `file`.
-    pub fn read_markup_beside(&mut self, file: &Path) -> Result<(), Error> {
-        let path = file.with_file_name(format!("{}{}", self.name, markup::SUFFIX));
-        if self.print.is_some() && path.exists() {
-            let (markup, warnings) = markup::read_with_warnings(&path)?;
-            self.markup = markup;
-            self.warnings.extend(warnings);
+/// The items of the file called `name`, each with its own name.
+pub(super) fn named(name: &str, mut items: Vec<Item>) -> Vec<Item> {
+    let several = items.len() > 1;
+    for (number, item) in (1..).zip(&mut items) {
+        item.name = if several { format!("{name}-{number:02}") } else { name.to_owned() };
+        if let Some(print) = &mut item.print {
+            print.name.clone_from(&item.name);
         }
-        Ok(())
     }
-}
-
-/// As [`load`], without looking for markup files.
-pub fn load_unmarked(path: &Path, given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
-    let bytes = read_file(path)?;
-    within(path.display(), || decode(&print_name(path), &bytes, given_ppi))
-}
-
-/// The first image in the file at `path`, with its markup.
-pub fn load_print(path: &Path, given_ppi: Option<f32>) -> Result<(Print, Markup), Error> {
-    let items = load(path, given_ppi)?;
-    within(path.display(), || first_image(items))
-}
-
-/// Everything in a file's `bytes`, never an empty list, and always in the same order.
-pub fn decode(name: &str, bytes: &[u8], given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
-    Ok(vec![Item::of_image(name, raster::decode(bytes)?, given_ppi)])
-}
-
-/// The first image in a file's `bytes`.
-pub fn decode_print(name: &str, bytes: &[u8], given_ppi: Option<f32>) -> Result<Print, Error> {
-    Ok(first_image(decode(name, bytes, given_ppi)?)?.0)
-}
-
-fn first_image(items: Vec<Item>) -> Result<(Print, Markup), Error> {
-    let found = items.into_iter().find_map(|item| Some((item.print?, item.markup)));
-    found.ok_or_else(|| Error::invalid("the file holds markup but no image"))
+    items
 }

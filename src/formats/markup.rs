@@ -10,7 +10,7 @@ use super::{Error, files, print_name, write_atomic};
 use crate::print::Markup;
 
 pub(super) const SUFFIX: &str = ".markup.ron";
-const MAX_MEGABYTES: u64 = 16;
+pub(super) const MAX_MEGABYTES: u64 = 16;
 
 /// No coordinate, angle or scale is larger, and the squares of those below stay finite.
 const MAX_NUMBER: f64 = 1e9;
@@ -34,8 +34,7 @@ pub fn decode_markup(bytes: &[u8]) -> Result<Markup, Error> {
 }
 
 pub(super) fn decode_with_warnings(bytes: &[u8]) -> Result<(Markup, Vec<String>), Error> {
-    files::check_length(bytes.len() as u64, MAX_MEGABYTES)?;
-    let text = files::text(bytes)?;
+    let text = text(bytes)?;
     let markup = parse(&text)?;
     // The untyped form shows what typing hides: misspelt fields, and angles that were not finite.
     let known = fields(&encode_markup(&Markup::default())?)?;
@@ -48,6 +47,11 @@ pub(super) fn decode_with_warnings(bytes: &[u8]) -> Result<(Markup, Vec<String>)
         }
     }
     Ok((markup, warnings))
+}
+
+pub(super) fn text(bytes: &[u8]) -> Result<String, Error> {
+    files::check_length(bytes.len() as u64, MAX_MEGABYTES)?;
+    files::text(bytes)
 }
 
 fn options() -> ron::Options {

@@ -3,19 +3,27 @@
 //! [`load`] opens any supported file as a list of [`Item`]s. Formats are recognised by content,
 //! and every function that takes a path names that path in its errors.
 
+pub mod ansi_nist;
+mod bytes;
 pub mod chart;
 mod error;
+mod export;
 mod files;
 mod item;
+mod load;
 mod markup;
 mod raster;
 mod resolution;
 mod table;
+mod template;
 mod wsq;
 
 pub use error::Error;
+pub use export::{Output, Target};
 pub use files::{expand, print_name, read_file, write_atomic};
-pub use item::{EXTENSIONS, Item, decode, decode_print, load, load_print, load_unmarked};
+pub use item::Item;
+pub use load::{EXTENSIONS, decode, decode_onto, decode_print, load, load_print, load_unmarked};
 pub use markup::{decode_markup, encode_markup, markup_path, read_markup, write_markup};
 pub use raster::{ImageFormat, MAX_PIXELS, encode_image, write_image};
 pub use table::{CsvWriter, Row, Table};
+pub use template::{TemplateFormat, encode_template};

@@ -11,6 +11,7 @@ const SQUARE_TOLERANCE: f32 = 0.01;
 
 pub(super) const INCH: f64 = 1.0;
 pub(super) const CENTIMETRE: f64 = 2.54;
+pub(super) const MILLIMETRE: f64 = 25.4;
 pub(super) const METRE: f64 = 0.0254;
 
 /// Pixels per unit of length, as stated.

@@ -1,0 +1,196 @@
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::{Console, Outcome, usage};
+use crate::formats::ansi_nist::{Envelope, Transaction};
+use crate::formats::{self, ImageFormat, Item, Output, Target};
+
+/// Convert between images, ANSI/NIST transactions, minutiae templates and markup
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file, or a folder of images
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// A folder, or a .png, .tif, .jpg, .bmp, .wsq, .markup.ron, .an2, .lffs, .lfis, .ansi, .iso
+    /// or .xyt file
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// Take only this print of a file that holds several, counting from 1
+    #[arg(long, value_name = "N")]
+    item: Option<std::num::NonZeroUsize>,
+    /// The image that the minutiae of IN were marked on
+    #[arg(long, value_name = "FILE")]
+    image: Option<PathBuf>,
+    /// The ANSI/NIST position to record: 1 to 5 right thumb to little finger, 6 to 10 left
+    #[arg(long, value_name = "CODE", conflicts_with = "latent")]
+    finger: Option<u8>,
+    /// Record the print as a latent
+    #[arg(long)]
+    latent: bool,
+    /// The subject to record in a new transaction
+    #[arg(long, value_name = "NAME")]
+    subject: Option<String>,
+    /// The case number of a new transaction
+    #[arg(long, value_name = "NUMBER")]
+    case: Option<String>,
+    /// The agency that sends a new transaction
+    #[arg(long, value_name = "ID")]
+    agency: Option<String>,
+    /// The agency that receives a new transaction
+    #[arg(long, value_name = "ID")]
+    destination: Option<String>,
+    /// The time of a new transaction, such as 2026-01-31T09:00Z [default: now]
+    #[arg(long)]
+    time: Option<Timestamp>,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    let target = Target::of(&args.output).ok_or_else(|| {
+        usage(format!("cannot write '{}': see `ridgeline convert --help`", args.output.display()))
+    })?;
+    if args.input.is_dir() && target != Target::Folder {
+        return Err(usage("a folder can only be converted to a folder"));
+    }
+    let inputs = formats::expand(&args.input)?;
+    let mut conversion = Conversion { args: &args, console, target, kept: BTreeSet::new() };
+    for input in inputs.iter().chain(&args.image) {
+        conversion.keep(input);
+    }
+    for input in &inputs {
+        console.accept(input.display(), conversion.convert(input));
+    }
+    Ok(())
+}
+
+struct Conversion<'a> {
+    args: &'a Args,
+    console: &'a Console,
+    target: Target,
+    /// The files that this run has read or written, and so must not replace.
+    kept: BTreeSet<PathBuf>,
+}
+
+impl Conversion<'_> {
+    fn keep(&mut self, path: &Path) {
+        self.kept.extend(fs::canonicalize(path));
+    }
+
+    fn convert(&mut self, input: &Path) -> Outcome {
+        let bytes = formats::read_file(input)?;
+        let outputs = match self.saved_whole(input, &bytes)? {
+            Some(bytes) => vec![Output { path: self.args.output.clone(), bytes }],
+            None => {
+                let items = self.items(input, &bytes)?;
+                self.target.outputs(&items, &self.args.output, &self.envelope())?
+            }
+        };
+        let outputs = self.checked(outputs)?;
+        if self.target == Target::Folder {
+            fs::create_dir_all(&self.args.output)?;
+        }
+        for Output { path, bytes } in outputs {
+            formats::write_atomic(&path, &bytes)?;
+            self.keep(&path);
+            self.console.line(path.display())?;
+        }
+        if let Target::Image(format @ (ImageFormat::Jpeg | ImageFormat::Wsq)) = self.target {
+            self.console.note(format_args!("{} loses detail: keep the original", format.name()));
+        }
+        Ok(())
+    }
+
+    /// A transaction with every record as it was, and any markup beside it added.
+    fn saved_whole(&self, input: &Path, bytes: &[u8]) -> Outcome<Option<Vec<u8>>> {
+        let args = self.args;
+        if !Transaction::recognises(bytes) || args.item.is_some() || args.image.is_some() {
+            return Ok(None);
+        }
+        let mut transaction = Transaction::parse(bytes)?;
+        if !self.target.accepts(&transaction) {
+            return Ok(None);
+        }
+        let texts = [&args.subject, &args.case, &args.agency, &args.destination];
+        if texts.iter().any(|text| text.is_some()) || args.finger.is_some() || args.latent || args.time.is_some() {
+            return Err("a transaction is saved as it is: use --item to start a new one".into());
+        }
+        // Records whose images we cannot decode are no obstacle to saving them.
+        match transaction.items(&formats::print_name(input), self.console.ppi) {
+            Ok(items) => {
+                for mut item in items {
+                    let received = item.markup.clone();
+                    item.read_markup_beside(input)?;
+                    if item.markup != received {
+                        // Decisions recorded about the earlier markup do not vouch for this one.
+                        transaction.add_markup(&Item { efs: Default::default(), ..item })?;
+                    }
+                }
+            }
+            Err(cause) => self.console.note(format_args!("{}: {cause}", input.display())),
+        }
+        Ok(Some(transaction.to_bytes()))
+    }
+
+    fn items(&mut self, input: &Path, bytes: &[u8]) -> Outcome<Vec<Item>> {
+        let (args, ppi) = (self.args, self.console.ppi);
+        let mut items = match &args.image {
+            Some(image) => formats::decode_onto(bytes, &formats::load_print(image, ppi)?, ppi)?,
+            None => formats::decode(&formats::print_name(input), bytes, ppi)?,
+        };
+        if let Some(number) = args.item {
+            let count = items.len();
+            let picked = items.into_iter().nth(number.get() - 1);
+            items = vec![picked.ok_or_else(|| format!("has no print {number}, only {count}"))?];
+        }
+        for item in &mut items {
+            if args.image.is_none() {
+                item.read_markup_beside(input)?;
+                self.keep(&item.markup_path(input));
+            }
+            item.finger = args.finger.or(item.finger);
+            item.subject = args.subject.clone().or(item.subject.take());
+            item.latent |= args.latent;
+            if item.ppi().is_none() {
+                item.warnings.push(formats::Error::ScaleUnknown.to_string());
+            }
+            for warning in &item.warnings {
+                self.console.note(format_args!("{}: {warning}", item.name));
+            }
+        }
+        Ok(items)
+    }
+
+    fn envelope(&self) -> Envelope {
+        let args = self.args;
+        let blank = Envelope::at(args.time.unwrap_or_else(Timestamp::now));
+        Envelope {
+            agency: args.agency.clone().unwrap_or(blank.agency),
+            destination: args.destination.clone().unwrap_or(blank.destination),
+            case: args.case.clone().unwrap_or(blank.case),
+            ..blank
+        }
+    }
+
+    /// Refuses all of `outputs` if one would replace an input, an earlier output or somebody's
+    /// markup. Markup that is already in place is left as it is.
+    fn checked(&self, outputs: Vec<Output>) -> Outcome<Vec<Output>> {
+        let mut wanted = Vec::new();
+        for output in outputs {
+            let shown = output.path.display();
+            let existing = fs::canonicalize(&output.path).ok();
+            let incidental = self.target != Target::Markup && Target::of(&output.path) == Some(Target::Markup);
+            if incidental && existing.is_some() {
+                if formats::read_markup(&output.path)? != formats::decode_markup(&output.bytes)? {
+                    return Err(format!("{shown} holds other markup: move it away first").into());
+                }
+            } else if existing.is_some_and(|path| self.kept.contains(&path)) {
+                return Err(format!("would overwrite {shown}, an input or an earlier result").into());
+            } else {
+                wanted.push(output);
+            }
+        }
+        Ok(wanted)
+    }
+}

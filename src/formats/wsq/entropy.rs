@@ -1,0 +1,93 @@
+//! Huffman-coded blocks to quantised coefficients.
+
+use super::damaged;
+use crate::formats::Error;
+use crate::formats::bytes::Reader;
+
+const LONGEST_CODE: usize = 16;
+
+/// For every 16 bits that can come next, the symbol they start with and the length of its code.
+/// Length 0 marks bits that start no code.
+pub(super) struct Code(Vec<[u8; 2]>);
+
+impl Code {
+    pub fn read(table: &mut Reader) -> Result<Self, Error> {
+        let mut entries = Vec::with_capacity(1 << LONGEST_CODE);
+        for (length, &count) in (1..).zip(table.take(LONGEST_CODE)?) {
+            for &symbol in table.take(count.into())? {
+                let end = entries.len() + (1 << (LONGEST_CODE - length));
+                if end > 1 << LONGEST_CODE {
+                    return Err(damaged("a Huffman table has too many codes"));
+                }
+                entries.resize(end, [symbol, length as u8]);
+            }
+        }
+        entries.resize(1 << LONGEST_CODE, [0, 0]);
+        Ok(Self(entries))
+    }
+}
+
+/// Most coefficients are zero, so only the others are kept. Memory then follows the file's real
+/// length until the count has been checked against the declared size.
+#[derive(Default)]
+pub(super) struct Coefficients {
+    /// Position and value, in order.
+    pub nonzero: Vec<(usize, i32)>,
+    pub count: usize,
+}
+
+impl Coefficients {
+    /// Appends the block at the front of `stream`, up to the next marker.
+    pub fn read_block(&mut self, stream: &mut Reader, code: &Code) -> Result<(), Error> {
+        let mut data = unstuffed(stream)?;
+        let end = data.len() * 8;
+        data.extend([0xFF; 8]);
+        let mut at = 0;
+        while at < end {
+            let word = data[at / 8..].first_chunk().map_or(0, |&bytes| u64::from_be_bytes(bytes));
+            let window = word << (at % 8);
+            let [symbol, length] = code.0[(window >> (64 - LONGEST_CODE)) as usize];
+            if length == 0 || at + usize::from(length) > end {
+                // What is left must be the padding of the last byte.
+                return if end - at < 8 { Ok(()) } else { Err(damaged("an invalid Huffman code")) };
+            }
+            at += usize::from(length);
+            let mut escape = |bits: usize| {
+                at += bits;
+                (window << length >> (64 - bits)) as i32
+            };
+            match symbol {
+                1..=100 => self.count += usize::from(symbol),
+                101 => self.push(escape(8)),
+                102 => self.push(-escape(8)),
+                103 => self.push(escape(16)),
+                104 => self.push(-escape(16)),
+                105 => self.count += escape(8) as usize,
+                106 => self.count += escape(16) as usize,
+                107..=254 => self.push(i32::from(symbol) - 180),
+                0 | 255 => return Err(damaged("an invalid Huffman symbol")),
+            }
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, value: i32) {
+        if value != 0 {
+            self.nonzero.push((self.count, value));
+        }
+        self.count += 1;
+    }
+}
+
+/// The bytes before the next marker, without the zero that follows each 0xFF.
+fn unstuffed(stream: &mut Reader) -> Result<Vec<u8>, Error> {
+    let mut data = Vec::new();
+    loop {
+        let plain = stream.rest.iter().position(|&byte| byte == 0xFF).unwrap_or(stream.rest.len());
+        data.extend(stream.take(plain)?);
+        if !stream.rest.starts_with(&[0xFF, 0]) {
+            return Ok(data);
+        }
+        data.push(stream.take(2)?[0]);
+    }
+}
