@@ -113,7 +113,11 @@ impl Conversion<'_> {
             return Ok(None);
         }
         let texts = [&args.subject, &args.case, &args.agency, &args.destination];
-        if texts.iter().any(|text| text.is_some()) || args.finger.is_some() || args.latent || args.time.is_some() {
+        if texts.iter().any(|text| text.is_some())
+            || args.finger.is_some()
+            || args.latent
+            || args.time.is_some()
+        {
             return Err("a transaction is saved as it is: use --item to start a new one".into());
         }
         // Records whose images we cannot decode are no obstacle to saving them.
@@ -180,13 +184,16 @@ impl Conversion<'_> {
         for output in outputs {
             let shown = output.path.display();
             let existing = fs::canonicalize(&output.path).ok();
-            let incidental = self.target != Target::Markup && Target::of(&output.path) == Some(Target::Markup);
+            let incidental =
+                self.target != Target::Markup && Target::of(&output.path) == Some(Target::Markup);
             if incidental && existing.is_some() {
                 if formats::read_markup(&output.path)? != formats::decode_markup(&output.bytes)? {
                     return Err(format!("{shown} holds other markup: move it away first").into());
                 }
             } else if existing.is_some_and(|path| self.kept.contains(&path)) {
-                return Err(format!("would overwrite {shown}, an input or an earlier result").into());
+                return Err(
+                    format!("would overwrite {shown}, an input or an earlier result").into()
+                );
             } else {
                 wanted.push(output);
             }

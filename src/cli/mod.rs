@@ -3,6 +3,7 @@
 //! A command is a file with an `Args` and a `run`, and one line in the list below.
 
 mod console;
+mod convert;
 mod report;
 mod table;
 mod verify;
@@ -40,6 +41,7 @@ macro_rules! commands {
 // Each line, such as `Enroll => enroll,`, also needs its `mod` above. The help text is the doc
 // comment of its `Args`.
 commands! {
+    Convert => convert,
     Report => report,
     Verify => verify,
 }

@@ -62,7 +62,12 @@ impl Target {
     }
 
     /// The files that hold `items` at `path`. Only transactions use the `envelope`.
-    pub fn outputs(self, items: &[Item], path: &Path, envelope: &Envelope) -> Result<Vec<Output>, Error> {
+    pub fn outputs(
+        self,
+        items: &[Item],
+        path: &Path,
+        envelope: &Envelope,
+    ) -> Result<Vec<Output>, Error> {
         let only = || match items {
             [item] => Ok(item),
             _ => Err(Error::invalid(format!(
@@ -107,7 +112,9 @@ fn image_with_markup(item: &Item, format: ImageFormat, path: &Path) -> Result<Ve
     let bytes = encode_image(format, &print.pixels, ppi)?;
     let mut markup = item.markup.clone();
     // A true 300 ppi would be read back as a camera's placeholder, so the markup states it too.
-    if let Some(ppi) = ppi.filter(|&ppi| !matches!(Density::new(ppi, ppi, INCH).measured_ppi(), Ok(Some(_)))) {
+    if let Some(ppi) =
+        ppi.filter(|&ppi| !matches!(Density::new(ppi, ppi, INCH).measured_ppi(), Ok(Some(_))))
+    {
         markup.ppi = Some(ppi);
     }
     let mut outputs = vec![Output { path: path.to_owned(), bytes }];
