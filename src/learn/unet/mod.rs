@@ -1,0 +1,160 @@
+//! The networks that tell ridges from background. `docs/training.md` describes them.
+
+mod convolution;
+mod layers;
+mod tensor;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use ndarray::{Array2, ArrayView2, s};
+
+use super::Error;
+use crate::geometry::Point;
+use crate::print::{Field, FlowField};
+use crate::progress::Progress;
+use crate::signal::{blur, pool};
+use layers::Layers;
+use tensor::Tensor;
+
+/// Pixels to a cell of the signal stream, of the maps, and of the coarsest level.
+const BLOCK: usize = 4;
+const CELL: usize = 8;
+const COARSEST: usize = 32;
+/// Larger images are cut into tiles of this side, each run with a margin of context around it.
+const TILE: usize = 1024;
+const MARGIN: usize = 160;
+/// The period, in pixels, that the network's logarithmic output is relative to.
+const TYPICAL_PERIOD: f32 = 9.0;
+/// Contrast below this, two grey levels in 255, is not amplified.
+const CONTRAST_FLOOR: f32 = 0.008;
+
+/// A trained network.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Network {
+    /// For marks on cluttered surfaces.
+    Latent,
+    /// A smaller, faster one for rolled and plain prints.
+    Exemplar,
+}
+
+/// What a network reads from an image. All but `ridges` have cells of eight pixels.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RidgeMaps {
+    /// The expected cosine of the ridge phase at each pixel, from -1 where the image's pattern is
+    /// dark to 1 where it is light. It shrinks to 0 where the image does not say.
+    pub ridges: Field<f32>,
+    /// The expected doubled orientation; its length is the confidence.
+    pub flow: FlowField,
+    /// Pixels from ridge to ridge.
+    pub period: Field<f32>,
+    /// The probability of friction ridge skin.
+    pub region: Field<f32>,
+    /// The expected local correlation of `ridges` with the true ridges, from 0 to 1.
+    pub clarity: Field<f32>,
+}
+
+impl Network {
+    /// Reads `grey`, which runs from 0 to 1 at 500 ppi.
+    pub fn run(self, grey: &Array2<f32>, progress: &Progress) -> Result<RidgeMaps, Error> {
+        let layers = self.layers()?;
+        let (rows, columns) = grey.dim();
+        let mut ridges = Array2::zeros((rows, columns));
+        let mut maps = Array2::from_elem((rows.div_ceil(CELL), columns.div_ceil(CELL)), [0.0; 5]);
+        for (down, kept_down) in tiles(rows) {
+            for (across, kept_across) in tiles(columns) {
+                let tile = grey.slice(s![down.clone(), across.clone()]);
+                let (blocks, cells) = layers.run(&normalised_blocks(tile), progress)?;
+                for y in kept_down.clone() {
+                    let (mut line, y) = (ridges.row_mut(y), y - down.start);
+                    for (x, value) in
+                        kept_across.clone().zip(line.slice_mut(s![kept_across.clone()]))
+                    {
+                        let x = x - across.start;
+                        *value = blocks.at(y / BLOCK, x / BLOCK)[y % BLOCK * BLOCK + x % BLOCK]
+                            .clamp(-1.0, 1.0);
+                    }
+                }
+                for y in kept_down.clone().step_by(CELL) {
+                    for x in kept_across.clone().step_by(CELL) {
+                        let cell = cells.at((y - down.start) / CELL, (x - across.start) / CELL);
+                        maps[(y / CELL, x / CELL)] = std::array::from_fn(|map| cell[map]);
+                    }
+                }
+            }
+        }
+        Ok(RidgeMaps::new(ridges, maps))
+    }
+
+    fn layers(self) -> Result<&'static Layers, Error> {
+        type Loaded = LazyLock<Result<Layers, Error>>;
+        static LATENT: Loaded = LazyLock::new(|| {
+            Layers::load(include_bytes!("../../../assets/models/latent.safetensors"))
+        });
+        static EXEMPLAR: Loaded = LazyLock::new(|| {
+            Layers::load(include_bytes!("../../../assets/models/exemplar.safetensors"))
+        });
+        let loaded = match self {
+            Self::Latent => &LATENT,
+            Self::Exemplar => &EXEMPLAR,
+        };
+        loaded.as_ref().map_err(Error::clone)
+    }
+}
+
+impl RidgeMaps {
+    fn new(ridges: Array2<f32>, maps: Array2<[f32; 5]>) -> Self {
+        let maps = Field { origin: Point::default(), step: CELL as f32, cells: maps };
+        Self {
+            ridges: Field { origin: Point::default(), step: 1.0, cells: ridges },
+            flow: maps
+                .map(|_, &[cos, sin, ..]| [cos, sin].map(|part| part / cos.hypot(sin).max(1.0))),
+            period: maps.map(|_, &[_, _, log, ..]| TYPICAL_PERIOD * log.clamp(-0.8, 0.8).exp()),
+            region: maps.map(|_, &[.., odds, _]| (1.0 + (-odds).exp()).recip()),
+            clarity: maps.map(|_, &[.., clarity]| clarity.clamp(0.0, 1.0)),
+        }
+    }
+}
+
+/// Along one axis, the pixels that each tile reads and those that it answers for.
+fn tiles(length: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    let side = if length <= TILE + 2 * MARGIN { length.max(1) } else { TILE };
+    (0..length).step_by(side).map(move |start| {
+        let end = (start + side).min(length);
+        (start.saturating_sub(MARGIN)..(end + MARGIN).min(length), start..end)
+    })
+}
+
+/// The image less its local mean, over its local contrast, with each block of pixels as channels.
+/// Zeros pad it to whole cells of the coarsest level.
+fn normalised_blocks(grey: ArrayView2<f32>) -> Tensor {
+    let grey = grey.as_standard_layout().into_owned();
+    let detail = &grey - &local_mean(&grey, 1.0);
+    let power = local_mean(&(&detail * &detail), 1.5);
+    let normalised = detail / power.mapv_into(|power| (power + CONTRAST_FLOOR.powi(2)).sqrt());
+    let padded = |length: usize| length.next_multiple_of(COARSEST) / BLOCK;
+    let mut blocks = Tensor::zeros(padded(grey.nrows()), padded(grey.ncols()), BLOCK * BLOCK);
+    for (y, line) in normalised.rows().into_iter().enumerate() {
+        let row = blocks.row_mut(y / BLOCK);
+        for (x, &value) in line.iter().enumerate() {
+            row[(x / BLOCK * BLOCK + y % BLOCK) * BLOCK + x % BLOCK] = value;
+        }
+    }
+    blocks
+}
+
+/// A blur of `sigma` blocks, computed on blocks and interpolated back to pixels.
+fn local_mean(values: &Array2<f32>, sigma: f32) -> Array2<f32> {
+    let enlarge_rows = |coarse: ArrayView2<f32>, count: usize| {
+        let mut fine = Array2::zeros((count, coarse.ncols()));
+        for (row, mut line) in fine.rows_mut().into_iter().enumerate() {
+            let position = ((row as f32 + 0.5) / BLOCK as f32 - 0.5).max(0.0);
+            let (first, share) = (position as usize, position.fract());
+            line.scaled_add(1.0 - share, &coarse.row(first));
+            line.scaled_add(share, &coarse.row((first + 1).min(coarse.nrows() - 1)));
+        }
+        fine
+    };
+    let wide = enlarge_rows(blur(&pool(values, BLOCK), sigma).t(), values.ncols());
+    enlarge_rows(wide.t().as_standard_layout().view(), values.nrows())
+}

@@ -1,0 +1,132 @@
+"""Trains a network on generated patches and writes its weights. See docs/training.md."""
+
+import argparse
+import math
+import subprocess
+import time
+from pathlib import Path
+
+import torch
+from network import CELL, SIZES, TYPICAL_PERIOD, Network, blur, normalise
+from patches import Batch, batches
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+from torch.nn import functional as F
+
+ROOT = Path(__file__).resolve().parent.parent
+WEIGHTS = {"ridges": 4.0, "flow": 1.0, "period": 2.0, "region": 0.15, "clarity": 0.5}
+
+
+def losses(ridges: Tensor, maps: Tensor, batch: Batch) -> dict[str, Tensor]:
+    """Squared errors, so that each output is a posterior mean and shrinks where it is unsure."""
+    period = batch.cells[:, 2:]
+    skin = (period > 0).float()
+    with torch.no_grad():
+
+        def local(values: Tensor) -> Tensor:
+            return blur(F.avg_pool2d(values, CELL), 0.8)
+
+        power = local(ridges * ridges) * local(batch.ridges * batch.ridges)
+        agreement = local(ridges * batch.ridges) * torch.rsqrt(power + 1e-4)
+    log_period = torch.log(period.clamp(min=1) / TYPICAL_PERIOD)
+    return {
+        "ridges": F.mse_loss(ridges, batch.ridges),
+        "flow": ((maps[:, :2] - batch.cells[:, :2]) ** 2 * (0.2 + 0.8 * skin)).mean(),
+        "period": ((maps[:, 2:3] - log_period * skin) ** 2 * (0.02 + skin)).mean(),
+        "region": F.binary_cross_entropy_with_logits(maps[:, 3:4], skin),
+        "clarity": F.mse_loss(maps[:, 4:5], agreement),
+    }
+
+
+class Muon:
+    """Momentum whose update to each filter bank is orthogonalised (Jordan and others, 2024)."""
+
+    def __init__(self, filters: list[Tensor]) -> None:
+        self.filters = filters
+        self.momenta = [torch.zeros_like(weight) for weight in filters]
+
+    @torch.no_grad()
+    def step(self, rate: float, decay: float = 0.02, momentum: float = 0.93) -> None:
+        for weight, mean in zip(self.filters, self.momenta):
+            assert weight.grad is not None
+            mean.lerp_(weight.grad, 1 - momentum)
+            ahead = weight.grad.lerp(mean, momentum).permute(0, 2, 3, 1)
+            update = ahead.flatten(1).bfloat16()
+            update = update / (update.norm() + 1e-12)
+            for _ in range(4):
+                gram = update @ update.T
+                polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+                update = torch.addmm(update, polynomial, update, beta=3.4445)
+            weight.mul_(1 - rate * decay)
+            weight.add_(update.view(ahead.shape).permute(0, 3, 1, 2), alpha=-rate)
+
+
+def save(network: Network, path: Path) -> None:
+    weights = {name: value.half().contiguous() for name, value in network.state_dict().items()}
+    save_file(weights, path, metadata={"format": "1"})
+
+
+def train(network: Network, options: argparse.Namespace) -> None:
+    inner = [value for value in network.stages.parameters() if value.dim() == 4]
+    outer = [value for value in network.parameters() if all(value is not own for own in inner)]
+    muon, adam = Muon(list(inner)), torch.optim.Adam(outer, betas=(0.9, 0.98), fused=True)
+    start, reported = time.monotonic(), 0
+    history: list[list[float]] = []
+    stream = batches(options.generator, options.network, options.side, options.batch, options.seed)
+    for step, batch in enumerate(stream):
+        minutes = (time.monotonic() - start) / 60
+        if minutes >= options.minutes:
+            break
+        # Warm up, hold, then fall to nothing as the time runs out.
+        rate = options.rate * min((step + 1) / 60, 1, 1.4 * (1 - minutes / options.minutes))
+        normalised = normalise(batch.grey)
+        with torch.autocast("cpu", torch.bfloat16):
+            ridges, maps = network(normalised)
+        parts = losses(ridges, maps, batch)
+        network.zero_grad()
+        torch.stack([WEIGHTS[name] * loss for name, loss in parts.items()]).sum().backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        adam.param_groups[0]["lr"] = 0.15 * rate
+        adam.step()
+        muon.step(rate)
+        history.append([loss.item() for loss in parts.values()])
+        if math.floor(minutes) > reported:
+            means = torch.tensor(history).mean(0).tolist()
+            report = " ".join(f"{name} {mean:.4f}" for name, mean in zip(parts, means))
+            print(f"minute {minutes:.0f} step {step} {report}", flush=True)
+            reported, history = math.floor(minutes), []
+            save(network, options.out)
+    save(network, options.out)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("network", choices=SIZES)
+    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--rate", type=float, default=0.01, help="peak learning rate")
+    parser.add_argument("--side", type=int, default=192, help="of a patch; a multiple of 32")
+    parser.add_argument("--batch", type=int, default=8)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--resume", type=Path, help="weights to start from")
+    parser.add_argument("--generator", type=Path, help="a built examples/patches.rs")
+    parser.add_argument("--out", type=Path, help="default: assets/models/NETWORK.safetensors")
+    options = parser.parse_args()
+    options.out = options.out or ROOT / "assets/models" / f"{options.network}.safetensors"
+    if options.generator is None:
+        subprocess.run(["cargo", "build", "--example", "patches"], cwd=ROOT, check=True)
+        options.generator = ROOT / "target/debug/examples/patches"
+
+    torch.set_num_threads(options.threads)
+    torch.manual_seed(options.seed)
+    network = Network(SIZES[options.network])
+    if options.resume:
+        network.load_state_dict(load_file(options.resume))
+    for weight in network.parameters():
+        if weight.dim() == 4:
+            weight.data = weight.data.contiguous(memory_format=torch.channels_last)
+    train(network, options)
+
+
+if __name__ == "__main__":
+    main()
