@@ -50,6 +50,15 @@ impl Console {
         let _ = self.bars.suspend(|| writeln!(io::stderr(), "{message}"));
     }
 
+    /// Says something about an input that was used all the same.
+    pub fn warn(&self, input: impl Display, warning: impl Display) {
+        self.note(format_args!("warning: {input}: {warning}"));
+    }
+
+    pub fn has_refused(&self) -> bool {
+        self.refused.load(Relaxed)
+    }
+
     /// Names an input that was refused, and makes the exit status 1.
     pub fn refuse(&self, input: impl Display, cause: impl Display) {
         self.refused.store(true, Relaxed);
@@ -90,7 +99,7 @@ impl Console {
     }
 
     pub(super) fn finish(self, outcome: Outcome) -> ExitCode {
-        let so_far = ExitCode::from(u8::from(self.refused.load(Relaxed)));
+        let so_far = ExitCode::from(u8::from(self.has_refused()));
         let Err(error) = outcome else { return so_far };
         if let Some(usage) = error.downcast_ref::<clap::Error>() {
             usage.exit();

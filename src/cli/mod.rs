@@ -2,10 +2,21 @@
 //!
 //! A command is a file with an `Args` and a `run`, and one line in the list below.
 
+mod compare;
 mod console;
 mod convert;
+mod enhance;
+mod enroll;
+mod evaluate;
+mod flow;
+mod gallery;
+mod inputs;
+mod listing;
+mod options;
 mod report;
+mod search;
 mod table;
+mod unsolved;
 mod verify;
 
 use std::path::PathBuf;
@@ -42,6 +53,14 @@ macro_rules! commands {
 // comment of its `Args`.
 commands! {
     Convert => convert,
+    Enroll => enroll,
+    Search => search,
+    Evaluate => evaluate,
+    Flow => flow,
+    Enhance => enhance,
+    Compare => compare,
+    Gallery => gallery,
+    Unsolved => unsolved,
     Report => report,
     Verify => verify,
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use super::Console;
+use crate::formats::CsvWriter;
 
 /// CSV rows are written in batches of this many, so that long output takes little memory.
 const BATCH: usize = 4096;
@@ -24,6 +25,11 @@ impl<'a> Table<'a> {
     pub fn row(&mut self, cells: &[&dyn Display]) -> io::Result<()> {
         self.rows.push(cells.iter().map(ToString::to_string).collect());
         if self.console.csv && self.rows.len() >= BATCH { self.flush() } else { Ok(()) }
+    }
+
+    /// Programs get every digit of a score, since rounding would make ties.
+    pub fn score(&self, score: f32) -> String {
+        if self.console.csv { score.to_string() } else { format!("{score:.2}") }
     }
 
     /// Writes the rows so far. People get them as a block under its own header.
@@ -50,15 +56,11 @@ fn is_number(cell: &str) -> bool {
     cell.parse::<f64>().is_ok()
 }
 
-fn as_csv<'a>(rows: impl Iterator<Item = &'a Vec<String>>) -> io::Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in rows {
-        // A leading apostrophe keeps a spreadsheet from running a name as a formula.
-        let formula = |cell: &str| cell.starts_with(['=', '+', '-', '@']) && !is_number(cell);
-        let text = |cell: &String| if formula(cell) { format!("'{cell}") } else { cell.clone() };
-        writer.write_record(row.iter().map(text))?;
-    }
-    writer.into_inner().map_err(|error| error.into_error())
+fn as_csv<'a>(mut rows: impl Iterator<Item = &'a Vec<String>>) -> io::Result<Vec<u8>> {
+    let Some(first) = rows.next() else { return Ok(Vec::new()) };
+    let mut writer = CsvWriter::new(Vec::new(), first)?;
+    rows.try_for_each(|row| writer.row(row))?;
+    writer.finish()
 }
 
 /// Columns of numbers are set to the right, others to the left. The first row is the header.

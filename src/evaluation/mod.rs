@@ -1,1 +1,16 @@
-//! Searches and studies over sets with known answers.
+//! Runs searches and studies over sets with known answers.
+
+mod curves;
+mod flow_table;
+mod pairs;
+mod searches;
+mod truth;
+
+pub use curves::{cmc_by_group, open_set, ranks_by_group, roc, write_outcomes};
+pub use flow_table::{read_flow, write_flow};
+pub use pairs::{PairScore, all_pairs};
+pub use searches::{Outcome, Setup, run, run_with};
+pub use truth::{Trial, read_truth};
+
+/// A study fails only as its gallery or its files do.
+pub use crate::gallery::Error;

@@ -1,0 +1,134 @@
+use std::path::PathBuf;
+
+use super::inputs::protect;
+use super::options::{AnalysisArgs, MatchingArgs, count};
+use super::{Console, Outcome};
+use crate::evaluation::{self, Setup};
+use crate::gallery::Gallery;
+use crate::matching::THRESHOLD;
+use crate::stats::{Cmc, OpenSet, Roc};
+
+/// Search latents whose mates are known, and print the CMC
+#[derive(clap::Args)]
+pub struct Args {
+    /// A gallery file or a nats:// address
+    gallery: PathBuf,
+    /// A table of latent, mate and, optionally, group. The latents lie beside it
+    #[arg(value_name = "TRUTH.csv")]
+    truth: PathBuf,
+    /// The last rank to report
+    #[arg(long, value_name = "N", default_value_t = Setup::default().ranks, value_parser = count(100_000))]
+    top: usize,
+    /// Draw the CMC, or write its points if FILE ends in .csv
+    #[arg(long, value_name = "FILE.png", value_parser = chart_file)]
+    plot: Option<PathBuf>,
+    /// Draw the ROC
+    #[arg(long, value_name = "FILE.png", value_parser = chart_file)]
+    roc: Option<PathBuf>,
+    /// Draw FNIR against FPIR
+    #[arg(long, value_name = "FILE.png", value_parser = chart_file)]
+    open_set: Option<PathBuf>,
+    /// Write each latent's rank, scores and quality
+    #[arg(long, value_name = "FILE.csv")]
+    outcomes: Option<PathBuf>,
+    /// Take each latent's orientation field from DIR/NAME.csv, as `flow` writes it
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["method", "hypotheses", "auto"])]
+    flow: Option<PathBuf>,
+    /// Count each non-mate N times against every shortlist, as a gallery N times larger would
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(u32::MAX.into()))]
+    crowd: usize,
+    #[command(flatten)]
+    analysis: AnalysisArgs,
+    #[command(flatten)]
+    matching: MatchingArgs,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    for output in [&args.plot, &args.roc, &args.open_set, &args.outcomes].into_iter().flatten() {
+        protect(&args.truth, output)?;
+        protect(&args.gallery, output)?;
+    }
+    let gallery = Gallery::open(&args.gallery)?;
+    let trials = evaluation::read_truth(&args.truth)?;
+    let setup = Setup {
+        params: args.analysis.params(),
+        options: args.matching.options(),
+        ppi: console.ppi,
+        flow: args.flow,
+        ranks: args.top,
+        crowd: args.crowd,
+    };
+    let outcomes =
+        console.working("Searching", |p| evaluation::run(&gallery, &trials, &setup, p, |_| {}))?;
+    let curves = evaluation::cmc_by_group(&outcomes);
+    let open_set = evaluation::open_set(&outcomes);
+    console.note(format_args!("{}; no filter", gallery.summary()?));
+    report_exceptions(console, &outcomes);
+    if let Some(rates) = &open_set {
+        let threshold = f64::from(THRESHOLD);
+        console.note(format_args!(
+            "At score {THRESHOLD}: FPIR {:.1}%, FNIR {:.1}% at rank 1",
+            100.0 * rates.false_positives(threshold).share(),
+            100.0 * rates.false_negatives(threshold).share(),
+        ));
+    }
+
+    let named = curves.iter().map(|(name, cmc)| (name.as_str(), cmc));
+    let roc = args.roc.as_ref().and_then(|_| evaluation::roc(&outcomes));
+    for (file, chart) in [
+        (args.plot, Some(Cmc::chart(named, args.top))),
+        (args.roc, roc.map(|roc| Roc::chart([("all", &roc)]))),
+        (args.open_set, open_set.map(|rates| OpenSet::chart([("all", &rates)]))),
+    ] {
+        match (file, chart) {
+            (Some(file), Some(chart)) => drop(console.accept(file.display(), chart.save(&file))),
+            (Some(file), None) => console.refuse(file.display(), "it needs mates and non-mates"),
+            (None, _) => {}
+        }
+    }
+    if let Some(file) = &args.outcomes {
+        console.accept(file.display(), evaluation::write_outcomes(file, &outcomes));
+    }
+    print_cmc(console, &curves, args.top)
+}
+
+fn report_exceptions(console: &Console, outcomes: &[evaluation::Outcome]) {
+    for evaluation::Outcome { trial, mated, failure, .. } in outcomes {
+        if let Some(cause) = failure {
+            console.refuse(&trial.latent, cause);
+        }
+        if let Some(mate) = trial.mate.as_ref().filter(|_| !mated) {
+            console.warn(&trial.latent, format_args!("its mate {mate} is not in the gallery"));
+        }
+    }
+    let skipped = outcomes.iter().flat_map(|outcome| &outcome.skipped);
+    let skipped: std::collections::BTreeMap<_, _> = skipped.map(|s| (&s.name, &s.cause)).collect();
+    skipped.into_iter().for_each(|(name, cause)| console.refuse(name, cause));
+    let mateless = outcomes.iter().filter(|outcome| !outcome.mated);
+    let mateless: Vec<&str> = mateless.map(|outcome| outcome.trial.latent.as_str()).collect();
+    if !mateless.is_empty() {
+        let (count, names) = (mateless.len(), mateless.join(", "));
+        console.note(format_args!("{count} with no mate, left out of the rates: {names}"));
+    }
+}
+
+/// Programs get every rank; people get a few.
+fn print_cmc(console: &Console, curves: &[(String, Cmc)], top: usize) -> Outcome {
+    let shown =
+        |rank: &usize| console.csv || *rank == top || [1, 5, 10, 20, 50, 100].contains(rank);
+    let mut table = console.table(&["group", "rank", "rate", "n", "low95", "high95"]);
+    for (group, cmc) in curves.iter().filter(|(_, cmc)| cmc.mated() > 0) {
+        for rank in (1..=top).filter(shown) {
+            let (rate, [low, high]) = (cmc.at(rank).share(), cmc.at(rank).interval());
+            let [rate, low, high] = [rate, low, high].map(|share| format!("{share:.4}"));
+            table.row(&[group, &rank, &rate, &cmc.mated(), &low, &high])?;
+        }
+    }
+    Ok(table.finish()?)
+}
+
+/// Checked before the searches, which can take long.
+fn chart_file(text: &str) -> Result<PathBuf, &'static str> {
+    let known = [".png", ".csv"].iter().any(|ending| text.to_lowercase().ends_with(ending));
+    known.then(|| text.into()).ok_or("the name must end in .png or .csv")
+}

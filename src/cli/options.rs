@@ -1,0 +1,88 @@
+//! Groups of options that several commands take.
+
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+
+use crate::analysis::{Method, Params};
+use crate::gallery::{Filter, parse_finger};
+use crate::matching::SearchOptions;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Analysis")]
+pub struct AnalysisArgs {
+    /// The orientation estimator
+    #[arg(long, default_value_t, value_parser = method())]
+    method: Method,
+    /// How many of the best hypotheses to keep
+    #[arg(long, value_name = "N", default_value_t = Params::default().hypotheses, value_parser = count(100))]
+    hypotheses: usize,
+    /// Ignore the markup, and find the region and singular points automatically
+    #[arg(long)]
+    auto: bool,
+    /// Seeds the random sampling of hypotheses
+    #[arg(long, value_name = "S", default_value_t = Params::default().seed)]
+    seed: u64,
+}
+
+impl AnalysisArgs {
+    pub fn params(&self) -> Params {
+        let Self { method, hypotheses, auto, seed } = *self;
+        Params { method, hypotheses, auto, seed, ..Params::default() }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Matching")]
+pub struct MatchingArgs {
+    /// Also search the latent's mirror image
+    #[arg(long)]
+    mirrored: bool,
+    /// The most that the latent may be turned from upright [default: any]
+    #[arg(long, value_name = "DEGREES", value_parser = half_turn_at_most)]
+    max_rotation: Option<f32>,
+}
+
+impl MatchingArgs {
+    pub fn options(&self) -> SearchOptions {
+        SearchOptions {
+            mirrored: self.mirrored,
+            max_rotation: self.max_rotation,
+            ..SearchOptions::default()
+        }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub struct FilterArgs {
+    /// Only these fingers, such as 2,7 or left-index, and prints whose finger is unknown
+    #[arg(long, value_delimiter = ',', value_parser = parse_finger)]
+    finger: Vec<u8>,
+    /// Only this subject's prints
+    #[arg(long)]
+    subject: Option<String>,
+    /// Only prints with this text in their names
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+}
+
+impl FilterArgs {
+    pub fn filter(self) -> Filter {
+        let Self { finger: fingers, subject, name: name_contains } = self;
+        Filter { fingers, subject, name_contains, enrolled_since: None }
+    }
+}
+
+/// A whole number from 1 to `most`.
+pub fn count(most: u64) -> RangedU64ValueParser<usize> {
+    (1..=most).into()
+}
+
+fn method() -> impl TypedValueParser<Value = Method> {
+    let names = Method::ALL.iter().map(|method| &*method.to_string().leak());
+    PossibleValuesParser::new(names).map(|name| name.parse::<Method>().unwrap_or_default())
+}
+
+fn half_turn_at_most(text: &str) -> Result<f32, &'static str> {
+    let degrees = text.parse().ok().filter(|degrees| (0.0..=180.0).contains(degrees));
+    degrees.ok_or("give a number from 0 to 180")
+}

@@ -1,0 +1,67 @@
+use std::fmt::{self, Display};
+
+use jiff::Timestamp;
+use rusqlite::types::Value;
+use serde::{Deserialize, Serialize};
+
+use super::details::positions_showing;
+use super::finger_name;
+
+/// Which prints to list or search. The default lets all of them through.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Filter {
+    /// Position codes. A print of unknown finger could be any of them, so it stays in.
+    pub fingers: Vec<u8>,
+    pub subject: Option<String>,
+    pub name_contains: Option<String>,
+    pub enrolled_since: Option<Timestamp>,
+}
+
+impl Filter {
+    /// A condition on the `prints` table, and the values of its parameters.
+    pub(super) fn sql(&self) -> (String, Vec<Value>) {
+        let mut tests = vec!["1".to_owned()];
+        let mut values = Vec::new();
+        if !self.fingers.is_empty() {
+            let codes = self.fingers.iter().flat_map(|&finger| positions_showing(finger));
+            let codes: Vec<String> = codes.map(|code| code.to_string()).collect();
+            tests.push(format!("(finger IS NULL OR finger IN ({}))", codes.join(",")));
+        }
+        let text = |text: &String| Value::Text(text.trim().to_owned());
+        let since = self.enrolled_since.map(|time| Value::Integer(nanoseconds(time)));
+        for (test, value) in [
+            ("subject = ? COLLATE NOCASE", self.subject.as_ref().map(text)),
+            ("instr(lower(name), lower(?))", self.name_contains.as_ref().map(text)),
+            ("enrolled >= ?", since),
+        ] {
+            if let Some(value) = value {
+                tests.push(test.to_owned());
+                values.push(value);
+            }
+        }
+        (tests.join(" AND "), values)
+    }
+}
+
+/// How times are stored.
+pub(super) fn nanoseconds(time: Timestamp) -> i64 {
+    time.as_nanosecond().clamp(i64::MIN.into(), i64::MAX.into()) as i64
+}
+
+impl Display for Filter {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let fingers: Vec<String> = self.fingers.iter().map(|&code| finger_name(code)).collect();
+        let parts = [
+            (!fingers.is_empty()).then(|| format!("{} or unknown finger", fingers.join(", "))),
+            self.subject.as_ref().map(|subject| format!("subject {subject}")),
+            self.name_contains.as_ref().map(|text| format!("names with \"{text}\"")),
+            self.enrolled_since.map(|time| format!("enrolled since {time:.0}")),
+        ];
+        let parts: Vec<String> = parts.into_iter().flatten().collect();
+        if parts.is_empty() {
+            formatter.write_str("no filter")
+        } else {
+            write!(formatter, "only {}", parts.join("; "))
+        }
+    }
+}
