@@ -115,10 +115,11 @@ impl Case {
 
     /// Adds a print of known source, or finds it if the case has it already.
     pub fn add_exemplar(&mut self, evidence: Evidence, source: Exemplar) -> Result<MarkId, Error> {
-        let label = evidence.item.name.clone();
+        let (label, markup) = (evidence.item.name.clone(), evidence.item.markup.clone());
         let image = self.receive(evidence)?;
         let Some(held) = self.exemplars().find(|mark| mark.image == image) else {
-            return self.add_mark(image, label, Some(source));
+            let mark = self.add_mark(image, label, Some(source))?;
+            return self.edit(mark, Edit::Markup { markup, view: View::Imported }).map(|()| mark);
         };
         let id = held.id;
         if held.is_from_gallery() && !source.from_gallery {

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Adjustments, Assignment, Comparison, Digest, Exemplar, Handout, ImageId, MarkId, Notes,
-    Original, Processed, Search, Steps, Value, View,
+    Adjustments, Assignment, BrushStroke, Comparison, Digest, Exemplar, Handout, ImageId, MarkId,
+    Notes, Original, Processed, Search, Steps, Value, View,
 };
 use crate::print::Markup;
 
@@ -80,6 +80,7 @@ pub enum Edit {
     Processed(Option<Processed>),
     Value(Option<Value>),
     Notes(Notes),
+    Paint(BrushStroke),
     Label(String),
     Source(Exemplar),
     Remove,
@@ -118,6 +119,9 @@ pub struct Settings {
     /// The case number or name.
     pub title: String,
     pub laboratory: String,
+    /// The identifiers of this agency and of the one that its ANSI/NIST files go to.
+    pub agency: String,
+    pub destination: String,
     /// What the examiner was told about the case.
     pub context: String,
     pub steps: Steps,

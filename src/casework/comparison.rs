@@ -26,6 +26,12 @@ pub enum Side {
     Exemplar,
 }
 
+impl Side {
+    pub fn other(self) -> Self {
+        if self == Self::Mark { Self::Exemplar } else { Self::Mark }
+    }
+}
+
 /// A feature that the examiner finds in both images.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Pair {

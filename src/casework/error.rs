@@ -27,6 +27,12 @@ pub enum Error {
     #[error("{source}: {}", path.display())]
     Io { source: std::io::Error, path: PathBuf },
     #[error(transparent)]
+    Analysis(#[from] crate::analysis::Error),
+    #[error(transparent)]
+    Gallery(#[from] crate::gallery::Error),
+    #[error(transparent)]
+    Cancelled(#[from] crate::progress::Cancelled),
+    #[error(transparent)]
     Text(#[from] ron::Error),
     #[error(transparent)]
     Format(#[from] crate::formats::Error),

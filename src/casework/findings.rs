@@ -2,6 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::BrushStroke;
 use crate::geometry::Point;
 use crate::print::{Markup, Minutia};
 
@@ -13,6 +14,7 @@ pub struct Findings {
     pub placements: Vec<Placement>,
     pub value: Option<Value>,
     pub notes: Notes,
+    pub clarity: Vec<BrushStroke>,
 }
 
 /// What a mark is good for (EFS field 9.353).
@@ -218,7 +220,8 @@ impl Findings {
     pub(super) fn shifted(&self, offset: Point) -> Self {
         let mut shifted = Self { markup: self.markup.map(|at| at + offset), ..self.clone() };
         let places = shifted.placements.iter_mut().map(|placement| &mut placement.at);
-        places.for_each(|at| *at = *at + offset);
+        let paths = shifted.clarity.iter_mut().flat_map(|stroke| &mut stroke.path);
+        places.chain(paths).for_each(|at| *at = *at + offset);
         shifted
     }
 
@@ -234,6 +237,7 @@ impl Findings {
             ("scale", (now.ppi, now.ppi_estimated) != (then.ppi, then.ppi_estimated)),
             ("rejected minutiae", now.no_minutiae != then.no_minutiae),
             ("flow strokes", now.strokes != then.strokes),
+            ("clarity map", self.clarity != earlier.clarity),
             ("value decision", self.value != earlier.value),
             ("notes", self.notes != earlier.notes),
         ];

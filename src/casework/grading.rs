@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Conclusion, Mark, MarkId, Purpose, Record, Work};
+use super::{Conclusion, Error, Mark, MarkId, Purpose, Record, Work};
+use crate::formats::{self, CsvWriter};
 use crate::geometry::Point;
 use crate::print::ANALYSIS_PPI;
 
@@ -89,6 +90,38 @@ impl Record {
         let all = self.returned.iter().filter(|w| w.mark == mark && w.purpose == Purpose::Exercise);
         let latest: std::collections::BTreeMap<_, _> = all.map(|w| (&w.examiner, w)).collect();
         latest.into_values().collect()
+    }
+
+    /// Every attempt's grade, as CSV.
+    pub fn scores(&self) -> Result<Vec<u8>, Error> {
+        let columns = [
+            "trainee",
+            "exercise",
+            "mated",
+            "verdict",
+            "shared",
+            "missed",
+            "extra",
+            "late_changes",
+        ];
+        let mut table = CsvWriter::new(Vec::new(), columns).map_err(formats::Error::from)?;
+        for (mark, exercise) in self.exercises() {
+            for (work, grade) in
+                self.attempts(mark.id).into_iter().filter_map(|w| Some((w, self.grade(w)?)))
+            {
+                let words = [
+                    &*work.examiner,
+                    &mark.label,
+                    &exercise.is_mated().to_string(),
+                    &grade.verdict.to_string(),
+                ]
+                .map(String::from);
+                let counts =
+                    [grade.shared, grade.missed, grade.extra, grade.late].map(|n| n.to_string());
+                table.row(words.iter().chain(&counts)).map_err(formats::Error::from)?;
+            }
+        }
+        Ok(table.finish().map_err(formats::Error::from)?)
     }
 
     /// `None` unless the work's mark is an exercise.

@@ -57,15 +57,20 @@ impl Record {
         self.settings.blind_lists && !self.revealed.contains(&mark) && self.opinion(mark).is_none()
     }
 
-    /// The prints to compare with a mark: those assigned to it or else those of its latest search
-    /// and the case's own exemplars, and then any other that it has been viewed beside.
-    pub(super) fn pool(&self, mark: MarkId) -> Vec<MarkId> {
+    /// The list of a mark's latest search, and then the case's own exemplars.
+    pub(super) fn found(&self, mark: MarkId) -> impl Iterator<Item = MarkId> {
         let latest = self.searches_of(mark).next_back().map(|(_, search)| &search.candidates);
-        let listed = latest.into_iter().flatten().map(|row| row.exemplar);
         let own = self.exemplars().filter(|each| !each.is_from_gallery()).map(|each| each.id);
+        latest.into_iter().flatten().map(|row| row.exemplar).chain(own)
+    }
+
+    /// The prints to compare with a mark: those assigned to it or else those found, and then any
+    /// other that it has been viewed beside.
+    pub(super) fn pool(&self, mark: MarkId) -> Vec<MarkId> {
         let assigned = self.assignments.get(&mark).map(|each| each.candidates.clone());
+        let assigned = assigned.filter(|list| self.purpose.is_handout() || !list.is_empty());
         let viewed = self.viewings.iter().filter(|each| each.mark == mark).map(|each| each.against);
-        let mut pool = assigned.unwrap_or_else(|| listed.chain(own).collect());
+        let mut pool = assigned.unwrap_or_else(|| self.found(mark).collect());
         pool.extend(viewed);
         let mut seen = BTreeSet::new();
         pool.retain(|&id| seen.insert(id));
@@ -109,6 +114,20 @@ impl Record {
 
     pub fn conclusion(&self, mark: MarkId, against: MarkId) -> Option<Conclusion> {
         self.mark(mark).ok()?.comparisons.get(&against)?.conclusion
+    }
+
+    /// A mark's conclusions, one to a line, with the exclusions only counted.
+    pub fn outcome(&self, mark: &Mark) -> String {
+        let concluded = mark.comparisons.iter().filter(|(_, each)| each.conclusion.is_some());
+        let (excluded, others): (Vec<_>, Vec<_>) =
+            concluded.partition(|(_, each)| each.conclusion == Some(Conclusion::Exclusion));
+        let named = others
+            .iter()
+            .map(|(id, each)| format!("{}: {}", each.verdict(), self.name(mark.id, **id)));
+        let counted =
+            (!excluded.is_empty()).then(|| format!("Prints excluded: {}", excluded.len()));
+        let lines: Vec<_> = named.chain(counted).collect();
+        if lines.is_empty() { "No conclusions".into() } else { lines.join("\n") }
     }
 
     /// The columns of the table of marks by subjects: everyone whose prints were added to the

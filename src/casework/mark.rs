@@ -134,6 +134,11 @@ impl Mark {
                 self.findings.notes = notes;
                 "Analysis notes edited".into()
             }
+            Edit::Paint(stroke) => {
+                let text = format!("Clarity painted: {}", stroke.clarity.label());
+                self.findings.clarity.push(stroke);
+                text
+            }
             Edit::Label(label) => {
                 format!("Renamed from {}", std::mem::replace(&mut self.label, label))
             }

@@ -6,12 +6,15 @@
 //! trail, undo and autosave.
 
 mod adjustments;
+mod agency;
 mod apply;
 mod autosave;
 mod case;
+mod clarity;
 mod command;
 mod comparison;
 mod error;
+mod exercises;
 mod file;
 mod findings;
 mod grading;
@@ -22,6 +25,7 @@ mod mark;
 mod merge;
 mod opinion;
 mod original;
+mod ranking;
 mod record;
 pub mod report;
 mod ridge_count;
@@ -30,11 +34,14 @@ mod search;
 mod verification;
 
 pub use adjustments::{Adjustments, Levels};
+pub use agency::Request;
 pub use autosave::{Autosave, Unsaved};
 pub use case::Case;
+pub use clarity::BrushStroke;
 pub use command::{Command, Edit, Purpose, Settings};
 pub use comparison::{Alignment, Comparison, Conclusion, Pair, RidgeCount, Side, Steps, Trace};
 pub use error::{Damage, Error};
+pub use exercises::Course;
 pub use file::EXTENSION;
 pub use findings::{Change, Findings, Gyro, Notes, Placement, Value, View};
 pub use grading::{Assignment, Grade, Verdict};
@@ -45,7 +52,8 @@ pub use mark::{Exemplar, Mark, MarkId, Processed};
 pub use merge::Work;
 pub use opinion::{Opinion, Snapshot, Viewing};
 pub use original::{Digest, Evidence, ImageId, Original};
+pub use ranking::{Lineup, Placing};
 pub use record::{Record, Step};
 pub use ridge_count::count_ridges;
 pub use search::{Listed, Returned, Search};
-pub use verification::{Agreement, Standing, at_odds};
+pub use verification::{Agreement, SideBySide, Standing, at_odds};

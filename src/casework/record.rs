@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Assignment, Change, Error, Gyro, Handout, ImageId, Mark, MarkId, Opinion, Original, Purpose,
-    Search, Settings, Snapshot, Stamp, Viewing, Work,
+    Assignment, Change, Error, Gyro, Handout, ImageId, Mark, MarkId, Opinion, Original, Pair,
+    Purpose, Search, Settings, Snapshot, Stamp, Viewing, Work,
 };
 use crate::print::Minutia;
 
@@ -86,6 +86,11 @@ impl Record {
             Some(snapshot) if !snapshot.findings.markup.minutiae.contains(minutia) => Gyro::Orange,
             _ => Gyro::of(minutia),
         }
+    }
+
+    /// Whether a pair rests on a feature that the mark's snapshot does not have.
+    pub fn is_late(&self, mark: MarkId, pair: &Pair) -> bool {
+        self.snapshots.get(&mark).is_some_and(|then| then.findings.placement(pair.mark).is_none())
     }
 
     /// What was changed in a mark's analysis after an exemplar had been shown.

@@ -1,8 +1,10 @@
 //! The "V" of ACE-V: whether a second examiner agrees.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt;
 
-use super::{Conclusion, MarkId, Opinion, Purpose, Record, Value, Work};
+use super::{Comparison, Conclusion, MarkId, Opinion, Purpose, Record, Value, Work};
 
 /// How far an opinion has come. A report has the least of its marks'.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +66,44 @@ pub fn at_odds(first: Option<Conclusion>, second: Option<Conclusion>) -> bool {
     }
 }
 
+/// What two examiners said about one print.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SideBySide {
+    pub against: MarkId,
+    pub first: String,
+    pub second: String,
+}
+
 impl Record {
+    /// The prints that either examiner viewed, those that they differ over first.
+    pub fn side_by_side(&self, review: &Work) -> Vec<SideBySide> {
+        let mark = &self.marks[review.mark.0];
+        let viewed =
+            self.viewings.iter().filter(|each| each.mark == mark.id).map(|each| each.against);
+        let seen: BTreeSet<_> = viewed.chain(review.viewed.iter().copied()).collect();
+        let said = |comparison: Option<&Comparison>, viewed| match comparison {
+            Some(comparison) => comparison.verdict(),
+            None if viewed => "No conclusion".into(),
+            None => "Not viewed".into(),
+        };
+        let mut lines: Vec<_> = (seen.into_iter())
+            .map(|against| SideBySide {
+                against,
+                first: said(
+                    mark.comparisons.get(&against),
+                    self.viewing(mark.id, against).is_some(),
+                ),
+                second: said(review.comparisons.get(&against), review.viewed.contains(&against)),
+            })
+            .collect();
+        lines.sort_by_key(|line| {
+            let (first, second) =
+                (self.conclusion(mark.id, line.against), review.conclusion(line.against));
+            Reverse((at_odds(first, second), first.max(second)))
+        });
+        lines
+    }
+
     /// The mark's signed opinion, unless it has been changed since.
     pub fn standing_opinion(&self, mark: MarkId) -> Option<&Opinion> {
         self.opinion(mark).filter(|opinion| opinion.stands_for(&self.marks[mark.0]))

@@ -6,6 +6,7 @@ use super::plate::{INK, Plate, sheet};
 use crate::casework::{Case, Comparison, Error, Mark, MarkId, Side};
 use crate::formats::chart::{Canvas, Lettering};
 use crate::geometry::{Bounds, Point};
+use crate::ridges::Clarity;
 
 /// In points. The picture has two pixels to the point.
 const PLATE: f32 = 480.0;
@@ -129,6 +130,14 @@ pub(super) fn markup_plate(case: &Case, mark: &Mark) -> Result<RgbImage, Error> 
     };
     sheet(PLATE, PLATE, |canvas| {
         plate.draw(canvas, &source);
+        if let Some(map) = case.ppi(mark).and_then(|ppi| mark.findings.clarity_map(ppi)) {
+            let half = Point::new(map.step, map.step) * 0.5;
+            let across = Point::new(half.x, -half.y);
+            for (at, level) in map.iter().filter(|cell| *cell.1 != Clarity::Background) {
+                let corners = [at - half, at + across, at + half, at - across];
+                canvas.polygon(&plate.path(&corners), level.rgb(), 0.2);
+            }
+        }
         for (from, to) in markup.holes.iter().chain([&markup.roi]).flat_map(|each| each.edges()) {
             canvas.line(&plate.path(&[from, to]), TRACE, 1.0, 1.5, false);
         }

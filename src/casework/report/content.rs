@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Block, examination};
-use crate::casework::{Case, Conclusion, Error, Mark, Purpose, Standing, Step};
+use crate::casework::{Case, Error, Mark, Purpose, Standing, Step};
 
 pub(super) fn title(case: &Case) -> String {
     match case.settings.title.trim() {
@@ -56,7 +56,7 @@ fn summary(case: &Case) -> Vec<Block> {
     let scale: Vec<_> = case.settings.steps.conclusions().iter().map(|c| c.to_string()).collect();
     let row = |mark: &Mark| {
         let value = mark.findings.value.map_or("Not decided".into(), |value| value.to_string());
-        vec![mark.label.clone(), value, outcome(case, mark), case.standing(mark.id).to_string()]
+        vec![mark.label.clone(), value, case.outcome(mark), case.standing(mark.id).to_string()]
     };
     vec![
         Block::Chapter(title(case)),
@@ -83,18 +83,6 @@ fn summary(case: &Case) -> Vec<Block> {
                 .into(),
         ),
     ]
-}
-
-/// A mark's conclusions, the plain exclusions only counted.
-fn outcome(case: &Case, mark: &Mark) -> String {
-    let concluded = mark.comparisons.iter().filter(|(_, each)| each.conclusion.is_some());
-    let (excluded, others): (Vec<_>, Vec<_>) =
-        concluded.partition(|(_, each)| each.conclusion == Some(Conclusion::Exclusion));
-    let named =
-        others.iter().map(|(id, each)| format!("{}: {}", each.verdict(), case.name(mark.id, **id)));
-    let counted = (!excluded.is_empty()).then(|| format!("Prints excluded: {}", excluded.len()));
-    let lines: Vec<_> = named.chain(counted).collect();
-    if lines.is_empty() { "None".into() } else { lines.join("\n") }
 }
 
 /// The images of the marks, and of the exemplars that were viewed.

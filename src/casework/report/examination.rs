@@ -1,12 +1,12 @@
 //! What a report says about one mark, in the order of ACE-V.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Block;
 use super::chart::{chart, markup_plate};
 use super::content::facts;
-use crate::casework::{Case, Change, Comparison, Digest, Error, Gyro, Mark, MarkId, Work};
+use crate::casework::{Case, Change, Digest, Error, Gyro, Mark, MarkId, Work};
 use crate::print::ScaleSource;
 
 pub(super) fn chapter(case: &Case, mark: &Mark) -> Result<Vec<Block>, Error> {
@@ -126,14 +126,6 @@ fn searches(case: &Case, mark: &Mark) -> Vec<Block> {
     blocks
 }
 
-fn verdict(comparison: Option<&Comparison>, viewed: bool) -> String {
-    match comparison {
-        Some(comparison) => comparison.verdict(),
-        None if viewed => "No conclusion".into(),
-        None => "Not viewed".into(),
-    }
-}
-
 fn comparisons(case: &Case, mark: &Mark) -> Result<Vec<Block>, Error> {
     let (viewed, unviewed): (Vec<_>, Vec<_>) =
         case.candidates(mark.id).into_iter().partition(|candidate| candidate.viewed);
@@ -146,7 +138,7 @@ fn comparisons(case: &Case, mark: &Mark) -> Result<Vec<Block>, Error> {
             candidate.name.clone(),
             case.viewing(mark.id, candidate.id).map(|v| v.stamp.when()).unwrap_or_default(),
             comparison.map_or(0, |each| each.pairs.len()).to_string(),
-            verdict(comparison, true),
+            comparison.cloned().unwrap_or_default().verdict(),
         ]
     });
     let columns =
@@ -159,8 +151,9 @@ fn comparisons(case: &Case, mark: &Mark) -> Result<Vec<Block>, Error> {
     ];
     for (&against, comparison) in mark.comparisons.iter().filter(|(_, c)| !c.pairs.is_empty()) {
         let accepted = comparison.pairs.iter().filter(|pair| pair.machine).count();
+        let late = comparison.pairs.iter().filter(|pair| case.is_late(mark.id, pair)).count();
         let caption = format!(
-            "{}: {}. {} paired features, {accepted} of them accepted from the software.",
+            "{}: {}. {} paired features: {late} not marked during the analysis, {accepted} accepted from the software.",
             case.name(mark.id, against),
             comparison.verdict(),
             comparison.pairs.len(),
@@ -201,15 +194,8 @@ fn opinions(case: &Case, mark: &Mark) -> Vec<Block> {
 }
 
 fn verification(case: &Case, mark: &Mark, review: &Work) -> [Block; 3] {
-    let first = case.candidates(mark.id).into_iter().filter(|each| each.viewed).map(|each| each.id);
-    let seen: BTreeSet<_> = first.chain(review.viewed.iter().copied()).collect();
-    let rows = seen.into_iter().map(|id| {
-        vec![
-            case.name(mark.id, id),
-            verdict(mark.comparisons.get(&id), case.viewing(mark.id, id).is_some()),
-            verdict(review.comparisons.get(&id), review.viewed.contains(&id)),
-        ]
-    });
+    let lines = case.side_by_side(review).into_iter();
+    let rows = lines.map(|line| vec![case.name(mark.id, line.against), line.first, line.second]);
     let signed = review.signed.as_ref().map(|s| format!("{}\nSHA-256 {}", s.when(), s.hash));
     [
         Block::Heading(format!("Blind verification by {}", review.examiner)),
