@@ -9,7 +9,7 @@ use clap::Parser;
 use ridgeline::synth::{Finger, Patch, Syllabus};
 
 /// Growing a finger costs as much as several patches, and one patch shows little of it.
-const PATCHES_PER_FINGER: u64 = 24;
+const PATCHES_PER_FINGER: u64 = 8;
 
 #[derive(Parser)]
 struct Args {

@@ -24,11 +24,12 @@ class Size:
 
     signal: int
     stages: tuple[tuple[int, ...], ...]
+    whitened: bool  # Whether a second view of the image has its repeating patterns removed.
 
 
 SIZES = {
-    "latent": Size(48, ((48, 64, 64), (48, 64), (48, 64, 64), (48, 64))),
-    "exemplar": Size(32, ((32, 48), (32, 32))),
+    "latent": Size(48, ((48, 64, 64), (48, 64), (48, 64, 64), (48, 64)), whitened=True),
+    "exemplar": Size(32, ((32, 48), (32, 32)), whitened=False),
 }
 
 
@@ -41,15 +42,39 @@ def blur(values: Tensor, sigma: float) -> Tensor:
     return (padded.unfold(2, len(kernel), 1) @ kernel).unfold(3, len(kernel), 1) @ kernel
 
 
-def normalise(grey: Tensor) -> Tensor:
-    """Removes the local mean and divides by the local contrast."""
+def local_mean(values: Tensor, sigma: float) -> Tensor:
+    coarse = blur(F.avg_pool2d(values, BLOCK), sigma)
+    return F.interpolate(coarse, scale_factor=BLOCK, mode="bilinear")
 
-    def local_mean(values: Tensor, sigma: float) -> Tensor:
-        coarse = blur(F.avg_pool2d(values, BLOCK), sigma)
-        return F.interpolate(coarse, scale_factor=BLOCK, mode="bilinear")
 
+def level(detail: Tensor, sigma: float, floor: float) -> Tensor:
+    """Divides by the local contrast."""
+    return detail * torch.rsqrt(local_mean(detail * detail, sigma) + floor**2)
+
+
+def whiten(detail: Tensor) -> Tensor:
+    """Suppresses the frequencies that stand out from the others of the same wavelength."""
+    rows, columns = detail.shape[2:]
+    spectrum = torch.fft.fft2(detail)
+    power = spectrum.real**2 + spectrum.imag**2
+    for axis in (2, 3):
+        power = 0.5 * power + 0.25 * (power.roll(1, axis) + power.roll(-1, axis))
+    power = power.flatten() + 1e-6
+    frequency = torch.hypot(torch.fft.fftfreq(rows)[:, None], torch.fft.fftfreq(columns))
+    ring = (frequency * 128).long().flatten()
+    usual = (ring.bincount(power.log()) / ring.bincount()).exp()[ring]
+    gain = 1 / (1 + (power / (5 * usual)) ** 2)
+    whitened: Tensor = torch.fft.ifft2(spectrum * gain.view(rows, columns)).real
+    return whitened
+
+
+def views(grey: Tensor, size: Size) -> Tensor:
+    """What the network is shown of one image."""
     detail = grey - local_mean(grey, 1.0)
-    return detail * torch.rsqrt(local_mean(detail * detail, 1.5) + 0.008**2)
+    plain = level(detail, 1.5, 0.008)
+    if not size.whitened:
+        return plain
+    return torch.cat([plain, level(whiten(level(detail, 5.0, 0.008)), 1.5, 0.1)], dim=1)
 
 
 def conv(
@@ -108,17 +133,20 @@ class Stage(nn.Module):
 class Network(nn.Module):
     def __init__(self, size: Size) -> None:
         super().__init__()
-        self.stem = conv(BLOCK * BLOCK, size.signal, bias=False)
+        count = 2 if size.whitened else 1
+        self.stem = conv(count * BLOCK * BLOCK, size.signal, bias=False)
         self.stages = nn.ModuleList(Stage(size.signal, widths) for widths in size.stages)
         self.ridges = conv(size.signal, BLOCK * BLOCK, gain=0.1, bias=False)
         # Five maps are used; the kernels that run the network want multiples of 16.
         self.maps = conv(size.stages[-1][0], 16, side=1, gain=0.05)
         with torch.no_grad():
-            self.stem.weight.copy_(gabor_bank(size.signal))
+            banks = [gabor_bank(size.signal // count)] * count
+            blocks = torch.block_diag(*(bank.flatten(1) for bank in banks))
+            self.stem.weight.copy_(blocks.view_as(self.stem.weight))
 
-    def forward(self, normalised: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, shown: Tensor) -> tuple[Tensor, Tensor]:
         """The ridges as blocks of pixels, and the maps: flow (two), log period, region, clarity."""
-        blocks = F.pixel_unshuffle(normalised, BLOCK).contiguous(memory_format=torch.channels_last)
+        blocks = F.pixel_unshuffle(shown, BLOCK).contiguous(memory_format=torch.channels_last)
         signal, context = self.stem(blocks), None
         for stage in self.stages:
             signal, context = stage(signal, context)

@@ -8,19 +8,21 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from network import CELL
+from network import CELL, SIZES, views
 from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
 
-POOL = 3072  # Patches held at once.
-CHUNK = 192  # Patches replaced at once.
-REUSE = 5  # Times that a patch is shown, on average: drawing one costs half a training step.
+POOL = 1200  # Scenes held at once.
+CHUNK = 48  # Scenes replaced at once.
+REUSE = 2.5  # Pixels trained on for each pixel drawn, since drawing takes time too.
+# Whitening works on a whole image, so the latent network's scenes come in several sizes.
+SCENE_SIDES = {"latent": (288, 384, 384, 480), "exemplar": (256,)}
 
 
 @dataclass
 class Batch:
-    grey: Tensor
+    shown: Tensor
     ridges: Tensor
     cells: Tensor  # Doubled flow (two), and period or zero off the skin.
 
@@ -36,7 +38,7 @@ def draw(program: Path, network: str, side: int, count: int, seed: int) -> NDArr
 
 def reproduce(grey: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:
     """What cameras, editors and file formats do to a picture."""
-    image = Image.fromarray(np.ascontiguousarray(grey))
+    image = Image.fromarray(grey)
     if random.random() < 0.5:
         tones = np.linspace(0, 1, 256) ** np.exp(random.uniform(-0.6, 0.6))
         if random.random() < 0.3:
@@ -50,26 +52,48 @@ def reproduce(grey: NDArray[np.uint8], random: np.random.Generator) -> NDArray[n
     return np.asarray(image)
 
 
-def vary(patch: np.void, random: np.random.Generator) -> tuple[NDArray[np.generic], ...]:
-    """One of the patch's eight mirror images and quarter turns, reproduced anew."""
-    grey, ridges, cells = patch["grey"], patch["ridges"], patch["cells"]
-    for axis in (0, 1):
+def prepare(record: np.void, network: str, random: np.random.Generator) -> Batch:
+    grey = torch.from_numpy(reproduce(record["grey"], random) / np.float32(255))
+    shown = views(grey[None, None], SIZES[network])[0].bfloat16()
+    cells = torch.tensor(record["cells"]).permute(2, 0, 1)
+    return Batch(shown, torch.tensor(record["ridges"])[None], cells)
+
+
+def cut(scene: Batch, side: int, random: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
+    """A square of the scene, usually near skin, in one of its eight mirror images and turns."""
+    span, whole = side // CELL, scene.cells.shape[1]
+    skin = np.argwhere(scene.cells[2].numpy())
+    corner = random.integers(whole - span + 1, size=2)
+    if len(skin) and random.random() < 0.75:
+        corner = (skin[random.integers(len(skin))] - span // 2).clip(0, whole - span)
+    top, left = corner.tolist()
+    pixels = np.s_[:, top * CELL : top * CELL + side, left * CELL : left * CELL + side]
+    parts = [
+        scene.shown[pixels],
+        scene.ridges[pixels],
+        scene.cells[:, top : top + span, left : left + span],
+    ]
+    signs = torch.ones(3, 1, 1)
+    for axis in (1, 2):
         if random.random() < 0.5:
-            grey, ridges = np.flip(grey, axis), np.flip(ridges, axis)
-            cells = np.flip(cells, axis) * np.array([1, -1, 1], np.float32)
+            parts = [part.flip(axis) for part in parts]
+            signs[1] *= -1
     if random.random() < 0.5:
-        grey, ridges = grey.T, ridges.T
-        cells = cells.swapaxes(0, 1) * np.array([-1, 1, 1], np.float32)
-    return reproduce(grey, random), ridges, cells
+        parts = [part.mT for part in parts]
+        signs[0] *= -1
+    return parts[0], parts[1], parts[2] * signs
 
 
 def batches(program: Path, network: str, side: int, size: int, seed: int) -> Iterator[Batch]:
     random = np.random.default_rng(seed)
-    pool: list[np.void] = []
+    pool: list[Batch] = []
     while True:
-        fresh = draw(program, network, side, CHUNK, int(random.integers(2**62)))
-        pool = [*pool, *fresh][-POOL:]
-        for _ in range(CHUNK * REUSE * (len(pool) + POOL) // (2 * POOL * size)):
-            chosen = [vary(pool[index], random) for index in random.integers(len(pool), size=size)]
-            grey, ridges, cells = (torch.from_numpy(np.stack(part)) for part in zip(*chosen))
-            yield Batch(grey[:, None] / 255, ridges[:, None] / 127, cells.permute(0, 3, 1, 2))
+        scene_side = int(random.choice(SCENE_SIDES[network]))
+        records = draw(program, network, scene_side, CHUNK, int(random.integers(2**62)))
+        pool = [*pool, *(prepare(record, network, random) for record in records)][-POOL:]
+        reuse = REUSE * (len(pool) + POOL) / (2 * POOL)
+        for _ in range(round(reuse * CHUNK * (scene_side / side) ** 2 / size)):
+            chosen = random.integers(len(pool), size=size)
+            patches = [cut(pool[index], side, random) for index in chosen]
+            shown, ridges, cells = (torch.stack(part) for part in zip(*patches))
+            yield Batch(shown, ridges / 127, cells)

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import torch
-from network import CELL, SIZES, TYPICAL_PERIOD, Network, blur, normalise
+from network import CELL, SIZES, TYPICAL_PERIOD, Network, blur
 from patches import Batch, batches
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -79,9 +79,8 @@ def train(network: Network, options: argparse.Namespace) -> None:
             break
         # Warm up, hold, then fall to nothing as the time runs out.
         rate = options.rate * min((step + 1) / 60, 1, 1.4 * (1 - minutes / options.minutes))
-        normalised = normalise(batch.grey)
         with torch.autocast("cpu", torch.bfloat16):
-            ridges, maps = network(normalised)
+            ridges, maps = network(batch.shown)
         parts = losses(ridges, maps, batch)
         network.zero_grad()
         torch.stack([WEIGHTS[name] * loss for name, loss in parts.items()]).sum().backward()

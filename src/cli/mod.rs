@@ -13,6 +13,7 @@ mod gallery;
 mod inputs;
 mod listing;
 mod options;
+mod generate;
 mod report;
 mod search;
 mod table;
@@ -61,6 +62,7 @@ commands! {
     Compare => compare,
     Gallery => gallery,
     Unsolved => unsolved,
+    Generate => generate,
     Report => report,
     Verify => verify,
 }

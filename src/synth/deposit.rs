@@ -27,6 +27,8 @@ pub(super) struct Transfer {
     pub incipient: f32,
     /// How much the density of the deposit varies, from 0 to 1.
     pub mottle: f32,
+    /// How much of the grain shows in the density too.
+    pub speckle: f32,
     /// The width in pixels of the margin where the touch fades out.
     pub margin: f32,
 }
@@ -54,7 +56,8 @@ impl Transfer {
             pores: dice.sometimes(0.6, 0.3, 1.5),
             incipient: dice.sometimes(0.12, 0.6, 1.5),
             mottle: dice.between(0.05, 0.2 + 0.5 * wear),
-            margin: dice.scale(5.0, 30.0),
+            speckle: dice.sometimes(0.7, 0.02, 0.1 + 0.15 * wear),
+            margin: dice.scale(4.0, 30.0),
         }
     }
 
@@ -65,7 +68,7 @@ impl Transfer {
                 Noise::new(dice, size)
             });
         let grain = Noise::new(dice, self.grain_size);
-        let crease_depth = dice.between(1.2, 3.0);
+        let crease_depth = dice.between(0.8, 2.4);
         let blank = || Array2::zeros(shape);
         let mut deposit = Deposit { coverage: blank(), presence: blank(), wave: blank() };
         for pixel in (0..shape.0).flat_map(|row| (0..shape.1).map(move |column| (row, column))) {
@@ -80,16 +83,17 @@ impl Transfer {
             let presence = ramp(depth / self.margin);
             let wave = finger.ridges.wave(skin);
             let spots = ramp(2.0 * (finger.pores.at(skin) - 1.1));
-            let relief = finger.relief.at(skin);
+            let (relief, grain) = (finger.relief.at(skin), grain.at(at));
             let height = -wave + self.relief * relief - self.pores * spots * (-wave).max(0.0)
                 + self.incipient * ramp(6.0 * (wave - 0.85)) * ramp(relief)
-                - crease_depth * finger.creases.sample(skin)
-                + self.grain * grain.at(at);
+                - crease_depth * (1.0 - 0.3 * relief) * finger.creases.sample(skin)
+                + self.grain * grain;
             let pressure = broad.at(at) + 0.5 * local.at(at);
             let level = self.level + self.unevenness * pressure + 0.9 * (1.0 - presence);
             let thickness = 1.0 - self.mottle * ramp(0.6 * (density.at(at) + pressure));
-            deposit.coverage[pixel] =
-                ramp((height - level) / self.softness) * thickness * presence.sqrt();
+            let printed = ramp((height - level) / self.softness);
+            let speckled = printed + self.speckle * grain * (0.5 + 0.5 * printed);
+            deposit.coverage[pixel] = speckled * thickness * presence.sqrt();
             deposit.presence[pixel] = presence;
             deposit.wave[pixel] = wave;
         }

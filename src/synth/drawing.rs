@@ -5,9 +5,8 @@ use ndarray::Array2;
 use tiny_skia::{FillRule, LineCap, Mask, Path, PathBuilder, Stroke, Transform};
 
 use super::Shape;
+use crate::formats::chart::FONTS;
 use crate::geometry::Point;
-
-const FONT: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
 
 /// How a line of text is set. Varying these makes one font stand for many.
 #[derive(Clone, Copy)]
@@ -67,7 +66,7 @@ impl Drawing {
 
     /// Sets `text` on a baseline that begins at `start`.
     pub fn text(&mut self, text: &str, start: Point, lettering: Lettering) {
-        let Ok(font) = FontRef::try_from_slice(FONT) else { return };
+        let Ok(font) = FontRef::try_from_slice(FONTS[0]) else { return };
         let em = font.units_per_em().unwrap_or(1000.0);
         let scale = lettering.size / em;
         let along = Point::new(scale * lettering.stretch, 0.0).rotated(lettering.angle);

@@ -44,7 +44,7 @@ impl Finger {
 pub(super) fn rolled_contact(dice: &mut Dice) -> Contact {
     Contact {
         centre: Point::new(0.0, 45.0) + dice.offset(15.0, 15.0),
-        half: Point::new(dice.between(200.0, 255.0), dice.between(265.0, 305.0)),
+        half: Point::new(dice.between(195.0, 265.0), dice.between(260.0, 305.0)),
         squareness: dice.between(0.6, 1.3),
         edge: Noise::new(dice, 28.0),
         raggedness: dice.between(3.0, 11.0),
@@ -88,6 +88,9 @@ pub(super) fn inked(
 ) -> Scene {
     let deposit = pressed(dice, finger, &touch, shape, wear);
     let mut card = Array2::from_elem(shape, dice.between(0.72, 1.0));
+    if dice.chance(0.3 * wear) {
+        overlay(&mut card, &surface::edge(dice, shape), dice.between(0.1, 0.5));
+    }
     // Ink also greys the valleys, most where it lies thickest.
     let (stain, blackness) =
         (dice.between(0.0, 0.3 + 0.6 * wear), dice.between(0.7 - 0.5 * wear, 0.92));
@@ -98,7 +101,7 @@ pub(super) fn inked(
         overlay(&mut card, &surface::handwriting(dice, shape), dice.between(0.3, 0.8));
     }
     if dice.chance(0.3) {
-        overlay(&mut card, &surface::specks(dice, shape), dice.between(0.1, 0.5));
+        overlay(&mut card, &surface::specks(dice, shape), dice.between(0.05, 0.3));
     }
     let (sigma, noise) =
         (dice.between(0.5, 0.9 + 0.7 * wear), dice.scale(0.004, 0.015 + 0.03 * wear));

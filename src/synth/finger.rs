@@ -26,8 +26,12 @@ pub struct Finger {
 impl Finger {
     /// Finger `number` of the population `seed`.
     pub fn new(seed: u64, number: u64) -> Self {
-        let class = Pattern::common_class(&mut Dice::new(Purpose::Pattern, &[seed, number, 0]));
-        Self::of_class(seed, number, class)
+        Self::of_class(seed, number, Self::class_of(seed, number))
+    }
+
+    /// The class that [`Self::new`] gives, without growing the finger.
+    pub(super) fn class_of(seed: u64, number: u64) -> PatternClass {
+        Pattern::common_class(&mut Dice::new(Purpose::Pattern, &[seed, number, 0]))
     }
 
     /// Like [`Self::new`], with the class chosen.
@@ -106,11 +110,11 @@ fn creases(dice: &mut Dice, joint: f32) -> Field<f32> {
         crease(dice, middle, angle, 520.0, width);
     }
     let grain = if dice.chance(0.6) { 0.0 } else { std::f32::consts::FRAC_PI_2 };
-    let count = dice.weighted([(1, 4.0), (5, 3.0), (16, 2.0), (50, 1.0)]);
+    let count = dice.weighted([(1, 4.0), (5, 3.0), (16, 2.0), (50, 0.8), (130, 0.4)]);
     for _ in 0..count {
         let middle = dice.offset(230.0, 240.0);
         let angle = if dice.chance(0.7) { grain + 0.25 * dice.normal() } else { dice.angle() };
-        let (length, width) = (dice.scale(35.0, 260.0), dice.scale(1.2, 4.5));
+        let (length, width) = (dice.scale(35.0, 260.0), dice.scale(1.0, 4.0));
         crease(dice, middle, angle, length, width);
     }
     if dice.chance(0.12) {

@@ -12,7 +12,7 @@ use rustfft::num_complex::Complex32;
 
 use super::blur;
 use super::dice::Dice;
-use super::noise::cos_sin;
+use super::noise::{Noise, cos_sin};
 use super::pattern::Pattern;
 use crate::geometry::{Bounds, Direction, Orientation, Point};
 use crate::print::{Field, FlowField, Minutia, MinutiaKind};
@@ -64,18 +64,28 @@ impl Ridges {
     pub fn grow(dice: &mut Dice, pattern: &Pattern) -> Self {
         let mut ridges = Self(Field::from_fn(SKIN, STEP, |at| {
             let along = pattern.orientation(at).unit();
-            let wave = Point::new(-along.y, along.x) * pattern.period(at).recip();
+            let wave = Point::new(-along.y, along.x) * pattern.period(at, along).recip();
             Cell { phasor: phasor(dice.between(0.0, 1.0)) * 0.1, wave }
         }));
         let links = ridges.links();
         // Longer growth lets more pairs of minutiae meet and cancel.
-        ridges.settle(&links, 16 + dice.below(22));
-        for _ in 0..6 + dice.below(18) {
+        ridges.settle(&links, 20 + dice.below(20));
+        for _ in 0..3 + dice.below(18) {
             let at = Point::new(dice.normal(), dice.normal()) * 130.0;
             ridges.add_pair(at, dice.sign() * dice.between(7.0, 18.0));
         }
         ridges.settle(&links, 1);
+        ridges.roughen(dice);
         ridges
+    }
+
+    /// Shifts the ridges sideways by a fraction of a pixel here and there: real ones wander.
+    fn roughen(&mut self, dice: &mut Dice) {
+        let (size, [x, y]) = (dice.between(0.15, 0.6), [(); 2].map(|()| Noise::new(dice, 5.0)));
+        self.0 = self.0.map(|at, cell| {
+            let shift = Point::new(x.at(at), y.at(at)) * size;
+            Cell { phasor: cell.phasor * phasor(cell.wave.dot(shift)), ..*cell }
+        });
     }
 
     /// The cell at `step` from `cell` and the link from it. Edge cells stand in for those beyond.

@@ -57,7 +57,7 @@ impl Finger {
             contact,
         };
         let mark = Mark::new(dice, self, touch, LATENT, severity);
-        let mut surface = surface_for(dice, LATENT, severity);
+        let mut surface = surface_for(dice, LATENT, severity, 0.45 + 0.5 * severity);
         mark.lay_on(&mut surface);
         if dice.chance(0.4 * severity) {
             let stranger = Finger::new(dice.key(), 0);
@@ -115,7 +115,7 @@ impl Mark {
         let transfer = Transfer { margin: dice.scale(8.0, 40.0), ..Transfer::new(dice, wear) };
         let mut deposit =
             Transfer { level: 0.7 * transfer.level, ..transfer }.apply(dice, finger, &touch, shape);
-        let mut opacity = 0.7 * 0.17_f32.powf(severity) * dice.scale(0.7, 1.4);
+        let mut opacity = 0.62 * 0.17_f32.powf(severity) * dice.scale(0.7, 1.4);
         if dice.chance(0.15 + 0.3 * severity) {
             let (share, length) = (dice.between(0.15, 0.6), dice.between(5.0, 18.0));
             deposit.smear(dice, share, length);
@@ -142,15 +142,20 @@ impl Mark {
     }
 }
 
-pub(super) fn surface_for(dice: &mut Dice, shape: Shape, severity: f32) -> Array2<f32> {
+pub(super) fn surface_for(
+    dice: &mut Dice,
+    shape: Shape,
+    severity: f32,
+    boldness: f32,
+) -> Array2<f32> {
     let layers = (dice.between(0.3, 2.2) + 2.6 * severity) as usize;
-    surface::cluttered(dice, shape, layers)
+    surface::cluttered(dice, shape, layers, boldness)
 }
 
 /// Exposes for the scene's mean tone, so that highlights may burn out.
 pub(super) fn photograph(dice: &mut Dice, scene: &Array2<f32>, severity: f32) -> Array2<f32> {
     let exposure = dice.between(0.35, 0.85) / scene.mean().unwrap_or(1.0).max(0.05);
     let sigma = dice.scale(0.4, 0.9 + 0.5 * severity);
-    let noise = dice.scale(0.005, 0.025 + 0.03 * severity);
+    let noise = dice.scale(0.004 + 0.006 * severity, 0.025 + 0.03 * severity);
     capture(dice, &(scene * exposure), sigma, noise)
 }

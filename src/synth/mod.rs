@@ -16,6 +16,7 @@ mod latent;
 mod noise;
 mod patch;
 mod pattern;
+mod set;
 mod surface;
 mod touch;
 
@@ -23,6 +24,7 @@ pub use finger::Finger;
 pub use impression::{Impression, Truth};
 pub use latent::Grade;
 pub use patch::{Patch, Syllabus};
+pub use set::{Set, SetError};
 
 use crate::signal::blur;
 

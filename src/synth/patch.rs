@@ -43,7 +43,7 @@ impl Patch {
             Syllabus::Exemplar => 0.15,
         };
         if dice.chance(latents) {
-            let hardest = if syllabus == Syllabus::Latent { 1.1 } else { 0.5 };
+            let hardest = if syllabus == Syllabus::Latent { 1.15 } else { 0.5 };
             let severity = hardest * dice.between(0.0, 1.0).powf(0.7);
             Self::latent(dice, [finger, other], (side, side), severity)
         } else {
@@ -56,7 +56,7 @@ impl Patch {
         let contact = if rolled { rolled_contact(dice) } else { plain_contact(dice) };
         let anchor = (
             centre_of(shape) * 0.5,
-            contact.centre + dice.offset(0.8 * contact.half.x, 0.8 * contact.half.y),
+            contact.centre + dice.offset(0.6 * contact.half.x, 0.6 * contact.half.y),
         );
         let (rotation, distortion) = (dice.angle(), dice.between(0.5, 2.5));
         let touch = Touch {
@@ -70,13 +70,13 @@ impl Patch {
     }
 
     fn latent(dice: &mut Dice, fingers: [&Finger; 2], shape: Shape, severity: f32) -> Self {
-        let mut surface = surface_for(dice, shape, severity);
-        let count = dice.weighted([(0, 0.07), (1, 0.8), (2, 0.13)]);
+        let mut surface = surface_for(dice, shape, severity, 1.0);
+        let count = dice.weighted([(0, 0.07), (1, 0.75), (2, 0.18)]);
         let mut marks = Vec::new();
-        for (finger, stray) in fingers.into_iter().zip([0.25, 0.7]).take(count) {
+        for (finger, stray) in fingers.into_iter().zip([0.2, 0.45]).take(count) {
             let stray = stray * shape.0 as f32;
             let (middle, radius) =
-                (centre_of(shape) * 0.5 + dice.offset(stray, stray), dice.between(75.0, 170.0));
+                (centre_of(shape) * 0.5 + dice.offset(stray, stray), dice.between(70.0, 155.0));
             let touch = stray_touch(dice, middle, radius);
             let touch = Touch { warp: touch.warp.zoomed(zoom(dice)), ..touch };
             let mut mark = Mark::new(dice, finger, touch, shape, severity);
@@ -92,7 +92,7 @@ impl Patch {
 
 /// Children's fingers, and scales that are a little wrong.
 fn zoom(dice: &mut Dice) -> f32 {
-    if dice.chance(0.15) { dice.scale(0.68, 1.35) } else { dice.scale(0.9, 1.1) }
+    if dice.chance(0.15) { dice.scale(0.68, 1.5) } else { dice.scale(0.88, 1.2) }
 }
 
 fn cells(truth: &Truth) -> Array2<[f32; 3]> {

@@ -27,6 +27,7 @@ pub(super) struct Pattern {
     /// Departures from the model, broad and fine, each with its size in radians.
     waviness: [(Noise, f32); 2],
     period: f32,
+    widening: f32,
     spacing: Noise,
 }
 
@@ -62,11 +63,11 @@ impl Pattern {
         let lowest = singular.deltas.iter().map(|delta| delta.y).fold(90.0, f32::max);
         let joint = lowest + dice.between(75.0, 130.0);
         let arch = Arch {
-            slope: dice.between(0.9, 1.6),
+            slope: dice.between(1.0, 1.9),
             sharpness: match class {
-                PatternClass::Arch => dice.between(45.0, 130.0),
-                PatternClass::TentedArch => dice.between(60.0, 130.0),
-                _ => dice.between(130.0, 210.0),
+                PatternClass::Arch => dice.between(40.0, 120.0),
+                PatternClass::TentedArch => dice.between(50.0, 130.0),
+                _ => dice.between(95.0, 210.0),
             },
             height: joint - hub.y,
             lean: dice.within(0.2),
@@ -83,8 +84,9 @@ impl Pattern {
                 (Noise::new(dice, 55.0), dice.between(0.03, 0.08)),
                 (Noise::new(dice, 13.0), dice.between(0.01, 0.05)),
             ],
-            period: (9.3 + 0.85 * dice.normal()).clamp(7.2, 11.4),
-            spacing: Noise::new(dice, 40.0),
+            period: (9.2 + 0.85 * dice.normal()).clamp(7.2, 11.4),
+            widening: dice.between(0.1, 0.28),
+            spacing: Noise::new(dice, 32.0),
         };
         let down = -PI / 2.0;
         pattern.twist = match class {
@@ -122,17 +124,18 @@ impl Pattern {
         )
     }
 
-    /// Pixels from ridge to ridge: wider towards the joint, narrower towards the tip.
-    pub fn period(&self, at: Point) -> f32 {
-        let trend = 0.95 + 0.2 * ramp((at.y - self.joint + 110.0) / 130.0);
-        self.period * (trend + 0.055 * self.spacing.at(at))
+    /// Pixels from ridge to ridge: wider towards the joint, and where the flow is level.
+    pub fn period(&self, at: Point, along: Point) -> f32 {
+        let low = ramp((at.y - self.joint + 100.0) / 140.0);
+        let level = along.x * along.x;
+        self.period * (0.9 + self.widening * (low + 0.6 * level) + 0.065 * self.spacing.at(at))
     }
 }
 
 impl Arch {
     fn angle(&self, x: f32, height: f32) -> f32 {
         let beyond = height - self.height;
-        let half_width = self.sharpness + 0.3 * beyond.abs();
+        let half_width = self.sharpness + 0.2 * beyond.abs();
         let flank = (x - self.lean * beyond) / half_width;
         let rise = ramp(1.6 * height / self.height - 1.0);
         // Near the joint the flanks level off again towards the sides of the finger.

@@ -16,9 +16,9 @@ type Clutter = fn(&mut Dice, Shape) -> Array2<f32>;
 /// Each kind of clutter with its greatest opacity, and how common it is.
 const CLUTTER: [((Clutter, f32), f32); 13] = [
     ((ruling, 0.8), 3.0),
-    ((hatching, 0.45), 3.5),
+    ((hatching, 0.4), 4.5),
     ((brushing, 0.55), 3.0),
-    ((text, 0.9), 3.5),
+    ((text, 0.9), 4.5),
     ((handwriting, 0.9), 2.5),
     ((specks, 0.8), 2.5),
     ((halftone, 0.7), 1.0),
@@ -31,12 +31,19 @@ const CLUTTER: [((Clutter, f32), f32); 13] = [
 ];
 
 /// The reflectance, from 0 to about 1, of a surface with `layers` kinds of clutter on it.
-pub(super) fn cluttered(dice: &mut Dice, shape: Shape, layers: usize) -> Array2<f32> {
+/// `boldness`, at most 1, scales their opacity.
+pub(super) fn cluttered(
+    dice: &mut Dice,
+    shape: Shape,
+    layers: usize,
+    boldness: f32,
+) -> Array2<f32> {
     let depth = dice.scale(0.02, 0.25);
     let mut surface = clouds(dice, shape, depth);
     for _ in 0..layers {
         let (clutter, most) = dice.weighted(CLUTTER);
-        let opacity = most * dice.between(0.2, 1.0) * if dice.chance(0.12) { -0.6 } else { 1.0 };
+        let opacity =
+            boldness * most * dice.between(0.15, 1.0) * if dice.chance(0.12) { -0.6 } else { 1.0 };
         overlay(&mut surface, &clutter(dice, shape), opacity);
     }
     surface
@@ -69,7 +76,7 @@ fn lines(position: f32, period: f32, width: f32) -> f32 {
 }
 
 /// Ruled or squared paper.
-pub(super) fn ruling(dice: &mut Dice, shape: Shape) -> Array2<f32> {
+fn ruling(dice: &mut Dice, shape: Shape) -> Array2<f32> {
     let (across, shift) = (dice.heading(), dice.between(0.0, 200.0));
     let (period, width) = (dice.scale(14.0, 140.0), dice.scale(1.0, 5.0));
     let (other, squared) = (across.rotated(FRAC_PI_2), dice.sometimes(0.15, 0.6, 1.0));
@@ -82,9 +89,9 @@ pub(super) fn ruling(dice: &mut Dice, shape: Shape) -> Array2<f32> {
 /// Security printing: fine parallel lines, straight or wavy, sometimes in two crossing families.
 /// Their spacing is often that of ridges.
 fn hatching(dice: &mut Dice, shape: Shape) -> Array2<f32> {
-    let (period, duty) = (dice.scale(4.5, 18.0), dice.between(0.15, 0.55));
-    let (length, sinusoidal) = (dice.scale(50.0, 500.0), dice.chance(0.5));
-    let sway = length * dice.sometimes(0.6, 0.005, 0.11);
+    let (period, duty) = (dice.scale(4.5, 16.0), dice.between(0.15, 0.55));
+    let (length, sinusoidal) = (dice.scale(50.0, 900.0), dice.chance(0.5));
+    let sway = length * dice.sometimes(0.75, 0.005, 0.12);
     let family = |dice: &mut Dice| {
         let (across, phase) = (dice.heading(), dice.between(0.0, 1.0));
         let along = across.rotated(FRAC_PI_2) * length.recip();
@@ -98,7 +105,7 @@ fn hatching(dice: &mut Dice, shape: Shape) -> Array2<f32> {
         })
     };
     let first = family(dice);
-    if dice.chance(0.15) { (first + family(dice)) * 0.6 } else { first }
+    if dice.chance(0.25) { (first + family(dice)) * 0.6 } else { first }
 }
 
 /// Brushed metal, paper fibres, the streaks of a powder brush.
@@ -162,7 +169,7 @@ pub(super) fn edge(dice: &mut Dice, shape: Shape) -> Array2<f32> {
 }
 
 /// Lines of random letters.
-pub(super) fn text(dice: &mut Dice, shape: Shape) -> Array2<f32> {
+fn text(dice: &mut Dice, shape: Shape) -> Array2<f32> {
     let alphabet: &[u8] = dice.weighted([
         (&b"ABCDEFGHIJKLMNOPRSTUVWXYZ0123456789    "[..], 1.0),
         (&b"aabcdeeefghiiijkllmmnnooprrssttuvwy     ,."[..], 1.3),
@@ -213,7 +220,7 @@ pub(super) fn handwriting(dice: &mut Dice, shape: Shape) -> Array2<f32> {
 fn scratches(dice: &mut Dice, shape: Shape) -> Array2<f32> {
     let mut drawing = Drawing::new(shape);
     let (angle, scatter) = (dice.angle(), dice.scale(0.05, 3.0));
-    for _ in 0..(shape.0 * shape.1) as f32 as usize / (1000 + dice.below(12_000)) {
+    for _ in 0..shape.0 * shape.1 / (1000 + dice.below(12_000)) {
         let half = Point::new(dice.scale(8.0, 150.0), 0.0).rotated(angle + dice.within(scatter));
         let middle = dice.place(shape);
         drawing.curve(

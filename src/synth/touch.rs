@@ -84,7 +84,7 @@ impl Contact {
         let (x, y) = ((offset.x / self.half.x).powi(2), (offset.y / self.half.y).powi(2));
         let (round, square) = ((x + y).sqrt(), (x * x + y * y).sqrt().sqrt());
         // A fingertip is rounder than the end towards the joint.
-        let squareness = if offset.y < 0.0 { 0.5 * self.squareness } else { self.squareness };
+        let squareness = if offset.y < 0.0 { 0.75 * self.squareness } else { self.squareness };
         let radius = round + (square - round) * squareness;
         (1.0 - radius) * self.half.x.min(self.half.y) + self.raggedness * self.edge.at(at)
     }

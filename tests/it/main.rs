@@ -5,3 +5,5 @@
 mod driver;
 mod stats;
 mod support;
+mod synth;
+mod unet;

@@ -3,19 +3,19 @@
 mod convolution;
 mod layers;
 mod tensor;
+mod views;
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, s};
 
 use super::Error;
 use crate::geometry::Point;
 use crate::print::{Field, FlowField};
 use crate::progress::Progress;
-use crate::signal::{blur, pool};
 use layers::Layers;
-use tensor::Tensor;
+use views::views;
 
 /// Pixels to a cell of the signal stream, of the maps, and of the coarsest level.
 const BLOCK: usize = 4;
@@ -26,8 +26,6 @@ const TILE: usize = 1024;
 const MARGIN: usize = 160;
 /// The period, in pixels, that the network's logarithmic output is relative to.
 const TYPICAL_PERIOD: f32 = 9.0;
-/// Contrast below this, two grey levels in 255, is not amplified.
-const CONTRAST_FLOOR: f32 = 0.008;
 
 /// A trained network.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,7 +62,7 @@ impl Network {
         for (down, kept_down) in tiles(rows) {
             for (across, kept_across) in tiles(columns) {
                 let tile = grey.slice(s![down.clone(), across.clone()]);
-                let (blocks, cells) = layers.run(&normalised_blocks(tile), progress)?;
+                let (blocks, cells) = layers.run(&views(tile, self == Self::Latent), progress)?;
                 for y in kept_down.clone() {
                     let (mut line, y) = (ridges.row_mut(y), y - down.start);
                     for (x, value) in
@@ -123,38 +121,4 @@ fn tiles(length: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
         let end = (start + side).min(length);
         (start.saturating_sub(MARGIN)..(end + MARGIN).min(length), start..end)
     })
-}
-
-/// The image less its local mean, over its local contrast, with each block of pixels as channels.
-/// Zeros pad it to whole cells of the coarsest level.
-fn normalised_blocks(grey: ArrayView2<f32>) -> Tensor {
-    let grey = grey.as_standard_layout().into_owned();
-    let detail = &grey - &local_mean(&grey, 1.0);
-    let power = local_mean(&(&detail * &detail), 1.5);
-    let normalised = detail / power.mapv_into(|power| (power + CONTRAST_FLOOR.powi(2)).sqrt());
-    let padded = |length: usize| length.next_multiple_of(COARSEST) / BLOCK;
-    let mut blocks = Tensor::zeros(padded(grey.nrows()), padded(grey.ncols()), BLOCK * BLOCK);
-    for (y, line) in normalised.rows().into_iter().enumerate() {
-        let row = blocks.row_mut(y / BLOCK);
-        for (x, &value) in line.iter().enumerate() {
-            row[(x / BLOCK * BLOCK + y % BLOCK) * BLOCK + x % BLOCK] = value;
-        }
-    }
-    blocks
-}
-
-/// A blur of `sigma` blocks, computed on blocks and interpolated back to pixels.
-fn local_mean(values: &Array2<f32>, sigma: f32) -> Array2<f32> {
-    let enlarge_rows = |coarse: ArrayView2<f32>, count: usize| {
-        let mut fine = Array2::zeros((count, coarse.ncols()));
-        for (row, mut line) in fine.rows_mut().into_iter().enumerate() {
-            let position = ((row as f32 + 0.5) / BLOCK as f32 - 0.5).max(0.0);
-            let (first, share) = (position as usize, position.fract());
-            line.scaled_add(1.0 - share, &coarse.row(first));
-            line.scaled_add(share, &coarse.row((first + 1).min(coarse.nrows() - 1)));
-        }
-        fine
-    };
-    let wide = enlarge_rows(blur(&pool(values, BLOCK), sigma).t(), values.ncols());
-    enlarge_rows(wide.t().as_standard_layout().view(), values.nrows())
 }
