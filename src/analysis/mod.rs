@@ -10,12 +10,14 @@ mod method;
 mod quality;
 mod region;
 mod scale_check;
+mod survey;
 mod window;
 mod word;
 
 pub use analyser::Analyser;
 pub use method::{Method, UnknownMethod};
 pub use scale_check::estimate_ppi;
+pub use survey::Survey;
 use serde::{Deserialize, Serialize};
 
 use crate::flow::{Element, ElementParams, RansacParams};

@@ -1,1 +1,7 @@
-//! Whole-print methods: FingerCode, pattern class, fingerprint-ness, alteration.
+//! Whole-print methods: FingerCode, pattern classes, index keys and screening.
+
+mod fingercode;
+mod reference;
+
+pub use fingercode::{CodeParams, Deviation, Filtered, FingerCode};
+pub use reference::Reference;

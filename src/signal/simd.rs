@@ -51,3 +51,18 @@ pub fn cos(radians: f32) -> f32 {
     let square = wrap(radians).powi(2);
     0.998_57 + square * (-0.495_35 + square * (0.039_228 - square * 0.000_969_7))
 }
+
+/// The squared Euclidean distance, over the common length.
+#[inline(always)]
+pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) =
+        (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+        }
+    }
+    total(sums) + a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum::<f32>()
+}
