@@ -4,6 +4,7 @@ mod elements;
 mod groups;
 mod local;
 mod model;
+pub mod models;
 mod placements;
 mod ransac;
 mod residual;

@@ -7,6 +7,7 @@
 mod anchors;
 mod cascade;
 mod descriptor;
+mod fingercode;
 mod overlay;
 mod pairing;
 mod probe;
@@ -18,6 +19,7 @@ mod warp;
 
 pub use anchors::{AnchorParams, Signature};
 pub use cascade::{Cascade, Comparison, MatchParams, STAGES, Stage};
+pub use fingercode::FingerCodeMatcher;
 pub use overlay::OverlayParams;
 pub use probe::{Probe, SearchOptions};
 pub use score::{THRESHOLD, Terms};

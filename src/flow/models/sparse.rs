@@ -1,0 +1,41 @@
+//! Sparse FOMFE: a few of the Fourier terms, chosen by orthogonal matching pursuit.
+
+use super::descent::Normal;
+use super::{Fourier, ModelParams, Observed, Series, fomfe};
+
+pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> {
+    let mut series = fomfe::blank(observed, params);
+    series.coefficients = pursue(&series.normal(observed), params.sparsity);
+    series
+}
+
+/// For each right-hand side, the least-squares solution on `count` greedily chosen terms.
+///
+/// Over a print's outline the terms are far from orthogonal, so each candidate is judged by what
+/// it adds to those already chosen (the order-recursive form of the pursuit).
+pub(super) fn pursue(normal: &Normal<2>, count: usize) -> [Vec<f64>; 2] {
+    let mut gram = normal.gram.clone();
+    gram.fill_upper_triangle_with_lower_triangle();
+    normal.moments.each_ref().map(|moments| {
+        // What is left of the terms and of the target, outside the span of the chosen terms.
+        let (mut left, mut unexplained) = (gram.clone(), moments.clone());
+        let mut chosen = Vec::new();
+        while chosen.len() < count.max(1) {
+            let gain = |term: usize| unexplained[term].powi(2) / left[(term, term)];
+            let open = (0..gram.nrows()).filter(|&t| left[(t, t)] > 1e-9 * gram[(t, t)]);
+            let Some(best) = open.max_by(|&a, &b| gain(a).total_cmp(&gain(b))) else { break };
+            let column = left.column(best).into_owned();
+            unexplained.axpy(-unexplained[best] / column[best], &column, 1.0);
+            left.ger(-1.0 / column[best], &column, &column, 1.0);
+            chosen.push(best);
+        }
+        let kept = Normal {
+            gram: gram.select_rows(&chosen).select_columns(&chosen),
+            moments: [moments.select_rows(&chosen)],
+        };
+        let [values] = kept.solve(|_, _| 0.0);
+        let mut coefficients = vec![0.0; gram.nrows()];
+        chosen.into_iter().zip(values).for_each(|(term, value)| coefficients[term] = value);
+        coefficients
+    })
+}
