@@ -53,6 +53,7 @@ impl Observations<'_> {
                 let around = self.evidence.band().cropped(region.bounds());
                 return Ok(vec![self.given(gradient_flow(&around, STEP as usize, 5.0), marked)]);
             }
+            Method::Model(kind) => return Ok(vec![self.global(kind, marked)]),
             Method::LeastSquares => Vec::new(),
             Method::Ransac => {
                 let placements = singular_placements(marked, &self.element_flow(), region);
@@ -74,6 +75,7 @@ impl Observations<'_> {
         let tolerance = self.params.ransac.tolerance;
         match self.params.method {
             Method::None => Reading { singular: singular.clone(), ..earlier.clone() },
+            Method::Model(kind) => self.global(kind, singular),
             Method::LeastSquares => {
                 self.modelled(least_squares(self.elements, singular, tolerance))
             }

@@ -3,6 +3,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::flow::models::ModelKind;
+
 /// How ridge orientation is estimated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Method {
@@ -13,10 +15,27 @@ pub enum Method {
     LeastSquares,
     /// No model: the extractor follows the image's own gradients.
     None,
+    /// A global model, fitted to the image's local flow.
+    Model(ModelKind),
 }
 
 impl Method {
-    pub const ALL: &[Self] = &[Self::Ransac, Self::LeastSquares, Self::None];
+    pub const ALL: &[Self] = &[
+        Self::Ransac,
+        Self::LeastSquares,
+        Self::None,
+        Self::Model(ModelKind::Ode),
+        Self::Model(ModelKind::OdeConstrained),
+        Self::Model(ModelKind::Ode0),
+        Self::Model(ModelKind::Ode2),
+        Self::Model(ModelKind::Ode4),
+        Self::Model(ModelKind::Fomfe),
+        Self::Model(ModelKind::SparseFomfe),
+        Self::Model(ModelKind::CompressedFomfe),
+        Self::Model(ModelKind::Rational),
+        Self::Model(ModelKind::Polynomial),
+        Self::Model(ModelKind::Legendre),
+    ];
 
     /// As typed after `--method`.
     pub fn name(self) -> &'static str {
@@ -24,6 +43,7 @@ impl Method {
             Self::Ransac => "ransac",
             Self::LeastSquares => "least-squares",
             Self::None => "none",
+            Self::Model(kind) => kind.name(),
         }
     }
 }

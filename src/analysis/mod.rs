@@ -6,6 +6,7 @@
 mod analyser;
 mod evidence;
 mod flow_fields;
+mod global;
 mod method;
 mod quality;
 mod region;
@@ -17,8 +18,8 @@ mod word;
 pub use analyser::Analyser;
 pub use method::{Method, UnknownMethod};
 pub use scale_check::estimate_ppi;
-pub use survey::Survey;
 use serde::{Deserialize, Serialize};
+pub use survey::Survey;
 
 use crate::flow::{Element, ElementParams, RansacParams};
 use crate::geometry::Point;

@@ -37,7 +37,9 @@ impl Survey {
         flow.cells.zip_mut_with(&region.cells, |vector, &inside| {
             *vector = vector.map(|part| part * f32::from(inside));
         });
-        (region.area() >= Self::SMALLEST_AREA).then_some(Self { grey, flow }).ok_or(Error::TooLittle)
+        (region.area() >= Self::SMALLEST_AREA)
+            .then_some(Self { grey, flow })
+            .ok_or(Error::TooLittle)
     }
 
     /// The greys alone.

@@ -4,7 +4,7 @@ use super::{Console, Outcome, usage};
 use crate::evaluation::{PairScore, all_pairs};
 use crate::formats::{self, Item};
 use crate::gallery::Error;
-use crate::matching::{Cascade, Matcher};
+use crate::matching::{Cascade, FingerCodeMatcher, Matcher};
 
 /// Score every pair of prints
 #[derive(clap::Args)]
@@ -20,11 +20,14 @@ pub struct Args {
 enum Choice {
     /// The matcher that searches use
     Cascade,
+    /// Prabhakar's Gabor filterbank around a reference point
+    Fingercode,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
     match args.matcher {
         Choice::Cascade => compare(&Cascade, &args.prints, console),
+        Choice::Fingercode => compare(&FingerCodeMatcher::default(), &args.prints, console),
     }
 }
 

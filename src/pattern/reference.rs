@@ -97,7 +97,8 @@ fn symmetry_response(flow: &FlowField, sigma: f32) -> Field<f32> {
     let lengths = flow.cells.mapv(|[cos, sin]| (cos * cos + sin * sin).sqrt());
     let weight = blur(&lengths, sigma / flow.step);
     let mut mean = smoothed(flow, sigma);
-    mean.cells.zip_mut_with(&weight, |vector, weight| *vector = vector.map(|v| v / (weight + 0.05)));
+    mean.cells
+        .zip_mut_with(&weight, |vector, weight| *vector = vector.map(|v| v / (weight + 0.05)));
     let cover = cover(flow, sigma);
     let (rows, columns) = flow.cells.dim();
     flow.with(ndarray::Array2::from_shape_fn((rows, columns), |(row, column)| {

@@ -2,12 +2,8 @@
 
 use super::{ModelKind, ModelParams, Observed};
 use crate::flow::BLOCK;
-use crate::geometry::Point;
 use crate::print::{FlowField, Mask, SingularPoints};
 use crate::signal::blur;
-
-/// A model's point this near to a marked one of its kind is that one, in pixels.
-const SAME_POINT: f32 = 40.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Extension {
@@ -30,7 +26,7 @@ impl Extension {
     ) -> Option<Self> {
         let inside = flow.map(|at, &vector| if region.contains(at) { vector } else { [0.0; 2] });
         let observed = Observed::new(&inside)?;
-        let (centre, bounds) = (observed.bounds.centre(), observed.bounds.padded(reach, BLOCK));
+        let bounds = observed.bounds.padded(reach, BLOCK);
         let model = kind.fit(&observed.with_marks(marked), &ModelParams::default());
         let mut flow = model.field(bounds, BLOCK);
         let covered = flow.map(|at, _| f32::from(region.contains(at))).cells;
@@ -40,15 +36,6 @@ impl Extension {
             let trust = (2.0 * near / nearest).min(1.0).sqrt() * (1.0 - covered);
             *vector = vector.map(|part| if trust > 0.1 { part * trust } else { 0.0 });
         });
-        let new = |mut points: Vec<Point>, marked: &[Point]| {
-            points.retain(|at| marked.iter().all(|mark| mark.distance(*at) > SAME_POINT));
-            points.sort_by(|a, b| a.distance(centre).total_cmp(&b.distance(centre)));
-            // No finger has more than two of a kind.
-            points.truncate(2_usize.saturating_sub(marked.len()));
-            points
-        };
-        let SingularPoints { cores, deltas } = model.singular(bounds);
-        let (cores, deltas) = (new(cores, &marked.cores), new(deltas, &marked.deltas));
-        Some(Self { flow, proposed: SingularPoints { cores, deltas }, error: model.error(&inside) })
+        Some(Self { flow, proposed: model.unmarked(marked, bounds), error: model.error(&inside) })
     }
 }

@@ -24,6 +24,9 @@ use super::find_singular_points;
 use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, FlowField, SingularPoints};
 
+/// A model's point this near to a marked one of its kind is that one, in pixels.
+const SAME_POINT: f32 = 40.0;
+
 /// A doubled orientation as a complex number. Only its argument says which way the ridges run.
 type Complex = rustfft::num_complex::Complex64;
 
@@ -37,6 +40,19 @@ pub trait FlowModel: Send + Sync {
     /// The model's own cores and deltas.
     fn singular(&self, within: Bounds) -> SingularPoints {
         find_singular_points(&self.field(within, 8.0), |_| true)
+    }
+
+    /// The points that the model adds to the marked ones, from the middle of `within` outwards.
+    fn unmarked(&self, marked: &SingularPoints, within: Bounds) -> SingularPoints {
+        let new = |mut points: Vec<Point>, marked: &[Point]| {
+            points.retain(|at| marked.iter().all(|mark| mark.distance(*at) > SAME_POINT));
+            points.sort_by_key(|at| at.distance(within.centre()) as u32);
+            // No finger has more than two of a kind.
+            points.truncate(2_usize.saturating_sub(marked.len()));
+            points
+        };
+        let SingularPoints { cores, deltas } = self.singular(within);
+        SingularPoints { cores: new(cores, &marked.cores), deltas: new(deltas, &marked.deltas) }
     }
 
     fn field(&self, bounds: Bounds, step: f32) -> FlowField {

@@ -9,7 +9,9 @@ pub(super) struct Monomials {
 
 impl Basis for Monomials {
     fn along(&self, position: f64) -> Vec<f64> {
-        std::iter::successors(Some(1.0), |power| Some(power * position)).take(self.order + 1).collect()
+        std::iter::successors(Some(1.0), |power| Some(power * position))
+            .take(self.order + 1)
+            .collect()
     }
 
     fn terms(&self) -> Vec<(usize, usize)> {
