@@ -1,28 +1,284 @@
-//! The Analyse page.
+//! The Analyse page: the latent, its markup, and every stage of its analysis as a layer.
 
-use egui::{Panel, Ui};
+mod adjust;
+mod editor;
+mod handle;
+mod layers;
+mod scale;
+mod side;
+mod strip;
+mod tool;
+mod toolbar;
 
-use super::kit::{Drag, Viewer, widgets};
-use super::{Shell, acev};
+use std::sync::Arc;
+
+use egui::{Color32, Key, Ui};
+
+use super::kit::theme::ink;
+use super::kit::{Canvas, Drag, Viewer, keys, widgets};
+use super::workbench::{Analysed, Preview};
+use super::{Shell, acev, frame};
+use crate::analysis::{Analyser, Params};
+use crate::casework::{Adjustments, Edit, Mark, MarkId, View};
+use crate::geometry::{Bounds, Direction, Point};
+use crate::print::{Markup, Print};
+use crate::progress::Progress;
+use editor::{Editor, Outcome, Scene};
+use layers::{Layer, Layers, Shown};
+use side::Tab;
+use tool::Tool;
 
 #[derive(Default)]
 pub struct Analyse {
+    /// The case and mark that the view and the editor belong to.
+    subject: Option<(String, MarkId)>,
     viewer: Viewer,
+    editor: Editor,
+    layers: Layers,
+    tab: Tab,
+    calibration: scale::Calibration,
     acev: acev::Panel,
+    /// Adjustments whose slider is still held.
+    adjusting: Option<Adjustments>,
+    hovered_hypothesis: Option<usize>,
+    original_only: bool,
+    /// An unmarked print is shown bare until the examiner asks for a layer or a hypothesis.
+    wants_analysis: bool,
+    wants_quality: bool,
+    wants_proposal: bool,
+    /// Whether synthesised ridges were on screen in the last frame.
+    showed_ridges: bool,
 }
 
 impl Analyse {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let Some(mark) = shell.mark else { return };
-        self.acev.keys(shell, mark, None);
-        widgets::side_panel(ui, Panel::right("side"), 300.0, |ui| {
-            self.acev.ui(ui, shell, mark, None)
-        });
-        widgets::toolbar(ui, "tools", |ui| self.acev.brush_options(ui));
-        let Some(picture) = shell.picture(mark) else { return };
-        let canvas =
-            widgets::centre(ui, 0, |ui| self.viewer.show(ui, "Latent", &picture, Drag::Tool));
-        self.acev.paint(&canvas, shell, mark);
-        self.acev.brush(&canvas, shell, mark);
+        let Some(mark) = shell.mark.and_then(|id| shell.case.mark(id).ok()).cloned() else {
+            return widgets::centre(ui, 16, |ui| frame::no_latent(ui, shell));
+        };
+        self.turn_to(shell, &mark);
+        shell.analysis();
+
+        let mut adjustments = self.adjusting.take().unwrap_or(mark.adjustments);
+        self.side_panel(ui, shell, &mark, &mut adjustments);
+        self.toolbar(ui, shell, &mark, &mut adjustments);
+        if let Some(tool) = self.editor.tool.rail(ui) {
+            self.take_up(tool);
+        }
+        let analysed = shell.workbench.latest().cloned();
+        self.hovered_hypothesis = strip::show(ui, analysed.as_deref(), &mut shell.options.hypothesis, self.viewer.view);
+        self.wants_analysis |= self.layers.keys(ui) || shell.options.hypothesis.is_some();
+        self.acev.keys(shell, mark.id, self.editor.selected_minutia());
+        self.calibration.dialog(shell, &mark);
+        if let Some(outcome) = self.editor.keys(ui, mark.markup()) {
+            self.carry_out(outcome, shell, &mark);
+        }
+        if std::mem::take(&mut self.wants_proposal) {
+            propose(shell, &mark);
+        }
+        if adjustments != mark.adjustments {
+            if ui.input(|input| input.pointer.any_down()) {
+                self.adjusting = Some(adjustments);
+            } else {
+                shell.edit(mark.id, Edit::Adjust(adjustments));
+            }
+        }
+        widgets::centre(ui, 0, |ui| self.latent(ui, shell, mark.id, adjustments));
+        shell.hint(self.editor.tool.instruction().unwrap_or_else(|| next_step(shell, &mark)));
+    }
+
+    /// Starts afresh when another mark comes up. The layers stay as they were set.
+    fn turn_to(&mut self, shell: &Shell, mark: &Mark) {
+        let subject = Some((shell.case.id.clone(), mark.id));
+        if self.subject == subject {
+            return;
+        }
+        let (mut layers, acev) = (std::mem::take(&mut self.layers), std::mem::take(&mut self.acev));
+        if shell.case.purpose.is_handout() {
+            layers.switch(Layer::Ridges, false);
+        }
+        let tab = if shell.scale(mark.id).is_none() { Tab::Image } else { self.tab };
+        *self = Self { subject, layers, acev, tab, ..Self::default() };
+        if let Some(bounds) = framing(mark.markup()) {
+            self.viewer.fit(bounds);
+        }
+    }
+
+    /// Changes tool, and shows the layer that it draws on.
+    fn take_up(&mut self, tool: Tool) {
+        (self.editor, self.original_only) = (Editor::with(tool), false);
+        match tool {
+            Tool::Polygon | Tool::Freehand | Tool::Hole | Tool::Stroke => self.layers.switch(Layer::Region, true),
+            Tool::Core | Tool::Delta => self.layers.switch(Layer::Singular, true),
+            Tool::Minutia => self.layers.switch(Layer::Minutiae, true),
+            Tool::Select | Tool::Brush | Tool::Ruler => {}
+        }
+    }
+
+    fn shown<'a>(&self, analysed: &'a Analysed, chosen: Option<usize>) -> Option<Shown<'a>> {
+        let index = self.hovered_hypothesis.or(chosen).unwrap_or(0);
+        Some(Shown { analysed, hypothesis: analysed.analysis.hypotheses.get(index)?, ridges: analysed.ridges.get(index)? })
+    }
+
+    fn latent(&mut self, ui: &mut Ui, shell: &mut Shell, id: MarkId, adjustments: Adjustments) {
+        let bare = self.original_only || keys::held(ui, Key::O);
+        let adjusted = shell.picture_with(id, Some(adjustments));
+        // Asked for at all times, so that it is ready the moment the key goes down.
+        let picture = if bare { shell.picture_with(id, None) } else { shell.picture_with(id, None).and(adjusted) };
+        let Some((picture, mark)) = picture.zip(shell.case.mark(id).ok().cloned()) else { return };
+        (self.viewer.view.rotation, self.viewer.view.mirrored) = (adjustments.rotation.to_radians(), adjustments.mirrored);
+        let canvas = self.viewer.show(ui, "Latent", &picture, if bare { Drag::Pans } else { Drag::Tool });
+
+        self.showed_ridges &= !bare;
+        let mut badges = if bare {
+            let turned = Adjustments { rotation: adjustments.rotation, mirrored: adjustments.mirrored, ..Default::default() };
+            [vec![("Original".into(), Color32::WHITE)], frame::display_badges(turned, false)].concat()
+        } else {
+            self.marked(&canvas, shell, &mark);
+            frame::display_badges(adjustments, mark.processed.is_some())
+        };
+        if self.showed_ridges {
+            badges.insert(0, ("Enhanced: a search aid, not evidence. Hold O for the original".into(), ink::YELLOW));
+        }
+        canvas.badges(badges.iter().map(|(text, colour)| (text.as_str(), *colour)));
+        if let Some(scale) = shell.scale(id) {
+            canvas.scale_bar(scale.ppi);
+        }
+    }
+
+    /// Takes the gesture under way, then draws the layers as it leaves them.
+    fn marked(&mut self, canvas: &Canvas, shell: &mut Shell, mark: &Mark) {
+        let wanted = self.wants_analysis || self.hovered_hypothesis.is_some() || !mark.markup().roi.is_empty();
+        let analysed = shell.workbench.latest().filter(|_| wanted).cloned();
+        let mut shown = analysed.as_ref().and_then(|analysed| self.shown(analysed, shell.options.hypothesis));
+        let found = |shown: &Option<Shown>, markup: &Markup| {
+            let visible = shown.as_ref().filter(|_| self.layers.is_on(Layer::Minutiae));
+            visible.map_or(Vec::new(), |shown| shown.found(markup))
+        };
+        let pickable = found(&shown, mark.markup());
+        if self.editor.tool == Tool::Brush {
+            self.acev.brush(canvas, shell, mark.id);
+        } else {
+            let along_ridge = |at: Point| {
+                let flow = |shown: &Shown| shown.hypothesis.flow.orientation(at * shown.analysed.analysis.zoom);
+                Direction::from_degrees(shown.as_ref().map_or(0.0, |shown| flow(shown).degrees()))
+            };
+            let scene = Scene { canvas, markup: mark.markup(), found: &pickable, along_ridge: &along_ridge };
+            if let Some(outcome) = self.editor.interact(&scene) {
+                self.carry_out(outcome, shell, mark);
+            }
+        }
+
+        let preview = self.preview(shell);
+        if let Some((shown, preview)) = shown.as_mut().zip(preview.as_deref()) {
+            (shown.hypothesis, shown.ridges) = (&preview.hypothesis, &preview.ridges);
+        }
+        let stored = shell.case.mark(mark.id).map_or(mark.markup(), Mark::markup);
+        let markup = self.editor.draft().map_or(stored, |(draft, _)| draft);
+        if let Some(shown) = &shown {
+            self.layers.paint_analysis(canvas, shown, markup, &shown.found(markup));
+        }
+        self.showed_ridges = shown.is_some() && self.layers.is_on(Layer::Ridges);
+        self.acev.paint(canvas, shell, mark.id);
+        self.layers.paint_markup(canvas, markup, &shell.case, mark.id);
+        self.editor.paint(canvas, markup);
+    }
+
+    /// The flow and ridges under a core or delta that is being dragged.
+    fn preview(&self, shell: &mut Shell) -> Option<Arc<Preview>> {
+        // An edit that has just ended starts its analysis here, a frame sooner.
+        shell.analysis();
+        let dragged = self.editor.draft().filter(|(_, handle)| handle.is_singular());
+        if let Some((draft, _)) = dragged {
+            shell.workbench.bend(&shell.ctx, draft, shell.options.hypothesis.unwrap_or(0));
+        }
+        shell.workbench.preview(dragged.is_some())
+    }
+
+    fn carry_out(&mut self, outcome: Outcome, shell: &mut Shell, mark: &Mark) {
+        let (markup, view) = match outcome {
+            Outcome::Panned(delta) => {
+                self.viewer.pan(delta);
+                return shell.ctx.request_repaint();
+            }
+            Outcome::Measured(pixels) => {
+                self.editor = Editor::default();
+                self.calibration.ask_length(pixels);
+                return shell.ctx.request_repaint();
+            }
+            Outcome::Accepted(markup) => (markup, View::Machine),
+            Outcome::Marked(markup) if self.showed_ridges => (markup, View::Enhanced),
+            Outcome::Marked(markup) if mark.processed.is_some() => (markup, View::Processed),
+            Outcome::Marked(markup) if mark.adjustments.tones() != Adjustments::default() => (markup, View::Adjusted),
+            Outcome::Marked(markup) => (markup, View::Original),
+        };
+        let placed = markup.minutiae.iter().any(|minutia| mark.findings.placement(minutia.at).is_none());
+        if placed && self.showed_ridges {
+            self.rely_on_ridges(shell, mark);
+        }
+        shell.edit(mark.id, Edit::Markup { markup, view });
+    }
+
+    /// Keeps the synthesised ridges that are on screen in the case, and gives them as a print.
+    fn rely_on_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<Print> {
+        let index = shell.options.hypothesis.unwrap_or(0);
+        let hypothesis = shell.workbench.latest()?.analysis.hypotheses.get(index)?;
+        let print = hypothesis.ridges.to_print(format!("{}-enhanced", mark.label));
+        let Point { x, y } = hypothesis.ridges.clarity.origin;
+        let params = ron::to_string(&shell.params).unwrap_or_default();
+        let parameters = format!("hypothesis {}, top left at ({x}, {y}) at 500 ppi, {params}", index + 1);
+        shell.messages.report(shell.case.rely_on(mark.id, print.clone(), parameters)).map(|()| print)
+    }
+}
+
+/// The region and its singular points, with room around them.
+pub(super) fn framing(markup: &Markup) -> Option<Bounds> {
+    markup.roi.bounds()?;
+    let around = Bounds::around(markup.roi.0.iter().chain(&markup.cores).chain(&markup.deltas).copied())?;
+    let room = around.size() * 0.14;
+    Some(Bounds { min: around.min - room, max: around.max + room })
+}
+
+/// Fills in what the examiner has not marked. What she has marked stands.
+fn propose(shell: &mut Shell, mark: &Mark) {
+    let (case, id, ready) = (shell.case.clone(), mark.id, shell.analysis());
+    let (case_id, markup, params): (_, _, Params) = (case.id.clone(), mark.markup().clone(), shell.params.clone());
+    let work = move || -> Result<Markup, super::workbench::Error> {
+        Ok(match ready {
+            Some(analysis) => analysis.proposed_markup(),
+            None => Analyser::new(case.print(id)?).analyse(&markup, &params, &Progress::default())?.proposed_markup(),
+        })
+    };
+    shell.spawn("Proposing markup", work, move |shell, proposal| {
+        let Some(mark) = shell.case.mark(id).ok().filter(|_| shell.case.id == case_id) else { return };
+        let mut markup = mark.markup().clone();
+        for (own, proposed) in [(&mut markup.roi.0, proposal.roi.0), (&mut markup.cores, proposal.cores), (&mut markup.deltas, proposal.deltas)] {
+            if own.is_empty() {
+                *own = proposed;
+            }
+        }
+        if markup == *mark.markup() {
+            shell.messages.info("Nothing to add to your markup. Delete a part of it to have that part proposed.");
+        } else {
+            shell.edit(id, Edit::Markup { markup, view: View::Machine });
+        }
+    });
+}
+
+fn next_step(shell: &Shell, mark: &Mark) -> &'static str {
+    let markup = mark.markup();
+    if shell.scale(mark.id).is_none() {
+        "Give the scale first: measure a ruler in the image (K), or type it under Image."
+    } else if shell.case.original(mark.image).is_ok_and(|original| original.imageless) {
+        "This file holds minutiae and no image. Search with them (Ctrl+F)."
+    } else if markup.roi.is_empty() {
+        "Outline the friction ridges (P or F), or let the software propose the markup (A)."
+    } else if matches!(shell.workbench.current(), Some(Err(_))) {
+        "This region cannot be analysed: the reason is under Layers."
+    } else if markup.cores.is_empty() && markup.deltas.is_empty() {
+        "Mark any core (C) or delta (D) that you can see, then search (Ctrl+F)."
+    } else if shell.case.searches_of(mark.id).next().is_none() {
+        "Check the ridges against the original (hold O), drag a core or delta to correct the flow, then search (Ctrl+F)."
+    } else {
+        "Adjust the markup and search again (Ctrl+F), or go on to Compare."
     }
 }

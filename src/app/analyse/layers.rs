@@ -1,0 +1,216 @@
+//! The layers over the latent: their switches, and how each is drawn.
+
+use egui::{Color32, Key, Modifiers, Slider, Stroke, Ui, vec2};
+
+use crate::analysis::Hypothesis;
+use crate::app::kit::theme::{self, ink};
+use crate::app::kit::{Canvas, Picture, keys, widgets};
+use crate::app::workbench::Analysed;
+use crate::casework::{MarkId, Record};
+use crate::flow::Element;
+use crate::geometry::Point;
+use crate::print::{Markup, Minutia};
+use crate::ridges::Clarity;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    Region,
+    Singular,
+    Elements,
+    Groups,
+    Consensus,
+    Flow,
+    Ridges,
+    Minutiae,
+    Clarity,
+}
+
+const FLOW: Color32 = ink::ORANGE;
+const FOUND: Color32 = ink::SKY;
+const SINGULAR: Color32 = ink::VERMILION;
+
+/// In the order of the analysis, with the colour of its swatch and what it shows.
+const LAYERS: [(Layer, &str, Color32, &str); 9] = [
+    (Layer::Region, "Region", ink::YELLOW, "The outline that is analysed, its holes and your flow strokes"),
+    (Layer::Singular, "Cores and deltas", SINGULAR, "Yours are solid; those that the hypothesis adds are faint"),
+    (Layer::Elements, "Orientation elements", ink::PURPLE, "Every direction found in each block, of ridges and background alike"),
+    (Layer::Groups, "Groups", ink::BLUE, "Elements that continue one another, a colour for each group"),
+    (Layer::Consensus, "Consensus set", ink::GREEN, "The elements that agree with the hypothesis"),
+    (Layer::Flow, "Flow", FLOW, "The ridge flow of the hypothesis"),
+    (Layer::Ridges, "Enhanced ridges", Color32::from_rgb(250, 246, 232), "Synthesised along the flow: a search aid, not evidence"),
+    (Layer::Minutiae, "Minutiae", FOUND, "The software's are blue, and faint when doubtful; yours have their GYRO colour"),
+    (Layer::Clarity, "Clarity", Color32::from_rgb(0, 255, 0), "The software's estimate, in the six EFS colours"),
+];
+
+/// Whether each layer is on, and its opacity.
+pub struct Layers([(bool, f32); 9]);
+
+impl Default for Layers {
+    fn default() -> Self {
+        Self(LAYERS.map(|(layer, ..)| match layer {
+            Layer::Region | Layer::Singular | Layer::Minutiae => (true, 1.0),
+            Layer::Ridges => (true, 0.85),
+            Layer::Clarity => (false, 0.4),
+            _ => (false, 1.0),
+        }))
+    }
+}
+
+/// The hypothesis on screen.
+pub struct Shown<'a> {
+    pub analysed: &'a Analysed,
+    pub hypothesis: &'a Hypothesis,
+    pub ridges: &'a Picture,
+}
+
+impl Shown<'_> {
+    /// The software's minutiae, in image pixels.
+    pub fn found(&self, markup: &Markup) -> Vec<Minutia> {
+        let scale = self.analysed.analysis.zoom.recip();
+        let all = self.hypothesis.ridges.minutiae.iter().map(|each| Minutia { at: each.at * scale, ..*each });
+        let spoken_for = || markup.minutiae.iter().map(|own| own.at).chain(markup.no_minutiae.iter().copied());
+        all.filter(|each| spoken_for().all(|at| at.distance(each.at) > 0.5)).collect()
+    }
+}
+
+impl Layers {
+    pub fn is_on(&self, layer: Layer) -> bool {
+        let (on, opacity) = self.0[layer as usize];
+        on && opacity > 0.0
+    }
+
+    pub fn switch(&mut self, layer: Layer, on: bool) {
+        self.0[layer as usize].0 = on;
+    }
+
+    /// True when a layer was switched.
+    pub fn keys(&mut self, ui: &Ui) -> bool {
+        let by_digit = keys::DIGITS.iter().position(|&key| keys::chord(ui, Modifiers::ALT, key));
+        let index = by_digit.or(keys::pressed(ui, Key::E).then_some(Layer::Ridges as usize));
+        index.and_then(|index| self.0.get_mut(index)).map(|(on, _)| *on ^= true).is_some()
+    }
+
+    /// True when a layer was switched or faded.
+    pub fn ui(&mut self, ui: &mut Ui) -> bool {
+        let before = self.0;
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.spacing_mut().slider_width = 76.0;
+            for (index, ((_, name, colour, meaning), (on, opacity))) in LAYERS.into_iter().zip(&mut self.0).enumerate() {
+                ui.horizontal(|ui| {
+                    swatch(ui, vec2(3.0, 15.0), colour);
+                    ui.checkbox(on, name).on_hover_text(format!("{meaning}  (Alt+{})", index + 1));
+                    widgets::trailing(ui, |ui| {
+                        ui.spacing_mut().interact_size.y = 16.0;
+                        let fader = Slider::new(opacity, 0.0..=1.0).show_value(false);
+                        ui.add_enabled(*on, fader).accessible_name(format!("{name} opacity"));
+                    });
+                });
+            }
+        });
+        if self.is_on(Layer::Clarity) {
+            clarity_legend(ui);
+        }
+        self.0 != before
+    }
+
+    fn canvas(&self, layer: Layer, canvas: &Canvas) -> Option<Canvas> {
+        self.is_on(layer).then(|| canvas.faded(self.0[layer as usize].1))
+    }
+
+    /// What the software made of the mark.
+    pub fn paint_analysis(&self, canvas: &Canvas, shown: &Shown, markup: &Markup, found: &[Minutia]) {
+        let Shown { analysed, hypothesis, ridges } = shown;
+        let analysis = &analysed.analysis;
+        for (layer, picture) in [(Layer::Ridges, *ridges), (Layer::Clarity, &analysed.clarity)] {
+            self.canvas(layer, canvas).inspect(|canvas| canvas.picture(picture, 1.0));
+        }
+        let fields = canvas.in_pixels_of(analysis.zoom);
+        let chosen = |indices: &[usize]| -> Vec<&Element> {
+            indices.iter().filter_map(|&index| analysis.elements.get(index)).collect()
+        };
+        if let Some(canvas) = self.canvas(Layer::Elements, &fields) {
+            paint_elements(&canvas, &analysis.elements, ink::PURPLE);
+        }
+        if let Some(canvas) = self.canvas(Layer::Groups, &fields) {
+            for (index, group) in analysis.groups.iter().enumerate() {
+                paint_elements(&canvas, chosen(group), ink::series(index));
+            }
+        }
+        if let Some(canvas) = self.canvas(Layer::Consensus, &fields) {
+            paint_elements(&canvas, chosen(&hypothesis.consensus), ink::GREEN);
+        }
+        if let Some(canvas) = self.canvas(Layer::Flow, &fields) {
+            for stroke in [Stroke::new(3.2, ink::HALO), Stroke::new(1.6, FLOW)] {
+                canvas.flow(&hypothesis.flow, 15.0, stroke, |at| analysis.region.contains(at));
+            }
+        }
+        if let Some(canvas) = self.canvas(Layer::Minutiae, canvas) {
+            let doubtful = canvas.faded(0.4);
+            for minutia in found {
+                let canvas = if minutia.confidence >= Minutia::CONFIDENT { &canvas } else { &doubtful };
+                canvas.minutia(minutia, FOUND);
+            }
+        }
+        if let Some(canvas) = self.canvas(Layer::Singular, &fields.faded(0.5)) {
+            // A hypothesis lists the marked points first.
+            let singular = &hypothesis.singular;
+            singular.cores.iter().skip(markup.cores.len()).for_each(|&at| canvas.core(at, SINGULAR));
+            singular.deltas.iter().skip(markup.deltas.len()).for_each(|&at| canvas.delta(at, SINGULAR));
+        }
+    }
+
+    /// What the examiner marked.
+    pub fn paint_markup(&self, canvas: &Canvas, markup: &Markup, record: &Record, mark: MarkId) {
+        if let Some(canvas) = self.canvas(Layer::Region, canvas) {
+            let holes = markup.holes.iter().map(|hole| (hole, ink::PURPLE));
+            for (outline, colour) in holes.chain([(&markup.roi, ink::YELLOW)]) {
+                canvas.outline(outline, colour);
+                outline.0.iter().for_each(|&vertex| canvas.dot(vertex, 2.0, colour));
+            }
+            markup.strokes.iter().for_each(|stroke| canvas.line(stroke, ink::GREEN));
+        }
+        if let Some(canvas) = self.canvas(Layer::Minutiae, canvas) {
+            for minutia in &markup.minutiae {
+                let [red, green, blue] = record.gyro(mark, minutia).rgb();
+                canvas.minutia(minutia, Color32::from_rgb(red, green, blue));
+            }
+        }
+        if let Some(canvas) = self.canvas(Layer::Singular, canvas) {
+            markup.cores.iter().for_each(|&at| canvas.core(at, SINGULAR));
+            markup.deltas.iter().for_each(|&at| canvas.delta(at, SINGULAR));
+            let is_virtual = |at: &&Point| !markup.roi.is_empty() && !markup.roi.contains(**at);
+            for &at in markup.cores.iter().chain(&markup.deltas).filter(is_virtual) {
+                canvas.label(at, "virtual", Color32::WHITE);
+            }
+        }
+    }
+}
+
+/// The stronger an element, the longer its stroke.
+fn paint_elements<'a>(canvas: &Canvas, elements: impl IntoIterator<Item = &'a Element>, colour: Color32) {
+    for element in elements {
+        let length = 7.0 + 8.0 * element.strength;
+        for stroke in [Stroke::new(3.4, ink::HALO), Stroke::new(1.8, colour)] {
+            canvas.tick(element.at, element.orientation, length, stroke);
+        }
+    }
+}
+
+fn swatch(ui: &mut Ui, size: egui::Vec2, colour: Color32) {
+    let (_, rect) = ui.allocate_space(size);
+    ui.painter().rect(rect, 2, colour, (1.0, theme::palette(ui).line), egui::StrokeKind::Outside);
+}
+
+fn clarity_legend(ui: &mut Ui) {
+    egui::Grid::new("clarity").min_row_height(14.0).min_col_width(0.0).spacing([6.0, 2.0]).show(ui, |ui| {
+        for pair in Clarity::ALL.chunks(2) {
+            for level in pair {
+                let [red, green, blue] = level.rgb();
+                swatch(ui, vec2(10.0, 10.0), Color32::from_rgb(red, green, blue));
+                ui.small(level.label());
+            }
+            ui.end_row();
+        }
+    });
+}

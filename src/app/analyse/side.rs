@@ -1,0 +1,107 @@
+//! The side panel of Analyse: layers, image and ACE-V.
+
+use egui::{Panel, Ui};
+
+use super::editor::Editor;
+use super::tool::Tool;
+use super::{Analyse, adjust};
+use crate::analysis::Method;
+use crate::app::Shell;
+use crate::app::kit::{theme, widgets};
+use crate::casework::{Adjustments, Edit, Mark, Purpose, View};
+use crate::formats;
+use crate::print::{Markup, Minutia};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Layers,
+    Image,
+    AceV,
+}
+
+impl Analyse {
+    pub(super) fn side_panel(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark, adjustments: &mut Adjustments) {
+        widgets::side_panel(ui, Panel::right("side"), 300.0, |ui| {
+            ui.add_space(-4.0);
+            widgets::tabs(ui, &mut self.tab, &[(Tab::Layers, "Layers"), (Tab::Image, "Image"), (Tab::AceV, "ACE-V")]);
+            ui.push_id(self.tab as u8, |ui| {
+                widgets::scrolling(ui, |ui| match self.tab {
+                    Tab::Layers => {
+                        self.wants_analysis |= self.layers.ui(ui);
+                        self.findings(ui, shell, mark);
+                        self.exports(ui, shell, mark);
+                    }
+                    Tab::Image => {
+                        if self.calibration.ui(ui, shell, mark) {
+                            self.editor = Editor::with(Tool::Ruler);
+                        }
+                        adjust::tones(ui, adjustments);
+                        original(ui, shell, mark);
+                    }
+                    Tab::AceV => self.acev.ui(ui, shell, mark.id, self.editor.selected_minutia()),
+                });
+            });
+        });
+    }
+
+    fn findings(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+        let palette = theme::palette(ui);
+        widgets::section(ui, "Analysis");
+        widgets::choice(ui, "Method", &mut shell.params.method, Method::ALL.iter().map(|&method| (method, method)));
+        if let Some(Err(error)) = shell.workbench.current() {
+            widgets::notice(ui, palette.warning, error);
+        }
+        let Some(analysed) = shell.workbench.latest().cloned() else { return };
+        let analysis = &analysed.analysis;
+        analysis.warnings.iter().for_each(|warning| widgets::notice(ui, palette.warning, warning));
+
+        // The value decision is the examiner's: the software's view comes after it, or on request.
+        if self.wants_quality || mark.findings.value.is_some() || shell.case.purpose == Purpose::Practice {
+            widgets::fact(ui, "Quality for searching", format!("{:.0} of 100", analysis.quality));
+            let (_, bar) = ui.allocate_space(egui::vec2(ui.available_width(), 3.0));
+            widgets::meter(ui, bar, analysis.quality / 100.0, palette.accent);
+        } else {
+            let why = "Withheld until you have decided the mark's value, so as not to sway you";
+            let ask = |ui: &mut Ui| ui.button("Show").accessible_name("Show quality").on_hover_text(why).clicked();
+            self.wants_quality = widgets::row(ui, "Quality for searching", ask);
+        }
+        let square_mm = analysis.region.area() * (25.4 / crate::print::ANALYSIS_PPI).powi(2);
+        widgets::fact(ui, "Region", format!("{square_mm:.0} mm²"));
+        let Some(shown) = self.shown(&analysed, shell.options.hypothesis) else { return };
+        let mut found = shown.found(mark.markup());
+        found.retain(|minutia| minutia.confidence >= Minutia::CONFIDENT);
+        widgets::fact(ui, "Minutiae", format!("{} yours, {} proposed", mark.markup().minutiae.len(), found.len()));
+        let accept = ui.add_enabled(!found.is_empty(), egui::Button::new("Accept proposed minutiae"));
+        if accept.on_hover_text("Makes the software's confident minutiae part of your analysis").clicked() {
+            let mut markup = mark.markup().clone();
+            found.into_iter().for_each(|minutia| _ = super::handle::Handle::Found(minutia).adopt(&mut markup));
+            shell.edit(mark.id, Edit::Markup { markup, view: View::Machine });
+        }
+    }
+
+    fn exports(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+        widgets::section(ui, "Export");
+        ui.horizontal(|ui| {
+            if ui.button("Markup…").clicked() {
+                let file = shell.case.original(mark.image).map_or(&mark.label, |original| &original.file_name);
+                let (name, markup): (_, Markup) = (formats::markup_path(file.as_ref()), mark.markup().clone());
+                shell.export(&name.to_string_lossy(), move |path| formats::write_markup(path, &markup));
+            }
+            if ui.add_enabled(shell.workbench.latest().is_some(), egui::Button::new("Enhanced image…")).clicked()
+                && let Some(print) = self.rely_on_ridges(shell, mark)
+            {
+                let ppi = print.scale.map(|scale| scale.ppi);
+                shell.export(&format!("{}.png", print.name), move |path| formats::write_image(path, &print.pixels, ppi));
+            }
+        });
+    }
+}
+
+fn original(ui: &mut Ui, shell: &Shell, mark: &Mark) {
+    let Ok(original) = shell.case.original(mark.image) else { return };
+    widgets::section(ui, "Original, never changed");
+    widgets::fact(ui, "File", &original.file_name);
+    widgets::fact(ui, "Pixels", format!("{} × {}", original.size.0, original.size.1));
+    widgets::fact(ui, "SHA-256", format!("{}…", original.sha256.short()));
+}

@@ -1,0 +1,84 @@
+//! Choosing the mark to work on, and saying how it is shown.
+
+use egui::{Color32, Key, Ui};
+
+use crate::app::Shell;
+use crate::app::kit::theme::ink;
+use crate::app::kit::{Icon, keys, widgets};
+use crate::casework::{Adjustments, MarkId};
+
+/// A button that names the current mark and offers the others. Page Up and Page Down step through them.
+pub fn mark_menu(ui: &mut Ui, shell: &mut Shell) {
+    let marks: Vec<(MarkId, String)> = shell.case.latents().map(|mark| (mark.id, mark.label.clone())).collect();
+    let Some(place) = marks.iter().position(|(id, _)| Some(*id) == shell.mark) else { return };
+    let mut chosen = None;
+    let short: String = marks[place].1.chars().take(24).collect();
+    widgets::menu(ui, &format!("Mark: {short}"), |ui| {
+        egui::ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
+            for (index, (id, label)) in marks.iter().enumerate() {
+                if ui.selectable_label(index == place, label).clicked() {
+                    chosen = Some(*id);
+                }
+            }
+        });
+        ui.separator();
+        if ui.button("Another mark on this image").clicked() {
+            chosen = add_mark(shell, marks[place].0);
+        }
+        if ui.button("Open latents…").clicked() {
+            super::menus::ask_for_latents(shell);
+        }
+    });
+    for (key, step) in [(Key::PageDown, 1), (Key::PageUp, marks.len() - 1)] {
+        if keys::pressed(ui, key) {
+            chosen = Some(marks[(place + step) % marks.len()].0);
+        }
+    }
+    if chosen.is_some() {
+        (shell.mark, shell.against) = (chosen, None);
+        ui.request_repaint();
+    }
+}
+
+/// The new mark shares the image's calibration, and nothing else.
+fn add_mark(shell: &mut Shell, beside: MarkId) -> Option<MarkId> {
+    let beside = shell.case.mark(beside).ok()?.clone();
+    let siblings: Vec<_> = shell.case.marks.iter().filter(|mark| mark.image == beside.image).collect();
+    let label = format!("{} ({})", siblings.first()?.label, siblings.len() + 1);
+    let added = shell.messages.report(shell.case.add_mark(beside.image, label, None))?;
+    let crate::print::Markup { ppi, ppi_estimated, .. } = *beside.markup();
+    let markup = crate::print::Markup { ppi, ppi_estimated, ..Default::default() };
+    shell.edit(added, crate::casework::Edit::Markup { markup, view: crate::casework::View::Original });
+    Some(added)
+}
+
+/// Fills the space where a page needs a latent and the case has none.
+pub fn no_latent(ui: &mut Ui, shell: &mut Shell) {
+    if let Some(doing) = shell.doing() {
+        return widgets::empty_state(ui, Icon::Logo, &format!("{doing}…"), "", |_| ());
+    }
+    let text = "Drop an image, a transaction or a case on this window. The original is never changed.";
+    widgets::empty_state(ui, Icon::Logo, "Open a latent to begin", text, |ui| {
+        if widgets::primary(ui, "Open latents…", true).clicked() {
+            super::menus::ask_for_latents(shell);
+        }
+        if ui.button("Open the practice case").clicked() {
+            shell.open_practice();
+        }
+    });
+}
+
+/// What must stay in view about a print that is not shown as it was received.
+pub fn display_badges(adjustments: Adjustments, processed: bool) -> Vec<(String, Color32)> {
+    let toned = Adjustments { inverted: false, ..adjustments.tones() } != Adjustments::default();
+    [
+        (adjustments.mirrored, "Mirrored".into(), ink::ORANGE),
+        (adjustments.inverted, "Tones reversed".into(), ink::ORANGE),
+        (processed, "Processed copy".into(), ink::ORANGE),
+        (toned, "Tones adjusted".into(), Color32::WHITE),
+        (adjustments.rotation != 0.0, format!("Turned {:.0}°", adjustments.rotation), Color32::WHITE),
+    ]
+    .into_iter()
+    .filter_map(|(applies, text, colour)| applies.then_some((text, colour)))
+    .collect()
+}
