@@ -4,6 +4,7 @@
 //! only what follows it: region, orientation elements, flow hypotheses, ridges.
 
 mod analyser;
+mod enhanced;
 mod evidence;
 mod flow_fields;
 mod global;

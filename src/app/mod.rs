@@ -8,14 +8,21 @@ mod analyse;
 mod chart;
 mod compare;
 mod displays;
+mod evaluate;
 mod frame;
+mod gallery;
 pub mod kit;
 mod lab;
+mod practice;
+mod preferences;
 mod report;
 mod review;
+mod search;
 mod shell;
+mod source;
 mod storage;
 mod train;
+mod workbench;
 
 use std::path::PathBuf;
 
@@ -59,10 +66,13 @@ macro_rules! pages {
 // The examiner's path comes first, left to right; the rest stand beside it.
 pages! {
     Analyse => analyse: analyse::Analyse,
+    Search => search: search::Search,
     Compare => compare: compare::Compare,
     Report => report: report::Report,
     Review => review: review::Review,
     Train => train: train::Train,
+    Evaluate => evaluate: evaluate::Evaluate,
+    Gallery => gallery: gallery::Gallery,
     Lab => lab: lab::Lab,
 }
 
@@ -99,7 +109,13 @@ pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
     // Dithering would add noise to evidence.
     let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext| -> Result<Box<dyn eframe::App>, _> {
-        Ok(Box::new(App::new(&context.egui_ctx, options)))
+        let practice = options.file.is_none();
+let mut app = App::new(&context.egui_ctx, options);
+if practice {
+// Made while the user looks around, so that the first search need not wait for it.
+app.shell.open_practice_gallery();
+}
+Ok(Box::new(app))
     };
     eframe::run_native("Ridgeline", native, Box::new(create))
         .map_err(|error| Error::Window(error.to_string()))
@@ -115,7 +131,10 @@ impl App {
     pub fn new(ctx: &Context, options: Options) -> Self {
         kit::theme::install(ctx);
         let mut shell = Shell::new(ctx, &options);
-        shell.open(options.file.into_iter().collect());
+        match options.file {
+Some(file) => shell.open(vec![file]),
+None => shell.open_practice(),
+}
         Self { shell, frame: frame::Frame::default(), pages: Pages::default() }
     }
 }
@@ -125,7 +144,9 @@ impl eframe::App for App {
         let shell = &mut self.shell;
         shell.begin_frame();
         self.frame.ui(ui, shell);
-        self.pages.train.guide(ui, shell);
+        self.pages.search.tick(shell);
+self.pages.gallery.tick(shell);
+self.pages.train.guide(ui, shell);
         self.pages.ui(ui, shell);
         shell.end_frame();
     }

@@ -3,12 +3,20 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use std::sync::Arc;
+
 use egui::Context;
 
 use super::displays::Displays;
 use super::kit::{Ask, Chooser, Job, Messages, Picture};
 use super::storage::{Event, Storage, Task};
-use super::{Options, Page};
+use super::preferences::Preferences;
+use super::source::Source;
+use super::workbench::Workbench;
+use super::{Options, Page, practice};
+use crate::analysis::{Analysis, Params};
+use crate::matching::SearchOptions;
+use crate::print::Scale;
 use crate::casework::{self, Adjustments, Case, Command, Edit, Evidence, MarkId, Purpose};
 
 /// What a background task does to the window when it ends.
@@ -27,7 +35,17 @@ pub struct Shell {
     pub page: Page,
     /// The scale of prints whose files state none.
     pub ppi: Option<f32>,
-    pub messages: Messages,
+    pub params: Params,
+pub options: SearchOptions,
+pub(super) workbench: Workbench,
+pub(super) source: Source,
+pub(super) preferences: Preferences,
+/// The preferences' file, and what it holds.
+stored_preferences: (PathBuf, Preferences),
+pub(super) wants_search: bool,
+/// Files dropped on the window in this frame, for a page to claim. The rest are opened.
+pub(super) dropped: Vec<PathBuf>,
+pub messages: Messages,
     pub chooser: Chooser,
     /// The case's own file, and the revision that it holds.
     pub(super) file: Option<(PathBuf, usize)>,
@@ -42,7 +60,10 @@ pub struct Shell {
 
 impl Shell {
     pub(super) fn new(ctx: &Context, options: &Options) -> Self {
-        let user = std::env::var("USER").or_else(|_| std::env::var("USERNAME"));
+        let path = Preferences::path(&options.data_folder);
+let preferences = Preferences::read(&path);
+ctx.set_theme(preferences.appearance);
+ctx.set_zoom_factor(preferences.magnification);
         let mut shell = Self {
             ctx: ctx.clone(),
             case: Case::default(),
@@ -50,7 +71,8 @@ impl Shell {
             against: None,
             page: Page::Analyse,
             ppi: options.ppi,
-            messages: Messages::default(),
+            params: Params::default(), options: SearchOptions::default(), workbench: Workbench::default(), source: Source::default(), stored_preferences: (path, preferences.clone()), preferences, wants_search: false, dropped: Vec::new(),
+messages: Messages::default(),
             chooser: Chooser::new(options.desktop_dialogs),
             file: None,
             storage: Storage::new(options.data_folder.clone()),
@@ -60,7 +82,7 @@ impl Shell {
             export: None,
             displays: Displays::default(),
         };
-        shell.case.examiner = user.unwrap_or_default();
+        shell.case.examiner = shell.preferences.examiner.clone();
         shell.new_case();
         shell
     }
@@ -89,7 +111,48 @@ impl Shell {
         self.apply(Command::Edit(mark, edit))
     }
 
-    /// A mark with its display adjustments, once it is rendered.
+    /// The scale in force for a mark.
+pub fn scale(&self, mark: MarkId) -> Option<Scale> {
+let mark = self.case.mark(mark).ok()?;
+Scale::in_force(self.case.original(mark.image).ok()?.scale, mark.markup())
+}
+
+/// Whether a mark came as minutiae alone.
+pub fn is_imageless(&self, mark: MarkId) -> bool {
+let original = self.case.mark(mark).and_then(|mark| self.case.original(mark.image));
+original.is_ok_and(|original| original.imageless)
+}
+
+/// The analysis of the current mark as it is marked now, once that is ready. Asking starts it.
+pub fn analysis(&mut self) -> Option<Arc<Analysis>> {
+let Some(mark) = self.mark.filter(|&mark| !self.is_imageless(mark)) else {
+self.workbench = Workbench::default();
+return None;
+};
+if self.workbench.follow(&self.ctx, &self.case, mark, &self.params) {
+self.options.hypothesis = None;
+}
+Some(self.workbench.current()?.ok()?.analysis.clone())
+}
+
+/// Turns to Search and searches the current mark.
+pub fn search(&mut self) {
+self.wants_search = true;
+self.go(Page::Search);
+}
+
+/// Opens a fresh practice case.
+pub fn open_practice(&mut self) {
+let examiner = self.case.examiner.clone();
+self.spawn("Making the practice case", move || practice::case(&examiner), |shell, case| shell.replace_case(case, None));
+}
+
+/// The name of the gallery print that a practice mark comes from, if the gallery has it.
+pub fn practice_mate(&self, mark: MarkId) -> Option<String> {
+practice::mate(&self.case, mark)
+}
+
+/// A mark with its display adjustments, once it is rendered.
     pub fn picture(&mut self, mark: MarkId) -> Option<Picture> {
         let adjustments = self.case.mark(mark).ok()?.adjustments;
         self.picture_with(mark, Some(adjustments))
@@ -160,6 +223,7 @@ impl Shell {
         self.file = file.map(|path| (path, case.revision()));
         (self.case, self.mark, self.against) = (case, None, None);
         self.displays = Displays::default();
+self.options = SearchOptions::default();
         self.settle_marks();
         self.go(Page::Analyse);
     }
@@ -203,7 +267,8 @@ impl Shell {
             };
             self.replace_case(case, None);
         }
-        let mut added = Vec::new();
+        let was_empty = self.case.marks.is_empty();
+let mut added = Vec::new();
         for evidence in latents {
             let name = &evidence.item.name;
             evidence
@@ -213,7 +278,11 @@ impl Shell {
                 .for_each(|text| self.messages.error(format!("{name}: {text}")));
             added.extend(self.messages.report(self.case.add_latent(evidence)));
         }
-        (self.mark, self.against) = (added.first().copied(), None);
+        if was_empty {
+// Merely looking at a file leaves no work to recover.
+self.storage.push(Task::Skip(self.case.clone()));
+}
+(self.mark, self.against) = (added.first().copied(), None);
         self.go(Page::Analyse);
     }
 
@@ -243,7 +312,23 @@ impl Shell {
         self.settle_marks();
     }
 
-    pub(super) fn end_frame(&mut self) {
+    fn store_preferences(&mut self) {
+self.preferences.magnification = self.ctx.zoom_factor();
+if !self.ctx.text_edit_focused() {
+self.preferences.examiner.clone_from(&self.case.examiner);
+}
+if self.preferences != self.stored_preferences.1 && self.tasks.is_empty() {
+self.stored_preferences.1 = self.preferences.clone();
+let (path, preferences) = self.stored_preferences.clone();
+self.spawn("Saving preferences", move || preferences.write(&path), |_, ()| ());
+}
+}
+
+pub(super) fn end_frame(&mut self) {
+let dropped = std::mem::take(&mut self.dropped);
+self.open(dropped);
+self.poll_gallery();
+self.store_preferences();
         self.storage.keep(&self.case);
         match self.messages.report(self.storage.poll(&self.ctx)).flatten() {
             Some(Event::Saved { case_id, revision, path }) => {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Key, TextEdit, Ui};
 
-use super::kit::{Ask, Icon, Job, widgets};
+use super::kit::{self, Ask, Icon, Job, widgets};
 use super::{Shell, practice};
 use crate::casework::Purpose;
 use crate::gallery::{Error, Gallery, Summary};
@@ -78,7 +78,7 @@ impl Shell {
     }
 
     pub(super) fn open_practice_gallery(&mut self) {
-        self.change_gallery(|progress| OpenGallery::new(practice::gallery(progress)?, true));
+        self.change_gallery(|progress| OpenGallery::new(kit::apart(|| practice::gallery(progress))?, true));
     }
 
     fn change_gallery(&mut self, open: impl FnOnce(&Progress) -> Result<OpenGallery, Error> + Send + 'static) {

@@ -124,11 +124,11 @@ impl Analysed {
         let analysis = analyser.analyse(markup, params, progress)?;
         progress.check()?;
         let ridges = analysis.hypotheses.par_iter().map(|each| ridge_picture(each, analysis.zoom)).collect();
-        let clarity = Picture::field(&analysis.clarity, analysis.zoom, |at, level| {
+        let clarity = Picture::placed_field(&analysis.clarity, analysis.zoom, |at, level| {
             let [red, green, blue] = level.rgb();
             if analysis.region.contains(at) { Color32::from_rgb(red, green, blue) } else { Color32::TRANSPARENT }
         });
-        Ok(Self { ridges, clarity: clarity.with_square_pixels(), analysis: Arc::new(analysis) })
+        Ok(Self { ridges, clarity, analysis: Arc::new(analysis) })
     }
 }
 
@@ -138,7 +138,7 @@ fn ridge_picture(hypothesis: &Hypothesis, zoom: f32) -> Picture {
     const RIDGE: [f32; 3] = [14.0, 30.0, 66.0];
     const VALLEY: [f32; 3] = [250.0, 246.0, 232.0];
     let clarity = &hypothesis.ridges.clarity;
-    Picture::field(&hypothesis.ridges.enhanced(), zoom, |at, &wave| {
+    Picture::placed_field(&hypothesis.ridges.enhanced(), zoom, |at, &wave| {
         let cover = clarity.sample(at).max(wave.abs()).min(1.0);
         let valley = ((cover + wave) / 2.0).clamp(0.0, cover);
         let [red, green, blue] = [0, 1, 2].map(|part| (RIDGE[part] * (cover - valley) + VALLEY[part] * valley) as u8);

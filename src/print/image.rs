@@ -4,7 +4,7 @@ use image::DynamicImage;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{Markup, Scale, ScaleSource};
+use super::{Markup, Scale};
 
 /// A decoded friction-ridge image. Clones share the pixels.
 #[derive(Debug, Clone)]
@@ -20,9 +20,7 @@ pub struct Print {
 impl Print {
     /// The scale in force: the markup's calibration if it has one, else the print's own.
     pub fn scale_with(&self, markup: &Markup) -> Option<Scale> {
-        let source =
-            if markup.ppi_estimated { ScaleSource::Estimate } else { ScaleSource::Calibration };
-        markup.ppi.map_or(self.scale, |ppi| Scale::new(ppi, source))
+        Scale::in_force(self.scale, markup)
     }
 
     /// One channel of the whole image, from 0 (black) to 1 (white).

@@ -33,6 +33,13 @@ impl Scale {
         Self::BELIEVABLE_PPI.contains(&ppi).then_some(Self { ppi, source })
     }
 
+    /// The markup's calibration if it has one, else the scale that the print `stated`.
+    pub fn in_force(stated: Option<Self>, markup: &super::Markup) -> Option<Self> {
+        let source =
+            if markup.ppi_estimated { ScaleSource::Estimate } else { ScaleSource::Calibration };
+        markup.ppi.map_or(stated, |ppi| Self::new(ppi, source))
+    }
+
     /// Analysis pixels per image pixel.
     pub fn zoom(self) -> f32 {
         ANALYSIS_PPI / self.ppi

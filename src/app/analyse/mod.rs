@@ -21,7 +21,7 @@ use super::{Shell, acev, frame};
 use crate::analysis::{Analyser, Params};
 use crate::casework::{Adjustments, Edit, Mark, MarkId, View};
 use crate::geometry::{Bounds, Direction, Point};
-use crate::print::{Markup, Print};
+use crate::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
 use crate::progress::Progress;
 use editor::{Editor, Outcome, Scene};
 use layers::{Layer, Layers, Shown};
@@ -218,15 +218,16 @@ impl Analyse {
         shell.edit(mark.id, Edit::Markup { markup, view });
     }
 
-    /// Keeps the synthesised ridges that are on screen in the case, and gives them as a print.
-    fn rely_on_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<Print> {
+    /// Keeps the chosen hypothesis's synthesised ridges in the case.
+fn rely_on_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<()> {
         let index = shell.options.hypothesis.unwrap_or(0);
         let hypothesis = shell.workbench.latest()?.analysis.hypotheses.get(index)?;
-        let print = hypothesis.ridges.to_print(format!("{}-enhanced", mark.label));
-        let Point { x, y } = hypothesis.ridges.clarity.origin;
+        let bounds = hypothesis.ridges.clarity.bounds();
+let print = Print { name: format!("{}-enhanced", mark.label), pixels: Arc::new(hypothesis.enhanced_image(bounds).into()), scale: Scale::new(ANALYSIS_PPI, ScaleSource::File) };
+let Point { x, y } = bounds.min;
         let params = ron::to_string(&shell.params).unwrap_or_default();
         let parameters = format!("hypothesis {}, top left at ({x}, {y}) at 500 ppi, {params}", index + 1);
-        shell.messages.report(shell.case.rely_on(mark.id, print.clone(), parameters)).map(|()| print)
+        shell.messages.report(shell.case.rely_on(mark.id, print, parameters))
     }
 }
 
@@ -268,7 +269,7 @@ fn next_step(shell: &Shell, mark: &Mark) -> &'static str {
     let markup = mark.markup();
     if shell.scale(mark.id).is_none() {
         "Give the scale first: measure a ruler in the image (K), or type it under Image."
-    } else if shell.case.original(mark.image).is_ok_and(|original| original.imageless) {
+    } else if shell.is_imageless(mark.id) {
         "This file holds minutiae and no image. Search with them (Ctrl+F)."
     } else if markup.roi.is_empty() {
         "Outline the friction ridges (P or F), or let the software propose the markup (A)."

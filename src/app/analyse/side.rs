@@ -10,7 +10,8 @@ use crate::app::Shell;
 use crate::app::kit::{theme, widgets};
 use crate::casework::{Adjustments, Edit, Mark, Purpose, View};
 use crate::formats;
-use crate::print::{Markup, Minutia};
+use crate::geometry::{Bounds, Point};
+use crate::print::{ANALYSIS_PPI, Markup, Minutia};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tab {
@@ -66,7 +67,7 @@ impl Analyse {
             let ask = |ui: &mut Ui| ui.button("Show").accessible_name("Show quality").on_hover_text(why).clicked();
             self.wants_quality = widgets::row(ui, "Quality for searching", ask);
         }
-        let square_mm = analysis.region.area() * (25.4 / crate::print::ANALYSIS_PPI).powi(2);
+        let square_mm = analysis.region.area() * (25.4 / ANALYSIS_PPI).powi(2);
         widgets::fact(ui, "Region", format!("{square_mm:.0} mm²"));
         let Some(shown) = self.shown(&analysed, shell.options.hypothesis) else { return };
         let mut found = shown.found(mark.markup());
@@ -88,14 +89,23 @@ impl Analyse {
                 let (name, markup): (_, Markup) = (formats::markup_path(file.as_ref()), mark.markup().clone());
                 shell.export(&name.to_string_lossy(), move |path| formats::write_markup(path, &markup));
             }
-            if ui.add_enabled(shell.workbench.latest().is_some(), egui::Button::new("Enhanced image…")).clicked()
-                && let Some(print) = self.rely_on_ridges(shell, mark)
-            {
-                let ppi = print.scale.map(|scale| scale.ppi);
-                shell.export(&format!("{}.png", print.name), move |path| formats::write_image(path, &print.pixels, ppi));
-            }
-        });
-    }
+            if ui.add_enabled(shell.analysis().is_some(), egui::Button::new("Enhanced image…")).clicked() {
+self.export_ridges(shell, mark);
+}
+});
+}
+
+/// The image covers the whole latent, as that of `ridgeline enhance` does.
+fn export_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<()> {
+self.rely_on_ridges(shell, mark)?;
+let (analysis, (width, height)) = (shell.analysis()?, shell.case.original(mark.image).ok()?.size);
+let hypothesis = analysis.hypotheses.get(shell.options.hypothesis.unwrap_or(0))?.clone();
+let whole = Bounds { min: Point::default(), max: Point::new(width as f32, height as f32) * analysis.zoom };
+shell.export(&format!("{}-enhanced.png", mark.label), move |path| {
+formats::write_image(path, &hypothesis.enhanced_image(whole).into(), Some(ANALYSIS_PPI))
+});
+Some(())
+}
 }
 
 fn original(ui: &mut Ui, shell: &Shell, mark: &Mark) {

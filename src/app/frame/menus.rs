@@ -1,9 +1,10 @@
 //! The File, Edit and View menus, and their keys.
 
-use egui::{Button, Key, Modifiers, ThemePreference, Ui};
+use egui::{Button, Key, Modifiers, Ui};
 
 use crate::app::Shell;
 use crate::app::kit::{Ask, keys, widgets};
+use crate::app::preferences::Appearance;
 use crate::app::storage::Task;
 use crate::casework::{self, Command, Unsaved};
 use crate::formats;
@@ -26,7 +27,7 @@ impl Menus {
             ui.spacing_mut().button_padding.x = 8.0;
             ui.menu_button("File", |ui| self.file(ui, shell));
             ui.menu_button("Edit", |ui| edit(ui, shell));
-            ui.menu_button("View", view);
+            ui.menu_button("View", |ui| view(ui, shell));
         });
         shortcuts(ui, shell);
         collect_answers(shell);
@@ -43,7 +44,8 @@ impl Menus {
         if item(ui, "Open case…", "Ctrl+Shift+O") {
             ask_for_case(shell);
         }
-        ui.add_enabled_ui(!shell.storage.recent.is_empty(), |ui| {
+        if item(ui, "Open the practice case", "") { shell.open_practice(); }
+ui.add_enabled_ui(!shell.storage.recent.is_empty(), |ui| {
             ui.menu_button("Recent cases", |ui| {
                 for path in shell.storage.recent.clone() {
                     if item(ui, &path.display().to_string(), "") {
@@ -126,15 +128,15 @@ pub fn step_history(shell: &mut Shell, command: Command) {
     }
 }
 
-fn view(ui: &mut Ui) {
-    let chosen = ui.options(|options| options.theme_preference);
+fn view(ui: &mut Ui, shell: &mut Shell) {
+    
     let themes = [
-        (ThemePreference::Dark, "Dark"),
-        (ThemePreference::Light, "Light"),
-        (ThemePreference::System, "As the desktop"),
+        (Appearance::Dark, "Dark"),
+        (Appearance::Light, "Light"),
+        (Appearance::Desktop, "As the desktop"),
     ];
     for (theme, name) in themes {
-        if ui.radio(chosen == theme, name).clicked() {
+        if ui.radio_value(&mut shell.preferences.appearance, theme, name).clicked() {
             ui.set_theme(theme);
         }
     }
@@ -154,7 +156,7 @@ type Action = fn(&mut Shell);
 
 fn shortcuts(ui: &Ui, shell: &mut Shell) {
     let (plain, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
-    let actions: [(Modifiers, Key, Action); 9] = [
+    let actions: [(Modifiers, Key, Action); 10] = [(plain, Key::F, Shell::search),
         (plain, Key::N, Shell::new_case),
         (plain, Key::O, ask_for_latents),
         (shifted, Key::O, ask_for_case),

@@ -1,5 +1,6 @@
 //! What surrounds every page: menus, the page list, banners and the status bar.
 
+mod marks;
 mod menus;
 mod status;
 
@@ -9,6 +10,10 @@ use super::kit::{Icon, keys, theme, widgets};
 use super::storage::Task;
 use super::{Page, Shell};
 use crate::casework::Purpose;
+
+pub use marks::{display_badges, mark_menu, no_latent};
+pub use menus::{local_time, step_history};
+pub use status::describe_scale;
 
 const BAR_HEIGHT: f32 = 40.0;
 
@@ -113,12 +118,11 @@ fn accept_drops(ui: &Ui, shell: &mut Shell) {
         painter.text(
             whole.center(),
             Align2::CENTER_CENTER,
-            "Drop to open",
+            if shell.page == Page::Gallery { "Drop to enrol" } else { "Drop to open" },
             theme::semibold(22.0),
             Color32::WHITE,
         );
     }
-    let dropped = ui
-        .input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-    shell.open(dropped);
+    shell.dropped = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+    
 }

@@ -14,7 +14,7 @@ pub mod widgets;
 pub use canvas::{Canvas, Transform};
 pub use chooser::{Ask, Chooser};
 pub use icon::Icon;
-pub use job::{Job, Lazy, Outbox, jobs_running};
+pub use job::{Job, Lazy, Outbox, apart, jobs_running};
 pub use messages::Messages;
 pub use picture::Picture;
 pub use viewer::{Drag, View, Viewer};

@@ -56,9 +56,14 @@ impl Picture {
 
     /// An overlay. `zoom` is the field's pixels to one of the print's.
     pub fn field<T>(field: &Field<T>, zoom: f32, colour: impl Fn(&T) -> Color32) -> Self {
+Self::placed_field(field, zoom, |_, cell| colour(cell))
+}
+
+/// The same, with colours that depend on the cell's centre too.
+pub fn placed_field<T>(field: &Field<T>, zoom: f32, colour: impl Fn(Point, &T) -> Color32) -> Self {
         let (rows, columns) = field.cells.dim();
         let colours: Vec<[u8; 4]> =
-            field.cells.iter().map(|cell| colour(cell).to_array()).collect();
+            field.iter().map(|(at, cell)| colour(at, cell).to_array()).collect();
         let image = RgbaImage::from_raw(columns as u32, rows as u32, colours.into_flattened());
         let Bounds { min, max } = field.bounds();
         let bounds = Bounds { min: min * zoom.recip(), max: max * zoom.recip() };

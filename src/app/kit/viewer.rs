@@ -74,7 +74,10 @@ impl Viewer {
         (self.placed, self.framed) = (true, Some(bounds));
     }
 
-    pub fn set_view(&mut self, view: View) {
+    /// What was last fitted, unless the view has moved since.
+pub fn framed(&self) -> Option<Bounds> { self.framed }
+
+pub fn set_view(&mut self, view: View) {
         (self.view, self.placed, self.framed) = (view, true, None);
     }
 

@@ -1,0 +1,130 @@
+//! The outcomes so far, and the charts that they make.
+
+use egui::Ui;
+
+use super::Set;
+use crate::analysis::Method;
+use crate::app::kit::widgets;
+use crate::evaluation::{self, Outcome, Setup};
+use crate::formats::chart::Chart;
+use crate::gallery::Summary;
+use crate::stats::{Cmc, OpenSet, Roc};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Plot {
+    #[default]
+    Cmc,
+    Roc,
+    OpenSet,
+}
+
+pub struct Results {
+    /// Where the figures come from. It goes on every chart.
+    source: String,
+    pub generated: bool,
+    practice: bool,
+    trials: usize,
+    pub last_rank: usize,
+    methods: Vec<(Method, Vec<Outcome>)>,
+    /// The method whose groups and misses are shown.
+    focus: usize,
+    by_group: bool,
+    chart: Option<(Plot, Chart)>,
+}
+
+impl Results {
+    pub(super) fn new(set: &Set, gallery: &Summary, setups: &[Setup]) -> Self {
+        let lights_out = setups.iter().any(|setup| setup.params.auto);
+        Self {
+            source: format!("{gallery}. {}, {}.", set.name(), if lights_out { "lights out" } else { "with markup" }),
+            generated: set.table.is_none(),
+            practice: gallery.practice,
+            trials: set.trials.len(),
+            last_rank: Setup::default().ranks,
+            methods: setups.iter().map(|setup| (setup.params.method, Vec::new())).collect(),
+            focus: 0,
+            by_group: setups.len() == 1,
+            chart: None,
+        }
+    }
+
+    pub fn is_practice(&self) -> bool {
+        self.practice
+    }
+
+    pub fn add(&mut self, method: usize, outcome: Outcome) {
+        let outcomes = &mut self.methods[method].1;
+        // Sorted, so that nothing depends on the order in which threads finish.
+        outcomes.insert(outcomes.partition_point(|other| other.trial.latent < outcome.trial.latent), outcome);
+        self.chart = None;
+    }
+
+    /// The method that is being worked through.
+    pub fn running(&self) -> Method {
+        let unfinished = self.methods.iter().find(|(_, outcomes)| outcomes.len() < self.trials);
+        unfinished.unwrap_or(self.focused()).0
+    }
+
+    pub fn focused(&self) -> &(Method, Vec<Outcome>) {
+        &self.methods[self.focus]
+    }
+
+    pub fn controls(&mut self, ui: &mut Ui) {
+        let mut changed = widgets::choice(ui, "One for each", &mut self.by_group, [(false, "method"), (true, "group")]);
+        if self.methods.len() > 1 {
+            let methods = self.methods.iter().map(|(method, _)| method).enumerate();
+            changed |= widgets::choice(ui, "Details of", &mut self.focus, methods);
+        }
+        self.chart.take_if(|_| changed);
+    }
+
+    /// The outcomes behind each curve, with its name.
+    fn curves(&self) -> Vec<(String, Vec<Outcome>)> {
+        if !self.by_group {
+            return self.methods.iter().map(|(method, outcomes)| (method.to_string(), outcomes.clone())).collect();
+        }
+        let outcomes = &self.focused().1;
+        let members = |(index, (name, _)): (usize, (String, _))| {
+            let belongs = |outcome: &&Outcome| index == 0 || outcome.trial.group.as_ref() == Some(&name);
+            let members = outcomes.iter().filter(belongs).cloned().collect();
+            (name, members)
+        };
+        evaluation::ranks_by_group(outcomes).into_iter().enumerate().map(members).collect()
+    }
+
+    pub fn cmcs(&self) -> Vec<(String, Cmc)> {
+        if self.by_group {
+            return evaluation::cmc_by_group(&self.focused().1);
+        }
+        let overall = |(method, outcomes): &(Method, Vec<Outcome>)| {
+            Some((method.to_string(), evaluation::cmc_by_group(outcomes).into_iter().next()?.1))
+        };
+        self.methods.iter().filter_map(overall).collect()
+    }
+
+    pub fn chart(&mut self, plot: Plot) -> &Chart {
+        let cached = self.chart.take().filter(|(held, _)| *held == plot);
+        let chart = cached.unwrap_or_else(|| (plot, self.draw(plot)));
+        &self.chart.insert(chart).1
+    }
+
+    fn draw(&self, plot: Plot) -> Chart {
+        fn named<T>(curves: &[(String, T)]) -> impl Iterator<Item = (&str, &T)> {
+            curves.iter().map(|(name, curve)| (name.as_str(), curve))
+        }
+        fn each<T>(results: &Results, curve: fn(&[Outcome]) -> Option<T>) -> Vec<(String, T)> {
+            results.curves().into_iter().filter_map(|(name, outcomes)| Some((name, curve(&outcomes)?))).collect()
+        }
+        let chart = match plot {
+            Plot::Cmc => Cmc::chart(named(&self.cmcs()), self.last_rank),
+            Plot::Roc => Roc::chart(named(&each(self, evaluation::roc))),
+            Plot::OpenSet => OpenSet::chart(named(&each(self, evaluation::open_set))),
+        };
+        let done: usize = self.methods.iter().map(|(_, outcomes)| outcomes.len()).sum();
+        let all = self.trials * self.methods.len();
+        let method = self.by_group.then(|| format!("Method: {}.", self.focused().0));
+        let partial = (done < all).then(|| format!("INCOMPLETE: {done} of {all} searches."));
+        let note = [partial, Some(self.source.clone()), method, Some(chart.note.clone())];
+        chart.note(note.into_iter().flatten().collect::<Vec<_>>().join(" ").trim())
+    }
+}

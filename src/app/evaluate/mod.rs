@@ -1,0 +1,175 @@
+//! The Evaluate page: error curves over a set of latents with known mates, drawn as results arrive.
+
+mod curves;
+mod misses;
+
+use std::path::PathBuf;
+
+use egui::{Panel, Ui};
+
+use super::kit::{self, Ask, Icon, Job, theme, widgets};
+use super::{Shell, chart, practice, source};
+use crate::analysis::{Method, Params};
+use crate::evaluation::{self, Outcome, Setup, Trial};
+use crate::gallery::Summary;
+use curves::{Plot, Results};
+
+const CHOOSE_TRUTH: &str = "Choose the table of known mates";
+
+/// Latents with known mates.
+#[derive(Clone)]
+struct Set {
+    /// `None` for the generated set.
+    table: Option<PathBuf>,
+    trials: Vec<Trial>,
+}
+
+enum Update {
+    Outcome(usize, Box<Outcome>),
+    Failed(String),
+}
+
+pub struct Evaluate {
+    set: Option<Set>,
+    reading: Job<Result<Set, evaluation::Error>>,
+    methods: Vec<Method>,
+    lights_out: bool,
+    job: Job<Update>,
+    results: Option<Results>,
+    plot: Plot,
+    misses: misses::Misses,
+}
+
+impl Default for Evaluate {
+    fn default() -> Self {
+        Self {
+            set: None,
+            reading: Job::default(),
+            methods: vec![Method::default()],
+            lights_out: false,
+            job: Job::default(),
+            results: None,
+            plot: Plot::default(),
+            misses: misses::Misses::default(),
+        }
+    }
+}
+
+impl Evaluate {
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        self.collect(shell);
+        let has_gallery = shell.gallery().is_some();
+        widgets::side_panel(ui, Panel::left("setup"), 270.0, |ui| widgets::scrolling(ui, |ui| self.setup(ui, shell)));
+        let Some(results) = &mut self.results else {
+            shell.hint("Choose a gallery and a table of latents with known mates, then run.");
+            let text = "A curve describes many searches of one gallery. It says nothing about any one case.";
+            return widgets::centre(ui, 16, |ui| match has_gallery {
+                true => widgets::empty_state(ui, Icon::Chart, "How often is the mate found?", text, |_| ()),
+                false => source::missing(ui, shell),
+            });
+        };
+        shell.hint("Click a miss to open that latent.");
+        widgets::side_panel(ui, Panel::right("misses"), 300.0, |ui| self.misses.ui(ui, shell, results));
+        widgets::centre(ui, 14, |ui| {
+            ui.add_space(-8.0);
+            widgets::tabs(ui, &mut self.plot, &[(Plot::Cmc, "CMC"), (Plot::Roc, "ROC"), (Plot::OpenSet, "Open set")]);
+            ui.add_space(4.0);
+            chart::show(ui, shell, results.chart(self.plot), ui.available_height());
+        });
+    }
+
+    fn collect(&mut self, shell: &mut Shell) {
+        if let Some(table) = shell.chooser.answer(CHOOSE_TRUTH) {
+            let read = move |_: &_| Ok(Set { trials: evaluation::read_truth(&table)?, table: Some(table) });
+            self.reading.start(&shell.ctx, read);
+        }
+        if let Some(set) = self.reading.poll().and_then(|set| shell.messages.report(set)) {
+            self.set = Some(set);
+        }
+        // The generated set belongs with the generated gallery, and with no other.
+        let built_in = shell.source.current().is_some_and(|open| open.built_in);
+        if self.set.as_ref().is_none_or(|set| set.table.is_none()) && self.set.is_some() != built_in {
+            self.set = built_in.then(|| Set { table: None, trials: practice::trials() });
+        }
+        while let Some((update, results)) = self.job.poll().zip(self.results.as_mut()) {
+            match update {
+                Update::Outcome(method, outcome) => results.add(method, *outcome),
+                Update::Failed(cause) => shell.messages.error(cause),
+            }
+        }
+    }
+
+    fn setup(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        ui.add_enabled_ui(!self.job.is_running(), |ui| {
+            widgets::section(ui, "Prints");
+            source::menu(ui, shell);
+            widgets::section(ui, "Latents");
+            if let Some(set) = &self.set {
+                widgets::fact(ui, &set.name(), format!("{} latents", set.trials.len()));
+            }
+            if ui.button("Choose a table…").clicked() {
+                shell.ask(CHOOSE_TRUTH, Ask::File(&["csv", "tsv", "txt"]));
+            }
+            widgets::caption(ui, "With the columns latent, mate and, if you like, group. The images lie beside it.");
+            widgets::section(ui, "Methods");
+            let mut chosen = |method: &&Method| {
+                let mut on = self.methods.contains(method);
+                ui.checkbox(&mut on, method.to_string());
+                on
+            };
+            self.methods = Method::ALL.iter().filter(&mut chosen).copied().collect();
+            widgets::section(ui, "Markup");
+            ui.checkbox(&mut self.lights_out, "Lights out").on_hover_text("Ignore the markup beside each latent");
+        });
+        ui.add_space(10.0);
+        if self.job.is_running() {
+            let doing = self.results.as_ref().map_or(String::new(), |results| results.running().to_string());
+            widgets::progress(ui, &doing, self.job.progress());
+        } else {
+            let ready = self.set.is_some() && shell.source.current().is_some() && !self.methods.is_empty();
+            if widgets::primary(ui, "Run", ready).clicked() {
+                self.run(shell);
+            }
+        }
+        if let Some(results) = &mut self.results {
+            widgets::section(ui, "Curves");
+            results.controls(ui);
+            if results.is_practice() {
+                widgets::notice(ui, theme::palette(ui).warning, "Practice data: these figures say nothing about real prints.");
+            }
+        }
+    }
+
+    fn run(&mut self, shell: &Shell) -> Option<()> {
+        let (open, set) = (shell.source.current()?.clone(), self.set.clone()?);
+        let setup = |&method| {
+            let params = Params { method, auto: self.lights_out, ..Params::default() };
+            Setup { params, ppi: shell.ppi, ..Setup::default() }
+        };
+        let setups: Vec<Setup> = self.methods.iter().map(setup).collect();
+        self.results = Some(Results::new(&set, &Summary { location: open.name(), ..open.summary.clone() }, &setups));
+        self.job.stream(&shell.ctx, move |progress, outbox| {
+            let run = |(method, setup): (usize, &Setup)| {
+                let report = |outcome: &Outcome| outbox.send(Update::Outcome(method, Box::new(outcome.clone())));
+                match set.table {
+                    Some(_) => evaluation::run(&open.gallery, &set.trials, setup, progress, report),
+                    None => evaluation::run_with(&open.gallery, &set.trials, setup, practice::trial_latent, progress, report),
+                }
+                .map(drop)
+            };
+            if let Err(error) = kit::apart(|| setups.iter().enumerate().try_for_each(run))
+                && progress.check().is_ok()
+            {
+                outbox.send(Update::Failed(error.to_string()));
+            }
+        });
+        Some(())
+    }
+}
+
+impl Set {
+    fn name(&self) -> String {
+        let file = self.table.as_ref().and_then(|table| table.file_name());
+        file.map_or("Practice set".into(), |name| name.to_string_lossy().into_owned())
+    }
+}

@@ -1,0 +1,141 @@
+//! One print of the gallery: its picture, its details, and its removal.
+
+use std::path::Path;
+
+use egui::{TextEdit, Ui, vec2};
+
+use crate::app::kit::{Ask, Drag, Lazy, Picture, Viewer, widgets};
+use crate::app::source::OpenGallery;
+use crate::app::{Shell, frame};
+use crate::gallery::{self, Entry, Error, Gallery, PrintId};
+
+const CHOOSE_TABLE: &str = "Choose a table of subjects and fingers";
+
+pub fn menu(ui: &mut Ui, shell: &mut Shell) {
+    let button = ui.button("Details from a table…").on_hover_text("With the columns print, subject and finger");
+    if button.clicked() {
+        shell.ask(CHOOSE_TABLE, Ask::File(&["csv", "tsv", "txt"]));
+    }
+}
+
+/// The subject and finger of one print, or of all that are about to be enrolled.
+pub fn fields(ui: &mut Ui, details: &mut gallery::Details) {
+    widgets::optional_text(ui, "Subject", &mut details.subject);
+    let known = (1..=15).map(|code| (Some(code), gallery::finger_name(code)));
+    widgets::choice(ui, "Finger", &mut details.finger, [(None, "unknown".into())].into_iter().chain(known));
+}
+
+#[derive(Default)]
+pub struct Details {
+    /// The print as it is stored, and as it is being edited.
+    editing: Option<(Entry, Entry)>,
+    picture: Lazy<PrintId, Result<Picture, String>>,
+    viewer: Viewer,
+    removing: Option<Entry>,
+}
+
+impl Details {
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, open: &OpenGallery, entry: Option<&Entry>, pictures: bool) {
+        let gallery = &open.gallery;
+        if let Some(table) = shell.chooser.answer(CHOOSE_TABLE) {
+            let gallery = gallery.clone();
+            change(shell, "Reading the table", move || describe_from(&gallery, &table));
+        }
+        self.confirm_removal(shell, gallery);
+        let Some(entry) = entry else {
+            widgets::section(ui, "Print");
+            ui.weak("None chosen.");
+            return;
+        };
+        if self.editing.as_ref().is_none_or(|(stored, _)| stored != entry) {
+            (self.editing, self.viewer) = (Some((entry.clone(), entry.clone())), Viewer::default());
+        }
+        if pictures {
+            let size = vec2(ui.available_width(), (ui.available_height() - 240.0).clamp(120.0, 380.0));
+            ui.allocate_ui(size, |ui| self.picture(ui, gallery, entry));
+        }
+        let Some((_, edited)) = &mut self.editing else { return };
+        ui.add_space(4.0);
+        widgets::row(ui, "Name", |ui| ui.add(TextEdit::singleline(&mut edited.name).desired_width(142.0)));
+        fields(ui, &mut edited.details);
+        widgets::fact(ui, "Scale", format!("{:.0} ppi", entry.ppi));
+        widgets::fact(ui, "Enrolled", frame::local_time(entry.enrolled));
+        widgets::fact(ui, "SHA-256", format!("{:.12}…", entry.sha256));
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            if ui.button("Remove…").clicked() {
+                self.removing = Some(entry.clone());
+            }
+            if widgets::trailing(ui, |ui| widgets::primary(ui, "Save changes", edited != entry).clicked()) {
+                let (gallery, edited, renamed) = (gallery.clone(), edited.clone(), edited.name != entry.name);
+                change(shell, "Saving", move || {
+                    renamed.then(|| gallery.rename(edited.id, edited.name.trim())).transpose()?;
+                    gallery.describe(edited.id, &edited.details)?;
+                    Ok(format!("Saved {}.", edited.name))
+                });
+            }
+        });
+    }
+
+    fn picture(&mut self, ui: &mut Ui, gallery: &Gallery, entry: &Entry) {
+        ui.take_available_space();
+        let decode = || {
+            let (gallery, id) = (gallery.clone(), entry.id);
+            move || gallery.print(id).map(|print| Picture::new(&print.pixels)).map_err(|error| error.to_string())
+        };
+        match self.picture.get(ui, entry.id, decode) {
+            Some(Ok(picture)) => self.viewer.show(ui, "Print", picture, Drag::Pans).scale_bar(entry.ppi),
+            Some(Err(cause)) => _ = ui.weak(cause),
+            None => {}
+        }
+    }
+
+    fn confirm_removal(&mut self, shell: &mut Shell, gallery: &Gallery) {
+        let Some(entry) = self.removing.take() else { return };
+        let answer = widgets::dialog(&shell.ctx, "Remove a print", |ui| {
+            ui.label(format!("{} will be erased from the gallery, with its original and all derived from it. This cannot be undone.", entry.name));
+            widgets::caption(ui, "Cases that listed it keep their own copy.");
+            widgets::confirm(ui, "Erase", true)
+        });
+        let gallery = gallery.clone();
+        match answer {
+            Some(true) => change(shell, "Removing", move || {
+                Ok(match gallery.remove(entry.id)?.as_slice() {
+                    [] => format!("Erased {}.", entry.name),
+                    others => format!("Removed {}. Its file stays until these go too: {}.", entry.name, others.join(", ")),
+                })
+            }),
+            Some(false) => self.removing = Some(entry),
+            None => {}
+        }
+    }
+}
+
+/// Changes the gallery in the background, and shows what `work` says. A failure may come after
+/// part of the change, so the page is read again either way.
+pub fn change(shell: &mut Shell, doing: &str, work: impl FnOnce() -> Result<String, Error> + Send + 'static) {
+    shell.spawn(doing, || Ok::<_, Error>(work()), |shell, outcome| {
+        if let Some(said) = shell.messages.report(outcome) {
+            shell.messages.info(said);
+        }
+        shell.gallery_changed();
+    });
+}
+
+fn describe_from(gallery: &Gallery, table: &Path) -> Result<String, Error> {
+    let (mut described, mut unknown) = (0, Vec::new());
+    for (name, details) in gallery::read_details(table)? {
+        match gallery.find(&name)? {
+            Some(entry) => {
+                gallery.describe(entry.id, &details.or(&entry.details))?;
+                described += 1;
+            }
+            None => unknown.push(name),
+        }
+    }
+    let said = format!("Prints described: {described}.");
+    match unknown.first() {
+        None => Ok(said),
+        Some(first) => Err(Error::Invalid(format!("{said} Rows that name no print of this gallery: {}, such as {first}.", unknown.len()))),
+    }
+}

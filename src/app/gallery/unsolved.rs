@@ -1,0 +1,118 @@
+//! The latents left in the gallery, and the later prints that score highly against them.
+
+use egui::Ui;
+
+use super::details::change;
+use crate::app::kit::{self, Icon, Job, Lazy, theme, widgets};
+use crate::app::source::OpenGallery;
+use crate::app::{Shell, frame};
+use crate::casework::{Case, Evidence, Purpose};
+use crate::formats;
+use crate::gallery::{Error, Lead, UnsolvedEntry};
+
+#[derive(Default)]
+pub struct Unsolved {
+    entries: Lazy<u64, Result<Vec<UnsolvedEntry>, String>>,
+    /// The revision of the gallery that the leads are for.
+    searched: Option<u64>,
+    searching: Job<Result<Vec<Lead>, Error>>,
+    leads: Option<Vec<Lead>>,
+    forgetting: Option<String>,
+}
+
+impl Unsolved {
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, open: &OpenGallery) {
+        let revision = shell.source.revision;
+        if self.searched.replace(revision) != Some(revision) {
+            let gallery = open.gallery.clone();
+            self.leads = None;
+            self.searching.start(ui, move |progress| kit::apart(|| gallery.leads(None, progress)));
+        }
+        if let Some(leads) = self.searching.poll().filter(|leads| !matches!(leads, Err(Error::Cancelled(_)))) {
+            self.leads = shell.messages.report(leads);
+        }
+        let list = || {
+            let gallery = open.gallery.clone();
+            move || gallery.unsolved().map_err(|error| error.to_string())
+        };
+        let entries = self.entries.get(ui, revision, list).cloned();
+        self.confirm_forgetting(shell, open);
+        shell.hint("A lead is a print, enrolled after the latent was kept, that scores above the threshold. Open the latent to examine it.");
+        widgets::centre(ui, 16, |ui| match entries {
+            Some(Ok(entries)) if entries.is_empty() => {
+                let text = "After a search that finds nobody, choose Keep as unsolved. Prints enrolled later are then searched against it.";
+                widgets::empty_state(ui, Icon::Search, "No unsolved latents", text, |_| ());
+            }
+            Some(Ok(entries)) => {
+                if self.searching.is_running() {
+                    widgets::progress(ui, "Searching the later prints", self.searching.progress());
+                }
+                widgets::scrolling(ui, |ui| entries.iter().for_each(|entry| widgets::card(ui, |ui| self.entry(ui, shell, open, entry))));
+            }
+            Some(Err(cause)) => widgets::notice(ui, theme::palette(ui).error, cause),
+            None => {}
+        });
+    }
+
+    fn entry(&mut self, ui: &mut Ui, shell: &mut Shell, open: &OpenGallery, entry: &UnsolvedEntry) {
+        let name = &entry.name;
+        let leads: Vec<&Lead> = self.leads.iter().flatten().filter(|lead| lead.latent == *name).collect();
+        ui.horizontal(|ui| {
+            ui.label(widgets::strong(name));
+            ui.weak(format!("{}  {}", frame::local_time(entry.since), entry.note));
+            widgets::trailing(ui, |ui| {
+                if ui.button("Forget…").accessible_name(format!("Forget {name}")).clicked() {
+                    self.forgetting = Some(name.clone());
+                }
+                if !leads.is_empty() && ui.button("Dismiss leads").clicked() {
+                    let (gallery, name) = (open.gallery.clone(), name.clone());
+                    change(shell, "Saving", move || gallery.mark_reviewed(&name).map(|()| format!("Dismissed the leads for {name}.")));
+                }
+                if ui.button("Open in a new case").accessible_name(format!("Open {name}")).clicked() {
+                    reopen(shell, open, name.clone());
+                }
+            });
+        });
+        let colour = theme::palette(ui).warning;
+        if shell.case.settings.blind_lists && !leads.is_empty() {
+            ui.colored_label(colour, "There are leads. Open the latent and search it.");
+        } else {
+            leads.iter().for_each(|Lead { candidate, .. }| _ = ui.colored_label(colour, format!("Lead: {}, score {:.1}", candidate.entry.name, candidate.score)));
+        }
+        if leads.is_empty() && self.leads.is_some() {
+            widgets::caption(ui, "No leads.");
+        }
+    }
+
+    fn confirm_forgetting(&mut self, shell: &mut Shell, open: &OpenGallery) {
+        let Some(name) = self.forgetting.take() else { return };
+        let answer = widgets::dialog(&shell.ctx, "Forget an unsolved latent", |ui| {
+            ui.label(format!("The gallery's copy of {name} will be erased. Its case is not touched."));
+            widgets::confirm(ui, "Erase", true)
+        });
+        let gallery = open.gallery.clone();
+        match answer {
+            Some(true) => change(shell, "Erasing", move || gallery.forget_unsolved(&name).map(|()| format!("Erased {name}."))),
+            Some(false) => self.forgetting = Some(name),
+            None => {}
+        }
+    }
+}
+
+fn reopen(shell: &mut Shell, open: &OpenGallery, name: String) {
+    let purpose = if open.summary.practice { Purpose::Practice } else { Purpose::Casework };
+    let (gallery, examiner) = (open.gallery.clone(), shell.case.examiner.clone());
+    let read = move || -> Result<Case, Box<dyn std::error::Error>> {
+        let kept = gallery.unsolved_latent(&name)?;
+        let (file_name, bytes) = match kept.original.is_empty() {
+            true => (format!("{name}.markup.ron"), formats::encode_markup(&kept.markup)?.into_bytes()),
+            false => (format!("{name}.png"), kept.original),
+        };
+        let mut case = Case::new(&examiner, purpose)?;
+        for evidence in Evidence::decode(&file_name, bytes.into(), None)? {
+            case.add_latent(evidence.with_markup(kept.markup.clone()))?;
+        }
+        Ok(case)
+    };
+    shell.spawn("Opening the latent", read, |shell, case| shell.replace_case(case, None));
+}

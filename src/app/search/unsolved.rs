@@ -1,0 +1,61 @@
+//! Leaving a latent in the gallery, to be searched against prints that are enrolled later.
+
+use egui::TextEdit;
+
+use crate::app::Shell;
+use crate::app::kit::widgets;
+use crate::casework::{Case, Evidence, MarkId, Purpose};
+use crate::gallery::Unsolved;
+use crate::print::Markup;
+
+/// The mark, with the name and the note being typed.
+#[derive(Default)]
+pub struct Keeping(Option<(MarkId, String, String)>);
+
+impl Keeping {
+    pub fn ask(&mut self, shell: &mut Shell, mark: MarkId) {
+        let practice_gallery = shell.source.current().is_some_and(|open| open.summary.practice);
+        if practice_gallery != (shell.case.purpose == Purpose::Practice) {
+            return shell.messages.error("Real and practice prints are never kept in one gallery.");
+        }
+        let label = shell.case.mark(mark).map(|mark| mark.label.clone()).unwrap_or_default();
+        self.0 = Some((mark, label, shell.case.settings.title.clone()));
+    }
+
+    pub fn dialog(&mut self, shell: &mut Shell) {
+        let Some((mark, mut name, mut note)) = self.0.take() else { return };
+        let answer = widgets::dialog(&shell.ctx, "Keep as unsolved", |ui| {
+            ui.weak("A copy of the image and its markup goes into the gallery.");
+            for (label, text) in [("Name", &mut name), ("Note", &mut note)] {
+                widgets::row(ui, label, |ui| ui.add(TextEdit::singleline(text).desired_width(340.0)));
+            }
+            widgets::confirm(ui, "Keep", !name.trim().is_empty())
+        });
+        match answer {
+            Some(true) => keep(shell, mark, name, note),
+            Some(false) => self.0 = Some((mark, name, note)),
+            None => {}
+        }
+    }
+}
+
+fn keep(shell: &mut Shell, mark: MarkId, name: String, note: String) {
+    let Some(gallery) = shell.gallery().cloned() else { return };
+    let (case, params, options) = (shell.case.clone(), shell.params.clone(), shell.options.clone());
+    let work = move || -> Result<(), Box<dyn std::error::Error>> {
+        let (original, markup) = contents(&case, mark)?;
+        Ok(gallery.keep_unsolved(&Unsolved { name, note, original, markup, params, options })?)
+    };
+    shell.spawn("Keeping the latent", work, |shell, ()| {
+        shell.messages.info("Kept. It is listed under Gallery, Unsolved latents.");
+        shell.gallery_changed();
+    });
+}
+
+/// The mark's image by itself, since its file may hold other prints, and its markup with the scale in force.
+fn contents(case: &Case, id: MarkId) -> Result<(Vec<u8>, Markup), crate::casework::Error> {
+    let (mark, print) = (case.mark(id)?, case.print(id)?);
+    let ppi = print.scale_with(mark.markup()).map(|scale| scale.ppi);
+    let image = if case.original(mark.image)?.imageless { Vec::new() } else { Evidence::of_print(print)?.bytes.to_vec() };
+    Ok((image, Markup { ppi, ..mark.markup().clone() }))
+}
