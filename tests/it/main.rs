@@ -7,3 +7,5 @@ mod stats;
 mod support;
 mod synth;
 mod unet;
+#[cfg(feature = "gui")]
+mod window;

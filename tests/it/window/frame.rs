@@ -1,0 +1,63 @@
+use egui::{Key, Modifiers};
+use ridgeline::app::Page;
+use ridgeline::casework::Case;
+
+use super::*;
+
+#[test]
+fn every_page_is_reached_by_key_and_then_rests() {
+    let mut window = Window::open(Some(&marked_latent(&Scratch::new())));
+    for (&page, key) in Page::ALL.iter().zip(ridgeline::app::kit::keys::DIGITS) {
+        window.chord(Modifiers::COMMAND, key).run_steps(20);
+        assert_eq!(window.shell().page, page);
+        assert!(!window.ctx.has_requested_repaint(), "{page:?}: {:?}", window.ctx.repaint_causes());
+    }
+}
+
+#[test]
+fn unsaved_work_is_recovered_and_a_saved_case_becomes_recent() {
+    let scratch = Scratch::new();
+    let (latent, data) = (marked_latent(&scratch), scratch.path("data"));
+    drop(Window::open_with_data(Some(&latent), &data));
+    let mut window = Window::open_with_data(Some(&latent), &data);
+    assert!(!window.shows("unsaved work from"), "looking at a file is not work");
+    window.press(Key::I).click("View").click("Light");
+    drop(window);
+
+    let mut window = Window::open_with_data(Some(&latent), &data);
+    assert_eq!(window.ctx.theme(), egui::Theme::Light);
+    assert!(window.click("Recover").mark().adjustments.inverted);
+    window.chord(Modifiers::COMMAND, Key::S).choose(&scratch.path("burglary"));
+    let file = scratch.path("burglary").with_extension(ridgeline::casework::EXTENSION);
+    assert_eq!(Case::open(&file, "").unwrap().marks, window.shell().case.marks);
+    drop(window);
+
+    let mut window = Window::open_with_data(Some(&latent), &data);
+    assert!(!window.shows("unsaved work from"));
+    window.click("File").click_containing("Recent cases").click(file.to_str().unwrap());
+    assert!(window.mark().adjustments.inverted);
+}
+
+#[test]
+fn a_failed_autosave_stays_in_view() {
+    let scratch = Scratch::new();
+    let not_a_folder = scratch.write("data", "");
+    let mut window = Window::open_with_data(Some(&marked_latent(&scratch)), &not_a_folder);
+    assert!(window.press(Key::I).shows("Your work is not being autosaved"));
+}
+
+#[test]
+fn a_damaged_file_is_named_and_the_window_goes_on() {
+    let scratch = Scratch::new();
+    let mut window = Window::open(Some(&scratch.write("broken.png", "not an image")));
+    assert!(window.shows("broken.png") && window.shows("Open a latent to begin"));
+    window.click("Dismiss").click("Open latents…").choose(&marked_latent(&scratch));
+    assert!(!window.shows("broken.png") && window.shows("Hypothesis 1"));
+}
+
+#[test]
+fn typing_in_a_field_sets_off_no_shortcut() {
+    let mut window = Window::open(Some(&marked_latent(&Scratch::new())));
+    window.click("Image").click("Type it…").press(Key::I).press(Key::Escape);
+    assert!(!window.mark().adjustments.inverted && !window.shows("Set the scale"));
+}

@@ -1,0 +1,61 @@
+use egui::Key;
+use ridgeline::gallery::{Details, Filter};
+
+use super::*;
+
+fn names(gallery: &Gallery) -> Vec<String> {
+    gallery.entries(&Filter::default(), 0, 99).unwrap().into_iter().map(|entry| entry.name).collect()
+}
+
+#[test]
+fn a_folder_is_enrolled_then_browsed_described_renamed_and_pruned() {
+    let scratch = Scratch::new();
+    (15..18).for_each(|finger| _ = rolled(&scratch, finger));
+    scratch.write("prints/torn.png", "not an image");
+    let (path, mut window) = (scratch.path("new.gallery"), Window::open(Some(&marked_latent(&scratch))));
+    window.click("Gallery").click("Create a gallery…").choose(&path);
+    window.click("Enrol a folder…").choose(&scratch.path("prints")).click("Start enrolling");
+    assert!(window.shows("3 enrolled, 0 already there, 1 refused") && window.shows("torn"));
+
+    window.click("finger-16");
+    assert!(window.query_by_label("Print").is_none(), "no exemplar before the snapshot");
+    window.click("Snapshot and show");
+    assert!(window.query_by_label("Print").is_some() && window.shell().case.snapshots.len() == 1);
+
+    let table = scratch.write("who.csv", "print;subject;finger\r\nfinger-15;Doe;left index\r\n");
+    window.click("Enrol").click("Details from a table…").choose(&table);
+    let gallery = Gallery::open(&path).unwrap();
+    let described = Details { subject: Some("Doe".into()), finger: Some(7) };
+    assert_eq!(gallery.find("finger-15").unwrap().unwrap().details, described);
+
+    window.fill("Name", "=renamed").click("Save changes");
+    window.click("finger-17").click("Remove…").click("Erase");
+    assert_eq!(names(&gallery), ["=renamed", "finger-15"]);
+    window.fill("Find by name", "15");
+    assert!(window.shows("1 shown") && window.query_by_label("=renamed").is_none());
+}
+
+#[test]
+fn the_fingers_of_a_card_are_boxed_and_labelled() {
+    let scratch = Scratch::new();
+    let mut card = image::GrayImage::from_pixel(1100, 540, image::Luma([255]));
+    for (finger, left) in [(16, 20), (17, 560)] {
+        image::imageops::overlay(&mut card, &Finger::new(SEED, finger).rolled(0).print.pixels.to_luma8(), left, 10);
+    }
+    formats::write_image(&scratch.path("card.png"), &card.into(), Some(500.0)).unwrap();
+    let (gallery, path) = gallery_of(&scratch, 0..0);
+
+    let mut window = Window::open(Some(&marked_latent(&scratch)));
+    window.click("Gallery").use_gallery(&path).click("Enrol").click("Enrol a scanned card…");
+    window.choose(&scratch.path("card.png")).click("Snapshot and show").fill("Subject", "Roe");
+    let on_card = window.placing("Card", (1100, 540));
+    for left in [20.0, 560.0] {
+        window.drag(&[0.0, 250.0, 512.0].map(|step| on_card(Point::new(left + step, 10.0 + step))));
+    }
+    window.click("Enrol the boxed fingers");
+    let entries = gallery.entries(&Filter::default(), 0, 9).unwrap();
+    let details: Vec<_> = entries.iter().map(|entry| (entry.details.subject.as_deref(), entry.details.finger)).collect();
+    assert_eq!(details, [(Some("Roe"), Some(1)), (Some("Roe"), Some(2))]);
+    window.click("Analyse").click("Search this mark").press(Key::ArrowDown);
+    assert!(window.shows(&format!("Rank 1: {}", entries[1].name)));
+}
