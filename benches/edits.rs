@@ -69,8 +69,14 @@ impl Window {
 
 fn report(name: &str, mut times: Vec<Duration>) {
     times.sort();
-    let at = |share: f32| times[((times.len() - 1) as f32 * share).round() as usize].as_secs_f32() * 1e3;
-    println!("{name:<34} median {:6.1} ms   95th percentile {:6.1} ms   n = {}", at(0.5), at(0.95), times.len());
+    let at =
+        |share: f32| times[((times.len() - 1) as f32 * share).round() as usize].as_secs_f32() * 1e3;
+    println!(
+        "{name:<34} median {:6.1} ms   95th percentile {:6.1} ms   n = {}",
+        at(0.5),
+        at(0.95),
+        times.len()
+    );
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -92,9 +98,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     window.frames.clear();
 
     let pane = window.harness.get_by_label("Latent").rect();
-    let view = View::default().fitting(Bounds { min: Point::default(), max: SIZE }, pane.size() * 0.97);
+    let view =
+        View::default().fitting(Bounds { min: Point::default(), max: SIZE }, pane.size() * 0.97);
     let transform = Transform::new(view, pane, 1.0);
-    let core = transform.to_screen(latent.markup.cores.first().copied().unwrap_or(Point::new(288.0, 288.0)));
+    let core = transform
+        .to_screen(latent.markup.cores.first().copied().unwrap_or(Point::new(288.0, 288.0)));
     let regions = |window: &mut Window| -> Vec<Duration> {
         let region = |step: u8| {
             let corner = Point::new(70.0 + f32::from(step), 110.0 - f32::from(step));
@@ -106,9 +114,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     report("New region, nothing else marked", regions(&mut window));
     window.drag(Key::C, &[core]);
     report("New region, core marked", regions(&mut window));
-    let circling = (0..=120_u8).map(|step| f32::from(step) / 8.0).map(|turn| core + vec2(turn.sin(), 1.0 - turn.cos()) * 30.0);
+    let circling = (0..=120_u8)
+        .map(|step| f32::from(step) / 8.0)
+        .map(|turn| core + vec2(turn.sin(), 1.0 - turn.cos()) * 30.0);
     report("Core dragged", window.drag(Key::V, &circling.collect::<Vec<_>>()).0.split_off(4));
-    let hypotheses = window.harness.state_mut().shell.analysis().map_or(0, |analysis| analysis.hypotheses.len());
+    let hypotheses =
+        window.harness.state_mut().shell.analysis().map_or(0, |analysis| analysis.hypotheses.len());
     report("One frame", window.frames);
     println!("{hypotheses} hypotheses, {} threads", rayon::current_num_threads());
     Ok(())

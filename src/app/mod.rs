@@ -110,12 +110,12 @@ pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
     let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext| -> Result<Box<dyn eframe::App>, _> {
         let practice = options.file.is_none();
-let mut app = App::new(&context.egui_ctx, options);
-if practice {
-// Made while the user looks around, so that the first search need not wait for it.
-app.shell.open_practice_gallery();
-}
-Ok(Box::new(app))
+        let mut app = App::new(&context.egui_ctx, options);
+        if practice {
+            // Made while the user looks around, so that the first search need not wait for it.
+            app.shell.open_practice_gallery();
+        }
+        Ok(Box::new(app))
     };
     eframe::run_native("Ridgeline", native, Box::new(create))
         .map_err(|error| Error::Window(error.to_string()))
@@ -132,9 +132,9 @@ impl App {
         kit::theme::install(ctx);
         let mut shell = Shell::new(ctx, &options);
         match options.file {
-Some(file) => shell.open(vec![file]),
-None => shell.open_practice(),
-}
+            Some(file) => shell.open(vec![file]),
+            None => shell.open_practice(),
+        }
         Self { shell, frame: frame::Frame::default(), pages: Pages::default() }
     }
 }
@@ -145,8 +145,8 @@ impl eframe::App for App {
         shell.begin_frame();
         self.frame.ui(ui, shell);
         self.pages.search.tick(shell);
-self.pages.gallery.tick(shell);
-self.pages.train.guide(ui, shell);
+        self.pages.gallery.tick(shell);
+        self.pages.train.guide(ui, shell);
         self.pages.ui(ui, shell);
         shell.end_frame();
     }

@@ -40,7 +40,8 @@ pub fn case(examiner: &str) -> Result<Case, casework::Error> {
     let mut case = Case::new(examiner, Purpose::Practice)?;
     let settings = casework::Settings { title: "Practice".into(), ..Default::default() };
     case.apply(casework::Command::Settings(settings))?;
-    let latents: Vec<_> = MARKS.par_iter().map(|&(name, finger, grade)| latent(name, finger, grade)).collect();
+    let latents: Vec<_> =
+        MARKS.par_iter().map(|&(name, finger, grade)| latent(name, finger, grade)).collect();
     for (index, (print, markup)) in latents.into_iter().enumerate() {
         let markup = if index == 0 { markup } else { Markup::default() };
         case.add_latent(Evidence::of_print(print)?.with_markup(markup))?;
@@ -66,7 +67,8 @@ pub fn gallery(progress: &Progress) -> Result<Gallery, gallery::Error> {
         progress.advance(1);
         Ok(Submission { details, ..Submission::bytes(name, png) })
     };
-    let submissions: Vec<_> = (0..ENROLLED).into_par_iter().map(submission).collect::<Result<_, gallery::Error>>()?;
+    let submissions: Vec<_> =
+        (0..ENROLLED).into_par_iter().map(submission).collect::<Result<_, gallery::Error>>()?;
     let gallery = Gallery::in_memory("Practice")?;
     gallery.set_practice(true)?;
     gallery.enroll(&submissions, progress)?;
@@ -76,7 +78,9 @@ pub fn gallery(progress: &Progress) -> Result<Gallery, gallery::Error> {
 
 fn trial_fingers() -> impl Iterator<Item = (String, u64, Grade)> {
     let fingers = (0..MATED_TRIALS).chain(ENROLLED..ENROLLED + MATELESS_TRIALS);
-    fingers.zip(1..).map(|(finger, number)| (format!("Trial {number:02}"), finger, Grade::ALL[finger as usize % 3]))
+    fingers.zip(1..).map(|(finger, number)| {
+        (format!("Trial {number:02}"), finger, Grade::ALL[finger as usize % 3])
+    })
 }
 
 pub fn trials() -> Vec<Trial> {

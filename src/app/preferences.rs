@@ -49,7 +49,8 @@ impl Preferences {
     /// Nothing here is worth an error: a missing or unreadable file gives the defaults.
     pub fn read(path: &Path) -> Self {
         let read = ron::from_str::<Self>(&std::fs::read_to_string(path).unwrap_or_default()).ok();
-        let usable = |read: &Self| read.version == VERSION && (0.2..=5.0).contains(&read.magnification);
+        let usable =
+            |read: &Self| read.version == VERSION && (0.2..=5.0).contains(&read.magnification);
         read.filter(usable).unwrap_or_default()
     }
 

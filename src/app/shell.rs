@@ -9,15 +9,15 @@ use egui::Context;
 
 use super::displays::Displays;
 use super::kit::{Ask, Chooser, Job, Messages, Picture};
-use super::storage::{Event, Storage, Task};
 use super::preferences::Preferences;
 use super::source::Source;
+use super::storage::{Event, Storage, Task};
 use super::workbench::Workbench;
 use super::{Options, Page, practice};
 use crate::analysis::{Analysis, Params};
+use crate::casework::{self, Adjustments, Case, Command, Edit, Evidence, MarkId, Purpose};
 use crate::matching::SearchOptions;
 use crate::print::Scale;
-use crate::casework::{self, Adjustments, Case, Command, Edit, Evidence, MarkId, Purpose};
 
 /// What a background task does to the window when it ends.
 type Sequel = Box<dyn FnOnce(&mut Shell) + Send>;
@@ -36,16 +36,16 @@ pub struct Shell {
     /// The scale of prints whose files state none.
     pub ppi: Option<f32>,
     pub params: Params,
-pub options: SearchOptions,
-pub(super) workbench: Workbench,
-pub(super) source: Source,
-pub(super) preferences: Preferences,
-/// The preferences' file, and what it holds.
-stored_preferences: (PathBuf, Preferences),
-pub(super) wants_search: bool,
-/// Files dropped on the window in this frame, for a page to claim. The rest are opened.
-pub(super) dropped: Vec<PathBuf>,
-pub messages: Messages,
+    pub options: SearchOptions,
+    pub(super) workbench: Workbench,
+    pub(super) source: Source,
+    pub(super) preferences: Preferences,
+    /// The preferences' file, and what it holds.
+    stored_preferences: (PathBuf, Preferences),
+    pub(super) wants_search: bool,
+    /// Files dropped on the window in this frame, for a page to claim. The rest are opened.
+    pub(super) dropped: Vec<PathBuf>,
+    pub messages: Messages,
     pub chooser: Chooser,
     /// The case's own file, and the revision that it holds.
     pub(super) file: Option<(PathBuf, usize)>,
@@ -61,9 +61,9 @@ pub messages: Messages,
 impl Shell {
     pub(super) fn new(ctx: &Context, options: &Options) -> Self {
         let path = Preferences::path(&options.data_folder);
-let preferences = Preferences::read(&path);
-ctx.set_theme(preferences.appearance);
-ctx.set_zoom_factor(preferences.magnification);
+        let preferences = Preferences::read(&path);
+        ctx.set_theme(preferences.appearance);
+        ctx.set_zoom_factor(preferences.magnification);
         let mut shell = Self {
             ctx: ctx.clone(),
             case: Case::default(),
@@ -71,8 +71,15 @@ ctx.set_zoom_factor(preferences.magnification);
             against: None,
             page: Page::Analyse,
             ppi: options.ppi,
-            params: Params::default(), options: SearchOptions::default(), workbench: Workbench::default(), source: Source::default(), stored_preferences: (path, preferences.clone()), preferences, wants_search: false, dropped: Vec::new(),
-messages: Messages::default(),
+            params: Params::default(),
+            options: SearchOptions::default(),
+            workbench: Workbench::default(),
+            source: Source::default(),
+            stored_preferences: (path, preferences.clone()),
+            preferences,
+            wants_search: false,
+            dropped: Vec::new(),
+            messages: Messages::default(),
             chooser: Chooser::new(options.desktop_dialogs),
             file: None,
             storage: Storage::new(options.data_folder.clone()),
@@ -112,47 +119,51 @@ messages: Messages::default(),
     }
 
     /// The scale in force for a mark.
-pub fn scale(&self, mark: MarkId) -> Option<Scale> {
-let mark = self.case.mark(mark).ok()?;
-Scale::in_force(self.case.original(mark.image).ok()?.scale, mark.markup())
-}
+    pub fn scale(&self, mark: MarkId) -> Option<Scale> {
+        let mark = self.case.mark(mark).ok()?;
+        Scale::in_force(self.case.original(mark.image).ok()?.scale, mark.markup())
+    }
 
-/// Whether a mark came as minutiae alone.
-pub fn is_imageless(&self, mark: MarkId) -> bool {
-let original = self.case.mark(mark).and_then(|mark| self.case.original(mark.image));
-original.is_ok_and(|original| original.imageless)
-}
+    /// Whether a mark came as minutiae alone.
+    pub fn is_imageless(&self, mark: MarkId) -> bool {
+        let original = self.case.mark(mark).and_then(|mark| self.case.original(mark.image));
+        original.is_ok_and(|original| original.imageless)
+    }
 
-/// The analysis of the current mark as it is marked now, once that is ready. Asking starts it.
-pub fn analysis(&mut self) -> Option<Arc<Analysis>> {
-let Some(mark) = self.mark.filter(|&mark| !self.is_imageless(mark)) else {
-self.workbench = Workbench::default();
-return None;
-};
-if self.workbench.follow(&self.ctx, &self.case, mark, &self.params) {
-self.options.hypothesis = None;
-}
-Some(self.workbench.current()?.ok()?.analysis.clone())
-}
+    /// The analysis of the current mark as it is marked now, once that is ready. Asking starts it.
+    pub fn analysis(&mut self) -> Option<Arc<Analysis>> {
+        let Some(mark) = self.mark.filter(|&mark| !self.is_imageless(mark)) else {
+            self.workbench = Workbench::default();
+            return None;
+        };
+        if self.workbench.follow(&self.ctx, &self.case, mark, &self.params) {
+            self.options.hypothesis = None;
+        }
+        Some(self.workbench.current()?.ok()?.analysis.clone())
+    }
 
-/// Turns to Search and searches the current mark.
-pub fn search(&mut self) {
-self.wants_search = true;
-self.go(Page::Search);
-}
+    /// Turns to Search and searches the current mark.
+    pub fn search(&mut self) {
+        self.wants_search = true;
+        self.go(Page::Search);
+    }
 
-/// Opens a fresh practice case.
-pub fn open_practice(&mut self) {
-let examiner = self.case.examiner.clone();
-self.spawn("Making the practice case", move || practice::case(&examiner), |shell, case| shell.replace_case(case, None));
-}
+    /// Opens a fresh practice case.
+    pub fn open_practice(&mut self) {
+        let examiner = self.case.examiner.clone();
+        self.spawn(
+            "Making the practice case",
+            move || practice::case(&examiner),
+            |shell, case| shell.replace_case(case, None),
+        );
+    }
 
-/// The name of the gallery print that a practice mark comes from, if the gallery has it.
-pub fn practice_mate(&self, mark: MarkId) -> Option<String> {
-practice::mate(&self.case, mark)
-}
+    /// The name of the gallery print that a practice mark comes from, if the gallery has it.
+    pub fn practice_mate(&self, mark: MarkId) -> Option<String> {
+        practice::mate(&self.case, mark)
+    }
 
-/// A mark with its display adjustments, once it is rendered.
+    /// A mark with its display adjustments, once it is rendered.
     pub fn picture(&mut self, mark: MarkId) -> Option<Picture> {
         let adjustments = self.case.mark(mark).ok()?.adjustments;
         self.picture_with(mark, Some(adjustments))
@@ -223,7 +234,7 @@ practice::mate(&self.case, mark)
         self.file = file.map(|path| (path, case.revision()));
         (self.case, self.mark, self.against) = (case, None, None);
         self.displays = Displays::default();
-self.options = SearchOptions::default();
+        self.options = SearchOptions::default();
         self.settle_marks();
         self.go(Page::Analyse);
     }
@@ -268,7 +279,7 @@ self.options = SearchOptions::default();
             self.replace_case(case, None);
         }
         let was_empty = self.case.marks.is_empty();
-let mut added = Vec::new();
+        let mut added = Vec::new();
         for evidence in latents {
             let name = &evidence.item.name;
             evidence
@@ -279,10 +290,10 @@ let mut added = Vec::new();
             added.extend(self.messages.report(self.case.add_latent(evidence)));
         }
         if was_empty {
-// Merely looking at a file leaves no work to recover.
-self.storage.push(Task::Skip(self.case.clone()));
-}
-(self.mark, self.against) = (added.first().copied(), None);
+            // Merely looking at a file leaves no work to recover.
+            self.storage.push(Task::Skip(self.case.clone()));
+        }
+        (self.mark, self.against) = (added.first().copied(), None);
         self.go(Page::Analyse);
     }
 
@@ -313,22 +324,22 @@ self.storage.push(Task::Skip(self.case.clone()));
     }
 
     fn store_preferences(&mut self) {
-self.preferences.magnification = self.ctx.zoom_factor();
-if !self.ctx.text_edit_focused() {
-self.preferences.examiner.clone_from(&self.case.examiner);
-}
-if self.preferences != self.stored_preferences.1 && self.tasks.is_empty() {
-self.stored_preferences.1 = self.preferences.clone();
-let (path, preferences) = self.stored_preferences.clone();
-self.spawn("Saving preferences", move || preferences.write(&path), |_, ()| ());
-}
-}
+        self.preferences.magnification = self.ctx.zoom_factor();
+        if !self.ctx.text_edit_focused() {
+            self.preferences.examiner.clone_from(&self.case.examiner);
+        }
+        if self.preferences != self.stored_preferences.1 && self.tasks.is_empty() {
+            self.stored_preferences.1 = self.preferences.clone();
+            let (path, preferences) = self.stored_preferences.clone();
+            self.spawn("Saving preferences", move || preferences.write(&path), |_, ()| ());
+        }
+    }
 
-pub(super) fn end_frame(&mut self) {
-let dropped = std::mem::take(&mut self.dropped);
-self.open(dropped);
-self.poll_gallery();
-self.store_preferences();
+    pub(super) fn end_frame(&mut self) {
+        let dropped = std::mem::take(&mut self.dropped);
+        self.open(dropped);
+        self.poll_gallery();
+        self.store_preferences();
         self.storage.keep(&self.case);
         match self.messages.report(self.storage.poll(&self.ctx)).flatten() {
             Some(Event::Saved { case_id, revision, path }) => {

@@ -65,7 +65,9 @@ impl Shell {
             let built_in = self.source.current().map(|open| open.built_in);
             match self.preferences.galleries.first() {
                 _ if practice && built_in != Some(true) => self.open_practice_gallery(),
-                Some(last) if !practice && built_in != Some(false) => self.open_gallery(last.into()),
+                Some(last) if !practice && built_in != Some(false) => {
+                    self.open_gallery(last.into())
+                }
                 _ => self.source.chosen_for_practice = Some(practice),
             }
         }
@@ -78,10 +80,15 @@ impl Shell {
     }
 
     pub(super) fn open_practice_gallery(&mut self) {
-        self.change_gallery(|progress| OpenGallery::new(kit::apart(|| practice::gallery(progress))?, true));
+        self.change_gallery(|progress| {
+            OpenGallery::new(kit::apart(|| practice::gallery(progress))?, true)
+        });
     }
 
-    fn change_gallery(&mut self, open: impl FnOnce(&Progress) -> Result<OpenGallery, Error> + Send + 'static) {
+    fn change_gallery(
+        &mut self,
+        open: impl FnOnce(&Progress) -> Result<OpenGallery, Error> + Send + 'static,
+    ) {
         self.source.chosen_for_practice = Some(self.case.purpose == Purpose::Practice);
         self.source.open = None;
         self.source.job.start(&self.ctx, open);
@@ -95,12 +102,19 @@ impl Shell {
     }
 
     pub(super) fn poll_gallery(&mut self) {
-        let whole = |path: PathBuf| std::path::absolute(&path).ok().filter(|_| !path.to_string_lossy().contains("://")).unwrap_or(path);
+        let whole = |path: PathBuf| {
+            std::path::absolute(&path)
+                .ok()
+                .filter(|_| !path.to_string_lossy().contains("://"))
+                .unwrap_or(path)
+        };
         if let Some(path) = self.chooser.answer(OPEN) {
             self.open_gallery(whole(path));
         }
         if let Some(path) = self.chooser.answer(CREATE) {
-            self.change_gallery(move |_| OpenGallery::new(Gallery::open_or_create(whole(path))?, false));
+            self.change_gallery(move |_| {
+                OpenGallery::new(Gallery::open_or_create(whole(path))?, false)
+            });
         }
         match self.source.job.poll() {
             Some(Ok(open)) => {
@@ -121,9 +135,12 @@ impl Shell {
         let answer = widgets::dialog(&self.ctx, "Connect to a gallery", |ui| {
             ui.weak("The address at which `ridgeline serve` offers it.");
             let field = TextEdit::singleline(&mut address).hint_text("nats://host:4222/name");
-            widgets::focus_first(&ui.add(field.desired_width(f32::INFINITY)).accessible_name("Address"));
+            widgets::focus_first(
+                &ui.add(field.desired_width(f32::INFINITY)).accessible_name("Address"),
+            );
             let ready = address.contains("://");
-            widgets::confirm(ui, "Connect", ready) || ready && ui.input(|input| input.key_pressed(Key::Enter))
+            widgets::confirm(ui, "Connect", ready)
+                || ready && ui.input(|input| input.key_pressed(Key::Enter))
         });
         match answer {
             Some(true) => self.open_gallery(address.trim().into()),
@@ -150,7 +167,8 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
 }
 
 fn choices(ui: &mut Ui, shell: &mut Shell) {
-    let mut offer = |text| ui.add(egui::Button::new(text).min_size(egui::vec2(210.0, 0.0))).clicked();
+    let mut offer =
+        |text| ui.add(egui::Button::new(text).min_size(egui::vec2(210.0, 0.0))).clicked();
     if offer("Open a gallery…") {
         shell.ask(OPEN, Ask::File(&[]));
     }
@@ -171,7 +189,9 @@ pub fn missing(ui: &mut Ui, shell: &mut Shell) {
         let text = "A practice gallery is generated afresh, which takes a few seconds.";
         let text = if shell.case.purpose == Purpose::Practice { text } else { "" };
         widgets::empty_state(ui, Icon::Folder, "Opening the gallery", text, |ui| {
-            ui.allocate_ui(egui::vec2(320.0, 40.0), |ui| widgets::progress(ui, "Prints", shell.source.job.progress()));
+            ui.allocate_ui(egui::vec2(320.0, 40.0), |ui| {
+                widgets::progress(ui, "Prints", shell.source.job.progress())
+            });
         });
     } else {
         let text = "A gallery holds the prints of known source that latents are searched against.";

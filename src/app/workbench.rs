@@ -96,14 +96,18 @@ impl Workbench {
 
     /// Asks for `hypothesis` bent to the singular points of `markup`.
     pub fn bend(&mut self, ctx: &Context, markup: &Markup, hypothesis: usize) {
-        let Some(((_, params), zoom)) = self.requested.as_ref().zip(self.latest().map(|latest| latest.analysis.zoom)) else {
+        let Some(((_, params), zoom)) =
+            self.requested.as_ref().zip(self.latest().map(|latest| latest.analysis.zoom))
+        else {
             return;
         };
         self.preview.get(ctx, markup.clone(), || {
-            let (analyser, markup, params) = (self.analyser.clone(), markup.clone(), params.clone());
+            let (analyser, markup, params) =
+                (self.analyser.clone(), markup.clone(), params.clone());
             move || {
                 // A failure shows when the point is dropped and the markup is analysed in full.
-                let hypothesis = analyser.lock().as_mut()?.preview(&markup, &params, hypothesis).ok()?;
+                let hypothesis =
+                    analyser.lock().as_mut()?.preview(&markup, &params, hypothesis).ok()?;
                 Some(Arc::new(Preview { ridges: ridge_picture(&hypothesis, zoom), hypothesis }))
             }
         });
@@ -119,14 +123,24 @@ impl Workbench {
 }
 
 impl Analysed {
-    fn new(analyser: &mut Analyser, markup: &Markup, params: &Params, progress: &Progress) -> Result<Self, analysis::Error> {
+    fn new(
+        analyser: &mut Analyser,
+        markup: &Markup,
+        params: &Params,
+        progress: &Progress,
+    ) -> Result<Self, analysis::Error> {
         progress.check()?;
         let analysis = analyser.analyse(markup, params, progress)?;
         progress.check()?;
-        let ridges = analysis.hypotheses.par_iter().map(|each| ridge_picture(each, analysis.zoom)).collect();
+        let ridges =
+            analysis.hypotheses.par_iter().map(|each| ridge_picture(each, analysis.zoom)).collect();
         let clarity = Picture::placed_field(&analysis.clarity, analysis.zoom, |at, level| {
             let [red, green, blue] = level.rgb();
-            if analysis.region.contains(at) { Color32::from_rgb(red, green, blue) } else { Color32::TRANSPARENT }
+            if analysis.region.contains(at) {
+                Color32::from_rgb(red, green, blue)
+            } else {
+                Color32::TRANSPARENT
+            }
         });
         Ok(Self { ridges, clarity, analysis: Arc::new(analysis) })
     }
@@ -141,7 +155,8 @@ fn ridge_picture(hypothesis: &Hypothesis, zoom: f32) -> Picture {
     Picture::placed_field(&hypothesis.ridges.enhanced(), zoom, |at, &wave| {
         let cover = clarity.sample(at).max(wave.abs()).min(1.0);
         let valley = ((cover + wave) / 2.0).clamp(0.0, cover);
-        let [red, green, blue] = [0, 1, 2].map(|part| (RIDGE[part] * (cover - valley) + VALLEY[part] * valley) as u8);
+        let [red, green, blue] =
+            [0, 1, 2].map(|part| (RIDGE[part] * (cover - valley) + VALLEY[part] * valley) as u8);
         Color32::from_rgba_premultiplied(red, green, blue, (cover * 255.0) as u8)
     })
 }

@@ -126,7 +126,9 @@ impl Editor {
         let wanted = |handle: Handle| match self.tool {
             Tool::Select => true,
             Tool::Core | Tool::Delta => handle.is_singular(),
-            Tool::Minutia => matches!(handle, Handle::Minutia(_) | Handle::Tail(_) | Handle::Found(_)),
+            Tool::Minutia => {
+                matches!(handle, Handle::Minutia(_) | Handle::Tail(_) | Handle::Found(_))
+            }
             _ => false,
         };
         Handle::near(at, scene.markup, scene.found, scene.canvas.transform.zoom(), wanted)
@@ -143,7 +145,10 @@ impl Editor {
             Tool::Delta => Some(Handle::Delta(push(&mut markup.deltas, at))),
             Tool::Minutia => {
                 let (direction, kind) = ((scene.along_ridge)(at), MinutiaKind::Unknown);
-                Some(Handle::Tail(push(&mut markup.minutiae, Minutia { at, direction, kind, confidence: 1.0 })))
+                Some(Handle::Tail(push(
+                    &mut markup.minutiae,
+                    Minutia { at, direction, kind, confidence: 1.0 },
+                )))
             }
             _ => None,
         }
@@ -152,7 +157,8 @@ impl Editor {
     fn begin_drag(&mut self, scene: &Scene, at: Point) {
         let mut start = Box::new(scene.markup.clone());
         let held = self.pick(scene, at).map(|handle| handle.adopt(&mut start));
-        let position = held.and_then(|handle| handle.position(&start, scene.canvas.transform.zoom()));
+        let position =
+            held.and_then(|handle| handle.position(&start, scene.canvas.transform.zoom()));
         if let Some(handle) = held.or_else(|| self.place(scene, &mut start, at)) {
             let grip = position.unwrap_or(at) - at;
             self.gesture = Gesture::Moving { handle, grip, draft: start.clone(), start };
@@ -177,7 +183,9 @@ impl Editor {
                     path.push(at);
                 }
             }
-            Gesture::Idle | Gesture::Clicking(_) => return Some(Outcome::Panned(canvas.response.drag_delta())),
+            Gesture::Idle | Gesture::Clicking(_) => {
+                return Some(Outcome::Panned(canvas.response.drag_delta()));
+            }
         }
         None
     }
@@ -208,12 +216,17 @@ impl Editor {
             _ => Vec::new(),
         };
         // The last corner again is a double click.
-        let is_here = |corner: &Point| corner.distance(at) * scene.canvas.transform.zoom() < REACH * 0.6;
+        let is_here =
+            |corner: &Point| corner.distance(at) * scene.canvas.transform.zoom() < REACH * 0.6;
         let returned = corners.first().is_some_and(is_here) || corners.last().is_some_and(is_here);
         if !returned {
             corners.push(at);
         }
-        let done = if self.tool == Tool::Ruler { corners.len() == 2 } else { returned && corners.len() >= 3 };
+        let done = if self.tool == Tool::Ruler {
+            corners.len() == 2
+        } else {
+            returned && corners.len() >= 3
+        };
         self.gesture = Gesture::Clicking(corners);
         done.then(|| self.close(scene.markup, 0.0))?
     }
@@ -243,8 +256,15 @@ impl Editor {
     /// Shift and an arrow move the selection by one pixel of the image.
     fn nudge(&mut self, scene: &Scene) -> Option<Outcome> {
         let (selected, transform) = (self.selected?, scene.canvas.transform);
-        let arrows = [(Key::ArrowLeft, -1.0, 0.0), (Key::ArrowRight, 1.0, 0.0), (Key::ArrowUp, 0.0, -1.0), (Key::ArrowDown, 0.0, 1.0)];
-        let (_, x, y) = arrows.into_iter().find(|arrow| keys::chord(&scene.canvas.response.ctx, Modifiers::SHIFT, arrow.0))?;
+        let arrows = [
+            (Key::ArrowLeft, -1.0, 0.0),
+            (Key::ArrowRight, 1.0, 0.0),
+            (Key::ArrowUp, 0.0, -1.0),
+            (Key::ArrowDown, 0.0, 1.0),
+        ];
+        let (_, x, y) = arrows
+            .into_iter()
+            .find(|arrow| keys::chord(&scene.canvas.response.ctx, Modifiers::SHIFT, arrow.0))?;
         let mut markup = scene.markup.clone();
         let handle = match selected.adopt(&mut markup) {
             Handle::Tail(index) => Handle::Minutia(index),
@@ -271,13 +291,20 @@ impl Editor {
             if let Some(handle) = handle
                 && let Some(at) = handle.position(markup, canvas.transform.zoom())
             {
-                canvas.faded(opacity).ring(at, if handle.is_singular() { 17.0 } else { 10.0 }, egui::Color32::WHITE);
+                canvas.faded(opacity).ring(
+                    at,
+                    if handle.is_singular() { 17.0 } else { 10.0 },
+                    egui::Color32::WHITE,
+                );
             }
         }
         if canvas.response.has_focus() {
             let middle = canvas.response.rect.center();
             for arm in [vec2(9.0, 0.0), vec2(0.0, 9.0)] {
-                canvas.line(&[middle - arm, middle + arm].map(|at| canvas.transform.to_image(at)), egui::Color32::WHITE);
+                canvas.line(
+                    &[middle - arm, middle + arm].map(|at| canvas.transform.to_image(at)),
+                    egui::Color32::WHITE,
+                );
             }
         }
     }

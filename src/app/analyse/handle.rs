@@ -43,13 +43,22 @@ impl Outline {
     }
 }
 
-fn numbered<T>(items: impl IntoIterator<Item = T>, handle: impl Fn(usize, T) -> Handle) -> Vec<Handle> {
+fn numbered<T>(
+    items: impl IntoIterator<Item = T>,
+    handle: impl Fn(usize, T) -> Handle,
+) -> Vec<Handle> {
     items.into_iter().enumerate().map(|(index, item)| handle(index, item)).collect()
 }
 
 impl Handle {
     /// The nearest handle within reach of `at` that is `wanted`. Points come before lines.
-    pub fn near(at: Point, markup: &Markup, found: &[Minutia], zoom: f32, wanted: impl Fn(Self) -> bool) -> Option<Self> {
+    pub fn near(
+        at: Point,
+        markup: &Markup,
+        found: &[Minutia],
+        zoom: f32,
+        wanted: impl Fn(Self) -> bool,
+    ) -> Option<Self> {
         let mut points = [
             numbered(&markup.cores, |index, _| Self::Core(index)),
             numbered(&markup.deltas, |index, _| Self::Delta(index)),
@@ -60,14 +69,20 @@ impl Handle {
         let mut lines = Vec::new();
         for (outline, polygon) in Outline::all(markup) {
             points.extend(numbered(&polygon.0, |index, _| Self::Vertex(outline, index)));
-            lines.extend(numbered(polygon.edges(), |index, (a, b)| Self::Edge(outline, index, at.nearest_on(a, b))));
+            lines.extend(numbered(polygon.edges(), |index, (a, b)| {
+                Self::Edge(outline, index, at.nearest_on(a, b))
+            }));
         }
         for (index, stroke) in markup.strokes.iter().enumerate() {
-            lines.extend(stroke.windows(2).map(|ends| Self::Stroke(index, at.nearest_on(ends[0], ends[1]))));
+            lines.extend(
+                stroke.windows(2).map(|ends| Self::Stroke(index, at.nearest_on(ends[0], ends[1]))),
+            );
         }
         let nearest = |handles: Vec<Self>| {
             (handles.into_iter().filter(|&handle| wanted(handle)))
-                .filter_map(|handle| Some((handle, handle.position(markup, zoom)?.distance(at) * zoom)))
+                .filter_map(|handle| {
+                    Some((handle, handle.position(markup, zoom)?.distance(at) * zoom))
+                })
                 .filter(|&(_, distance)| distance <= REACH)
                 .min_by(|a, b| a.1.total_cmp(&b.1))
         };
@@ -86,7 +101,9 @@ impl Handle {
                 Some(minutia.at + minutia.direction.unit() * (Canvas::TAIL / zoom))
             }
             Self::Vertex(Outline::Region, index) => markup.roi.0.get(index).copied(),
-            Self::Vertex(Outline::Hole(hole), index) => markup.holes.get(hole)?.0.get(index).copied(),
+            Self::Vertex(Outline::Hole(hole), index) => {
+                markup.holes.get(hole)?.0.get(index).copied()
+            }
             Self::Found(Minutia { at, .. }) | Self::Edge(.., at) | Self::Stroke(_, at) => Some(at),
         }
     }
@@ -105,7 +122,8 @@ impl Handle {
                 Self::Minutia(markup.minutiae.len() - 1)
             }
             Self::Edge(outline, index, at) => {
-                if let Some(vertices) = outline.of(markup).filter(|vertices| index < vertices.len()) {
+                if let Some(vertices) = outline.of(markup).filter(|vertices| index < vertices.len())
+                {
                     vertices.insert(index + 1, at);
                 }
                 Self::Vertex(outline, index + 1)
@@ -147,7 +165,9 @@ impl Handle {
             Self::Found(minutia) => markup.no_minutiae.push(minutia.at),
             Self::Vertex(outline, index) | Self::Edge(outline, index, _) => {
                 match outline.of(markup) {
-                    Some(vertices) if vertices.len() > 3 && matches!(self, Self::Vertex(..)) => remove(vertices, index),
+                    Some(vertices) if vertices.len() > 3 && matches!(self, Self::Vertex(..)) => {
+                        remove(vertices, index)
+                    }
                     Some(vertices) => vertices.clear(),
                     None => {}
                 }

@@ -31,15 +31,50 @@ const SINGULAR: Color32 = ink::VERMILION;
 
 /// In the order of the analysis, with the colour of its swatch and what it shows.
 const LAYERS: [(Layer, &str, Color32, &str); 9] = [
-    (Layer::Region, "Region", ink::YELLOW, "The outline that is analysed, its holes and your flow strokes"),
-    (Layer::Singular, "Cores and deltas", SINGULAR, "Yours are solid; those that the hypothesis adds are faint"),
-    (Layer::Elements, "Orientation elements", ink::PURPLE, "Every direction found in each block, of ridges and background alike"),
-    (Layer::Groups, "Groups", ink::BLUE, "Elements that continue one another, a colour for each group"),
+    (
+        Layer::Region,
+        "Region",
+        ink::YELLOW,
+        "The outline that is analysed, its holes and your flow strokes",
+    ),
+    (
+        Layer::Singular,
+        "Cores and deltas",
+        SINGULAR,
+        "Yours are solid; those that the hypothesis adds are faint",
+    ),
+    (
+        Layer::Elements,
+        "Orientation elements",
+        ink::PURPLE,
+        "Every direction found in each block, of ridges and background alike",
+    ),
+    (
+        Layer::Groups,
+        "Groups",
+        ink::BLUE,
+        "Elements that continue one another, a colour for each group",
+    ),
     (Layer::Consensus, "Consensus set", ink::GREEN, "The elements that agree with the hypothesis"),
     (Layer::Flow, "Flow", FLOW, "The ridge flow of the hypothesis"),
-    (Layer::Ridges, "Enhanced ridges", Color32::from_rgb(250, 246, 232), "Synthesised along the flow: a search aid, not evidence"),
-    (Layer::Minutiae, "Minutiae", FOUND, "The software's are blue, and faint when doubtful; yours have their GYRO colour"),
-    (Layer::Clarity, "Clarity", Color32::from_rgb(0, 255, 0), "The software's estimate, in the six EFS colours"),
+    (
+        Layer::Ridges,
+        "Enhanced ridges",
+        Color32::from_rgb(250, 246, 232),
+        "Synthesised along the flow: a search aid, not evidence",
+    ),
+    (
+        Layer::Minutiae,
+        "Minutiae",
+        FOUND,
+        "The software's are blue, and faint when doubtful; yours have their GYRO colour",
+    ),
+    (
+        Layer::Clarity,
+        "Clarity",
+        Color32::from_rgb(0, 255, 0),
+        "The software's estimate, in the six EFS colours",
+    ),
 ];
 
 /// Whether each layer is on, and its opacity.
@@ -67,8 +102,14 @@ impl Shown<'_> {
     /// The software's minutiae, in image pixels.
     pub fn found(&self, markup: &Markup) -> Vec<Minutia> {
         let scale = self.analysed.analysis.zoom.recip();
-        let all = self.hypothesis.ridges.minutiae.iter().map(|each| Minutia { at: each.at * scale, ..*each });
-        let spoken_for = || markup.minutiae.iter().map(|own| own.at).chain(markup.no_minutiae.iter().copied());
+        let all = self
+            .hypothesis
+            .ridges
+            .minutiae
+            .iter()
+            .map(|each| Minutia { at: each.at * scale, ..*each });
+        let spoken_for =
+            || markup.minutiae.iter().map(|own| own.at).chain(markup.no_minutiae.iter().copied());
         all.filter(|each| spoken_for().all(|at| at.distance(each.at) > 0.5)).collect()
     }
 }
@@ -96,7 +137,9 @@ impl Layers {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.spacing_mut().slider_width = 76.0;
-            for (index, ((_, name, colour, meaning), (on, opacity))) in LAYERS.into_iter().zip(&mut self.0).enumerate() {
+            for (index, ((_, name, colour, meaning), (on, opacity))) in
+                LAYERS.into_iter().zip(&mut self.0).enumerate()
+            {
                 ui.horizontal(|ui| {
                     swatch(ui, vec2(3.0, 15.0), colour);
                     ui.checkbox(on, name).on_hover_text(format!("{meaning}  (Alt+{})", index + 1));
@@ -119,7 +162,13 @@ impl Layers {
     }
 
     /// What the software made of the mark.
-    pub fn paint_analysis(&self, canvas: &Canvas, shown: &Shown, markup: &Markup, found: &[Minutia]) {
+    pub fn paint_analysis(
+        &self,
+        canvas: &Canvas,
+        shown: &Shown,
+        markup: &Markup,
+        found: &[Minutia],
+    ) {
         let Shown { analysed, hypothesis, ridges } = shown;
         let analysis = &analysed.analysis;
         for (layer, picture) in [(Layer::Ridges, *ridges), (Layer::Clarity, &analysed.clarity)] {
@@ -148,15 +197,24 @@ impl Layers {
         if let Some(canvas) = self.canvas(Layer::Minutiae, canvas) {
             let doubtful = canvas.faded(0.4);
             for minutia in found {
-                let canvas = if minutia.confidence >= Minutia::CONFIDENT { &canvas } else { &doubtful };
+                let canvas =
+                    if minutia.confidence >= Minutia::CONFIDENT { &canvas } else { &doubtful };
                 canvas.minutia(minutia, FOUND);
             }
         }
         if let Some(canvas) = self.canvas(Layer::Singular, &fields.faded(0.5)) {
             // A hypothesis lists the marked points first.
             let singular = &hypothesis.singular;
-            singular.cores.iter().skip(markup.cores.len()).for_each(|&at| canvas.core(at, SINGULAR));
-            singular.deltas.iter().skip(markup.deltas.len()).for_each(|&at| canvas.delta(at, SINGULAR));
+            singular
+                .cores
+                .iter()
+                .skip(markup.cores.len())
+                .for_each(|&at| canvas.core(at, SINGULAR));
+            singular
+                .deltas
+                .iter()
+                .skip(markup.deltas.len())
+                .for_each(|&at| canvas.delta(at, SINGULAR));
         }
     }
 
@@ -188,7 +246,11 @@ impl Layers {
 }
 
 /// The stronger an element, the longer its stroke.
-fn paint_elements<'a>(canvas: &Canvas, elements: impl IntoIterator<Item = &'a Element>, colour: Color32) {
+fn paint_elements<'a>(
+    canvas: &Canvas,
+    elements: impl IntoIterator<Item = &'a Element>,
+    colour: Color32,
+) {
     for element in elements {
         let length = 7.0 + 8.0 * element.strength;
         for stroke in [Stroke::new(3.4, ink::HALO), Stroke::new(1.8, colour)] {
@@ -203,14 +265,17 @@ fn swatch(ui: &mut Ui, size: egui::Vec2, colour: Color32) {
 }
 
 fn clarity_legend(ui: &mut Ui) {
-    egui::Grid::new("clarity").min_row_height(14.0).min_col_width(0.0).spacing([6.0, 2.0]).show(ui, |ui| {
-        for pair in Clarity::ALL.chunks(2) {
-            for level in pair {
-                let [red, green, blue] = level.rgb();
-                swatch(ui, vec2(10.0, 10.0), Color32::from_rgb(red, green, blue));
-                ui.small(level.label());
+    egui::Grid::new("clarity").min_row_height(14.0).min_col_width(0.0).spacing([6.0, 2.0]).show(
+        ui,
+        |ui| {
+            for pair in Clarity::ALL.chunks(2) {
+                for level in pair {
+                    let [red, green, blue] = level.rgb();
+                    swatch(ui, vec2(10.0, 10.0), Color32::from_rgb(red, green, blue));
+                    ui.small(level.label());
+                }
+                ui.end_row();
             }
-            ui.end_row();
-        }
-    });
+        },
+    );
 }

@@ -65,7 +65,8 @@ impl Analyse {
             self.take_up(tool);
         }
         let analysed = shell.workbench.latest().cloned();
-        self.hovered_hypothesis = strip::show(ui, analysed.as_deref(), &mut shell.options.hypothesis, self.viewer.view);
+        self.hovered_hypothesis =
+            strip::show(ui, analysed.as_deref(), &mut shell.options.hypothesis, self.viewer.view);
         self.wants_analysis |= self.layers.keys(ui) || shell.options.hypothesis.is_some();
         self.acev.keys(shell, mark.id, self.editor.selected_minutia());
         self.calibration.dialog(shell, &mark);
@@ -107,7 +108,9 @@ impl Analyse {
     fn take_up(&mut self, tool: Tool) {
         (self.editor, self.original_only) = (Editor::with(tool), false);
         match tool {
-            Tool::Polygon | Tool::Freehand | Tool::Hole | Tool::Stroke => self.layers.switch(Layer::Region, true),
+            Tool::Polygon | Tool::Freehand | Tool::Hole | Tool::Stroke => {
+                self.layers.switch(Layer::Region, true)
+            }
             Tool::Core | Tool::Delta => self.layers.switch(Layer::Singular, true),
             Tool::Minutia => self.layers.switch(Layer::Minutiae, true),
             Tool::Select | Tool::Brush | Tool::Ruler => {}
@@ -116,28 +119,49 @@ impl Analyse {
 
     fn shown<'a>(&self, analysed: &'a Analysed, chosen: Option<usize>) -> Option<Shown<'a>> {
         let index = self.hovered_hypothesis.or(chosen).unwrap_or(0);
-        Some(Shown { analysed, hypothesis: analysed.analysis.hypotheses.get(index)?, ridges: analysed.ridges.get(index)? })
+        Some(Shown {
+            analysed,
+            hypothesis: analysed.analysis.hypotheses.get(index)?,
+            ridges: analysed.ridges.get(index)?,
+        })
     }
 
     fn latent(&mut self, ui: &mut Ui, shell: &mut Shell, id: MarkId, adjustments: Adjustments) {
         let bare = self.original_only || keys::held(ui, Key::O);
         let adjusted = shell.picture_with(id, Some(adjustments));
         // Asked for at all times, so that it is ready the moment the key goes down.
-        let picture = if bare { shell.picture_with(id, None) } else { shell.picture_with(id, None).and(adjusted) };
+        let picture = if bare {
+            shell.picture_with(id, None)
+        } else {
+            shell.picture_with(id, None).and(adjusted)
+        };
         let Some((picture, mark)) = picture.zip(shell.case.mark(id).ok().cloned()) else { return };
-        (self.viewer.view.rotation, self.viewer.view.mirrored) = (adjustments.rotation.to_radians(), adjustments.mirrored);
-        let canvas = self.viewer.show(ui, "Latent", &picture, if bare { Drag::Pans } else { Drag::Tool });
+        (self.viewer.view.rotation, self.viewer.view.mirrored) =
+            (adjustments.rotation.to_radians(), adjustments.mirrored);
+        let canvas =
+            self.viewer.show(ui, "Latent", &picture, if bare { Drag::Pans } else { Drag::Tool });
 
         self.showed_ridges &= !bare;
         let mut badges = if bare {
-            let turned = Adjustments { rotation: adjustments.rotation, mirrored: adjustments.mirrored, ..Default::default() };
-            [vec![("Original".into(), Color32::WHITE)], frame::display_badges(turned, false)].concat()
+            let turned = Adjustments {
+                rotation: adjustments.rotation,
+                mirrored: adjustments.mirrored,
+                ..Default::default()
+            };
+            [vec![("Original".into(), Color32::WHITE)], frame::display_badges(turned, false)]
+                .concat()
         } else {
             self.marked(&canvas, shell, &mark);
             frame::display_badges(adjustments, mark.processed.is_some())
         };
         if self.showed_ridges {
-            badges.insert(0, ("Enhanced: a search aid, not evidence. Hold O for the original".into(), ink::YELLOW));
+            badges.insert(
+                0,
+                (
+                    "Enhanced: a search aid, not evidence. Hold O for the original".into(),
+                    ink::YELLOW,
+                ),
+            );
         }
         canvas.badges(badges.iter().map(|(text, colour)| (text.as_str(), *colour)));
         if let Some(scale) = shell.scale(id) {
@@ -147,9 +171,12 @@ impl Analyse {
 
     /// Takes the gesture under way, then draws the layers as it leaves them.
     fn marked(&mut self, canvas: &Canvas, shell: &mut Shell, mark: &Mark) {
-        let wanted = self.wants_analysis || self.hovered_hypothesis.is_some() || !mark.markup().roi.is_empty();
+        let wanted = self.wants_analysis
+            || self.hovered_hypothesis.is_some()
+            || !mark.markup().roi.is_empty();
         let analysed = shell.workbench.latest().filter(|_| wanted).cloned();
-        let mut shown = analysed.as_ref().and_then(|analysed| self.shown(analysed, shell.options.hypothesis));
+        let mut shown =
+            analysed.as_ref().and_then(|analysed| self.shown(analysed, shell.options.hypothesis));
         let found = |shown: &Option<Shown>, markup: &Markup| {
             let visible = shown.as_ref().filter(|_| self.layers.is_on(Layer::Minutiae));
             visible.map_or(Vec::new(), |shown| shown.found(markup))
@@ -159,10 +186,17 @@ impl Analyse {
             self.acev.brush(canvas, shell, mark.id);
         } else {
             let along_ridge = |at: Point| {
-                let flow = |shown: &Shown| shown.hypothesis.flow.orientation(at * shown.analysed.analysis.zoom);
+                let flow = |shown: &Shown| {
+                    shown.hypothesis.flow.orientation(at * shown.analysed.analysis.zoom)
+                };
                 Direction::from_degrees(shown.as_ref().map_or(0.0, |shown| flow(shown).degrees()))
             };
-            let scene = Scene { canvas, markup: mark.markup(), found: &pickable, along_ridge: &along_ridge };
+            let scene = Scene {
+                canvas,
+                markup: mark.markup(),
+                found: &pickable,
+                along_ridge: &along_ridge,
+            };
             if let Some(outcome) = self.editor.interact(&scene) {
                 self.carry_out(outcome, shell, mark);
             }
@@ -208,10 +242,13 @@ impl Analyse {
             Outcome::Accepted(markup) => (markup, View::Machine),
             Outcome::Marked(markup) if self.showed_ridges => (markup, View::Enhanced),
             Outcome::Marked(markup) if mark.processed.is_some() => (markup, View::Processed),
-            Outcome::Marked(markup) if mark.adjustments.tones() != Adjustments::default() => (markup, View::Adjusted),
+            Outcome::Marked(markup) if mark.adjustments.tones() != Adjustments::default() => {
+                (markup, View::Adjusted)
+            }
             Outcome::Marked(markup) => (markup, View::Original),
         };
-        let placed = markup.minutiae.iter().any(|minutia| mark.findings.placement(minutia.at).is_none());
+        let placed =
+            markup.minutiae.iter().any(|minutia| mark.findings.placement(minutia.at).is_none());
         if placed && self.showed_ridges {
             self.rely_on_ridges(shell, mark);
         }
@@ -219,14 +256,19 @@ impl Analyse {
     }
 
     /// Keeps the chosen hypothesis's synthesised ridges in the case.
-fn rely_on_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<()> {
+    fn rely_on_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<()> {
         let index = shell.options.hypothesis.unwrap_or(0);
         let hypothesis = shell.workbench.latest()?.analysis.hypotheses.get(index)?;
         let bounds = hypothesis.ridges.clarity.bounds();
-let print = Print { name: format!("{}-enhanced", mark.label), pixels: Arc::new(hypothesis.enhanced_image(bounds).into()), scale: Scale::new(ANALYSIS_PPI, ScaleSource::File) };
-let Point { x, y } = bounds.min;
+        let print = Print {
+            name: format!("{}-enhanced", mark.label),
+            pixels: Arc::new(hypothesis.enhanced_image(bounds).into()),
+            scale: Scale::new(ANALYSIS_PPI, ScaleSource::File),
+        };
+        let Point { x, y } = bounds.min;
         let params = ron::to_string(&shell.params).unwrap_or_default();
-        let parameters = format!("hypothesis {}, top left at ({x}, {y}) at 500 ppi, {params}", index + 1);
+        let parameters =
+            format!("hypothesis {}, top left at ({x}, {y}) at 500 ppi, {params}", index + 1);
         shell.messages.report(shell.case.rely_on(mark.id, print, parameters))
     }
 }
@@ -234,7 +276,8 @@ let Point { x, y } = bounds.min;
 /// The region and its singular points, with room around them.
 pub(super) fn framing(markup: &Markup) -> Option<Bounds> {
     markup.roi.bounds()?;
-    let around = Bounds::around(markup.roi.0.iter().chain(&markup.cores).chain(&markup.deltas).copied())?;
+    let around =
+        Bounds::around(markup.roi.0.iter().chain(&markup.cores).chain(&markup.deltas).copied())?;
     let room = around.size() * 0.14;
     Some(Bounds { min: around.min - room, max: around.max + room })
 }
@@ -242,23 +285,34 @@ pub(super) fn framing(markup: &Markup) -> Option<Bounds> {
 /// Fills in what the examiner has not marked. What she has marked stands.
 fn propose(shell: &mut Shell, mark: &Mark) {
     let (case, id, ready) = (shell.case.clone(), mark.id, shell.analysis());
-    let (case_id, markup, params): (_, _, Params) = (case.id.clone(), mark.markup().clone(), shell.params.clone());
+    let (case_id, markup, params): (_, _, Params) =
+        (case.id.clone(), mark.markup().clone(), shell.params.clone());
     let work = move || -> Result<Markup, super::workbench::Error> {
         Ok(match ready {
             Some(analysis) => analysis.proposed_markup(),
-            None => Analyser::new(case.print(id)?).analyse(&markup, &params, &Progress::default())?.proposed_markup(),
+            None => Analyser::new(case.print(id)?)
+                .analyse(&markup, &params, &Progress::default())?
+                .proposed_markup(),
         })
     };
     shell.spawn("Proposing markup", work, move |shell, proposal| {
-        let Some(mark) = shell.case.mark(id).ok().filter(|_| shell.case.id == case_id) else { return };
+        let Some(mark) = shell.case.mark(id).ok().filter(|_| shell.case.id == case_id) else {
+            return;
+        };
         let mut markup = mark.markup().clone();
-        for (own, proposed) in [(&mut markup.roi.0, proposal.roi.0), (&mut markup.cores, proposal.cores), (&mut markup.deltas, proposal.deltas)] {
+        for (own, proposed) in [
+            (&mut markup.roi.0, proposal.roi.0),
+            (&mut markup.cores, proposal.cores),
+            (&mut markup.deltas, proposal.deltas),
+        ] {
             if own.is_empty() {
                 *own = proposed;
             }
         }
         if markup == *mark.markup() {
-            shell.messages.info("Nothing to add to your markup. Delete a part of it to have that part proposed.");
+            shell.messages.info(
+                "Nothing to add to your markup. Delete a part of it to have that part proposed.",
+            );
         } else {
             shell.edit(id, Edit::Markup { markup, view: View::Machine });
         }

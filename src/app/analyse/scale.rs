@@ -14,7 +14,10 @@ const UNITS: [(f32, &str); 3] = [(25.4, "millimetres"), (2.54, "centimetres"), (
 
 enum Question {
     /// How long this many pixels are, in a unit of which so many make an inch.
-    Length { pixels: f32, per_inch: f32 },
+    Length {
+        pixels: f32,
+        per_inch: f32,
+    },
     Ppi,
 }
 
@@ -51,7 +54,9 @@ impl Calibration {
             if ui.button("Type it…").clicked() {
                 self.question = Some((Question::Ppi, String::new()));
             }
-            if mark.markup().ppi.is_some() && ui.button("Clear").on_hover_text("Go back to the file's scale").clicked() {
+            if mark.markup().ppi.is_some()
+                && ui.button("Clear").on_hover_text("Go back to the file's scale").clicked()
+            {
                 set_scale(shell, mark, None, false);
             }
         });
@@ -70,15 +75,21 @@ impl Calibration {
             if ui.add(Button::new(format!("Use the estimate: about {ppi:.0} ppi"))).clicked() {
                 set_scale(shell, mark, Some(ppi.round()), true);
             }
-            widgets::caption(ui, "From the ridge spacing. It can be a quarter off, and stays labelled as an estimate.");
+            widgets::caption(
+                ui,
+                "From the ridge spacing. It can be a quarter off, and stays labelled as an estimate.",
+            );
         }
     }
 
     pub fn dialog(&mut self, shell: &mut Shell, mark: &Mark) {
         let Some((mut question, mut typed)) = self.question.take() else { return };
         let answer = widgets::dialog(&shell.ctx, "Set the scale", |ui| {
-            let name = if matches!(question, Question::Ppi) { "Pixels per inch" } else { "Distance" };
-            let field = widgets::row(ui, name, |ui| ui.add(TextEdit::singleline(&mut typed).desired_width(142.0)));
+            let name =
+                if matches!(question, Question::Ppi) { "Pixels per inch" } else { "Distance" };
+            let field = widgets::row(ui, name, |ui| {
+                ui.add(TextEdit::singleline(&mut typed).desired_width(142.0))
+            });
             widgets::focus_first(&field);
             let number = typed.trim().replace(',', ".").parse::<f32>().ok();
             let ppi = match &mut question {
@@ -91,7 +102,13 @@ impl Calibration {
             let range = Scale::BELIEVABLE_PPI;
             let ppi = ppi.filter(|ppi| range.contains(ppi));
             ui.weak(ppi.map_or_else(
-                || format!("The scale must come to between {} and {} ppi.", range.start(), range.end()),
+                || {
+                    format!(
+                        "The scale must come to between {} and {} ppi.",
+                        range.start(),
+                        range.end()
+                    )
+                },
                 |ppi| format!("That is {ppi:.1} ppi."),
             ));
             let confirmed = widgets::confirm(ui, "Set scale", ppi.is_some());

@@ -22,10 +22,20 @@ pub enum Tab {
 }
 
 impl Analyse {
-    pub(super) fn side_panel(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark, adjustments: &mut Adjustments) {
+    pub(super) fn side_panel(
+        &mut self,
+        ui: &mut Ui,
+        shell: &mut Shell,
+        mark: &Mark,
+        adjustments: &mut Adjustments,
+    ) {
         widgets::side_panel(ui, Panel::right("side"), 300.0, |ui| {
             ui.add_space(-4.0);
-            widgets::tabs(ui, &mut self.tab, &[(Tab::Layers, "Layers"), (Tab::Image, "Image"), (Tab::AceV, "ACE-V")]);
+            widgets::tabs(
+                ui,
+                &mut self.tab,
+                &[(Tab::Layers, "Layers"), (Tab::Image, "Image"), (Tab::AceV, "ACE-V")],
+            );
             ui.push_id(self.tab as u8, |ui| {
                 widgets::scrolling(ui, |ui| match self.tab {
                     Tab::Layers => {
@@ -49,7 +59,12 @@ impl Analyse {
     fn findings(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
         let palette = theme::palette(ui);
         widgets::section(ui, "Analysis");
-        widgets::choice(ui, "Method", &mut shell.params.method, Method::ALL.iter().map(|&method| (method, method)));
+        widgets::choice(
+            ui,
+            "Method",
+            &mut shell.params.method,
+            Method::ALL.iter().map(|&method| (method, method)),
+        );
         if let Some(Err(error)) = shell.workbench.current() {
             widgets::notice(ui, palette.warning, error);
         }
@@ -58,13 +73,18 @@ impl Analyse {
         analysis.warnings.iter().for_each(|warning| widgets::notice(ui, palette.warning, warning));
 
         // The value decision is the examiner's: the software's view comes after it, or on request.
-        if self.wants_quality || mark.findings.value.is_some() || shell.case.purpose == Purpose::Practice {
+        if self.wants_quality
+            || mark.findings.value.is_some()
+            || shell.case.purpose == Purpose::Practice
+        {
             widgets::fact(ui, "Quality for searching", format!("{:.0} of 100", analysis.quality));
             let (_, bar) = ui.allocate_space(egui::vec2(ui.available_width(), 3.0));
             widgets::meter(ui, bar, analysis.quality / 100.0, palette.accent);
         } else {
             let why = "Withheld until you have decided the mark's value, so as not to sway you";
-            let ask = |ui: &mut Ui| ui.button("Show").accessible_name("Show quality").on_hover_text(why).clicked();
+            let ask = |ui: &mut Ui| {
+                ui.button("Show").accessible_name("Show quality").on_hover_text(why).clicked()
+            };
             self.wants_quality = widgets::row(ui, "Quality for searching", ask);
         }
         let square_mm = analysis.region.area() * (25.4 / ANALYSIS_PPI).powi(2);
@@ -72,11 +92,21 @@ impl Analyse {
         let Some(shown) = self.shown(&analysed, shell.options.hypothesis) else { return };
         let mut found = shown.found(mark.markup());
         found.retain(|minutia| minutia.confidence >= Minutia::CONFIDENT);
-        widgets::fact(ui, "Minutiae", format!("{} yours, {} proposed", mark.markup().minutiae.len(), found.len()));
-        let accept = ui.add_enabled(!found.is_empty(), egui::Button::new("Accept proposed minutiae"));
-        if accept.on_hover_text("Makes the software's confident minutiae part of your analysis").clicked() {
+        widgets::fact(
+            ui,
+            "Minutiae",
+            format!("{} yours, {} proposed", mark.markup().minutiae.len(), found.len()),
+        );
+        let accept =
+            ui.add_enabled(!found.is_empty(), egui::Button::new("Accept proposed minutiae"));
+        if accept
+            .on_hover_text("Makes the software's confident minutiae part of your analysis")
+            .clicked()
+        {
             let mut markup = mark.markup().clone();
-            found.into_iter().for_each(|minutia| _ = super::handle::Handle::Found(minutia).adopt(&mut markup));
+            found
+                .into_iter()
+                .for_each(|minutia| _ = super::handle::Handle::Found(minutia).adopt(&mut markup));
             shell.edit(mark.id, Edit::Markup { markup, view: View::Machine });
         }
     }
@@ -85,27 +115,40 @@ impl Analyse {
         widgets::section(ui, "Export");
         ui.horizontal(|ui| {
             if ui.button("Markup…").clicked() {
-                let file = shell.case.original(mark.image).map_or(&mark.label, |original| &original.file_name);
-                let (name, markup): (_, Markup) = (formats::markup_path(file.as_ref()), mark.markup().clone());
-                shell.export(&name.to_string_lossy(), move |path| formats::write_markup(path, &markup));
+                let file = shell
+                    .case
+                    .original(mark.image)
+                    .map_or(&mark.label, |original| &original.file_name);
+                let (name, markup): (_, Markup) =
+                    (formats::markup_path(file.as_ref()), mark.markup().clone());
+                shell.export(&name.to_string_lossy(), move |path| {
+                    formats::write_markup(path, &markup)
+                });
             }
-            if ui.add_enabled(shell.analysis().is_some(), egui::Button::new("Enhanced image…")).clicked() {
-self.export_ridges(shell, mark);
-}
-});
-}
+            if ui
+                .add_enabled(shell.analysis().is_some(), egui::Button::new("Enhanced image…"))
+                .clicked()
+            {
+                self.export_ridges(shell, mark);
+            }
+        });
+    }
 
-/// The image covers the whole latent, as that of `ridgeline enhance` does.
-fn export_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<()> {
-self.rely_on_ridges(shell, mark)?;
-let (analysis, (width, height)) = (shell.analysis()?, shell.case.original(mark.image).ok()?.size);
-let hypothesis = analysis.hypotheses.get(shell.options.hypothesis.unwrap_or(0))?.clone();
-let whole = Bounds { min: Point::default(), max: Point::new(width as f32, height as f32) * analysis.zoom };
-shell.export(&format!("{}-enhanced.png", mark.label), move |path| {
-formats::write_image(path, &hypothesis.enhanced_image(whole).into(), Some(ANALYSIS_PPI))
-});
-Some(())
-}
+    /// The image covers the whole latent, as that of `ridgeline enhance` does.
+    fn export_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<()> {
+        self.rely_on_ridges(shell, mark)?;
+        let (analysis, (width, height)) =
+            (shell.analysis()?, shell.case.original(mark.image).ok()?.size);
+        let hypothesis = analysis.hypotheses.get(shell.options.hypothesis.unwrap_or(0))?.clone();
+        let whole = Bounds {
+            min: Point::default(),
+            max: Point::new(width as f32, height as f32) * analysis.zoom,
+        };
+        shell.export(&format!("{}-enhanced.png", mark.label), move |path| {
+            formats::write_image(path, &hypothesis.enhanced_image(whole).into(), Some(ANALYSIS_PPI))
+        });
+        Some(())
+    }
 }
 
 fn original(ui: &mut Ui, shell: &Shell, mark: &Mark) {

@@ -9,8 +9,14 @@ const WIDTH: f32 = 132.0;
 
 /// Gives the hypothesis under the pointer or the keyboard's focus. With none `chosen`, a search
 /// uses them all.
-pub fn show(ui: &mut Ui, analysed: Option<&Analysed>, chosen: &mut Option<usize>, view: View) -> Option<usize> {
-    let frame = egui::Frame::new().fill(theme::palette(ui).panel).inner_margin(Margin::symmetric(6, 2));
+pub fn show(
+    ui: &mut Ui,
+    analysed: Option<&Analysed>,
+    chosen: &mut Option<usize>,
+    view: View,
+) -> Option<usize> {
+    let frame =
+        egui::Frame::new().fill(theme::palette(ui).panel).inner_margin(Margin::symmetric(6, 2));
     let panel = Panel::right("hypotheses").resizable(false).exact_size(WIDTH).frame(frame);
     let strip = |ui: &mut Ui| {
         ui.horizontal(|ui| {
@@ -48,7 +54,14 @@ fn step_by_key(ui: &Ui, chosen: &mut Option<usize>, count: usize) {
     }
 }
 
-fn thumbnail(ui: &mut Ui, analysed: &Analysed, index: usize, chosen: bool, height: f32, view: View) -> egui::Response {
+fn thumbnail(
+    ui: &mut Ui,
+    analysed: &Analysed,
+    index: usize,
+    chosen: bool,
+    height: f32,
+    view: View,
+) -> egui::Response {
     let palette = theme::palette(ui);
     let name = format!("Hypothesis {}", index + 1);
     let response = widgets::selectable(ui, vec2(ui.available_width(), height), &name, chosen);
@@ -60,11 +73,29 @@ fn thumbnail(ui: &mut Ui, analysed: &Analysed, index: usize, chosen: bool, heigh
     let support = analysed.analysis.hypotheses[index].support;
     let (left, middle) = (image.right() + 8.0, row.center().y);
     let painter = ui.painter();
-    painter.text(pos2(left, middle - 2.0), Align2::LEFT_BOTTOM, index + 1, theme::semibold(13.0), palette.text);
+    painter.text(
+        pos2(left, middle - 2.0),
+        Align2::LEFT_BOTTOM,
+        index + 1,
+        theme::semibold(13.0),
+        palette.text,
+    );
     let percent = format!("{:.0}%", support * 100.0);
-    painter.text(pos2(left, middle), Align2::LEFT_TOP, &percent, FontId::proportional(11.0), palette.weak);
+    painter.text(
+        pos2(left, middle),
+        Align2::LEFT_TOP,
+        &percent,
+        FontId::proportional(11.0),
+        palette.weak,
+    );
     let bar = Rect::from_min_max(pos2(left, middle + 15.0), pos2(row.right() - 2.0, middle + 18.0));
     widgets::meter(ui, bar, support, palette.accent);
-    let action = if chosen { "Click again to search with all of them." } else { "Click to search with this one alone." };
-    response.on_hover_text(format!("{percent} of the orientation evidence supports this flow.\n{action}  ( [ and ] )"))
+    let action = if chosen {
+        "Click again to search with all of them."
+    } else {
+        "Click to search with this one alone."
+    };
+    response.on_hover_text(format!(
+        "{percent} of the orientation evidence supports this flow.\n{action}  ( [ and ] )"
+    ))
 }

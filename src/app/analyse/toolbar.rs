@@ -12,7 +12,13 @@ use crate::casework::{Adjustments, Command, Mark};
 use crate::print::MinutiaKind;
 
 impl Analyse {
-    pub(super) fn toolbar(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark, adjustments: &mut Adjustments) {
+    pub(super) fn toolbar(
+        &mut self,
+        ui: &mut Ui,
+        shell: &mut Shell,
+        mark: &Mark,
+        adjustments: &mut Adjustments,
+    ) {
         widgets::toolbar(ui, "analyse", |ui| {
             frame::mark_menu(ui, shell);
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -21,7 +27,12 @@ impl Analyse {
                 (Icon::Redo, "Redo", "Ctrl+Y", Command::Redo, shell.case.redoable().is_some()),
             ];
             for (icon, name, key, command, possible) in steps {
-                if ui.add_enabled_ui(possible, |ui| widgets::icon_button(ui, icon, name, key).clicked()).inner {
+                if ui
+                    .add_enabled_ui(possible, |ui| {
+                        widgets::icon_button(ui, icon, name, key).clicked()
+                    })
+                    .inner
+                {
                     frame::step_history(shell, command);
                 }
             }
@@ -33,14 +44,25 @@ impl Analyse {
                 self.carry_out(outcome, shell, mark);
             }
             widgets::trailing(ui, |ui| {
-                if widgets::primary(ui, "Search", true).accessible_name("Search this mark").on_hover_text("Ctrl+F").clicked() {
+                if widgets::primary(ui, "Search", true)
+                    .accessible_name("Search this mark")
+                    .on_hover_text("Ctrl+F")
+                    .clicked()
+                {
                     shell.search();
                 }
                 let tip = "Let the software outline the print and place its cores and deltas, for you to correct  (A)";
-                self.wants_proposal |= ui.button("Propose markup").on_hover_text(tip).clicked() || keys::pressed(ui, Key::A);
+                self.wants_proposal |= ui.button("Propose markup").on_hover_text(tip).clicked()
+                    || keys::pressed(ui, Key::A);
                 ui.add_space(8.0);
                 ui.spacing_mut().item_spacing.x = 2.0;
-                let eye = widgets::icon_toggle(ui, Icon::Eye, "Original only", "hold O", self.original_only);
+                let eye = widgets::icon_toggle(
+                    ui,
+                    Icon::Eye,
+                    "Original only",
+                    "hold O",
+                    self.original_only,
+                );
                 self.original_only ^= eye.clicked();
                 adjust::buttons(ui, adjustments);
                 ui.add_space(8.0);
@@ -50,16 +72,24 @@ impl Analyse {
     }
 
     fn zoom_buttons(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
-        if widgets::icon_button(ui, Icon::Fit, "Fit the region, then the image", "Z").clicked() || keys::pressed(ui, Key::Z) {
-            let region = super::framing(mark.markup()).filter(|&region| self.viewer.framed() != Some(region));
-            if let Some(bounds) = region.or(shell.picture(mark.id).map(|picture| picture.bounds())) {
+        if widgets::icon_button(ui, Icon::Fit, "Fit the region, then the image", "Z").clicked()
+            || keys::pressed(ui, Key::Z)
+        {
+            let region = super::framing(mark.markup())
+                .filter(|&region| self.viewer.framed() != Some(region));
+            if let Some(bounds) = region.or(shell.picture(mark.id).map(|picture| picture.bounds()))
+            {
                 self.viewer.fit(bounds);
             }
         }
         let true_size = ui.pixels_per_point().recip();
         let percent = format!("{:.0}%", self.viewer.view.zoom / true_size * 100.0);
-        let button = egui::Button::new(percent).frame_when_inactive(false).min_size(egui::vec2(56.0, 0.0));
-        let button = ui.add(button).accessible_name("Actual pixels").on_hover_text("Actual pixels  (Shift+Z)");
+        let button =
+            egui::Button::new(percent).frame_when_inactive(false).min_size(egui::vec2(56.0, 0.0));
+        let button = ui
+            .add(button)
+            .accessible_name("Actual pixels")
+            .on_hover_text("Actual pixels  (Shift+Z)");
         if button.clicked() || keys::chord(ui, Modifiers::SHIFT, Key::Z) {
             self.viewer.set_view(View { zoom: true_size, ..self.viewer.view });
         }
@@ -70,17 +100,24 @@ impl Analyse {
         let selected = self.editor.selected.filter(|_| self.editor.draft().is_none())?;
         let mut markup = mark.markup().clone();
         let mut outcome = None;
-        if let Some(minutia) = self.editor.selected_minutia().and_then(|index| markup.minutiae.get_mut(index)) {
+        if let Some(minutia) =
+            self.editor.selected_minutia().and_then(|index| markup.minutiae.get_mut(index))
+        {
             let before = *minutia;
             let (kind, next) = match minutia.kind {
                 MinutiaKind::Unknown => ("Unknown type", MinutiaKind::Ending),
                 MinutiaKind::Ending => ("Ending", MinutiaKind::Bifurcation),
                 MinutiaKind::Bifurcation => ("Bifurcation", MinutiaKind::Unknown),
             };
-            if ui.button(kind).on_hover_text("Change its type  (T)").clicked() || keys::pressed(ui, Key::T) {
+            if ui.button(kind).on_hover_text("Change its type  (T)").clicked()
+                || keys::pressed(ui, Key::T)
+            {
                 minutia.kind = next;
             }
-            let reverse = ui.button("Reverse").on_hover_text("Turn it around  (U). Comma and full stop turn it a little").clicked();
+            let reverse = ui
+                .button("Reverse")
+                .on_hover_text("Turn it around  (U). Comma and full stop turn it a little")
+                .clicked();
             for (key, degrees) in [(Key::U, 180.0_f32), (Key::Comma, 5.0), (Key::Period, -5.0)] {
                 if keys::pressed(ui, key) || reverse && key == Key::U {
                     minutia.direction = minutia.direction.turned(degrees.to_radians());
@@ -91,7 +128,8 @@ impl Analyse {
             self.editor.selected = Some(selected.adopt(&mut markup));
             outcome = Some(Outcome::Accepted(markup));
         }
-        let deleted = widgets::icon_button(ui, Icon::Trash, "Delete the selection", "Delete").clicked();
+        let deleted =
+            widgets::icon_button(ui, Icon::Trash, "Delete the selection", "Delete").clicked();
         if deleted { Some(self.editor.delete(selected, mark.markup())) } else { outcome }
     }
 }

@@ -36,7 +36,11 @@ impl Results {
     pub(super) fn new(set: &Set, gallery: &Summary, setups: &[Setup]) -> Self {
         let lights_out = setups.iter().any(|setup| setup.params.auto);
         Self {
-            source: format!("{gallery}. {}, {}.", set.name(), if lights_out { "lights out" } else { "with markup" }),
+            source: format!(
+                "{gallery}. {}, {}.",
+                set.name(),
+                if lights_out { "lights out" } else { "with markup" }
+            ),
             generated: set.table.is_none(),
             practice: gallery.practice,
             trials: set.trials.len(),
@@ -55,7 +59,10 @@ impl Results {
     pub fn add(&mut self, method: usize, outcome: Outcome) {
         let outcomes = &mut self.methods[method].1;
         // Sorted, so that nothing depends on the order in which threads finish.
-        outcomes.insert(outcomes.partition_point(|other| other.trial.latent < outcome.trial.latent), outcome);
+        outcomes.insert(
+            outcomes.partition_point(|other| other.trial.latent < outcome.trial.latent),
+            outcome,
+        );
         self.chart = None;
     }
 
@@ -70,7 +77,12 @@ impl Results {
     }
 
     pub fn controls(&mut self, ui: &mut Ui) {
-        let mut changed = widgets::choice(ui, "One for each", &mut self.by_group, [(false, "method"), (true, "group")]);
+        let mut changed = widgets::choice(
+            ui,
+            "One for each",
+            &mut self.by_group,
+            [(false, "method"), (true, "group")],
+        );
         if self.methods.len() > 1 {
             let methods = self.methods.iter().map(|(method, _)| method).enumerate();
             changed |= widgets::choice(ui, "Details of", &mut self.focus, methods);
@@ -81,11 +93,16 @@ impl Results {
     /// The outcomes behind each curve, with its name.
     fn curves(&self) -> Vec<(String, Vec<Outcome>)> {
         if !self.by_group {
-            return self.methods.iter().map(|(method, outcomes)| (method.to_string(), outcomes.clone())).collect();
+            return self
+                .methods
+                .iter()
+                .map(|(method, outcomes)| (method.to_string(), outcomes.clone()))
+                .collect();
         }
         let outcomes = &self.focused().1;
         let members = |(index, (name, _)): (usize, (String, _))| {
-            let belongs = |outcome: &&Outcome| index == 0 || outcome.trial.group.as_ref() == Some(&name);
+            let belongs =
+                |outcome: &&Outcome| index == 0 || outcome.trial.group.as_ref() == Some(&name);
             let members = outcomes.iter().filter(belongs).cloned().collect();
             (name, members)
         };
@@ -113,7 +130,11 @@ impl Results {
             curves.iter().map(|(name, curve)| (name.as_str(), curve))
         }
         fn each<T>(results: &Results, curve: fn(&[Outcome]) -> Option<T>) -> Vec<(String, T)> {
-            results.curves().into_iter().filter_map(|(name, outcomes)| Some((name, curve(&outcomes)?))).collect()
+            results
+                .curves()
+                .into_iter()
+                .filter_map(|(name, outcomes)| Some((name, curve(&outcomes)?)))
+                .collect()
         }
         let chart = match plot {
             Plot::Cmc => Cmc::chart(named(&self.cmcs()), self.last_rank),

@@ -59,20 +59,34 @@ impl Evaluate {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
         self.collect(shell);
         let has_gallery = shell.gallery().is_some();
-        widgets::side_panel(ui, Panel::left("setup"), 270.0, |ui| widgets::scrolling(ui, |ui| self.setup(ui, shell)));
+        widgets::side_panel(ui, Panel::left("setup"), 270.0, |ui| {
+            widgets::scrolling(ui, |ui| self.setup(ui, shell))
+        });
         let Some(results) = &mut self.results else {
             shell.hint("Choose a gallery and a table of latents with known mates, then run.");
             let text = "A curve describes many searches of one gallery. It says nothing about any one case.";
             return widgets::centre(ui, 16, |ui| match has_gallery {
-                true => widgets::empty_state(ui, Icon::Chart, "How often is the mate found?", text, |_| ()),
+                true => widgets::empty_state(
+                    ui,
+                    Icon::Chart,
+                    "How often is the mate found?",
+                    text,
+                    |_| (),
+                ),
                 false => source::missing(ui, shell),
             });
         };
         shell.hint("Click a miss to open that latent.");
-        widgets::side_panel(ui, Panel::right("misses"), 300.0, |ui| self.misses.ui(ui, shell, results));
+        widgets::side_panel(ui, Panel::right("misses"), 300.0, |ui| {
+            self.misses.ui(ui, shell, results)
+        });
         widgets::centre(ui, 14, |ui| {
             ui.add_space(-8.0);
-            widgets::tabs(ui, &mut self.plot, &[(Plot::Cmc, "CMC"), (Plot::Roc, "ROC"), (Plot::OpenSet, "Open set")]);
+            widgets::tabs(
+                ui,
+                &mut self.plot,
+                &[(Plot::Cmc, "CMC"), (Plot::Roc, "ROC"), (Plot::OpenSet, "Open set")],
+            );
             ui.add_space(4.0);
             chart::show(ui, shell, results.chart(self.plot), ui.available_height());
         });
@@ -80,7 +94,9 @@ impl Evaluate {
 
     fn collect(&mut self, shell: &mut Shell) {
         if let Some(table) = shell.chooser.answer(CHOOSE_TRUTH) {
-            let read = move |_: &_| Ok(Set { trials: evaluation::read_truth(&table)?, table: Some(table) });
+            let read = move |_: &_| {
+                Ok(Set { trials: evaluation::read_truth(&table)?, table: Some(table) })
+            };
             self.reading.start(&shell.ctx, read);
         }
         if let Some(set) = self.reading.poll().and_then(|set| shell.messages.report(set)) {
@@ -88,7 +104,8 @@ impl Evaluate {
         }
         // The generated set belongs with the generated gallery, and with no other.
         let built_in = shell.source.current().is_some_and(|open| open.built_in);
-        if self.set.as_ref().is_none_or(|set| set.table.is_none()) && self.set.is_some() != built_in {
+        if self.set.as_ref().is_none_or(|set| set.table.is_none()) && self.set.is_some() != built_in
+        {
             self.set = built_in.then(|| Set { table: None, trials: practice::trials() });
         }
         while let Some((update, results)) = self.job.poll().zip(self.results.as_mut()) {
@@ -110,7 +127,10 @@ impl Evaluate {
             if ui.button("Choose a table…").clicked() {
                 shell.ask(CHOOSE_TRUTH, Ask::File(&["csv", "tsv", "txt"]));
             }
-            widgets::caption(ui, "With the columns latent, mate and, if you like, group. The images lie beside it.");
+            widgets::caption(
+                ui,
+                "With the columns latent, mate and, if you like, group. The images lie beside it.",
+            );
             widgets::section(ui, "Methods");
             let mut chosen = |method: &&Method| {
                 let mut on = self.methods.contains(method);
@@ -119,14 +139,19 @@ impl Evaluate {
             };
             self.methods = Method::ALL.iter().filter(&mut chosen).copied().collect();
             widgets::section(ui, "Markup");
-            ui.checkbox(&mut self.lights_out, "Lights out").on_hover_text("Ignore the markup beside each latent");
+            ui.checkbox(&mut self.lights_out, "Lights out")
+                .on_hover_text("Ignore the markup beside each latent");
         });
         ui.add_space(10.0);
         if self.job.is_running() {
-            let doing = self.results.as_ref().map_or(String::new(), |results| results.running().to_string());
+            let doing = self
+                .results
+                .as_ref()
+                .map_or(String::new(), |results| results.running().to_string());
             widgets::progress(ui, &doing, self.job.progress());
         } else {
-            let ready = self.set.is_some() && shell.source.current().is_some() && !self.methods.is_empty();
+            let ready =
+                self.set.is_some() && shell.source.current().is_some() && !self.methods.is_empty();
             if widgets::primary(ui, "Run", ready).clicked() {
                 self.run(shell);
             }
@@ -135,7 +160,11 @@ impl Evaluate {
             widgets::section(ui, "Curves");
             results.controls(ui);
             if results.is_practice() {
-                widgets::notice(ui, theme::palette(ui).warning, "Practice data: these figures say nothing about real prints.");
+                widgets::notice(
+                    ui,
+                    theme::palette(ui).warning,
+                    "Practice data: these figures say nothing about real prints.",
+                );
             }
         }
     }
@@ -147,13 +176,26 @@ impl Evaluate {
             Setup { params, ppi: shell.ppi, ..Setup::default() }
         };
         let setups: Vec<Setup> = self.methods.iter().map(setup).collect();
-        self.results = Some(Results::new(&set, &Summary { location: open.name(), ..open.summary.clone() }, &setups));
+        self.results = Some(Results::new(
+            &set,
+            &Summary { location: open.name(), ..open.summary.clone() },
+            &setups,
+        ));
         self.job.stream(&shell.ctx, move |progress, outbox| {
             let run = |(method, setup): (usize, &Setup)| {
-                let report = |outcome: &Outcome| outbox.send(Update::Outcome(method, Box::new(outcome.clone())));
+                let report = |outcome: &Outcome| {
+                    outbox.send(Update::Outcome(method, Box::new(outcome.clone())))
+                };
                 match set.table {
                     Some(_) => evaluation::run(&open.gallery, &set.trials, setup, progress, report),
-                    None => evaluation::run_with(&open.gallery, &set.trials, setup, practice::trial_latent, progress, report),
+                    None => evaluation::run_with(
+                        &open.gallery,
+                        &set.trials,
+                        setup,
+                        practice::trial_latent,
+                        progress,
+                        report,
+                    ),
                 }
                 .map(drop)
             };

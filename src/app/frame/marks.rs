@@ -9,7 +9,8 @@ use crate::casework::{Adjustments, MarkId};
 
 /// A button that names the current mark and offers the others. Page Up and Page Down step through them.
 pub fn mark_menu(ui: &mut Ui, shell: &mut Shell) {
-    let marks: Vec<(MarkId, String)> = shell.case.latents().map(|mark| (mark.id, mark.label.clone())).collect();
+    let marks: Vec<(MarkId, String)> =
+        shell.case.latents().map(|mark| (mark.id, mark.label.clone())).collect();
     let Some(place) = marks.iter().position(|(id, _)| Some(*id) == shell.mark) else { return };
     let mut chosen = None;
     let short: String = marks[place].1.chars().take(24).collect();
@@ -43,12 +44,16 @@ pub fn mark_menu(ui: &mut Ui, shell: &mut Shell) {
 /// The new mark shares the image's calibration, and nothing else.
 fn add_mark(shell: &mut Shell, beside: MarkId) -> Option<MarkId> {
     let beside = shell.case.mark(beside).ok()?.clone();
-    let siblings: Vec<_> = shell.case.marks.iter().filter(|mark| mark.image == beside.image).collect();
+    let siblings: Vec<_> =
+        shell.case.marks.iter().filter(|mark| mark.image == beside.image).collect();
     let label = format!("{} ({})", siblings.first()?.label, siblings.len() + 1);
     let added = shell.messages.report(shell.case.add_mark(beside.image, label, None))?;
     let crate::print::Markup { ppi, ppi_estimated, .. } = *beside.markup();
     let markup = crate::print::Markup { ppi, ppi_estimated, ..Default::default() };
-    shell.edit(added, crate::casework::Edit::Markup { markup, view: crate::casework::View::Original });
+    shell.edit(
+        added,
+        crate::casework::Edit::Markup { markup, view: crate::casework::View::Original },
+    );
     Some(added)
 }
 
@@ -57,7 +62,8 @@ pub fn no_latent(ui: &mut Ui, shell: &mut Shell) {
     if let Some(doing) = shell.doing() {
         return widgets::empty_state(ui, Icon::Logo, &format!("{doing}…"), "", |_| ());
     }
-    let text = "Drop an image, a transaction or a case on this window. The original is never changed.";
+    let text =
+        "Drop an image, a transaction or a case on this window. The original is never changed.";
     widgets::empty_state(ui, Icon::Logo, "Open a latent to begin", text, |ui| {
         if widgets::primary(ui, "Open latents…", true).clicked() {
             super::menus::ask_for_latents(shell);
@@ -76,7 +82,11 @@ pub fn display_badges(adjustments: Adjustments, processed: bool) -> Vec<(String,
         (adjustments.inverted, "Tones reversed".into(), ink::ORANGE),
         (processed, "Processed copy".into(), ink::ORANGE),
         (toned, "Tones adjusted".into(), Color32::WHITE),
-        (adjustments.rotation != 0.0, format!("Turned {:.0}°", adjustments.rotation), Color32::WHITE),
+        (
+            adjustments.rotation != 0.0,
+            format!("Turned {:.0}°", adjustments.rotation),
+            Color32::WHITE,
+        ),
     ]
     .into_iter()
     .filter_map(|(applies, text, colour)| applies.then_some((text, colour)))

@@ -44,8 +44,10 @@ impl Menus {
         if item(ui, "Open case…", "Ctrl+Shift+O") {
             ask_for_case(shell);
         }
-        if item(ui, "Open the practice case", "") { shell.open_practice(); }
-ui.add_enabled_ui(!shell.storage.recent.is_empty(), |ui| {
+        if item(ui, "Open the practice case", "") {
+            shell.open_practice();
+        }
+        ui.add_enabled_ui(!shell.storage.recent.is_empty(), |ui| {
             ui.menu_button("Recent cases", |ui| {
                 for path in shell.storage.recent.clone() {
                     if item(ui, &path.display().to_string(), "") {
@@ -129,7 +131,6 @@ pub fn step_history(shell: &mut Shell, command: Command) {
 }
 
 fn view(ui: &mut Ui, shell: &mut Shell) {
-    
     let themes = [
         (Appearance::Dark, "Dark"),
         (Appearance::Light, "Light"),
@@ -156,7 +157,8 @@ type Action = fn(&mut Shell);
 
 fn shortcuts(ui: &Ui, shell: &mut Shell) {
     let (plain, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
-    let actions: [(Modifiers, Key, Action); 10] = [(plain, Key::F, Shell::search),
+    let actions: [(Modifiers, Key, Action); 10] = [
+        (plain, Key::F, Shell::search),
         (plain, Key::N, Shell::new_case),
         (plain, Key::O, ask_for_latents),
         (shifted, Key::O, ask_for_case),

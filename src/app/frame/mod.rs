@@ -123,6 +123,6 @@ fn accept_drops(ui: &Ui, shell: &mut Shell) {
             Color32::WHITE,
         );
     }
-    shell.dropped = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-    
+    shell.dropped = ui
+        .input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
 }

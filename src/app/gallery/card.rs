@@ -49,9 +49,20 @@ impl Card {
             let given_ppi = shell.ppi;
             self.reading.start(&shell.ctx, move |_| {
                 let (print, _) = formats::load_print(&path, None)?;
-                let (picture, stated_ppi) = (Picture::new(&print.pixels), print.scale.map(|scale| scale.ppi));
+                let (picture, stated_ppi) =
+                    (Picture::new(&print.pixels), print.scale.map(|scale| scale.ppi));
                 let (subject, boxes, viewer, corners) = Default::default();
-                Ok(Draft { path, picture, stated_ppi, given_ppi, subject, boxes, finger: 1, viewer, corners })
+                Ok(Draft {
+                    path,
+                    picture,
+                    stated_ppi,
+                    given_ppi,
+                    subject,
+                    boxes,
+                    finger: 1,
+                    viewer,
+                    corners,
+                })
             });
         }
         if let Some(draft) = self.reading.poll() {
@@ -63,19 +74,31 @@ impl Card {
     /// Gives the card once the user enrols it.
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Submission> {
         let draft = self.draft.as_mut()?;
-        let decision = widgets::side_panel(ui, Panel::right("card"), 300.0, |ui| widgets::scrolling(ui, |ui| draft.form(ui)));
+        let decision = widgets::side_panel(ui, Panel::right("card"), 300.0, |ui| {
+            widgets::scrolling(ui, |ui| draft.form(ui))
+        });
         widgets::centre(ui, 0, |ui| {
             if !super::unanalysed(shell).is_empty() {
-                return widgets::empty_state(ui, Icon::Eye, "The card is an exemplar", "", |ui| super::veil(ui, shell));
+                return widgets::empty_state(ui, Icon::Eye, "The card is an exemplar", "", |ui| {
+                    super::veil(ui, shell)
+                });
             }
             let canvas = draft.viewer.show(ui, "Card", &draft.picture, Drag::Tool);
             draft.draw_boxes(&canvas);
         });
-        shell.hint(format!("Drag a box around the {}, or choose another finger on the right.", finger_name(draft.finger)));
+        shell.hint(format!(
+            "Drag a box around the {}, or choose another finger on the right.",
+            finger_name(draft.finger)
+        ));
         let confirmed = decision?;
         let Draft { path, given_ppi, subject, boxes, .. } = self.draft.take()?;
         ui.request_repaint();
-        confirmed.then(|| Submission { details: Details { subject, finger: None }, ppi: given_ppi, boxes, ..Submission::file(path) })
+        confirmed.then(|| Submission {
+            details: Details { subject, finger: None },
+            ppi: given_ppi,
+            boxes,
+            ..Submission::file(path)
+        })
     }
 }
 
@@ -94,7 +117,9 @@ impl Draft {
                 let name = finger_name(finger);
                 ui.radio_value(&mut self.finger, finger, format!("{finger}  {name}"));
                 if self.boxes.iter().any(|boxed| boxed.finger == finger)
-                    && widgets::trailing(ui, |ui| ui.small_button("Clear").accessible_name(format!("Clear {name}")).clicked())
+                    && widgets::trailing(ui, |ui| {
+                        ui.small_button("Clear").accessible_name(format!("Clear {name}")).clicked()
+                    })
                 {
                     self.boxes.retain(|boxed| boxed.finger != finger);
                 }
@@ -104,7 +129,10 @@ impl Draft {
         let ready = !self.boxes.is_empty() && self.stated_ppi.or(self.given_ppi).is_some();
         let buttons = |ui: &mut Ui| {
             let cancelled = ui.button("Cancel").clicked().then_some(false);
-            widgets::trailing(ui, |ui| widgets::primary(ui, "Enrol the boxed fingers", ready).clicked().then_some(true)).or(cancelled)
+            widgets::trailing(ui, |ui| {
+                widgets::primary(ui, "Enrol the boxed fingers", ready).clicked().then_some(true)
+            })
+            .or(cancelled)
         };
         ui.horizontal(buttons).inner
     }
@@ -112,25 +140,37 @@ impl Draft {
     fn draw_boxes(&mut self, canvas: &Canvas) {
         let (response, sheet) = (&canvas.response, self.picture.bounds().max);
         let on_card = |at: Point| Point::new(at.x.clamp(0.0, sheet.x), at.y.clamp(0.0, sheet.y));
-        let pressed = response.ctx.input(|input| input.pointer.press_origin()).map(|at| canvas.transform.to_image(at));
+        let pressed = response
+            .ctx
+            .input(|input| input.pointer.press_origin())
+            .map(|at| canvas.transform.to_image(at));
         let mut finished = None;
         if response.dragged_by(PointerButton::Primary) {
             let from = self.corners.map(|corners| corners[0]).or(pressed);
             self.corners = from.zip(canvas.pointer()).map(|(from, to)| [from, to].map(on_card));
         } else if response.clicked() && response.interact_pointer_pos().is_none() {
             // From the keyboard, the box is whatever the pane shows.
-            finished = Some([response.rect.min, response.rect.max].map(|at| on_card(canvas.transform.to_image(at))));
+            finished = Some(
+                [response.rect.min, response.rect.max]
+                    .map(|at| on_card(canvas.transform.to_image(at))),
+            );
         } else {
             finished = self.corners.take();
         }
-        if let Some(bounds) = finished.and_then(Bounds::around).filter(|bounds| bounds.size().x.min(bounds.size().y) >= 32.0) {
+        if let Some(bounds) = finished
+            .and_then(Bounds::around)
+            .filter(|bounds| bounds.size().x.min(bounds.size().y) >= 32.0)
+        {
             self.boxes.retain(|boxed| boxed.finger != self.finger);
             self.boxes.push(FingerBox { bounds, finger: self.finger });
             self.finger = (self.finger + 1).min(*POSITIONS.end());
             response.ctx.request_repaint();
         }
-        let dragged = self.corners.and_then(Bounds::around).map(|bounds| (bounds, self.finger, ink::YELLOW));
-        for (Bounds { min, max }, finger, colour) in self.boxes.iter().map(|boxed| (boxed.bounds, boxed.finger, ink::SKY)).chain(dragged) {
+        let dragged =
+            self.corners.and_then(Bounds::around).map(|bounds| (bounds, self.finger, ink::YELLOW));
+        for (Bounds { min, max }, finger, colour) in
+            self.boxes.iter().map(|boxed| (boxed.bounds, boxed.finger, ink::SKY)).chain(dragged)
+        {
             let lower_left = Point::new(min.x, max.y);
             canvas.outline(&Polygon(vec![min, Point::new(max.x, min.y), max, lower_left]), colour);
             canvas.label(lower_left, &finger_name(finger), colour);

@@ -12,7 +12,9 @@ use crate::gallery::{self, Entry, Error, Gallery, PrintId};
 const CHOOSE_TABLE: &str = "Choose a table of subjects and fingers";
 
 pub fn menu(ui: &mut Ui, shell: &mut Shell) {
-    let button = ui.button("Details from a table…").on_hover_text("With the columns print, subject and finger");
+    let button = ui
+        .button("Details from a table…")
+        .on_hover_text("With the columns print, subject and finger");
     if button.clicked() {
         shell.ask(CHOOSE_TABLE, Ask::File(&["csv", "tsv", "txt"]));
     }
@@ -22,7 +24,12 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
 pub fn fields(ui: &mut Ui, details: &mut gallery::Details) {
     widgets::optional_text(ui, "Subject", &mut details.subject);
     let known = (1..=15).map(|code| (Some(code), gallery::finger_name(code)));
-    widgets::choice(ui, "Finger", &mut details.finger, [(None, "unknown".into())].into_iter().chain(known));
+    widgets::choice(
+        ui,
+        "Finger",
+        &mut details.finger,
+        [(None, "unknown".into())].into_iter().chain(known),
+    );
 }
 
 #[derive(Default)]
@@ -35,7 +42,14 @@ pub struct Details {
 }
 
 impl Details {
-    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, open: &OpenGallery, entry: Option<&Entry>, pictures: bool) {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        shell: &mut Shell,
+        open: &OpenGallery,
+        entry: Option<&Entry>,
+        pictures: bool,
+    ) {
         let gallery = &open.gallery;
         if let Some(table) = shell.chooser.answer(CHOOSE_TABLE) {
             let gallery = gallery.clone();
@@ -51,12 +65,15 @@ impl Details {
             (self.editing, self.viewer) = (Some((entry.clone(), entry.clone())), Viewer::default());
         }
         if pictures {
-            let size = vec2(ui.available_width(), (ui.available_height() - 240.0).clamp(120.0, 380.0));
+            let size =
+                vec2(ui.available_width(), (ui.available_height() - 240.0).clamp(120.0, 380.0));
             ui.allocate_ui(size, |ui| self.picture(ui, gallery, entry));
         }
         let Some((_, edited)) = &mut self.editing else { return };
         ui.add_space(4.0);
-        widgets::row(ui, "Name", |ui| ui.add(TextEdit::singleline(&mut edited.name).desired_width(142.0)));
+        widgets::row(ui, "Name", |ui| {
+            ui.add(TextEdit::singleline(&mut edited.name).desired_width(142.0))
+        });
         fields(ui, &mut edited.details);
         widgets::fact(ui, "Scale", format!("{:.0} ppi", entry.ppi));
         widgets::fact(ui, "Enrolled", frame::local_time(entry.enrolled));
@@ -66,8 +83,11 @@ impl Details {
             if ui.button("Remove…").clicked() {
                 self.removing = Some(entry.clone());
             }
-            if widgets::trailing(ui, |ui| widgets::primary(ui, "Save changes", edited != entry).clicked()) {
-                let (gallery, edited, renamed) = (gallery.clone(), edited.clone(), edited.name != entry.name);
+            if widgets::trailing(ui, |ui| {
+                widgets::primary(ui, "Save changes", edited != entry).clicked()
+            }) {
+                let (gallery, edited, renamed) =
+                    (gallery.clone(), edited.clone(), edited.name != entry.name);
                 change(shell, "Saving", move || {
                     renamed.then(|| gallery.rename(edited.id, edited.name.trim())).transpose()?;
                     gallery.describe(edited.id, &edited.details)?;
@@ -81,10 +101,17 @@ impl Details {
         ui.take_available_space();
         let decode = || {
             let (gallery, id) = (gallery.clone(), entry.id);
-            move || gallery.print(id).map(|print| Picture::new(&print.pixels)).map_err(|error| error.to_string())
+            move || {
+                gallery
+                    .print(id)
+                    .map(|print| Picture::new(&print.pixels))
+                    .map_err(|error| error.to_string())
+            }
         };
         match self.picture.get(ui, entry.id, decode) {
-            Some(Ok(picture)) => self.viewer.show(ui, "Print", picture, Drag::Pans).scale_bar(entry.ppi),
+            Some(Ok(picture)) => {
+                self.viewer.show(ui, "Print", picture, Drag::Pans).scale_bar(entry.ppi)
+            }
             Some(Err(cause)) => _ = ui.weak(cause),
             None => {}
         }
@@ -102,7 +129,11 @@ impl Details {
             Some(true) => change(shell, "Removing", move || {
                 Ok(match gallery.remove(entry.id)?.as_slice() {
                     [] => format!("Erased {}.", entry.name),
-                    others => format!("Removed {}. Its file stays until these go too: {}.", entry.name, others.join(", ")),
+                    others => format!(
+                        "Removed {}. Its file stays until these go too: {}.",
+                        entry.name,
+                        others.join(", ")
+                    ),
                 })
             }),
             Some(false) => self.removing = Some(entry),
@@ -113,13 +144,21 @@ impl Details {
 
 /// Changes the gallery in the background, and shows what `work` says. A failure may come after
 /// part of the change, so the page is read again either way.
-pub fn change(shell: &mut Shell, doing: &str, work: impl FnOnce() -> Result<String, Error> + Send + 'static) {
-    shell.spawn(doing, || Ok::<_, Error>(work()), |shell, outcome| {
-        if let Some(said) = shell.messages.report(outcome) {
-            shell.messages.info(said);
-        }
-        shell.gallery_changed();
-    });
+pub fn change(
+    shell: &mut Shell,
+    doing: &str,
+    work: impl FnOnce() -> Result<String, Error> + Send + 'static,
+) {
+    shell.spawn(
+        doing,
+        || Ok::<_, Error>(work()),
+        |shell, outcome| {
+            if let Some(said) = shell.messages.report(outcome) {
+                shell.messages.info(said);
+            }
+            shell.gallery_changed();
+        },
+    );
 }
 
 fn describe_from(gallery: &Gallery, table: &Path) -> Result<String, Error> {
@@ -136,6 +175,9 @@ fn describe_from(gallery: &Gallery, table: &Path) -> Result<String, Error> {
     let said = format!("Prints described: {described}.");
     match unknown.first() {
         None => Ok(said),
-        Some(first) => Err(Error::Invalid(format!("{said} Rows that name no print of this gallery: {}, such as {first}.", unknown.len()))),
+        Some(first) => Err(Error::Invalid(format!(
+            "{said} Rows that name no print of this gallery: {}, such as {first}.",
+            unknown.len()
+        ))),
     }
 }

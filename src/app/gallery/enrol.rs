@@ -62,12 +62,24 @@ impl Enrol {
 
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let dropped = Some(std::mem::take(&mut shell.dropped)).filter(|paths| !paths.is_empty());
-        if let Some(paths) = shell.chooser.answers(CHOOSE_FILES).or(shell.chooser.answers(CHOOSE_FOLDER)).or(dropped) {
-            self.listing.start(ui, move |_| paths.iter().map(|path| formats::expand(path)).collect());
+        if let Some(paths) =
+            shell.chooser.answers(CHOOSE_FILES).or(shell.chooser.answers(CHOOSE_FOLDER)).or(dropped)
+        {
+            self.listing
+                .start(ui, move |_| paths.iter().map(|path| formats::expand(path)).collect());
         }
         if let Some(listed) = self.listing.poll() {
-            let files: Vec<_> = listed.into_iter().filter_map(|files| shell.messages.report(files)).flatten().collect();
-            self.plan = (!files.is_empty()).then(|| Plan { files, details: Details::default(), table: None, ppi: shell.ppi });
+            let files: Vec<_> = listed
+                .into_iter()
+                .filter_map(|files| shell.messages.report(files))
+                .flatten()
+                .collect();
+            self.plan = (!files.is_empty()).then(|| Plan {
+                files,
+                details: Details::default(),
+                table: None,
+                ppi: shell.ppi,
+            });
         }
         self.confirm(shell);
         if self.job.is_running() || self.report.is_some() {
@@ -82,13 +94,22 @@ impl Enrol {
         let (ctx, free) = (shell.ctx.clone(), !self.is_running());
         let answer = widgets::dialog(&ctx, "Enrol prints", |ui| {
             let into = shell.source.current().map(|open| open.name()).unwrap_or_default();
-            widgets::fact(ui, &format!("Files to enrol in {into}"), widgets::count(plan.files.len()));
+            widgets::fact(
+                ui,
+                &format!("Files to enrol in {into}"),
+                widgets::count(plan.files.len()),
+            );
             widgets::section(ui, "Optional");
             details::fields(ui, &mut plan.details);
             ui.horizontal(|ui| {
                 ui.label("Details from a table");
-                let name = plan.table.as_deref().map_or("Choose a table…".into(), formats::print_name);
-                if widgets::trailing(ui, |ui| ui.button(name).on_hover_text("With the columns print, subject and finger").clicked()) {
+                let name =
+                    plan.table.as_deref().map_or("Choose a table…".into(), formats::print_name);
+                if widgets::trailing(ui, |ui| {
+                    ui.button(name)
+                        .on_hover_text("With the columns print, subject and finger")
+                        .clicked()
+                }) {
                     shell.ask(CHOOSE_TABLE, Ask::File(&["csv", "tsv", "txt"]));
                 }
             });
@@ -97,7 +118,11 @@ impl Enrol {
         });
         match answer {
             Some(true) => {
-                let submit = |path| Submission { details: plan.details.clone(), ppi: plan.ppi, ..Submission::file(path) };
+                let submit = |path| Submission {
+                    details: plan.details.clone(),
+                    ppi: plan.ppi,
+                    ..Submission::file(path)
+                };
                 self.start(shell, plan.files.iter().map(submit).collect(), plan.table.clone());
             }
             Some(false) => self.plan = Some(plan),
@@ -105,13 +130,20 @@ impl Enrol {
         }
     }
 
-    pub fn start(&mut self, shell: &mut Shell, submissions: Vec<Submission>, table: Option<PathBuf>) {
+    pub fn start(
+        &mut self,
+        shell: &mut Shell,
+        submissions: Vec<Submission>,
+        table: Option<PathBuf>,
+    ) {
         let Some(open) = shell.source.current().cloned() else { return };
         if open.built_in {
             return shell.messages.error("The practice gallery is made afresh each time, and takes no prints. Create a gallery of your own.");
         }
         self.report = None;
-        self.job.start(&shell.ctx, move |progress| kit::apart(|| enrol(&open.gallery, submissions, table, progress)));
+        self.job.start(&shell.ctx, move |progress| {
+            kit::apart(|| enrol(&open.gallery, submissions, table, progress))
+        });
     }
 
     fn status(&mut self, ui: &mut Ui) {
@@ -121,14 +153,22 @@ impl Enrol {
         let heading = |ui: &mut Ui| {
             ui.label(widgets::strong(&report.headline));
             if report.leads > 0 {
-                ui.colored_label(theme::palette(ui).warning, format!("Leads for unsolved latents: {}.", report.leads));
+                ui.colored_label(
+                    theme::palette(ui).warning,
+                    format!("Leads for unsolved latents: {}.", report.leads),
+                );
             }
             widgets::trailing(ui, |ui| ui.button("Close").clicked())
         };
         let closed = ui.horizontal(heading).inner;
-        let area = ScrollArea::vertical().max_height(130.0).min_scrolled_height(130.0).auto_shrink([false, true]);
+        let area = ScrollArea::vertical()
+            .max_height(130.0)
+            .min_scrolled_height(130.0)
+            .auto_shrink([false, true]);
         area.show_rows(ui, 16.0, report.remarks.len(), |ui, rows| {
-            report.remarks[rows].iter().for_each(|remark| _ = ui.add(egui::Label::new(remark).truncate()));
+            report.remarks[rows]
+                .iter()
+                .for_each(|remark| _ = ui.add(egui::Label::new(remark).truncate()));
         });
         self.report.take_if(|_| closed);
     }
@@ -139,22 +179,41 @@ pub fn given_scale(ui: &mut Ui, ppi: &mut Option<f32>, name: &str) {
     let (mut given, mut value) = (ppi.is_some(), ppi.unwrap_or(500.0));
     ui.horizontal(|ui| {
         ui.checkbox(&mut given, name);
-        let field = DragValue::new(&mut value).range(Scale::BELIEVABLE_PPI).fixed_decimals(0).suffix(" ppi");
+        let field = DragValue::new(&mut value)
+            .range(Scale::BELIEVABLE_PPI)
+            .fixed_decimals(0)
+            .suffix(" ppi");
         widgets::trailing(ui, |ui| ui.add_enabled(given, field).accessible_name("Pixels per inch"));
     });
     *ppi = given.then_some(value);
 }
 
-fn enrol(gallery: &Gallery, mut submissions: Vec<Submission>, table: Option<PathBuf>, progress: &Progress) -> Result<Report, Error> {
+fn enrol(
+    gallery: &Gallery,
+    mut submissions: Vec<Submission>,
+    table: Option<PathBuf>,
+    progress: &Progress,
+) -> Result<Report, Error> {
     let started = jiff::Timestamp::now();
-    let unmatched = table.map(|table| gallery::apply_details(&table, &mut submissions)).transpose()?;
-    let Enrolment { enrolled, repeats, refused, cancelled, .. } = gallery.enroll(&submissions, progress)?;
+    let unmatched =
+        table.map(|table| gallery::apply_details(&table, &mut submissions)).transpose()?;
+    let Enrolment { enrolled, repeats, refused, cancelled, .. } =
+        gallery.enroll(&submissions, progress)?;
     let stopped = if cancelled { "Stopped. " } else { "" };
-    let headline = format!("{stopped}{} enrolled, {} already there, {} refused.", enrolled.len(), repeats.len(), refused.len());
+    let headline = format!(
+        "{stopped}{} enrolled, {} already there, {} refused.",
+        enrolled.len(),
+        repeats.len(),
+        refused.len()
+    );
     let refused = refused.iter().map(|notice| format!("Refused {notice}"));
-    let mut remarks: Vec<_> = refused.chain(unmatched.iter().flatten().chain(&repeats).map(ToString::to_string)).collect();
+    let mut remarks: Vec<_> = refused
+        .chain(unmatched.iter().flatten().chain(&repeats).map(ToString::to_string))
+        .collect();
     let leads = gallery.leads(Some(started), progress).unwrap_or_else(|error| {
-        remarks.extend((!cancelled).then(|| format!("The unsolved latents were not searched: {error}")));
+        remarks.extend(
+            (!cancelled).then(|| format!("The unsolved latents were not searched: {error}")),
+        );
         Vec::new()
     });
     Ok(Report { headline, remarks, leads: leads.len() })

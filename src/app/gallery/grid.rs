@@ -33,10 +33,18 @@ impl Grid {
         self.count.latest()?.1.clone().ok()
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, gallery: &Gallery, filter: &Filter, pictures: bool) {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        shell: &mut Shell,
+        gallery: &Gallery,
+        filter: &Filter,
+        pictures: bool,
+    ) {
         let contents = (shell.source.revision, filter.clone());
         if self.contents.as_ref() != Some(&contents) {
-            (self.contents, self.batches, self.reading) = (Some(contents.clone()), BTreeMap::new(), Job::default());
+            (self.contents, self.batches, self.reading) =
+                (Some(contents.clone()), BTreeMap::new(), Job::default());
             self.selected = None;
         }
         let counting = || {
@@ -55,19 +63,38 @@ impl Grid {
         let size = vec2((ui.available_width() - 12.0) / columns as f32, CELL.y);
         let stepped = self.step_by_key(ui, columns, count);
         ui.spacing_mut().item_spacing = Vec2::ZERO;
-        let rows = ScrollArea::vertical().auto_shrink(false).show_rows(ui, CELL.y, count.div_ceil(columns), |ui, rows| {
-            if let Some(place) = stepped {
-                let down = ((place / columns) as f32 - rows.start as f32) * CELL.y;
-                ui.scroll_to_rect(Rect::from_min_size(ui.cursor().min + vec2(0.0, down), CELL), None);
-            }
-            for row in rows.clone() {
-                let places = row * columns..count.min((row + 1) * columns);
-                ui.horizontal(|ui| places.for_each(|place| self.cell(ui, place, size, pictures)));
-            }
-            rows
-        });
-        self.read(ui, gallery, filter, rows.inner.start * columns..count.min(rows.inner.end * columns));
-        if let Some((entry, _)) = self.place.and_then(|place| self.at(place)).filter(|(entry, _)| self.selected.as_ref() != Some(entry)) {
+        let rows = ScrollArea::vertical().auto_shrink(false).show_rows(
+            ui,
+            CELL.y,
+            count.div_ceil(columns),
+            |ui, rows| {
+                if let Some(place) = stepped {
+                    let down = ((place / columns) as f32 - rows.start as f32) * CELL.y;
+                    ui.scroll_to_rect(
+                        Rect::from_min_size(ui.cursor().min + vec2(0.0, down), CELL),
+                        None,
+                    );
+                }
+                for row in rows.clone() {
+                    let places = row * columns..count.min((row + 1) * columns);
+                    ui.horizontal(|ui| {
+                        places.for_each(|place| self.cell(ui, place, size, pictures))
+                    });
+                }
+                rows
+            },
+        );
+        self.read(
+            ui,
+            gallery,
+            filter,
+            rows.inner.start * columns..count.min(rows.inner.end * columns),
+        );
+        if let Some((entry, _)) = self
+            .place
+            .and_then(|place| self.at(place))
+            .filter(|(entry, _)| self.selected.as_ref() != Some(entry))
+        {
             self.selected = Some(entry.clone());
             ui.request_repaint();
         }
@@ -79,18 +106,32 @@ impl Grid {
 
     fn step_by_key(&mut self, ui: &Ui, columns: usize, count: usize) -> Option<usize> {
         let (row, free) = (columns as isize, ui.memory(|memory| memory.focused().is_none()));
-        let steps = [(Key::ArrowRight, 1), (Key::ArrowLeft, -1), (Key::ArrowDown, row), (Key::ArrowUp, -row), (Key::Home, isize::MIN), (Key::End, isize::MAX)];
+        let steps = [
+            (Key::ArrowRight, 1),
+            (Key::ArrowLeft, -1),
+            (Key::ArrowDown, row),
+            (Key::ArrowUp, -row),
+            (Key::Home, isize::MIN),
+            (Key::End, isize::MAX),
+        ];
         let (key, step) = steps.into_iter().find(|&(key, _)| free && keys::pressed(ui, key))?;
         let from = self.place.or((key == Key::End).then_some(0));
-        self.place = Some(from.map_or(0, |place| place.saturating_add_signed(step)).min(count.checked_sub(1)?));
+        self.place = Some(
+            from.map_or(0, |place| place.saturating_add_signed(step)).min(count.checked_sub(1)?),
+        );
         self.place
     }
 
     /// Reads the first batch in view that is missing.
     fn read(&mut self, ui: &Ui, gallery: &Gallery, filter: &Filter, seen: Range<usize>) {
         let mut wanted = seen.start / BATCH..seen.end.div_ceil(BATCH);
-        self.batches.retain(|number, _| number + BATCHES_AROUND >= wanted.start && *number < wanted.end + BATCHES_AROUND);
-        if let Some(number) = wanted.find(|number| !self.batches.contains_key(number)).filter(|_| !self.reading.is_running()) {
+        self.batches.retain(|number, _| {
+            number + BATCHES_AROUND >= wanted.start && *number < wanted.end + BATCHES_AROUND
+        });
+        if let Some(number) = wanted
+            .find(|number| !self.batches.contains_key(number))
+            .filter(|_| !self.reading.is_running())
+        {
             let (gallery, filter) = (gallery.clone(), filter.clone());
             self.reading.start(ui, move |_| {
                 let with_thumbnail = |entry: Entry| {
@@ -109,17 +150,37 @@ impl Grid {
         let name = print.map_or("Loading", |(entry, _)| &entry.name);
         let response = widgets::selectable(ui, size, name, self.place == Some(place));
         let rect = response.rect.shrink(6.0);
-        let (image, painter) = (rect.with_max_y(rect.bottom() - 36.0), ui.painter().with_clip_rect(rect));
+        let (image, painter) =
+            (rect.with_max_y(rect.bottom() - 36.0), ui.painter().with_clip_rect(rect));
         painter.rect_filled(image, 3, palette.well);
         if let Some((entry, thumbnail)) = print {
             match thumbnail.as_ref().filter(|_| pictures) {
-                Some(picture) => Canvas::still(&painter, &response, image, View::default(), picture.bounds()).picture(picture, 1.0),
-                None => Icon::Logo.paint(&painter, Rect::from_center_size(image.center(), Vec2::splat(32.0)), palette.hovered),
+                Some(picture) => {
+                    Canvas::still(&painter, &response, image, View::default(), picture.bounds())
+                        .picture(picture, 1.0)
+                }
+                None => Icon::Logo.paint(
+                    &painter,
+                    Rect::from_center_size(image.center(), Vec2::splat(32.0)),
+                    palette.hovered,
+                ),
             }
-            painter.text(pos2(rect.left(), image.bottom() + 5.0), Align2::LEFT_TOP, name, theme::semibold(12.0), palette.text);
+            painter.text(
+                pos2(rect.left(), image.bottom() + 5.0),
+                Align2::LEFT_TOP,
+                name,
+                theme::semibold(12.0),
+                palette.text,
+            );
             let details = [entry.details.subject.clone(), entry.details.finger.map(finger_name)];
             let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
-            painter.text(pos2(rect.left(), image.bottom() + 21.0), Align2::LEFT_TOP, details, FontId::proportional(11.0), palette.weak);
+            painter.text(
+                pos2(rect.left(), image.bottom() + 21.0),
+                Align2::LEFT_TOP,
+                details,
+                FontId::proportional(11.0),
+                palette.weak,
+            );
         }
         if response.clicked() {
             self.place = Some(place);

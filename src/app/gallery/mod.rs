@@ -41,7 +41,9 @@ impl Gallery {
         shell.gallery();
         let open = shell.source.current().cloned();
         if let Some(submission) = self.card.poll(shell).then(|| self.card.ui(ui, shell)) {
-            return submission.into_iter().for_each(|card| self.enrol.start(shell, vec![card], None));
+            return submission
+                .into_iter()
+                .for_each(|card| self.enrol.start(shell, vec![card], None));
         }
         widgets::toolbar(ui, "gallery", |ui| {
             source::menu(ui, shell);
@@ -72,11 +74,24 @@ impl Gallery {
         widgets::centre(ui, 12, |ui| {
             if open.summary.prints == 0 {
                 let text = "Enrol images, folders or ten-print transactions, or drop them here.";
-                return widgets::empty_state(ui, Icon::Plus, "The gallery is empty", text, |ui| enrol::menu(ui, shell));
+                return widgets::empty_state(ui, Icon::Plus, "The gallery is empty", text, |ui| {
+                    enrol::menu(ui, shell)
+                });
             }
-            let shown = self.grid.count().map_or(String::new(), |count| format!("; {} shown", widgets::count(count)));
-            let colour = if open.summary.practice { theme::palette(ui).warning } else { theme::palette(ui).weak };
-            ui.label(egui::RichText::new(format!("{}; {}{shown}", open.summary, self.filter)).small().color(colour));
+            let shown = self
+                .grid
+                .count()
+                .map_or(String::new(), |count| format!("; {} shown", widgets::count(count)));
+            let colour = if open.summary.practice {
+                theme::palette(ui).warning
+            } else {
+                theme::palette(ui).weak
+            };
+            ui.label(
+                egui::RichText::new(format!("{}; {}{shown}", open.summary, self.filter))
+                    .small()
+                    .color(colour),
+            );
             if !unanalysed.is_empty() {
                 widgets::card(ui, |ui| ui.horizontal(|ui| veil(ui, shell)));
             }
@@ -87,16 +102,24 @@ impl Gallery {
 
     fn views(&mut self, ui: &mut Ui, unsolved: usize) {
         ui.add_space(12.0);
-        for (tab, name, width) in [(Tab::Prints, "Prints".into(), 70.0), (Tab::Unsolved, format!("Unsolved latents ({unsolved})"), 160.0)] {
+        for (tab, name, width) in [
+            (Tab::Prints, "Prints".into(), 70.0),
+            (Tab::Unsolved, format!("Unsolved latents ({unsolved})"), 160.0),
+        ] {
             if widgets::tab(ui, vec2(width, 38.0), &name, self.tab == tab).clicked() {
                 self.tab = tab;
             }
         }
         if self.tab == Tab::Prints {
             widgets::trailing(ui, |ui| {
-                widgets::settings_menu(ui, "Subject and finger", |ui| search::options::filter_controls(ui, &mut self.filter));
+                widgets::settings_menu(ui, "Subject and finger", |ui| {
+                    search::options::filter_controls(ui, &mut self.filter)
+                });
                 let mut text = self.filter.name_contains.take().unwrap_or_default();
-                ui.add(TextEdit::singleline(&mut text).hint_text("Find by name").desired_width(180.0)).accessible_name("Find by name");
+                ui.add(
+                    TextEdit::singleline(&mut text).hint_text("Find by name").desired_width(180.0),
+                )
+                .accessible_name("Find by name");
                 self.filter.name_contains = Some(text).filter(|text| !text.is_empty());
             });
         }
@@ -105,12 +128,19 @@ impl Gallery {
 
 /// The latents whose analysis has not been snapshotted. While there are any, no exemplar is shown.
 fn unanalysed(shell: &Shell) -> Vec<MarkId> {
-    shell.case.latents().map(|mark| mark.id).filter(|id| !shell.case.snapshots.contains_key(id)).collect()
+    shell
+        .case
+        .latents()
+        .map(|mark| mark.id)
+        .filter(|id| !shell.case.snapshots.contains_key(id))
+        .collect()
 }
 
 fn veil(ui: &mut Ui, shell: &mut Shell) {
     ui.label("Pictures are hidden until your analyses are snapshotted.");
-    let button = ui.button("Snapshot and show").on_hover_text("Later changes to the case's marks will be recorded as made after seeing an exemplar");
+    let button = ui.button("Snapshot and show").on_hover_text(
+        "Later changes to the case's marks will be recorded as made after seeing an exemplar",
+    );
     if button.clicked() {
         unanalysed(shell).into_iter().for_each(|mark| _ = shell.apply(Command::Commit(mark)));
     }

@@ -28,7 +28,9 @@ impl Unsolved {
             self.leads = None;
             self.searching.start(ui, move |progress| kit::apart(|| gallery.leads(None, progress)));
         }
-        if let Some(leads) = self.searching.poll().filter(|leads| !matches!(leads, Err(Error::Cancelled(_)))) {
+        if let Some(leads) =
+            self.searching.poll().filter(|leads| !matches!(leads, Err(Error::Cancelled(_))))
+        {
             self.leads = shell.messages.report(leads);
         }
         let list = || {
@@ -47,7 +49,11 @@ impl Unsolved {
                 if self.searching.is_running() {
                     widgets::progress(ui, "Searching the later prints", self.searching.progress());
                 }
-                widgets::scrolling(ui, |ui| entries.iter().for_each(|entry| widgets::card(ui, |ui| self.entry(ui, shell, open, entry))));
+                widgets::scrolling(ui, |ui| {
+                    entries.iter().for_each(|entry| {
+                        widgets::card(ui, |ui| self.entry(ui, shell, open, entry))
+                    })
+                });
             }
             Some(Err(cause)) => widgets::notice(ui, theme::palette(ui).error, cause),
             None => {}
@@ -56,7 +62,8 @@ impl Unsolved {
 
     fn entry(&mut self, ui: &mut Ui, shell: &mut Shell, open: &OpenGallery, entry: &UnsolvedEntry) {
         let name = &entry.name;
-        let leads: Vec<&Lead> = self.leads.iter().flatten().filter(|lead| lead.latent == *name).collect();
+        let leads: Vec<&Lead> =
+            self.leads.iter().flatten().filter(|lead| lead.latent == *name).collect();
         ui.horizontal(|ui| {
             ui.label(widgets::strong(name));
             ui.weak(format!("{}  {}", frame::local_time(entry.since), entry.note));
@@ -66,9 +73,14 @@ impl Unsolved {
                 }
                 if !leads.is_empty() && ui.button("Dismiss leads").clicked() {
                     let (gallery, name) = (open.gallery.clone(), name.clone());
-                    change(shell, "Saving", move || gallery.mark_reviewed(&name).map(|()| format!("Dismissed the leads for {name}.")));
+                    change(shell, "Saving", move || {
+                        gallery
+                            .mark_reviewed(&name)
+                            .map(|()| format!("Dismissed the leads for {name}."))
+                    });
                 }
-                if ui.button("Open in a new case").accessible_name(format!("Open {name}")).clicked() {
+                if ui.button("Open in a new case").accessible_name(format!("Open {name}")).clicked()
+                {
                     reopen(shell, open, name.clone());
                 }
             });
@@ -77,7 +89,12 @@ impl Unsolved {
         if shell.case.settings.blind_lists && !leads.is_empty() {
             ui.colored_label(colour, "There are leads. Open the latent and search it.");
         } else {
-            leads.iter().for_each(|Lead { candidate, .. }| _ = ui.colored_label(colour, format!("Lead: {}, score {:.1}", candidate.entry.name, candidate.score)));
+            leads.iter().for_each(|Lead { candidate, .. }| {
+                _ = ui.colored_label(
+                    colour,
+                    format!("Lead: {}, score {:.1}", candidate.entry.name, candidate.score),
+                )
+            });
         }
         if leads.is_empty() && self.leads.is_some() {
             widgets::caption(ui, "No leads.");
@@ -87,12 +104,16 @@ impl Unsolved {
     fn confirm_forgetting(&mut self, shell: &mut Shell, open: &OpenGallery) {
         let Some(name) = self.forgetting.take() else { return };
         let answer = widgets::dialog(&shell.ctx, "Forget an unsolved latent", |ui| {
-            ui.label(format!("The gallery's copy of {name} will be erased. Its case is not touched."));
+            ui.label(format!(
+                "The gallery's copy of {name} will be erased. Its case is not touched."
+            ));
             widgets::confirm(ui, "Erase", true)
         });
         let gallery = open.gallery.clone();
         match answer {
-            Some(true) => change(shell, "Erasing", move || gallery.forget_unsolved(&name).map(|()| format!("Erased {name}."))),
+            Some(true) => change(shell, "Erasing", move || {
+                gallery.forget_unsolved(&name).map(|()| format!("Erased {name}."))
+            }),
             Some(false) => self.forgetting = Some(name),
             None => {}
         }
@@ -105,7 +126,9 @@ fn reopen(shell: &mut Shell, open: &OpenGallery, name: String) {
     let read = move || -> Result<Case, Box<dyn std::error::Error>> {
         let kept = gallery.unsolved_latent(&name)?;
         let (file_name, bytes) = match kept.original.is_empty() {
-            true => (format!("{name}.markup.ron"), formats::encode_markup(&kept.markup)?.into_bytes()),
+            true => {
+                (format!("{name}.markup.ron"), formats::encode_markup(&kept.markup)?.into_bytes())
+            }
             false => (format!("{name}.png"), kept.original),
         };
         let mut case = Case::new(&examiner, purpose)?;

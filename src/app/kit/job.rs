@@ -23,10 +23,10 @@ pub fn jobs_running(ctx: &Context) -> usize {
 
 /// Runs long parallel work on threads of its own, so that an edit's analysis never queues behind it.
 pub fn apart<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-match rayon::ThreadPoolBuilder::new().build() {
-Ok(pool) => pool.install(work),
-Err(_) => work(),
-}
+    match rayon::ThreadPoolBuilder::new().build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
 }
 
 /// Where a worker posts its results.

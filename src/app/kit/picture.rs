@@ -56,11 +56,15 @@ impl Picture {
 
     /// An overlay. `zoom` is the field's pixels to one of the print's.
     pub fn field<T>(field: &Field<T>, zoom: f32, colour: impl Fn(&T) -> Color32) -> Self {
-Self::placed_field(field, zoom, |_, cell| colour(cell))
-}
+        Self::placed_field(field, zoom, |_, cell| colour(cell))
+    }
 
-/// The same, with colours that depend on the cell's centre too.
-pub fn placed_field<T>(field: &Field<T>, zoom: f32, colour: impl Fn(Point, &T) -> Color32) -> Self {
+    /// The same, with colours that depend on the cell's centre too.
+    pub fn placed_field<T>(
+        field: &Field<T>,
+        zoom: f32,
+        colour: impl Fn(Point, &T) -> Color32,
+    ) -> Self {
         let (rows, columns) = field.cells.dim();
         let colours: Vec<[u8; 4]> =
             field.iter().map(|(at, cell)| colour(at, cell).to_array()).collect();

@@ -75,9 +75,11 @@ impl Viewer {
     }
 
     /// What was last fitted, unless the view has moved since.
-pub fn framed(&self) -> Option<Bounds> { self.framed }
+    pub fn framed(&self) -> Option<Bounds> {
+        self.framed
+    }
 
-pub fn set_view(&mut self, view: View) {
+    pub fn set_view(&mut self, view: View) {
         (self.view, self.placed, self.framed) = (view, true, None);
     }
 

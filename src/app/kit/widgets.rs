@@ -192,32 +192,32 @@ pub fn choice<T: PartialEq>(
 
 /// A named text field on one row, for text that may be left out.
 pub fn optional_text(ui: &mut Ui, name: &str, text: &mut Option<String>) {
-let mut typed = text.take().unwrap_or_default();
-row(ui, name, |ui| ui.add(egui::TextEdit::singleline(&mut typed).desired_width(142.0)));
-*text = Some(typed).filter(|typed| !typed.is_empty());
+    let mut typed = text.take().unwrap_or_default();
+    row(ui, name, |ui| ui.add(egui::TextEdit::singleline(&mut typed).desired_width(142.0)));
+    *text = Some(typed).filter(|typed| !typed.is_empty());
 }
 
 fn drop_down(ui: &mut Ui, title: &str) -> Response {
-let button = Button::new(title).right_text("   ");
-let response = ui.add(button).accessible_name(title);
-let tip = response.rect.right_center() + vec2(-13.0, 2.0);
-let arrow = vec![tip + vec2(-4.0, -4.0), tip, tip + vec2(4.0, -4.0)];
-ui.painter().line(arrow, Stroke::new(1.4, theme::palette(ui).weak));
-response
+    let button = Button::new(title).right_text("   ");
+    let response = ui.add(button).accessible_name(title);
+    let tip = response.rect.right_center() + vec2(-13.0, 2.0);
+    let arrow = vec![tip + vec2(-4.0, -4.0), tip, tip + vec2(4.0, -4.0)];
+    ui.painter().line(arrow, Stroke::new(1.4, theme::palette(ui).weak));
+    response
 }
 
 /// A button that drops a list of commands.
 pub fn menu(ui: &mut Ui, title: &str, add: impl FnOnce(&mut Ui)) {
-egui::Popup::menu(&drop_down(ui, title)).show(add);
+    egui::Popup::menu(&drop_down(ui, title)).show(add);
 }
 
 /// A button that drops a small form, which stays open until a click outside it.
 pub fn settings_menu(ui: &mut Ui, title: &str, add: impl FnOnce(&mut Ui)) {
-let popup = egui::Popup::from_toggle_button_response(&drop_down(ui, title));
-popup.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).gap(4.0).show(|ui| {
-ui.set_width(310.0);
-add(ui);
-});
+    let popup = egui::Popup::from_toggle_button_response(&drop_down(ui, title));
+    popup.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).gap(4.0).show(|ui| {
+        ui.set_width(310.0);
+        add(ui);
+    });
 }
 
 /// A name on the left, which also labels the controls that `add` puts on the right.

@@ -14,21 +14,36 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, search: &Search) {
     let rows = &search.candidates;
     widgets::caption(ui, search.parameters.lines().next().unwrap_or(&search.gallery));
     if rows.is_empty() {
-        return widgets::notice(ui, theme::palette(ui).warning, "No print was searched. Check the gallery and the options.");
+        return widgets::notice(
+            ui,
+            theme::palette(ui).warning,
+            "No print was searched. Check the gallery and the options.",
+        );
     }
     let place = rows.iter().position(|row| Some(row.exemplar) == shell.against);
-    let clicked_rank = chart::plot(ui, &scores(rows, place), 150.0).map(|[rank, _]| (rank.round() as usize).saturating_sub(1));
+    let clicked_rank = chart::plot(ui, &scores(rows, place), 150.0)
+        .map(|[rank, _]| (rank.round() as usize).saturating_sub(1));
     let above = rows.iter().filter(|row| row.score > THRESHOLD).count();
-    widgets::caption(ui, match above {
-        0 => "No score is above the threshold. Lists without the source usually look like this.".into(),
-        1 => "1 score is above the threshold, which unrelated prints rarely pass.".into(),
-        _ => format!("{above} scores are above the threshold, which unrelated prints rarely pass."),
-    });
+    widgets::caption(
+        ui,
+        match above {
+            0 => {
+                "No score is above the threshold. Lists without the source usually look like this."
+                    .into()
+            }
+            1 => "1 score is above the threshold, which unrelated prints rarely pass.".into(),
+            _ => format!(
+                "{above} scores are above the threshold, which unrelated prints rarely pass."
+            ),
+        },
+    );
 
     // A focused pane or menu keeps its own arrows.
     let free = ui.memory(|memory| memory.focused().is_none());
-    let next = (free && keys::pressed(ui, Key::ArrowDown)).then(|| place.map_or(0, |place| place + 1));
-    let previous = (free && keys::pressed(ui, Key::ArrowUp)).then(|| place.unwrap_or(0).saturating_sub(1));
+    let next =
+        (free && keys::pressed(ui, Key::ArrowDown)).then(|| place.map_or(0, |place| place + 1));
+    let previous =
+        (free && keys::pressed(ui, Key::ArrowUp)).then(|| place.unwrap_or(0).saturating_sub(1));
     let jumped = clicked_rank.or(next).or(previous).map(|index| index.min(rows.len() - 1));
     if let Some(index) = jumped {
         shell.against = Some(rows[index].exemplar);
@@ -40,7 +55,12 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, search: &Search) {
             if index == above && above > 0 {
                 let (_, gap) = ui.allocate_space(vec2(ui.available_width(), 7.0));
                 let ends = [gap.left_center(), gap.right_center()];
-                ui.painter().extend(egui::Shape::dashed_line(&ends, (1.0, theme::palette(ui).weak), 4.0, 4.0));
+                ui.painter().extend(egui::Shape::dashed_line(
+                    &ends,
+                    (1.0, theme::palette(ui).weak),
+                    4.0,
+                    4.0,
+                ));
             }
             let response = row(ui, shell, search, index + 1, *listed);
             if jumped == Some(index) {
@@ -68,31 +88,71 @@ fn scores(rows: &[Listed], selected: Option<usize>) -> Chart {
         .marker(Marker::horizontal("threshold", f64::from(THRESHOLD)))
 }
 
-fn row(ui: &mut Ui, shell: &mut Shell, search: &Search, rank: usize, listed: Listed) -> egui::Response {
+fn row(
+    ui: &mut Ui,
+    shell: &mut Shell,
+    search: &Search,
+    rank: usize,
+    listed: Listed,
+) -> egui::Response {
     let palette = theme::palette(ui);
     let exemplar = shell.case.mark(listed.exemplar).ok();
     let name = exemplar.map_or(String::new(), |mark| mark.label.clone());
     let source = exemplar.and_then(|mark| mark.exemplar.clone()).unwrap_or_default();
     let spoken = format!("Rank {rank}: {name}, score {:.1}", listed.score);
-    let response = widgets::selectable(ui, vec2(ui.available_width(), 56.0), &spoken, shell.against == Some(listed.exemplar));
+    let response = widgets::selectable(
+        ui,
+        vec2(ui.available_width(), 56.0),
+        &spoken,
+        shell.against == Some(listed.exemplar),
+    );
     let (rect, painter) = (response.rect.shrink(4.0), ui.painter());
     if !ui.is_rect_visible(rect) {
         return response;
     }
     let middle = rect.center().y;
-    painter.text(pos2(rect.left() + 10.0, middle), Align2::CENTER_CENTER, rank, FontId::proportional(12.0), palette.weak);
+    painter.text(
+        pos2(rect.left() + 10.0, middle),
+        Align2::CENTER_CENTER,
+        rank,
+        FontId::proportional(12.0),
+        palette.weak,
+    );
     let image = egui::Rect::from_min_size(rect.min + vec2(26.0, 0.0), vec2(48.0, 48.0));
     painter.rect_filled(image, 2, palette.well);
     if let Some(picture) = shell.picture(listed.exemplar) {
-        Canvas::still(painter, &response, image, View::default(), picture.bounds()).picture(&picture, 1.0);
+        Canvas::still(painter, &response, image, View::default(), picture.bounds())
+            .picture(&picture, 1.0);
     }
     let (left, right) = (image.right() + 10.0, rect.right() - 8.0);
     let words = painter.with_clip_rect(rect.with_max_x(right - 42.0));
-    words.text(pos2(left, middle - 1.0), Align2::LEFT_BOTTOM, name, theme::semibold(13.0), palette.text);
-    let details = [source.subject, source.finger].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ");
-    words.text(pos2(left, middle + 2.0), Align2::LEFT_TOP, details, FontId::proportional(11.5), palette.weak);
+    words.text(
+        pos2(left, middle - 1.0),
+        Align2::LEFT_BOTTOM,
+        name,
+        theme::semibold(13.0),
+        palette.text,
+    );
+    let details = [source.subject, source.finger]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(", ");
+    words.text(
+        pos2(left, middle + 2.0),
+        Align2::LEFT_TOP,
+        details,
+        FontId::proportional(11.5),
+        palette.weak,
+    );
     let colour = if listed.score > THRESHOLD { palette.text } else { palette.weak };
-    painter.text(pos2(right, middle - 1.0), Align2::RIGHT_BOTTOM, format!("{:.1}", listed.score), FontId::proportional(13.0), colour);
+    painter.text(
+        pos2(right, middle - 1.0),
+        Align2::RIGHT_BOTTOM,
+        format!("{:.1}", listed.score),
+        FontId::proportional(13.0),
+        colour,
+    );
     if shell.case.viewing(search.mark, listed.exemplar).is_some() {
         let seen = egui::Rect::from_min_size(pos2(right - 14.0, middle + 2.0), vec2(14.0, 14.0));
         Icon::Eye.paint(painter, seen, palette.weak);

@@ -51,11 +51,16 @@ impl Search {
             return widgets::centre(ui, 16, |ui| frame::no_latent(ui, shell));
         };
         if shell.case.purpose.is_handout() {
-            return widgets::centre(ui, 16, |ui| blind(ui, shell, "This file comes with its own candidates."));
+            return widgets::centre(ui, 16, |ui| {
+                blind(ui, shell, "This file comes with its own candidates.")
+            });
         }
         let has_gallery = shell.gallery().is_some();
         let count = shell.case.searches_of(mark).count();
-        let index = self.earlier.filter(|earlier| earlier.0 == mark && earlier.1 < count).map_or(count.saturating_sub(1), |earlier| earlier.1);
+        let index = self
+            .earlier
+            .filter(|earlier| earlier.0 == mark && earlier.1 < count)
+            .map_or(count.saturating_sub(1), |earlier| earlier.1);
         let search = shell.case.searches_of(mark).nth(index).map(|(_, search)| search.clone());
         let is_blind = shell.case.settings.blind_lists && !shell.case.revealed.contains(&mark);
         self.toolbar(ui, shell, mark, has_gallery);
@@ -69,23 +74,38 @@ impl Search {
                 widgets::centre(ui, 16, |ui| source::missing(ui, shell));
             }
             _ if self.run.is_active() => {
-                widgets::side_panel(ui, Panel::left("list"), list::WIDTH, |ui| self.run.ui(ui, is_blind));
+                widgets::side_panel(ui, Panel::left("list"), list::WIDTH, |ui| {
+                    self.run.ui(ui, is_blind)
+                });
                 widgets::centre(ui, 0, |ui| self.pair.ui(ui, shell, mark, None));
             }
             None => widgets::centre(ui, 16, |ui| not_searched(ui, shell)),
             Some(_) if is_blind => {
-                widgets::centre(ui, 16, |ui| blind(ui, shell, "The search is recorded. This laboratory withholds ranks, scores and names."));
+                widgets::centre(ui, 16, |ui| {
+                    blind(
+                        ui,
+                        shell,
+                        "The search is recorded. This laboratory withholds ranks, scores and names.",
+                    )
+                });
             }
             Some(search) => {
                 widgets::side_panel(ui, Panel::left("list"), list::WIDTH, |ui| {
                     self.history(ui, shell, mark, index);
                     if index + 1 == count && self.run.is_outdated(shell, mark) {
-                        widgets::notice(ui, theme::palette(ui).warning, "The markup has changed since this search.");
+                        widgets::notice(
+                            ui,
+                            theme::palette(ui).warning,
+                            "The markup has changed since this search.",
+                        );
                     }
                     list::show(ui, shell, &search);
                 });
                 let listed = |id: &MarkId| search.candidates.iter().any(|row| row.exemplar == *id);
-                let candidate = shell.against.filter(listed).filter(|&against| shell.apply(Command::View { mark, against }));
+                let candidate = shell
+                    .against
+                    .filter(listed)
+                    .filter(|&against| shell.apply(Command::View { mark, against }));
                 widgets::centre(ui, 0, |ui| self.pair.ui(ui, shell, mark, candidate));
                 shell.hint(match candidate {
                     None => "Look at the candidates with the arrow keys. A rank is not a conclusion.",
@@ -106,8 +126,14 @@ impl Search {
                 shell.search();
             }
             widgets::trailing(ui, |ui| {
-                let keep = ui.add_enabled(has_gallery && searched, egui::Button::new("Keep as unsolved…"));
-                if keep.on_hover_text("Have prints that are enrolled later searched against this latent").clicked() {
+                let keep =
+                    ui.add_enabled(has_gallery && searched, egui::Button::new("Keep as unsolved…"));
+                if keep
+                    .on_hover_text(
+                        "Have prints that are enrolled later searched against this latent",
+                    )
+                    .clicked()
+                {
                     self.unsolved.ask(shell, mark);
                 }
             });
@@ -116,7 +142,9 @@ impl Search {
 
     fn history(&mut self, ui: &mut Ui, shell: &Shell, mark: MarkId, mut index: usize) {
         let searches = shell.case.searches_of(mark).enumerate();
-        let choices = searches.map(|(index, (stamp, _))| (index, format!("{}, at {}", index + 1, &frame::local_time(stamp.time)[11..])));
+        let choices = searches.map(|(index, (stamp, _))| {
+            (index, format!("{}, at {}", index + 1, &frame::local_time(stamp.time)[11..]))
+        });
         if widgets::choice(ui, "Search number", &mut index, choices) {
             self.earlier = Some((mark, index));
         }

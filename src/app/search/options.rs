@@ -19,25 +19,37 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell, query: &mut gallery::Search) {
         filter.subject.as_ref().map(|_| "one subject".into()),
     ];
     let in_force: Vec<String> = in_force.into_iter().flatten().collect();
-    let title = format!("Options: {}", if in_force.is_empty() { "none".into() } else { in_force.join(", ") });
+    let title = format!(
+        "Options: {}",
+        if in_force.is_empty() { "none".into() } else { in_force.join(", ") }
+    );
     widgets::settings_menu(ui, &title, |ui| {
         ui.checkbox(&mut options.mirrored, "Search the mirror image too")
             .on_hover_text("For a mark that may be reversed: lifted, or seen through glass");
         ui.horizontal(|ui| {
             let mut limited = options.max_rotation.is_some();
             let mut degrees = options.max_rotation.unwrap_or(45.0);
-            ui.checkbox(&mut limited, "Limit rotation").on_hover_text("From upright, as the image was received");
-            let limit = DragValue::new(&mut degrees).range(5.0..=180.0).fixed_decimals(0).prefix("±").suffix("°");
-            widgets::trailing(ui, |ui| ui.add_enabled(limited, limit).accessible_name("Largest rotation"));
+            ui.checkbox(&mut limited, "Limit rotation")
+                .on_hover_text("From upright, as the image was received");
+            let limit = DragValue::new(&mut degrees)
+                .range(5.0..=180.0)
+                .fixed_decimals(0)
+                .prefix("±")
+                .suffix("°");
+            widgets::trailing(ui, |ui| {
+                ui.add_enabled(limited, limit).accessible_name("Largest rotation")
+            });
             options.max_rotation = limited.then_some(degrees);
         });
-        
+
         if let Some(index) = options.hypothesis {
-let mut alone = true;
-ui.checkbox(&mut alone, format!("Use hypothesis {} alone", index + 1));
-options.hypothesis.take_if(|_| !alone);
-}
-        widgets::row(ui, "Candidates listed", |ui| ui.add(DragValue::new(&mut query.top).range(1..=100)));
+            let mut alone = true;
+            ui.checkbox(&mut alone, format!("Use hypothesis {} alone", index + 1));
+            options.hypothesis.take_if(|_| !alone);
+        }
+        widgets::row(ui, "Candidates listed", |ui| {
+            ui.add(DragValue::new(&mut query.top).range(1..=100))
+        });
         filter_controls(ui, filter);
     });
 }
@@ -52,7 +64,11 @@ pub fn filter_controls(ui: &mut Ui, filter: &mut gallery::Filter) {
             ui.add_sized([36.0, 24.0], egui::Label::new(hand));
             for (name, code) in FINGERS.into_iter().zip(first..) {
                 let on = filter.fingers.contains(&code);
-                if ui.add(egui::Button::new(name).selected(on)).accessible_name(gallery::finger_name(code)).clicked() {
+                if ui
+                    .add(egui::Button::new(name).selected(on))
+                    .accessible_name(gallery::finger_name(code))
+                    .clicked()
+                {
                     filter.fingers.retain(|&other| other != code);
                     filter.fingers.extend((!on).then_some(code));
                     filter.fingers.sort_unstable();

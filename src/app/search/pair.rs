@@ -40,16 +40,24 @@ impl Pair {
         let zoom = |id| shell.scale(id).map_or(1.0, |scale| scale.zoom());
         let (latent_zoom, candidate_zoom) = (zoom(mark), candidate.map_or(1.0, zoom));
         let adjustments = latent.adjustments;
-        (self.latent.view.rotation, self.latent.view.mirrored) = (adjustments.rotation.to_radians(), adjustments.mirrored);
+        (self.latent.view.rotation, self.latent.view.mirrored) =
+            (adjustments.rotation.to_radians(), adjustments.mirrored);
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.columns_const(|[left, right]| {
             let Some(picture) = shell.picture(mark) else { return };
             let latent_canvas = self.latent.show(left, "Latent", &picture, Drag::Pans);
             latent_canvas.faded(0.6).outline(&latent.markup().roi, ink::YELLOW);
             caption(&latent_canvas, shell, mark, None);
-            let Some((id, picture)) = candidate.and_then(|id| Some((id, shell.picture(id)?))) else {
+            let Some((id, picture)) = candidate.and_then(|id| Some((id, shell.picture(id)?)))
+            else {
                 right.painter().rect_filled(right.max_rect(), 0, theme::palette(right).well);
-                return widgets::empty_state(right, Icon::Eye, "No candidate chosen", "The case records each one that you look at.", |_| ());
+                return widgets::empty_state(
+                    right,
+                    Icon::Eye,
+                    "No candidate chosen",
+                    "The case records each one that you look at.",
+                    |_| (),
+                );
             };
 
             let scale = latent_zoom / candidate_zoom;
@@ -72,17 +80,36 @@ impl Pair {
                 }
             }
             if let Some(comparison) = &comparison {
-                correspondences([&latent_canvas.in_pixels_of(latent_zoom), &canvas.in_pixels_of(candidate_zoom)], comparison);
+                correspondences(
+                    [
+                        &latent_canvas.in_pixels_of(latent_zoom),
+                        &canvas.in_pixels_of(candidate_zoom),
+                    ],
+                    comparison,
+                );
             }
             let turned = (view.rotation.to_degrees() + 180.0).rem_euclid(360.0) - 180.0;
             let how = if view.mirrored { "mirrored and turned" } else { "turned" };
-            caption(&canvas, shell, id, comparison.map(|_| format!("Aligned by the software: {how} {turned:.0}°")));
+            caption(
+                &canvas,
+                shell,
+                id,
+                comparison.map(|_| format!("Aligned by the software: {how} {turned:.0}°")),
+            );
         });
     }
 
     /// The row under the panes. Gives the correspondences once they are wanted and ready.
-    fn controls(&mut self, ui: &mut Ui, shell: &mut Shell, mark: MarkId, candidate: Option<MarkId>) -> Option<Comparison> {
-        let frame = egui::Frame::new().fill(theme::palette(ui).panel).inner_margin(egui::Margin::symmetric(10, 0));
+    fn controls(
+        &mut self,
+        ui: &mut Ui,
+        shell: &mut Shell,
+        mark: MarkId,
+        candidate: Option<MarkId>,
+    ) -> Option<Comparison> {
+        let frame = egui::Frame::new()
+            .fill(theme::palette(ui).panel)
+            .inner_margin(egui::Margin::symmetric(10, 0));
         let row = |ui: &mut Ui| {
             let against = candidate?;
             let key = Some((shell.case.id.clone(), mark));
@@ -93,13 +120,19 @@ impl Pair {
             match &outcome {
                 Some(Ok(comparison)) => {
                     shell.apply(Command::ShowPairings { mark, against });
-                    ui.weak(format!("{} pairs of minutiae, under hypothesis {}", comparison.pairs.len(), comparison.hypothesis + 1));
+                    ui.weak(format!(
+                        "{} pairs of minutiae, under hypothesis {}",
+                        comparison.pairs.len(),
+                        comparison.hypothesis + 1
+                    ));
                 }
                 Some(Err(cause)) => _ = ui.weak(cause),
                 None => {}
             }
             widgets::trailing(ui, |ui| {
-                if widgets::primary(ui, "Compare this candidate", true).on_hover_text("C").clicked() || keys::pressed(ui, Key::C) {
+                if widgets::primary(ui, "Compare this candidate", true).on_hover_text("C").clicked()
+                    || keys::pressed(ui, Key::C)
+                {
                     shell.go(Page::Compare);
                 }
             });
@@ -109,7 +142,12 @@ impl Pair {
         panel.show(ui, |ui| ui.horizontal_centered(row).inner).inner
     }
 
-    fn compare(&mut self, shell: &mut Shell, mark: MarkId, against: MarkId) -> Option<Result<Comparison, String>> {
+    fn compare(
+        &mut self,
+        shell: &mut Shell,
+        mark: MarkId,
+        against: MarkId,
+    ) -> Option<Result<Comparison, String>> {
         let analysis = shell.analysis();
         if analysis.is_none() && !shell.is_imageless(mark) {
             return Some(Err(shell.workbench.current()?.err()?.to_string()));
@@ -117,9 +155,11 @@ impl Pair {
         let markup = shell.case.mark(mark).ok()?.markup();
         let key = (self.subject.clone(), markup.clone(), shell.options.clone());
         let prepare = || {
-            let (case, markup, options) = (shell.case.clone(), markup.clone(), shell.options.clone());
+            let (case, markup, options) =
+                (shell.case.clone(), markup.clone(), shell.options.clone());
             let compare = move || -> Result<_, crate::app::workbench::Error> {
-                let template = Template::extract(&case.print(against)?, case.mark(against)?.markup())?;
+                let template =
+                    Template::extract(&case.print(against)?, case.mark(against)?.markup())?;
                 Ok(probe(analysis.as_deref(), &markup, &options)?.compare(&template))
             };
             move || compare().map_err(|error| error.to_string())
@@ -132,7 +172,11 @@ impl Pair {
 fn aligned(latent: View, comparison: &Comparison, scale: f32, candidate_zoom: f32) -> View {
     let pose = Rigid { shift: comparison.pose.shift * candidate_zoom.recip(), ..comparison.pose };
     // A mirrored comparison's pose starts from the latent with x negated.
-    let flipped = View { centre: Point::new(-latent.centre.x, latent.centre.y), mirrored: !latent.mirrored, ..latent };
+    let flipped = View {
+        centre: Point::new(-latent.centre.x, latent.centre.y),
+        mirrored: !latent.mirrored,
+        ..latent
+    };
     if comparison.mirrored { flipped } else { latent }.linked(scale, pose)
 }
 
@@ -140,7 +184,10 @@ fn aligned(latent: View, comparison: &Comparison, scale: f32, candidate_zoom: f3
 fn correspondences(canvases: [&Canvas; 2], comparison: &Comparison) {
     let sides = |pair: &(Minutia, Minutia)| [(canvases[0], pair.0), (canvases[1], pair.1)];
     let is_hovered = |(canvas, minutia): (&Canvas, Minutia)| {
-        canvas.response.hover_pos().is_some_and(|pointer| canvas.transform.to_screen(minutia.at).distance(pointer) < 10.0)
+        canvas
+            .response
+            .hover_pos()
+            .is_some_and(|pointer| canvas.transform.to_screen(minutia.at).distance(pointer) < 10.0)
     };
     let hovered = comparison.pairs.iter().position(|pair| sides(pair).into_iter().any(is_hovered));
     for (index, pair) in comparison.pairs.iter().enumerate() {
@@ -154,7 +201,9 @@ fn correspondences(canvases: [&Canvas; 2], comparison: &Comparison) {
         if hovered == Some(index) {
             let ends = sides(pair).map(|(canvas, minutia)| canvas.transform.to_screen(minutia.at));
             let mut painter = canvases[1].painter.clone();
-            painter.set_clip_rect(canvases[0].response.rect.union(canvases[1].response.rect).shrink2(vec2(1.0, 1.0)));
+            painter.set_clip_rect(
+                canvases[0].response.rect.union(canvases[1].response.rect).shrink2(vec2(1.0, 1.0)),
+            );
             painter.line_segment(ends, (1.2, colour));
         }
     }
@@ -162,7 +211,8 @@ fn correspondences(canvases: [&Canvas; 2], comparison: &Comparison) {
 
 fn caption(canvas: &Canvas, shell: &Shell, id: MarkId, alignment: Option<String>) {
     let Ok(mark) = shell.case.mark(id) else { return };
-    let adjustments = if mark.exemplar.is_some() { mark.adjustments.tones() } else { mark.adjustments };
+    let adjustments =
+        if mark.exemplar.is_some() { mark.adjustments.tones() } else { mark.adjustments };
     let mut badges = vec![(mark.label.clone(), Color32::WHITE)];
     badges.extend(alignment.map(|text| (text, ink::YELLOW)));
     badges.extend(frame::display_badges(adjustments, mark.processed.is_some()));

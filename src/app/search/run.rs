@@ -11,7 +11,11 @@ use crate::matching::{Probe, SearchOptions};
 use crate::print::Markup;
 
 /// The analysis, or for a file without an image its minutiae alone.
-pub fn probe(analysis: Option<&Analysis>, markup: &Markup, options: &SearchOptions) -> Result<Probe, analysis::Error> {
+pub fn probe(
+    analysis: Option<&Analysis>,
+    markup: &Markup,
+    options: &SearchOptions,
+) -> Result<Probe, analysis::Error> {
     match analysis {
         Some(analysis) => Probe::new(analysis, options),
         None => Probe::from_minutiae(markup.minutiae.clone(), options),
@@ -32,7 +36,11 @@ struct Searched {
 
 impl Searched {
     fn now(shell: &Shell, mark: MarkId) -> Option<Self> {
-        Some(Self { case: shell.case.id.clone(), mark, markup: shell.case.mark(mark).ok()?.markup().clone() })
+        Some(Self {
+            case: shell.case.id.clone(),
+            mark,
+            markup: shell.case.mark(mark).ok()?.markup().clone(),
+        })
     }
 }
 
@@ -66,7 +74,8 @@ impl Run {
     pub fn advance(&mut self, shell: &mut Shell, query: &gallery::Search, permitted: bool) -> bool {
         // A search must never start by surprise, after the examiner has moved on.
         let stands = |asked: &Searched| {
-            shell.page == Page::Search && shell.mark.and_then(|mark| Searched::now(shell, mark)).as_ref() == Some(asked)
+            shell.page == Page::Search
+                && shell.mark.and_then(|mark| Searched::now(shell, mark)).as_ref() == Some(asked)
         };
         if !self.waiting.as_ref().is_some_and(stands) || self.job.progress().check().is_err() {
             self.waiting = None;
@@ -94,12 +103,15 @@ impl Run {
         }
         let asked = self.waiting.take()?;
         shell.apply(Command::Commit(mark)).then_some(())?;
-        let (markup, query, params, options) = (asked.markup.clone(), query.clone(), shell.params.clone(), shell.options.clone());
+        let (markup, query, params, options) =
+            (asked.markup.clone(), query.clone(), shell.params.clone(), shell.options.clone());
         self.running = Some(asked);
         self.job.stream(&shell.ctx, move |progress, outbox| {
             let search = || -> Result<_, Box<dyn std::error::Error>> {
                 let probe = probe(analysis.as_deref(), &markup, &options)?;
-                let show = |candidates: &[Candidate]| outbox.send(Update::Provisional(candidates.to_vec()));
+                let show = |candidates: &[Candidate]| {
+                    outbox.send(Update::Provisional(candidates.to_vec()))
+                };
                 let list = gallery.search_live(&probe, &query, progress, show)?;
                 Ok((Returned::fetch(&gallery, &list, &params, &options)?, list.skipped))
             };
@@ -111,16 +123,25 @@ impl Run {
         Some(())
     }
 
-    fn record(&mut self, shell: &mut Shell, result: Result<(Returned, Vec<Notice>), String>) -> Option<()> {
+    fn record(
+        &mut self,
+        shell: &mut Shell,
+        result: Result<(Returned, Vec<Notice>), String>,
+    ) -> Option<()> {
         let searched = self.running.take()?;
         let (list, skipped) = shell.messages.report(result)?;
         // The journal takes a list to belong to the markup that stands when it is entered.
         if Searched::now(shell, searched.mark).as_ref() != Some(&searched) {
-            shell.messages.info("The markup changed during the search, so its list was dropped. Search again.");
+            shell.messages.info(
+                "The markup changed during the search, so its list was dropped. Search again.",
+            );
             return None;
         }
         if let Some(first) = skipped.first() {
-            shell.messages.error(format!("{} of the gallery's prints could not be searched. {first}", skipped.len()));
+            shell.messages.error(format!(
+                "{} of the gallery's prints could not be searched. {first}",
+                skipped.len()
+            ));
         }
         shell.messages.report(shell.case.record_search(searched.mark, list))?;
         self.recorded = Some(searched);
@@ -129,7 +150,11 @@ impl Run {
 
     /// The search under way, with its leaders so far unless lists are blind.
     pub fn ui(&self, ui: &mut Ui, is_blind: bool) {
-        widgets::progress(ui, if self.running.is_some() { "Searching" } else { "Analysing" }, self.job.progress());
+        widgets::progress(
+            ui,
+            if self.running.is_some() { "Searching" } else { "Analysing" },
+            self.job.progress(),
+        );
         if !is_blind && !self.provisional.is_empty() {
             widgets::section(ui, "Leading so far");
             for candidate in self.provisional.iter().take(20) {

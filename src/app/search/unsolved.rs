@@ -27,7 +27,9 @@ impl Keeping {
         let answer = widgets::dialog(&shell.ctx, "Keep as unsolved", |ui| {
             ui.weak("A copy of the image and its markup goes into the gallery.");
             for (label, text) in [("Name", &mut name), ("Note", &mut note)] {
-                widgets::row(ui, label, |ui| ui.add(TextEdit::singleline(text).desired_width(340.0)));
+                widgets::row(ui, label, |ui| {
+                    ui.add(TextEdit::singleline(text).desired_width(340.0))
+                });
             }
             widgets::confirm(ui, "Keep", !name.trim().is_empty())
         });
@@ -56,6 +58,10 @@ fn keep(shell: &mut Shell, mark: MarkId, name: String, note: String) {
 fn contents(case: &Case, id: MarkId) -> Result<(Vec<u8>, Markup), crate::casework::Error> {
     let (mark, print) = (case.mark(id)?, case.print(id)?);
     let ppi = print.scale_with(mark.markup()).map(|scale| scale.ppi);
-    let image = if case.original(mark.image)?.imageless { Vec::new() } else { Evidence::of_print(print)?.bytes.to_vec() };
+    let image = if case.original(mark.image)?.imageless {
+        Vec::new()
+    } else {
+        Evidence::of_print(print)?.bytes.to_vec()
+    };
     Ok((image, Markup { ppi, ..mark.markup().clone() }))
 }

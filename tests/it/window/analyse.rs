@@ -9,8 +9,12 @@ fn open(scratch: &Scratch, ppi: Option<f32>) -> Window {
     Window::open(Some(&save(scratch, "lift.png", &latent(), ppi)))
 }
 
-const CORNERS: [Point; 4] =
-    [Point::new(120.0, 120.0), Point::new(450.0, 120.0), Point::new(450.0, 450.0), Point::new(120.0, 450.0)];
+const CORNERS: [Point; 4] = [
+    Point::new(120.0, 120.0),
+    Point::new(450.0, 120.0),
+    Point::new(450.0, 450.0),
+    Point::new(120.0, 450.0),
+];
 
 #[track_caller]
 fn assert_near(found: Point, wanted: Point) {
@@ -24,7 +28,10 @@ fn a_region_is_drawn_edited_holed_and_undone_a_gesture_at_a_time() {
     window.press(Key::P);
     CORNERS.iter().for_each(|&corner| _ = window.click_at(on(corner)));
     window.press(Key::Enter);
-    CORNERS.iter().zip(window.markup().roi.0).for_each(|(&corner, drawn)| assert_near(drawn, corner));
+    CORNERS
+        .iter()
+        .zip(window.markup().roi.0)
+        .for_each(|(&corner, drawn)| assert_near(drawn, corner));
 
     let (edge, pulled) = (Point::new(300.0, 120.0), Point::new(300.0, 60.0));
     window.drag(&[on(edge), on(Point::new(300.0, 90.0)), on(pulled)]);
@@ -48,9 +55,15 @@ fn a_region_is_drawn_edited_holed_and_undone_a_gesture_at_a_time() {
 fn dragging_a_core_redraws_while_the_case_waits_for_the_drop() {
     let mut window = open(&Scratch::new(), Some(500.0));
     let (on, from, to) = (window.on_latent(), Point::new(280.0, 250.0), Point::new(330.0, 300.0));
-    window.press(Key::F).drag(&CORNERS.map(&on)).press(Key::C).click_at(on(from)).click("Hypothesis 1");
+    window
+        .press(Key::F)
+        .drag(&CORNERS.map(&on))
+        .press(Key::C)
+        .click_at(on(from))
+        .click("Hypothesis 1");
     let revision = window.shell().case.revision();
-    let textures = |window: &Window| window.ctx.tex_manager().read().allocated().map(|(id, _)| *id).max();
+    let textures =
+        |window: &Window| window.ctx.tex_manager().read().allocated().map(|(id, _)| *id).max();
     let newest_before = textures(&window);
 
     window.hover_at(on(from));
@@ -82,7 +95,9 @@ fn minutiae_and_strokes_steer_the_analysis_and_record_their_view() {
     let mut window = open(&Scratch::new(), Some(500.0));
     let on = window.on_latent();
     window.press(Key::F).drag(&CORNERS.map(&on));
-    let found = |window: &mut Window| window.shell().analysis().unwrap().hypotheses[0].ridges.minutiae.clone();
+    let found = |window: &mut Window| {
+        window.shell().analysis().unwrap().hypotheses[0].ridges.minutiae.clone()
+    };
     let machine = found(&mut window)[0];
     window.click_at(on(machine.at)).press(Key::Delete);
     assert!(found(&mut window).iter().all(|other| other.at.distance(machine.at) > 4.0));
@@ -101,7 +116,8 @@ fn minutiae_and_strokes_steer_the_analysis_and_record_their_view() {
 
     let stroke = [150.0, 180.0, 210.0, 240.0].map(|x| on(Point::new(x, x)));
     window.press(Key::S).drag(&stroke);
-    let flow = window.shell().analysis().unwrap().hypotheses[0].flow.orientation(Point::new(195.0, 195.0));
+    let flow =
+        window.shell().analysis().unwrap().hypotheses[0].flow.orientation(Point::new(195.0, 195.0));
     assert!((flow.degrees() - 135.0).abs() < 10.0, "{flow:?}");
 }
 
@@ -137,7 +153,10 @@ fn marks_stay_on_their_ridges_when_the_view_is_turned_and_mirrored() {
     (0..6).for_each(|_| _ = window.press(Key::Q));
     window.press(Key::H).press(Key::I);
     let adjustments = window.mark().adjustments;
-    assert_eq!((adjustments.rotation, adjustments.mirrored, adjustments.inverted), (-90.0, true, true));
+    assert_eq!(
+        (adjustments.rotation, adjustments.mirrored, adjustments.inverted),
+        (-90.0, true, true)
+    );
     // Turned left and then mirrored, the image's right edge is at the top.
     let above = window.on_latent()(Point::new(288.0, 88.0));
     assert_near(window.press(Key::C).click_at(above).markup().cores[0], Point::new(488.0, 288.0));

@@ -10,11 +10,19 @@ fn curves_are_drawn_and_exported_and_a_miss_opens_in_a_case_of_its_own() {
     for suffix in ["png", "markup.ron"] {
         scratch.write(&format!("mislabelled.{suffix}"), scratch.read(&format!("latent.{suffix}")));
     }
-    let truth = scratch.write("truth.csv", "latent,mate,group\nlatent,finger-17,good\nmislabelled,finger-16,bad\n");
+    let truth = scratch.write(
+        "truth.csv",
+        "latent,mate,group\nlatent,finger-17,good\nmislabelled,finger-16,bad\n",
+    );
 
     let mut window = Window::open(Some(&latent));
     let own_case = window.shell().case.id.clone();
-    window.click("Evaluate").use_gallery(&gallery).click("Choose a table…").choose(&truth).click("Run");
+    window
+        .click("Evaluate")
+        .use_gallery(&gallery)
+        .click("Choose a table…")
+        .choose(&truth)
+        .click("Run");
     assert!(window.shows("50%") && !window.shows("INCOMPLETE"));
     window.click_containing("as CSV").choose(&scratch.path("cmc.csv"));
     let table = String::from_utf8(scratch.read("cmc.csv")).unwrap();

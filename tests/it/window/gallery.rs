@@ -4,7 +4,12 @@ use ridgeline::gallery::{Details, Filter};
 use super::*;
 
 fn names(gallery: &Gallery) -> Vec<String> {
-    gallery.entries(&Filter::default(), 0, 99).unwrap().into_iter().map(|entry| entry.name).collect()
+    gallery
+        .entries(&Filter::default(), 0, 99)
+        .unwrap()
+        .into_iter()
+        .map(|entry| entry.name)
+        .collect()
 }
 
 #[test]
@@ -12,7 +17,8 @@ fn a_folder_is_enrolled_then_browsed_described_renamed_and_pruned() {
     let scratch = Scratch::new();
     (15..18).for_each(|finger| _ = rolled(&scratch, finger));
     scratch.write("prints/torn.png", "not an image");
-    let (path, mut window) = (scratch.path("new.gallery"), Window::open(Some(&marked_latent(&scratch))));
+    let (path, mut window) =
+        (scratch.path("new.gallery"), Window::open(Some(&marked_latent(&scratch))));
     window.click("Gallery").click("Create a gallery…").choose(&path);
     window.click("Enrol a folder…").choose(&scratch.path("prints")).click("Start enrolling");
     assert!(window.shows("3 enrolled, 0 already there, 1 refused") && window.shows("torn"));
@@ -40,7 +46,12 @@ fn the_fingers_of_a_card_are_boxed_and_labelled() {
     let scratch = Scratch::new();
     let mut card = image::GrayImage::from_pixel(1100, 540, image::Luma([255]));
     for (finger, left) in [(16, 20), (17, 560)] {
-        image::imageops::overlay(&mut card, &Finger::new(SEED, finger).rolled(0).print.pixels.to_luma8(), left, 10);
+        image::imageops::overlay(
+            &mut card,
+            &Finger::new(SEED, finger).rolled(0).print.pixels.to_luma8(),
+            left,
+            10,
+        );
     }
     formats::write_image(&scratch.path("card.png"), &card.into(), Some(500.0)).unwrap();
     let (gallery, path) = gallery_of(&scratch, 0..0);
@@ -54,7 +65,10 @@ fn the_fingers_of_a_card_are_boxed_and_labelled() {
     }
     window.click("Enrol the boxed fingers");
     let entries = gallery.entries(&Filter::default(), 0, 9).unwrap();
-    let details: Vec<_> = entries.iter().map(|entry| (entry.details.subject.as_deref(), entry.details.finger)).collect();
+    let details: Vec<_> = entries
+        .iter()
+        .map(|entry| (entry.details.subject.as_deref(), entry.details.finger))
+        .collect();
     assert_eq!(details, [(Some("Roe"), Some(1)), (Some("Roe"), Some(2))]);
     window.click("Analyse").click("Search this mark").press(Key::ArrowDown);
     assert!(window.shows(&format!("Rank 1: {}", entries[1].name)));

@@ -73,7 +73,8 @@ impl Window {
     fn placing(&self, pane: &str, size: (u32, u32)) -> impl Fn(Point) -> Pos2 + use<> {
         let pane = self.get_by_label(pane).rect();
         let whole = Bounds { min: Point::default(), max: Point::new(size.0 as f32, size.1 as f32) };
-        let transform = Transform::new(View::default().fitting(whole, pane.size() * 0.97), pane, 1.0);
+        let transform =
+            Transform::new(View::default().fitting(whole, pane.size() * 0.97), pane, 1.0);
         move |at| transform.to_screen(at)
     }
 

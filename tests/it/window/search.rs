@@ -55,7 +55,11 @@ fn a_list_without_the_mate_says_so_and_the_latent_finds_a_later_enrolment() {
     assert!(window.shows("No score is above the threshold"));
 
     window.click("Keep as unsolved…").click("Keep").click("Gallery");
-    window.click("Enrol").click("Enrol files…").choose(&rolled(&scratch, MATE)).click("Start enrolling");
+    window
+        .click("Enrol")
+        .click("Enrol files…")
+        .choose(&rolled(&scratch, MATE))
+        .click("Start enrolling");
     assert!(window.shows("Leads for unsolved latents: 1"));
     window.click("Unsolved latents (1)");
     assert!(window.shows("Lead: finger-17"));
@@ -73,7 +77,9 @@ fn practice_data_is_not_searched_for_a_real_latent_unasked() {
     gallery.set_practice(true).unwrap();
     let mut window = Window::open(Some(&marked_latent(&scratch)));
     window.click("Search this mark").use_gallery(&path).click("Search now");
-    assert!(window.shows("The gallery is practice data") && window.shell().case.searches.is_empty());
+    assert!(
+        window.shows("The gallery is practice data") && window.shell().case.searches.is_empty()
+    );
     window.click("Search practice data anyway");
     assert!(window.shows("PRACTICE gallery"));
 }
@@ -86,7 +92,9 @@ fn a_blind_list_shows_no_rank_score_or_name() {
     window.shell().apply(Command::Settings(Settings { blind_lists: true, ..Settings::default() }));
     window.click("Search this mark").use_gallery(&gallery);
     assert_eq!(listed(&window).len(), 1);
-    assert!(window.shows("The list is blind") && !window.shows("finger-17") && !window.shows("Rank"));
+    assert!(
+        window.shows("The list is blind") && !window.shows("finger-17") && !window.shows("Rank")
+    );
 }
 
 #[test]
@@ -104,7 +112,9 @@ fn a_mirrored_latent_is_found_with_the_option_and_filters_are_stated() {
     assert!(listed(&window)[0].1 < THRESHOLD);
     window.click("Options: none").click("Search the mirror image too").click("left index");
     window.click("Search again");
-    assert!(matches!(&listed(&window)[0], (name, score) if name == "finger-17" && *score > THRESHOLD));
+    assert!(
+        matches!(&listed(&window)[0], (name, score) if name == "finger-17" && *score > THRESHOLD)
+    );
     assert!(window.shows("only left index or unknown finger"));
 }
 
@@ -121,5 +131,7 @@ fn the_practice_case_opens_under_its_banner_and_its_first_mark_is_found() {
     let case = &window.shell().case;
     assert_eq!((case.purpose, case.latents().count()), (Purpose::Casework, 1));
     window.click("Search this mark");
-    assert!(window.shows("The gallery is practice data") && window.shell().case.searches.is_empty());
+    assert!(
+        window.shows("The gallery is practice data") && window.shell().case.searches.is_empty()
+    );
 }

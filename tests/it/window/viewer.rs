@@ -43,8 +43,10 @@ fn a_large_card_shows_its_own_pixels_and_uploads_only_those_in_view() {
 
     let screen = Rect::from_min_size(Pos2::ZERO, vec2(600.0, 600.0));
     let input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
-    let output = egui::Context::default().run_ui(input, |ui| _ = viewer.show(ui, "Card", &picture, Drag::Pans));
-    let tiles = output.textures_delta.set.iter().filter(|(id, _)| **id != egui::TextureId::default());
+    let output = egui::Context::default()
+        .run_ui(input, |ui| _ = viewer.show(ui, "Card", &picture, Drag::Pans));
+    let tiles =
+        output.textures_delta.set.iter().filter(|(id, _)| **id != egui::TextureId::default());
     let pixels: Vec<Color32> = (tiles.flat_map(|(_, deltas)| deltas))
         .flat_map(|delta| {
             let egui::ImageData::Color(tile) = &delta.image;
