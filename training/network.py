@@ -28,7 +28,7 @@ class Size:
 
 
 SIZES = {
-    "latent": Size(48, ((48, 64, 64), (48, 64), (48, 64, 64), (48, 64)), whitened=True),
+    "latent": Size(48, ((48, 64), (48, 64, 64), (48, 64), (48, 64, 64), (48, 64)), whitened=True),
     "exemplar": Size(32, ((32, 48), (32, 32)), whitened=False),
 }
 
@@ -111,7 +111,7 @@ class Level(nn.Module):
 class Stage(nn.Module):
     """Updates the context from the signal, then filters the signal through its gates."""
 
-    def __init__(self, signal: int, widths: tuple[int, ...]) -> None:
+    def __init__(self, signal: int, widths: tuple[int, ...], dilation: int) -> None:
         super().__init__()
         self.look = conv(signal, widths[0], stride=2, gain=1.0)
         self.below = Level(widths[0], widths[1:])
@@ -119,6 +119,7 @@ class Stage(nn.Module):
         self.wide_gate = conv(widths[0], signal, side=1, gain=1.0)
         self.near_gate = conv(signal, signal, side=1, gain=0.5)
         self.filter = conv(signal, signal, gain=1.2, bias=False)
+        self.filter.dilation = self.filter.padding = (dilation, dilation)
 
     def forward(self, signal: Tensor, context: Tensor | None) -> tuple[Tensor, Tensor]:
         magnitude = signal.abs()
@@ -135,7 +136,11 @@ class Network(nn.Module):
         super().__init__()
         count = 2 if size.whitened else 1
         self.stem = conv(count * BLOCK * BLOCK, size.signal, bias=False)
-        self.stages = nn.ModuleList(Stage(size.signal, widths) for widths in size.stages)
+        # Every second filter, unless it is the last, skips cells to reach further along the ridges.
+        self.stages = nn.ModuleList(
+            Stage(size.signal, widths, 2 if index % 2 and index + 1 < len(size.stages) else 1)
+            for index, widths in enumerate(size.stages)
+        )
         self.ridges = conv(size.signal, BLOCK * BLOCK, gain=0.1, bias=False)
         # Five maps are used; the kernels that run the network want multiples of 16.
         self.maps = conv(size.stages[-1][0], 16, side=1, gain=0.05)

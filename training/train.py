@@ -63,6 +63,9 @@ class Muon:
 
 def save(network: Network, path: Path) -> None:
     weights = {name: value.half().contiguous() for name, value in network.state_dict().items()}
+    for name, layer in network.named_modules():
+        if isinstance(layer, torch.nn.Conv2d) and layer.dilation[0] > 1:
+            weights[f"{name}.dilation"] = torch.tensor(layer.dilation[:1]).half()
     save_file(weights, path, metadata={"format": "1"})
 
 
@@ -102,7 +105,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("network", choices=SIZES)
     parser.add_argument("--minutes", type=float, default=60)
-    parser.add_argument("--rate", type=float, default=0.01, help="peak learning rate")
+    parser.add_argument("--rate", type=float, default=0.006, help="peak learning rate")
     parser.add_argument("--side", type=int, default=192, help="of a patch; a multiple of 32")
     parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--seed", type=int, default=1)
@@ -120,7 +123,8 @@ def main() -> None:
     torch.manual_seed(options.seed)
     network = Network(SIZES[options.network])
     if options.resume:
-        network.load_state_dict(load_file(options.resume))
+        stored = load_file(options.resume)
+        network.load_state_dict({name: stored[name] for name in network.state_dict()})
     for weight in network.parameters():
         if weight.dim() == 4:
             weight.data = weight.data.contiguous(memory_format=torch.channels_last)

@@ -3,7 +3,7 @@
 //! Each output is one chain of multiply-adds in a fixed order, so neither the number of threads
 //! nor the width of the vectors changes it.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use half::f16;
 use rayon::prelude::*;
 use safetensors::{Dtype, SafeTensors};
@@ -18,18 +18,19 @@ const RUN: usize = 8;
 const BAND: usize = 8;
 
 /// Weights for [`LANES`] outputs, on a cache line of their own.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
+#[repr(align(64))]
 struct Line([f32; LANES]);
 
 /// A square filter with zero padding.
 pub struct Convolution {
     side: usize,
     stride: usize,
+    /// Pixels from tap to tap.
+    dilation: usize,
     inputs: usize,
     /// One for each output.
     biases: Vec<f32>,
-    /// Indexed by row, column, input and output.
+    /// Indexed by group of outputs, row, column, input, and line within the group.
     weights: Vec<Line>,
 }
 
@@ -53,16 +54,25 @@ impl Convolution {
             }
             _ => return Err(damaged()),
         };
+        let (taps, together) = (side * side, group_of(outputs) * LANES);
         let weight = |index: usize| {
-            let (tap, input, output) =
-                (index / outputs / inputs, index / outputs % inputs, index % outputs);
-            stored[(output * inputs + input) * side * side + tap]
+            let (step, lane) = (index / together, index % together);
+            let (group, tap, input) = (step / inputs / taps, step / inputs % taps, step % inputs);
+            stored[((group * together + lane) * inputs + input) * taps + tap]
         };
         let lines = (0..stored.len()).step_by(LANES);
         let weights =
             lines.map(|first| Line(std::array::from_fn(|lane| weight(first + lane)))).collect();
         let biases = read("bias").map_or_else(|| vec![0.0; outputs], |(_, biases)| biases);
-        Ok(Self { side, stride, inputs, biases, weights })
+        let dilation = read("dilation").and_then(|(_, value)| value.first().copied());
+        Ok(Self {
+            side,
+            stride,
+            dilation: dilation.unwrap_or(1.0) as usize,
+            inputs,
+            biases,
+            weights,
+        })
     }
 
     pub fn apply(&self, input: &Tensor) -> Tensor {
@@ -70,14 +80,14 @@ impl Convolution {
             Tensor::zeros(input.rows / self.stride, input.columns / self.stride, self.biases.len());
         let length = output.columns * output.channels;
         // The input rows under one output row, with zeros for the padding and to fill the last run.
-        let padded = (output.columns.next_multiple_of(RUN) * self.stride + self.side) * self.inputs;
+        let reach = self.side / 2 * self.dilation;
+        let padded = ((output.columns + RUN) * self.stride + 2 * reach) * self.inputs;
         output.values.par_chunks_mut(BAND * length).enumerate().for_each(|(band, rows)| {
             let mut window = vec![0.0; self.side * padded];
             for (row, target) in (band * BAND..).zip(rows.chunks_exact_mut(length)) {
                 for (tap, line) in window.chunks_exact_mut(padded).enumerate() {
-                    let line =
-                        &mut line[self.side / 2 * self.inputs..][..input.columns * self.inputs];
-                    match (row * self.stride + tap).checked_sub(self.side / 2) {
+                    let line = &mut line[reach * self.inputs..][..input.columns * self.inputs];
+                    match (row * self.stride + tap * self.dilation).checked_sub(reach) {
                         Some(from) if from < input.rows => line.copy_from_slice(input.row(from)),
                         _ => line.fill(0.0),
                     }
@@ -88,67 +98,109 @@ impl Convolution {
         output
     }
 
-    /// Picks the block of sums that fills the registers: 32 with AVX-512, else as few as 16.
+    /// Picks a block of sums that fits the registers: AVX-512 has four times the room of the rest.
     #[inline(always)]
     fn row<S: Simd>(&self, simd: S, window: &[f32], target: &mut [f32]) {
-        let vectors = self.biases.len() / S::f32s::LEN;
-        match (S::f32s::LEN == LANES, vectors.is_multiple_of(3), vectors.is_multiple_of(2)) {
-            (true, true, _) => self.blocks::<S, RUN, 3>(simd, window, target),
-            (true, _, true) => self.blocks::<S, RUN, 2>(simd, window, target),
-            (true, ..) => self.blocks::<S, RUN, 1>(simd, window, target),
-            (false, true, _) => self.blocks::<S, 4, 3>(simd, window, target),
-            (false, ..) => self.blocks::<S, 4, 2>(simd, window, target),
+        let group = group_of(self.biases.len());
+        if const { S::f32s::LEN == LANES } {
+            match group {
+                3 => self.blocks::<S, 6, 3>(simd, window, target),
+                2 => self.blocks::<S, RUN, 2>(simd, window, target),
+                _ => self.blocks::<S, RUN, 1>(simd, window, target),
+            }
+        } else {
+            match group {
+                3 => self.blocks::<S, 2, 3>(simd, window, target),
+                2 => self.blocks::<S, 2, 2>(simd, window, target),
+                _ => self.blocks::<S, 4, 1>(simd, window, target),
+            }
         }
     }
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "indexed loops unroll into registers")]
-    fn blocks<S: Simd, const PIXELS: usize, const VECTORS: usize>(
+    fn blocks<S: Simd, const PIXELS: usize, const GROUP: usize>(
         &self,
         simd: S,
         window: &[f32],
         target: &mut [f32],
     ) {
-        let (outputs, lanes) = (self.biases.len(), S::f32s::LEN);
-        let (span, step) = (self.side * self.inputs, self.stride * self.inputs);
-        let weights: &[f32] = bytemuck::cast_slice(&self.weights);
-        let zero = S::f32s::splat(simd, 0.0);
-        for first in (0..outputs).step_by(VECTORS * lanes) {
+        let (outputs, step) = (self.biases.len(), self.stride * self.inputs);
+        // Adjacent taps in a row read one stretch of memory; dilated ones read a stretch each.
+        let stretches = if self.dilation == 1 { 1 } else { self.side };
+        let starts: Vec<usize> = (0..self.side * stretches)
+            .map(|index| {
+                index / stretches * window.len() / self.side
+                    + index % stretches * self.dilation * self.inputs
+            })
+            .collect();
+        let groups =
+            self.weights.as_chunks::<GROUP>().0.chunks_exact(self.side * self.side * self.inputs);
+        for (first, weights) in (0..outputs).step_by(GROUP * LANES).zip(groups) {
+            let biases = &self.biases[first..][..GROUP * LANES];
             for (run, target) in target.chunks_mut(PIXELS * outputs).enumerate() {
-                let mut sums = [[zero; VECTORS]; PIXELS];
-                let lines = window.chunks_exact(window.len() / self.side);
-                for (line, weights) in lines.zip(weights.chunks_exact(span * outputs)) {
-                    let mut sources = [line; PIXELS];
-                    for pixel in 0..PIXELS {
-                        sources[pixel] = &line[(run * PIXELS + pixel) * step..][..span];
-                    }
-                    for (tap, weights) in (0..span).zip(weights.chunks_exact(outputs)) {
-                        let weights = &weights[first..][..VECTORS * lanes];
-                        let mut factors = [zero; VECTORS];
-                        for vector in 0..VECTORS {
-                            factors[vector] =
-                                S::f32s::from_slice(simd, &weights[vector * lanes..][..lanes]);
-                        }
-                        for pixel in 0..PIXELS {
-                            let value = S::f32s::splat(simd, sources[pixel][tap]);
-                            for vector in 0..VECTORS {
-                                sums[pixel][vector] =
-                                    factors[vector].mul_add(value, sums[pixel][vector]);
-                            }
-                        }
-                    }
-                }
-                for pixel in 0..PIXELS {
-                    for vector in 0..VECTORS {
-                        let channel = first + vector * lanes;
-                        let bias = S::f32s::from_slice(simd, &self.biases[channel..][..lanes]);
-                        let start = pixel * outputs + channel;
-                        if let Some(target) = target.get_mut(start..start + lanes) {
-                            (sums[pixel][vector] + bias).store_slice(target);
-                        }
+                let window = &window[run * PIXELS * step..];
+                let sums = accumulate::<S, PIXELS, GROUP>(simd, window, &starts, step, weights);
+                for (pixel, sums) in target.chunks_exact_mut(outputs).zip(&sums) {
+                    let pixel = &mut pixel[first..][..GROUP * LANES];
+                    for ((output, sum), bias) in
+                        pixel.iter_mut().zip(sums.as_flattened()).zip(biases)
+                    {
+                        *output = sum + bias;
                     }
                 }
             }
         }
     }
+}
+
+/// How many lines of outputs are computed together.
+fn group_of(outputs: usize) -> usize {
+    (1..=3).rfind(|&group| outputs.is_multiple_of(group * LANES)).unwrap_or(1)
+}
+
+/// A loop of at most eight turns, written out: sums stay in registers only if every index into them
+/// is a constant, and the optimiser does not always unroll loops this long by itself.
+macro_rules! unrolled {
+    ($index:ident < $count:ident => $body:expr) => {
+        unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7)
+    };
+    ($index:ident, $count:ident, $body:expr, $($turn:literal)*) => {{
+        $(if const { $turn < $count } {
+            let $index: usize = $turn;
+            $body;
+        })*
+    }};
+}
+
+/// One group of outputs for pixels `step` apart, each reading equal stretches from `starts`.
+#[inline(always)]
+fn accumulate<S: Simd, const PIXELS: usize, const GROUP: usize>(
+    simd: S,
+    window: &[f32],
+    starts: &[usize],
+    step: usize,
+    weights: &[[Line; GROUP]],
+) -> [[[f32; LANES]; GROUP]; PIXELS] {
+    let span = weights.len() / starts.len();
+    let mut sums = [[f32x16::splat(simd, 0.0); GROUP]; PIXELS];
+    for (stretch, start) in starts.iter().enumerate() {
+        let weights = &weights[stretch * span..][..span];
+        let mut sources = [window; PIXELS];
+        unrolled!(pixel < PIXELS => sources[pixel] = &window[start + pixel * step..][..span]);
+        for tap in 0..span {
+            let mut factors = [f32x16::splat(simd, 0.0); GROUP];
+            unrolled!(line < GROUP => factors[line] = f32x16::simd_from(simd, weights[tap][line].0));
+            unrolled!(pixel < PIXELS => {
+                let value = f32x16::splat(simd, sources[pixel][tap]);
+                unrolled!(line < GROUP => {
+                    sums[pixel][line] = factors[line].mul_add(value, sums[pixel][line]);
+                });
+            });
+        }
+    }
+    let mut done = [[[0.0; LANES]; GROUP]; PIXELS];
+    unrolled!(pixel < PIXELS => {
+        unrolled!(line < GROUP => done[pixel][line] = sums[pixel][line].into());
+    });
+    done
 }

@@ -8,13 +8,14 @@ mod views;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use ndarray::{Array2, s};
+use ndarray::{Array2, ArrayViewMut2, aview1, s};
 
 use super::Error;
 use crate::geometry::Point;
 use crate::print::{Field, FlowField};
 use crate::progress::Progress;
 use layers::Layers;
+use tensor::Tensor;
 use views::views;
 
 /// Pixels to a cell of the signal stream, of the maps, and of the coarsest level.
@@ -63,16 +64,12 @@ impl Network {
             for (across, kept_across) in tiles(columns) {
                 let tile = grey.slice(s![down.clone(), across.clone()]);
                 let (blocks, cells) = layers.run(&views(tile, self == Self::Latent), progress)?;
-                for y in kept_down.clone() {
-                    let (mut line, y) = (ridges.row_mut(y), y - down.start);
-                    for (x, value) in
-                        kept_across.clone().zip(line.slice_mut(s![kept_across.clone()]))
-                    {
-                        let x = x - across.start;
-                        *value = blocks.at(y / BLOCK, x / BLOCK)[y % BLOCK * BLOCK + x % BLOCK]
-                            .clamp(-1.0, 1.0);
-                    }
-                }
+                let corner = (kept_down.start - down.start, kept_across.start - across.start);
+                unblock(
+                    &blocks,
+                    corner,
+                    ridges.slice_mut(s![kept_down.clone(), kept_across.clone()]),
+                );
                 for y in kept_down.clone().step_by(CELL) {
                     for x in kept_across.clone().step_by(CELL) {
                         let cell = cells.at((y - down.start) / CELL, (x - across.start) / CELL);
@@ -111,6 +108,18 @@ impl RidgeMaps {
             region: maps.map(|_, &[.., odds, _]| (1.0 + (-odds).exp()).recip()),
             clarity: maps.map(|_, &[.., clarity]| clarity.clamp(0.0, 1.0)),
         }
+    }
+}
+
+/// Fills `image` with the pixels of `blocks` from `(top, left)`, the corner of a block.
+fn unblock(blocks: &Tensor, (top, left): (usize, usize), mut image: ArrayViewMut2<f32>) {
+    let mut pixels: Vec<[f32; BLOCK]> = Vec::new();
+    for (y, mut line) in (top..).zip(image.rows_mut()) {
+        let quads = blocks.row(y / BLOCK)[left * BLOCK..].as_chunks::<BLOCK>().0;
+        pixels.clear();
+        pixels.extend(quads[y % BLOCK..].iter().step_by(BLOCK));
+        let values = aview1(&pixels.as_flattened()[..line.len()]);
+        line.zip_mut_with(&values, |to, from| *to = from.clamp(-1.0, 1.0));
     }
 }
 

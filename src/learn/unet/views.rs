@@ -30,8 +30,9 @@ pub fn views(grey: ArrayView2<f32>, whitened: bool) -> Tensor {
     for (index, view) in views.iter().enumerate() {
         for (y, line) in view.rows().into_iter().enumerate() {
             let row = &mut blocks.row_mut(y / BLOCK)[(index * BLOCK + y % BLOCK) * BLOCK..];
-            for (x, &value) in line.iter().enumerate() {
-                row[x / BLOCK * channels + x % BLOCK] = value;
+            let quads = line.as_slice().unwrap_or_default().chunks(BLOCK);
+            for (block, quad) in row.chunks_mut(channels).zip(quads) {
+                block.iter_mut().zip(quad).for_each(|(to, from)| *to = *from);
             }
         }
     }
