@@ -3,14 +3,10 @@ use rayon::prelude::*;
 use super::evidence::Evidence;
 use super::flow_fields::{self, Observations, Reading};
 use super::window::Window;
-use super::{Analysis, Error, Hypothesis, Params, quality, region, scale_check, word};
+use super::{Analysis, Error, Hypothesis, Method, Params, quality, region, scale_check, word};
 use crate::flow::{Element, follow_strokes, group_elements};
 use crate::print::{FlowField, Markup, Mask, Print, Scale, SingularPoints};
 use crate::progress::{Cancelled, Progress};
-use crate::ridges::{Contrast, Ridges, consensus_period};
-
-/// Band-passed noise has a dominant orientation too, and reaches this much along it.
-const BAND_CONTRAST: Contrast = Contrast { noise: 0.36, clear: 0.85 };
 
 /// Analyses one print again and again as its markup changes.
 pub struct Analyser {
@@ -49,20 +45,10 @@ impl Analyser {
         markup: &Markup,
         flow: &FlowField,
     ) -> Result<Analysis, Error> {
-        let params = Params { method: super::Method::Ransac, ..Params::default() };
+        let params = Params { method: Method::Ransac, ..Params::default() };
         self.run(markup, &params, &Progress::default(), |seen, marked| {
             Ok(vec![seen.given(flow.clone(), marked)])
         })
-    }
-
-    /// The ridges of a print that is clear enough to need no hypotheses.
-    pub fn exemplar_ridges(&mut self, markup: &Markup) -> Result<Ridges, Error> {
-        let params = Params { method: super::Method::Ransac, ..Params::default() };
-        let flow = |seen: &Observations| crate::flow::gradient_flow(seen.evidence.band(), 8, 9.0);
-        let analysis = self.run(markup, &params, &Progress::default(), |seen, marked| {
-            Ok(vec![seen.given(flow(seen), marked)])
-        })?;
-        analysis.hypotheses.into_iter().next().map(|only| only.ridges).ok_or(Error::TooLittle)
     }
 
     /// One hypothesis of the latest analysis, bent to the singular points of `markup`: quick enough
@@ -73,7 +59,7 @@ impl Analyser {
         params: &Params,
         hypothesis: usize,
     ) -> Result<Hypothesis, Error> {
-        let (_, marked, window) = self.frame(markup, params)?;
+        let (_, marked, window) = frame(&self.print, markup, params.auto)?;
         let unmoved = |last: &Last| Markup {
             cores: last.markup.cores.clone(),
             deltas: last.markup.deltas.clone(),
@@ -103,14 +89,6 @@ impl Analyser {
         hypotheses.pop().ok_or(Error::TooLittle)
     }
 
-    /// The scale in force, the markup in analysis pixels, and the pixels to read.
-    fn frame(&self, markup: &Markup, params: &Params) -> Result<(Scale, Markup, Window), Error> {
-        let scale = self.print.scale_with(markup).ok_or(Error::ScaleUnknown)?;
-        let markup = word::prepared(markup, scale.zoom(), params.auto)?;
-        let window = Window::choose(&self.print, &markup, scale.zoom())?;
-        Ok((scale, markup, window))
-    }
-
     fn run(
         &mut self,
         markup: &Markup,
@@ -118,10 +96,19 @@ impl Analyser {
         progress: &Progress,
         read_flow: impl FnOnce(&Observations, &SingularPoints) -> Result<Vec<Reading>, Cancelled>,
     ) -> Result<Analysis, Error> {
-        let (scale, markup, window) = self.frame(markup, params)?;
+        let (scale, markup, window) = frame(&self.print, markup, params.auto)?;
         self.evidence.take_if(|evidence| evidence.window != window);
-        let evidence = &*self.evidence.get_or_insert_with(|| Evidence::read(&self.print, window));
-        let region = region::select(evidence, &markup)?;
+        let evidence = self.evidence.get_or_insert_with(|| Evidence::read(&self.print, window));
+        if params.method == Method::Learned || markup.roi.is_empty() {
+            evidence.learn(progress)?;
+        }
+        let evidence = &*evidence;
+        let found = evidence
+            .learned
+            .as_ref()
+            .filter(|_| markup.roi.is_empty())
+            .map(|learned| region::main_mark(&learned.maps));
+        let region = region::select(window.bounds, found.as_ref(), &markup)?;
         let elements = flow_fields::elements(evidence, &region, &markup, params);
         if elements.is_empty() {
             return Err(Error::TooLittle);
@@ -155,15 +142,22 @@ impl Analyser {
     }
 }
 
+/// The scale in force, the markup in analysis pixels, and the pixels to read.
+pub(super) fn frame(
+    print: &Print,
+    markup: &Markup,
+    auto: bool,
+) -> Result<(Scale, Markup, Window), Error> {
+    let scale = print.scale_with(markup).ok_or(Error::ScaleUnknown)?;
+    let markup = word::prepared(markup, scale.zoom(), auto)?;
+    let window = Window::choose(print, &markup, scale.zoom())?;
+    Ok((scale, markup, window))
+}
+
 fn draw_ridges(seen: &Observations, reading: Reading, markup: &Markup) -> Hypothesis {
     let Reading { mut flow, singular, consensus, support } = reading;
     follow_strokes(&mut flow, &markup.strokes);
-    let period = consensus_period(
-        consensus.iter().map(|&index| &seen.elements[index]),
-        seen.region.bounds(),
-    );
-    let signal = seen.evidence.band().cropped(seen.region.bounds().padded(16.0, 1.0));
-    let mut ridges = Ridges::extract(&signal, BAND_CONTRAST, &flow, &period, seen.region);
+    let mut ridges = seen.ridges(&flow, &consensus);
     word::apply_minutiae(&mut ridges.minutiae, markup);
     Hypothesis { flow, singular, consensus, support, ridges }
 }

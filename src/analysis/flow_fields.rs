@@ -1,6 +1,7 @@
 //! From orientation elements to flow hypotheses, by each method.
 
 use super::evidence::Evidence;
+use super::learned::Learned;
 use super::{Method, Params};
 use crate::flow::{
     BLOCK, Element, FlowFit, gradient_flow, least_squares, ransac, refit, singular_placements,
@@ -8,9 +9,14 @@ use crate::flow::{
 };
 use crate::print::{Field, FlowField, Markup, Mask, SingularPoints};
 use crate::progress::{Cancelled, Progress};
+use crate::ridges::{Contrast, Ridges, consensus_period, gabor};
 
 /// The spacing of a hypothesis's flow field, in pixels.
 const STEP: f32 = 8.0;
+
+/// The Gabor amplitudes of band-passed noise along its own dominant orientation, and of clear ridges.
+const BAND_NOISE: f32 = 0.2;
+const BAND_CLEAR: f32 = 0.75;
 
 /// A flow hypothesis, before its ridges are drawn.
 #[derive(Debug, Clone)]
@@ -36,6 +42,9 @@ pub(super) fn elements(
     params: &Params,
 ) -> Vec<Element> {
     let mut elements = stft_elements(evidence.band(), region, &params.elements);
+    if let Some(learned) = evidence.learned.as_ref().filter(|_| params.method == Method::Learned) {
+        elements = learned.elements(region, &elements);
+    }
     stroke_elements(&mut elements, &markup.strokes, region.bounds());
     elements
 }
@@ -55,7 +64,7 @@ impl Observations<'_> {
             }
             Method::Model(kind) => return Ok(vec![self.global(kind, marked)]),
             Method::LeastSquares => Vec::new(),
-            Method::Ransac => {
+            Method::Learned | Method::Ransac => {
                 let placements = singular_placements(marked, &self.element_flow(), region);
                 let wanted = (params.hypotheses.max(1), params.seed);
                 ransac(elements, &placements, region, wanted, &params.ransac, progress)?
@@ -79,7 +88,7 @@ impl Observations<'_> {
             Method::LeastSquares => {
                 self.modelled(least_squares(self.elements, singular, tolerance))
             }
-            Method::Ransac => {
+            Method::Learned | Method::Ransac => {
                 self.modelled(refit(self.elements, singular, &earlier.consensus, tolerance))
             }
         }
@@ -95,13 +104,30 @@ impl Observations<'_> {
         Reading { flow, singular: singular.clone(), consensus, support }
     }
 
-    fn modelled(&self, FlowFit { model, consensus, support }: FlowFit) -> Reading {
-        Reading {
-            flow: model.field(self.region.bounds(), STEP),
-            singular: model.singular,
-            consensus,
-            support,
+    /// The ridges that follow `flow`; `consensus` is the elements that do.
+    pub fn ridges(&self, flow: &FlowField, consensus: &[usize]) -> Ridges {
+        let around = self.region.bounds().padded(BLOCK, 1.0);
+        if let Some(learned) = self.learned() {
+            return learned.ridges(around, flow, self.region);
         }
+        let period = consensus_period(
+            consensus.iter().map(|&index| &self.elements[index]),
+            self.region.bounds(),
+        );
+        let waves = gabor(&self.evidence.band().cropped(around), flow, &period, self.region);
+        Ridges::new(waves, self.region, Contrast { noise: BAND_NOISE, clear: BAND_CLEAR })
+    }
+
+    fn learned(&self) -> Option<&Learned> {
+        self.evidence.learned.as_ref().filter(|_| self.params.method == Method::Learned)
+    }
+
+    fn modelled(&self, FlowFit { model, consensus, support }: FlowFit) -> Reading {
+        let mut flow = model.field(self.region.bounds(), STEP);
+        if let Some(learned) = self.learned() {
+            flow = learned.detailed(&flow, &model.singular);
+        }
+        Reading { flow, singular: model.singular, consensus, support }
     }
 
     /// Each block's elements, added up as vectors.

@@ -8,8 +8,10 @@ use crate::flow::models::ModelKind;
 /// How ridge orientation is estimated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Method {
-    /// Yoon's method as published: STFT elements and R-RANSAC.
+    /// R-RANSAC on the orientations and ridges that our network reads.
     #[default]
+    Learned,
+    /// Yoon's method as published: STFT elements and R-RANSAC.
     Ransac,
     /// Yoon's model, fitted once to each block's strongest element.
     LeastSquares,
@@ -21,6 +23,7 @@ pub enum Method {
 
 impl Method {
     pub const ALL: &[Self] = &[
+        Self::Learned,
         Self::Ransac,
         Self::LeastSquares,
         Self::None,
@@ -40,6 +43,7 @@ impl Method {
     /// As typed after `--method`.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Learned => "learned",
             Self::Ransac => "ransac",
             Self::LeastSquares => "least-squares",
             Self::None => "none",

@@ -6,8 +6,10 @@
 mod analyser;
 mod enhanced;
 mod evidence;
+mod exemplar;
 mod flow_fields;
 mod global;
+mod learned;
 mod method;
 mod quality;
 mod region;
@@ -17,6 +19,7 @@ mod window;
 mod word;
 
 pub use analyser::Analyser;
+pub use exemplar::exemplar_ridges;
 pub use method::{Method, UnknownMethod};
 pub use scale_check::estimate_ppi;
 use serde::{Deserialize, Serialize};
@@ -24,6 +27,7 @@ pub use survey::Survey;
 
 use crate::flow::{Element, ElementParams, RansacParams};
 use crate::geometry::Point;
+use crate::learn;
 use crate::print::{Field, FlowField, Markup, Mask, SingularPoints};
 use crate::progress::Cancelled;
 use crate::ridges::{Clarity, Ridges};
@@ -71,7 +75,18 @@ pub enum Error {
     #[error("There is no hypothesis {number}: the analysis found {count}")]
     NoSuchHypothesis { number: usize, count: usize },
     #[error(transparent)]
+    Network(learn::Error),
+    #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl From<learn::Error> for Error {
+    fn from(error: learn::Error) -> Self {
+        match error {
+            learn::Error::Cancelled(cancelled) => Self::Cancelled(cancelled),
+            other => Self::Network(other),
+        }
+    }
 }
 
 /// Something the examiner should know, which did not stop the analysis.

@@ -24,7 +24,7 @@ pub struct Terms {
 
 impl Terms {
     pub(super) const WEIGHTS: Self =
-        Self { prediction: 1.0, overlap: -0.15, flow: 0.0, fit: 0.0, paired: 4.0, unpaired: -1.0 };
+        Self { prediction: 0.2, overlap: 0.0, flow: 0.0, fit: 0.1, paired: 2.0, unpaired: -0.2 };
 
     pub fn values(&self) -> [f32; 6] {
         [self.prediction, self.overlap, self.flow, self.fit, self.paired, self.unpaired]

@@ -4,7 +4,7 @@ use super::anchors::{SIGNATURE_MINUTIAE, Signature};
 use super::descriptor::Descriptor;
 use super::overlay::Sheet;
 use super::ridge_map::{RidgeMap, Texture, flow_between};
-use crate::analysis::{self, Analyser, Error};
+use crate::analysis::{Error, exemplar_ridges};
 use crate::flow::BLOCK;
 use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, FlowField, Markup, Minutia, Print};
@@ -82,14 +82,14 @@ pub struct Template {
 
 impl Template {
     /// Raised whenever extraction or the stored form changes, so that galleries rebuild theirs.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        Ok(Self::new(Features::of(&Analyser::new(print.clone()).exemplar_ridges(markup)?)))
+        Ok(Self::new(Features::of(&exemplar_ridges(print, markup)?)))
     }
 
     /// A template of minutiae that came without an image, in analysis pixels.
-    pub fn from_minutiae(minutiae: Vec<Minutia>) -> Result<Self, analysis::Error> {
+    pub fn from_minutiae(minutiae: Vec<Minutia>) -> Result<Self, Error> {
         Features::bare(minutiae).map(Self::new)
     }
 

@@ -46,7 +46,7 @@ impl Default for TrackParams {
             bend: 3.0,
             bend_length: 70.0,
             noise: (0.3, 0.5),
-            trust: 0.85,
+            trust: 0.75,
             vector_noise: 0.3,
             detour: 30.0,
         }

@@ -15,7 +15,7 @@ pub use frequency::{USUAL_PERIOD, consensus_period, dominant_period};
 pub use gabor::gabor;
 pub use wave::Wave;
 
-use crate::print::{Field, FlowField, Mask, Minutia};
+use crate::print::{Field, Mask, Minutia};
 
 /// The spacing of waves, in analysis pixels.
 pub const CELL: f32 = 4.0;
@@ -31,15 +31,8 @@ pub struct Ridges {
 }
 
 impl Ridges {
-    /// Filters `signal`, an image whose ridges are negative, along `flow` in each cell of `region`.
-    pub fn extract(
-        signal: &Field<f32>,
-        contrast: Contrast,
-        flow: &FlowField,
-        period: &Field<f32>,
-        region: &Mask,
-    ) -> Self {
-        let waves = gabor(signal, flow, period, region);
+    /// Reads clarity and minutiae from the output of [`gabor`].
+    pub fn new(waves: Field<Wave>, region: &Mask, contrast: Contrast) -> Self {
         let clarity = clarity::support(&waves, region, contrast);
         let minutiae = minutiae::find(&waves, &clarity);
         Self { waves, clarity, minutiae }
