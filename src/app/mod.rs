@@ -143,6 +143,8 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let shell = &mut self.shell;
         shell.begin_frame();
+        acev::settle_fields(shell);
+        acev::settle_files(shell);
         self.frame.ui(ui, shell);
         self.pages.search.tick(shell);
         self.pages.gallery.tick(shell);

@@ -1,0 +1,93 @@
+use egui::{Align2, Button, Color32, FontId, Grid, Key, Response, Ui, vec2};
+
+use crate::app::kit::theme::{self, ink};
+use crate::app::kit::{Canvas, View, widgets};
+use crate::casework::{Adjustments, Case, Conclusion, Gyro, Mark, Standing};
+use crate::geometry::{Bounds, Point};
+use crate::print::{Markup, Minutia};
+
+pub fn colour([r, g, b]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(r, g, b)
+}
+
+/// No conclusion is good or bad news, so none is green or red.
+pub fn conclusion_colour(ui: &Ui, conclusion: Conclusion) -> Color32 {
+    let palette = theme::palette(ui);
+    match conclusion {
+        Conclusion::Exclusion | Conclusion::SupportForDifferent => palette.text,
+        Conclusion::Inconclusive => palette.warning,
+        Conclusion::SupportForSame | Conclusion::Identification => palette.accent,
+    }
+}
+
+pub fn standing_colour(ui: &Ui, standing: Standing) -> Color32 {
+    let palette = theme::palette(ui);
+    match standing {
+        Standing::Draft => palette.weak,
+        Standing::Disputed => palette.error,
+        Standing::Unverified => palette.warning,
+        Standing::Resolved | Standing::Verified => palette.good,
+    }
+}
+
+/// A button across the panel, with its key at the right.
+pub fn keyed_button(ui: &mut Ui, text: &str, key: Key, chosen: bool) -> Response {
+    let button = Button::new(text).selected(chosen).right_text("").truncate();
+    let response = ui.add(button.min_size(vec2(ui.available_width(), 26.0)));
+    let (at, font) = (response.rect.right_center() - vec2(9.0, 0.0), FontId::proportional(11.5));
+    ui.painter().text(at, Align2::RIGHT_CENTER, key.name(), font, theme::palette(ui).weak);
+    response
+}
+
+/// A row of a list: a name over its state, and an aside at the right.
+pub fn list_row(
+    ui: &mut Ui,
+    name: &str,
+    state: (&str, Color32),
+    aside: &str,
+    selected: bool,
+) -> Response {
+    let response = widgets::selectable(ui, vec2(ui.available_width(), 40.0), name, selected);
+    let (palette, rect) = (theme::palette(ui), response.rect.shrink2(vec2(8.0, 4.0)));
+    let (painter, small) = (ui.painter_at(rect), FontId::proportional(11.5));
+    painter.text(rect.left_top(), Align2::LEFT_TOP, name, FontId::proportional(13.0), palette.text);
+    painter.text(rect.left_bottom(), Align2::LEFT_BOTTOM, state.0, small.clone(), state.1);
+    painter.text(rect.right_bottom(), Align2::RIGHT_BOTTOM, aside, small, palette.weak);
+    response
+}
+
+/// A striped table. `rows` ends each of its rows itself.
+pub fn table<'a>(
+    ui: &mut Ui,
+    name: &str,
+    columns: impl IntoIterator<Item = &'a str>,
+    rows: impl FnOnce(&mut Ui),
+) {
+    Grid::new(name).striped(true).spacing(vec2(26.0, 6.0)).min_row_height(22.0).show(ui, |ui| {
+        columns.into_iter().for_each(|column| _ = ui.label(widgets::strong(column).weak()));
+        ui.end_row();
+        rows(ui);
+    });
+}
+
+/// An analysis as it is shown outside the Analyse page.
+pub fn paint_markup(canvas: &Canvas, markup: &Markup, gyro: impl Fn(&Minutia) -> Gyro) {
+    canvas.faded(0.6).outline(&markup.roi, ink::SKY);
+    markup.cores.iter().for_each(|&at| canvas.core(at, ink::SKY));
+    markup.deltas.iter().for_each(|&at| canvas.delta(at, ink::SKY));
+    markup.minutiae.iter().for_each(|each| canvas.minutia(each, colour(gyro(each).rgb())));
+}
+
+/// What is worth seeing of a mark: its region with some room, or the whole image.
+pub fn extent(case: &Case, mark: &Mark) -> Bounds {
+    let (width, height) = case.original(mark.image).map_or((1, 1), |original| original.size);
+    let whole = Bounds { min: Point::default(), max: Point::new(width as f32, height as f32) };
+    mark.markup().roi.bounds().map_or(whole, |region| {
+        let room = region.size() * 0.12;
+        Bounds { min: region.min - room, max: region.max + room }
+    })
+}
+
+pub fn oriented(view: View, display: &Adjustments) -> View {
+    View { rotation: display.rotation.to_radians(), mirrored: display.mirrored, ..view }
+}

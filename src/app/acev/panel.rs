@@ -1,0 +1,246 @@
+//! The record of the analysis, beside the print.
+
+use egui::{Key, RichText, Ui};
+
+use super::brush::Brush;
+use super::{Signer, colour, export, keyed_button, list_row, text_field};
+use crate::app::kit::{Ask, Canvas, keys, theme, widgets};
+use crate::app::{Page, Shell};
+use crate::casework::{Change, Command, Edit, Evidence, Gyro, Mark, MarkId, Request, Value, View};
+use crate::formats;
+
+const ATTACH: &str = "Attach a processed copy";
+const CONFIDENCES: [(Gyro, Key); 3] =
+    [(Gyro::Green, Key::G), (Gyro::Yellow, Key::Y), (Gyro::Red, Key::R)];
+
+/// `selected` is an index into the mark's `markup().minutiae`.
+#[derive(Default)]
+pub struct Panel {
+    brush: Brush,
+    signer: Signer,
+    /// What was done to the copy that is about to be attached.
+    processing: String,
+}
+
+impl Panel {
+    /// The side panel's ACE-V tab.
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, id: MarkId, selected: Option<usize>) {
+        let Ok(mark) = shell.case.mark(id).cloned() else { return };
+        widgets::section(ui, "Value");
+        ui.columns(2, |columns| {
+            for (index, (value, key)) in Value::ALL.into_iter().zip(keys::DIGITS).enumerate() {
+                let chosen = mark.findings.value == Some(value);
+                if keyed_button(&mut columns[index % 2], &value.to_string(), key, chosen).clicked()
+                {
+                    shell.edit(id, Edit::Value((!chosen).then_some(value)));
+                }
+            }
+        });
+        minutiae(ui, shell, &mark, selected);
+        if !mark.findings.clarity.is_empty() {
+            ui.checkbox(&mut self.brush.visible, "Show my clarity map");
+        }
+        commitment(ui, shell, &mark);
+        if mark.findings.value.is_some_and(|value| !value.comparable())
+            || shell.case.opinion(id).is_some()
+        {
+            self.signer.ui(ui, shell, id);
+        }
+        ui.add_space(4.0);
+        ui.collapsing("Notes", |ui| notes(ui, shell, &mark));
+        if !shell.case.purpose.is_handout() {
+            ui.collapsing("Files", |ui| self.files(ui, shell, &mark));
+        }
+        marks(ui, shell, &mark);
+    }
+
+    /// Called on every frame of Analyse, whichever tab is open.
+    pub fn keys(&mut self, shell: &mut Shell, id: MarkId, selected: Option<usize>) {
+        let ctx = shell.ctx.clone();
+        for (value, key) in Value::ALL.into_iter().zip(keys::DIGITS) {
+            if keys::pressed(&ctx, key) && shell.edit(id, Edit::Value(Some(value))) {
+                shell.messages.info(format!("{}: {value}", shell.case.marks[id.0].label));
+            }
+        }
+        for (gyro, _) in CONFIDENCES.into_iter().filter(|&(_, key)| keys::pressed(&ctx, key)) {
+            set_confidence(shell, id, selected, gyro);
+        }
+        if let Some(path) = shell.chooser.answer(ATTACH) {
+            let how = std::mem::take(&mut self.processing);
+            shell.spawn_on_case(
+                "Reading",
+                move || Evidence::read(&path, None),
+                move |shell, copies| {
+                    let attached =
+                        copies.into_iter().next().map(|copy| shell.case.attach(id, copy, how));
+                    shell.messages.report(attached.transpose());
+                },
+            );
+        }
+        self.signer.show(shell);
+    }
+
+    /// Draws the clarity map, and the minutiae that were removed after the snapshot.
+    pub fn paint(&mut self, canvas: &Canvas, shell: &Shell, id: MarkId) {
+        let Ok(mark) = shell.case.mark(id) else { return };
+        self.brush.paint(canvas, shell, mark);
+        for change in shell.case.late_changes(mark) {
+            if let Change::Removed(minutia) = change {
+                canvas.faded(0.45).minutia(&minutia, colour(Gyro::Orange.rgb()));
+                canvas.faded(0.7).label(minutia.at, "was", colour(Gyro::Orange.rgb()));
+            }
+        }
+    }
+
+    /// Called while the clarity brush is the tool.
+    pub fn brush(&mut self, canvas: &Canvas, shell: &mut Shell, id: MarkId) {
+        if let Ok(mark) = shell.case.mark(id).cloned() {
+            self.brush.handle(canvas, shell, &mark);
+        }
+    }
+
+    /// The brush's settings, on one row above the print.
+    pub fn brush_options(&mut self, ui: &mut Ui) {
+        self.brush.options(ui);
+    }
+
+    fn files(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+        let id = mark.id;
+        if let Ok(original) = shell.case.original(mark.image) {
+            widgets::fact(ui, "Original", &original.file_name);
+            widgets::caption(ui, format!("SHA-256 {}", original.sha256));
+        }
+        if let Some(copy) = &mark.processed {
+            widgets::caption(ui, format!("A processed copy is shown: {}", copy.how));
+            if ui.button("Set the copy aside").clicked() {
+                shell.edit(id, Edit::Processed(None));
+            }
+        } else {
+            let field =
+                egui::TextEdit::singleline(&mut self.processing).desired_width(f32::INFINITY);
+            ui.add(field.hint_text("What another program did to a copy"))
+                .accessible_name("Processing");
+            let attach = egui::Button::new("Attach that copy…");
+            if ui.add_enabled(!self.processing.trim().is_empty(), attach).clicked() {
+                shell.ask(ATTACH, Ask::File(formats::EXTENSIONS));
+            }
+        }
+        widgets::caption(ui, "For another agency's system, with EFS markup:");
+        ui.horizontal(|ui| {
+            for (request, name, extension) in
+                [(Request::Features, "LFFS…", "lffs"), (Request::Image, "LFIS…", "lfis")]
+            {
+                if ui.button(name).clicked() {
+                    let file_name = format!("{}.{extension}", mark.label);
+                    export(shell, Some(id), &file_name, move |case| case.request_file(id, request));
+                }
+            }
+        });
+    }
+}
+
+fn set_confidence(shell: &mut Shell, id: MarkId, selected: Option<usize>, gyro: Gyro) {
+    let mut markup = shell.case.marks[id.0].markup().clone();
+    if let Some(minutia) = selected.and_then(|index| markup.minutiae.get_mut(index)) {
+        minutia.confidence = gyro.confidence();
+        let view = shell.case.marks[id.0].findings.placement(minutia.at).map(|placed| placed.view);
+        shell.edit(id, Edit::Markup { markup, view: view.unwrap_or(View::Original) });
+    }
+}
+
+fn minutiae(ui: &mut Ui, shell: &mut Shell, mark: &Mark, selected: Option<usize>) {
+    let all = &mark.markup().minutiae;
+    widgets::section(ui, "Your minutiae");
+    ui.horizontal(|ui| {
+        for gyro in Gyro::ALL {
+            let count = all.iter().filter(|each| shell.case.gyro(mark.id, each) == gyro).count();
+            let (_, swatch) = ui.allocate_space(egui::Vec2::splat(10.0));
+            ui.painter().circle_filled(swatch.center(), 5.0, colour(gyro.rgb()));
+            let name = &format!("{gyro:?}")[..1];
+            ui.label(format!("{name} {count}  ")).on_hover_text(gyro.meaning());
+        }
+    });
+    let Some(minutia) = selected.and_then(|index| all.get(index)) else {
+        widgets::caption(ui, "Select one, then press G, Y or R for your confidence.");
+        return;
+    };
+    ui.columns(3, |columns| {
+        for ((gyro, key), ui) in CONFIDENCES.into_iter().zip(columns) {
+            if keyed_button(ui, &format!("{gyro:?}"), key, Gyro::of(minutia) == gyro).clicked() {
+                set_confidence(shell, mark.id, selected, gyro);
+            }
+        }
+    });
+    if let Some(placed) = mark.findings.placement(minutia.at) {
+        widgets::caption(ui, format!("By {}, {}", placed.examiner, placed.view));
+    }
+}
+
+fn commitment(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+    widgets::section(ui, "Before comparing");
+    let handout = shell.case.purpose.is_handout();
+    let Some(snapshot) = shell.case.snapshots.get(&mark.id) else {
+        widgets::caption(
+            ui,
+            match handout {
+                true => "The candidates appear once you commit.",
+                false => "Your analysis is snapshotted by itself before any exemplar appears.",
+            },
+        );
+        let ready = !handout || mark.findings.value.is_some();
+        let commit = widgets::primary(ui, "Commit analysis", ready)
+            .on_disabled_hover_text("Decide the value first");
+        if commit.clicked() && shell.apply(Command::Commit(mark.id)) && handout {
+            shell.go(Page::Compare);
+        }
+        return;
+    };
+    widgets::caption(ui, format!("Snapshot of {}", snapshot.stamp.when()));
+    match shell.case.late_changes(mark).as_slice() {
+        [] => _ = ui.label(RichText::new("Unchanged since").weak()),
+        changes => widgets::notice(
+            ui,
+            theme::palette(ui).warning,
+            format!("Since then: {}", Change::summary(changes)),
+        ),
+    }
+}
+
+fn notes(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+    let (id, mut notes) = (mark.id, mark.findings.notes.clone());
+    text_field(ui, shell, ("Label", id), &mark.label, move |_, label| {
+        (!label.trim().is_empty()).then_some(Command::Edit(id, Edit::Label(label)))
+    });
+    for (line, (caption, text)) in notes.lines().into_iter().enumerate() {
+        text_field(ui, shell, (caption, id), text, move |case, text| {
+            let mut notes = case.mark(id).ok()?.findings.notes.clone();
+            *notes.lines()[line].1 = text;
+            Some(Command::Edit(id, Edit::Notes(notes)))
+        });
+    }
+    if ui.checkbox(&mut notes.complex, "A complex mark").changed() {
+        shell.edit(id, Edit::Notes(notes));
+    }
+}
+
+fn marks(ui: &mut Ui, shell: &mut Shell, current: &Mark) {
+    widgets::section(ui, "Marks in this case");
+    let weak = theme::palette(ui).weak;
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        for mark in shell.case.latents() {
+            let value =
+                mark.findings.value.map_or("Value not decided".into(), |value| value.to_string());
+            let signed = if shell.case.standing_opinion(mark.id).is_some() { "Signed" } else { "" };
+            if list_row(ui, &mark.label, (&value, weak), signed, mark.id == current.id).clicked() {
+                (shell.mark, shell.against) = (Some(mark.id), None);
+            }
+        }
+    });
+    if !shell.case.purpose.is_handout() {
+        let remove = ui.button("Remove this mark").on_hover_text("It stays in the journal");
+        if remove.clicked() {
+            shell.edit(current.id, Edit::Remove);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+use egui::{RichText, Ui};
+
+use super::{Signer, table};
+use crate::app::kit::{Ask, theme, widgets};
+use crate::app::{Page, Shell};
+use crate::casework::{EXTENSION, Mark, Purpose};
+
+const RETURN: &str = "Save your work for return";
+
+/// A verifier's or a trainee's list of marks, each with its next step.
+#[derive(Default)]
+pub struct Queue {
+    signer: Signer,
+}
+
+impl Queue {
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        let (title, returns_to) = match shell.case.purpose {
+            Purpose::Review => ("Blind review", "the first examiner"),
+            _ => ("Exercises", "your trainer"),
+        };
+        widgets::centre(ui, 24, |ui| {
+            ui.heading(title);
+            ui.weak("Analyse each mark and commit, then compare and sign. This file holds nobody else's work.");
+            let checked = format!(
+                "The hashes of all {} images and of the journal are intact.",
+                shell.case.originals.len()
+            );
+            ui.colored_label(theme::palette(ui).good, checked);
+            ui.add_space(8.0);
+            ui.horizontal(|ui| {
+                let label = ui.label("Your name").id;
+                ui.text_edit_singleline(&mut shell.case.examiner).labelled_by(label);
+                let all_signed =
+                    shell.case.latents().all(|mark| shell.case.standing_opinion(mark.id).is_some());
+                let text = "Save for return…";
+                let save =
+                    if all_signed { widgets::primary(ui, text, true) } else { ui.button(text) };
+                if save.on_hover_text(format!("The file goes back to {returns_to}")).clicked() {
+                    let name = shell.case.examiner.replace(std::path::is_separator, "-");
+                    shell.ask(RETURN, Ask::Save(format!("{title} by {name}.{EXTENSION}")));
+                }
+            });
+            ui.add_space(8.0);
+            let marks: Vec<_> = shell.case.latents().cloned().collect();
+            let columns = ["Mark", "Value", "Viewed", "Conclusions", "Next"];
+            widgets::scrolling(ui, |ui| {
+                table(ui, "queue", columns, |ui| {
+                    marks.iter().for_each(|mark| self.row(ui, shell, mark))
+                });
+            });
+        });
+        if let Some(path) = shell.chooser.answer(RETURN) {
+            shell.storage.push(crate::app::storage::Task::Save(shell.case.clone(), path));
+        }
+        self.signer.show(shell);
+    }
+
+    fn row(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+        let candidates = shell.case.candidates(mark.id);
+        let viewed = candidates.iter().filter(|candidate| candidate.viewed).count();
+        ui.label(&mark.label);
+        ui.label(mark.findings.value.map_or("Not decided".into(), |value| value.to_string()));
+        ui.label(format!("{viewed} of {}", candidates.len()));
+        ui.label(shell.case.outcome(mark));
+        ui.horizontal(|ui| {
+            let committed = shell.case.snapshots.contains_key(&mark.id);
+            let (verb, page) =
+                if committed { ("Compare", Page::Compare) } else { ("Analyse", Page::Analyse) };
+            if ui.button(format!("{verb} {}", mark.label)).clicked() {
+                (shell.mark, shell.against) = (Some(mark.id), None);
+                shell.go(page);
+            }
+            if shell.case.standing_opinion(mark.id).is_some() {
+                ui.label(RichText::new("Signed").color(theme::palette(ui).good));
+            } else if mark.findings.value.is_some() && ui.button("Sign…").clicked() {
+                self.signer.open(mark.id);
+            }
+        });
+        ui.end_row();
+    }
+}

@@ -1,0 +1,100 @@
+//! The Compare page: a mark beside one exemplar at a time, and the examiner's conclusion.
+
+mod evaluation;
+mod list;
+mod panes;
+mod toolbar;
+mod tools;
+
+use egui::{Panel, Ui};
+
+use super::acev::Signer;
+use super::kit::{Icon, widgets};
+use super::{Page, Shell, frame};
+use crate::casework::{Command, Comparison, Edit, MarkId};
+
+#[derive(Default)]
+pub struct Compare {
+    /// The case and the two marks that the panes and tools are set up for.
+    shown: Option<(String, MarkId, MarkId)>,
+    list: list::List,
+    panes: panes::Panes,
+    tools: tools::Tools,
+    evaluation: evaluation::Evaluation,
+    signer: Signer,
+}
+
+/// The two marks on screen, with a copy of their comparison to change.
+struct Both {
+    mark: MarkId,
+    against: MarkId,
+    comparison: Comparison,
+}
+
+impl Compare {
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        let Some(mark) = shell.mark else {
+            return widgets::centre(ui, 16, |ui| frame::no_latent(ui, shell));
+        };
+        if shell.case.purpose.is_handout() && !shell.case.snapshots.contains_key(&mark) {
+            let text = "The candidates appear once you have decided the mark's value and \
+                        committed your own analysis.";
+            return empty(ui, "Analyse the mark first", text, |ui| {
+                if widgets::primary(ui, "Go to Analyse", true).clicked() {
+                    shell.go(Page::Analyse);
+                }
+            });
+        }
+        widgets::side_panel(ui, Panel::left("candidates"), 236.0, |ui| {
+            self.list.ui(ui, shell, mark)
+        });
+        match shell.against.filter(|&against| against != mark && shell.mark == Some(mark)) {
+            Some(against) => self.compare(ui, shell, mark, against),
+            None => {
+                shell.hint("Down arrow: first candidate");
+                let text = "Choose a print on the left, or press the down arrow. Your analysis is \
+                            snapshotted before the first one appears.";
+                empty(ui, "Choose a print", text, |_| ());
+            }
+        }
+        self.signer.show(shell);
+    }
+
+    fn compare(&mut self, ui: &mut Ui, shell: &mut Shell, mark: MarkId, against: MarkId) {
+        let Ok(first) = shell.case.mark(mark) else { return };
+        let recorded = first.comparisons.get(&against).cloned().unwrap_or_default();
+        let mut both = Both { mark, against, comparison: recorded.clone() };
+        let shown = (shell.case.id.clone(), mark, against);
+        let before = self.shown.replace(shown.clone());
+        if before.as_ref() != Some(&shown) {
+            let same_mark =
+                before.is_some_and(|(case, earlier, _)| (case, earlier) == (shown.0, mark));
+            self.panes.start(&shell.case, &both, same_mark);
+            self.tools.start();
+        }
+
+        let pictures = self.panes.pictures(shell, &both);
+        // Recorded before its first pixel is drawn, and only if that is about to happen.
+        let pictures = pictures.filter(|_| shell.apply(Command::View { mark, against }));
+        widgets::side_panel(ui, Panel::right("evaluation"), 252.0, |ui| {
+            let viewed = pictures.is_some();
+            ui.add_enabled_ui(viewed, |ui| {
+                self.evaluation.ui(ui, shell, &mut both, &mut self.signer)
+            });
+        });
+        widgets::toolbar(ui, "comparison tools", |ui| {
+            toolbar::ui(ui, shell, &mut both, &mut self.panes, &mut self.tools);
+        });
+        widgets::centre(ui, 0, |ui| match pictures {
+            Some(pictures) => self.panes.ui(ui, shell, &mut both, &pictures, &mut self.tools),
+            None => _ = ui.centered_and_justified(|ui| ui.weak("Preparing the images…")),
+        });
+        if both.comparison != recorded {
+            shell.edit(mark, Edit::Compare { against, comparison: both.comparison });
+        }
+    }
+}
+
+fn empty(ui: &mut Ui, title: &str, text: &str, actions: impl FnOnce(&mut Ui)) {
+    widgets::centre(ui, 16, |ui| widgets::empty_state(ui, Icon::Eye, title, text, actions));
+}

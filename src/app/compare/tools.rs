@@ -1,0 +1,236 @@
+//! Pairing features, tracing ridges and counting them.
+
+use egui::{Color32, Key, PointerButton};
+
+use super::Both;
+use crate::app::Shell;
+use crate::app::acev::{colour, paint_markup};
+use crate::app::kit::theme::ink;
+use crate::app::kit::{Canvas, Drag, Lazy, keys};
+use crate::casework::{Comparison, Gyro, MarkId, Pair, RidgeCount, Side, Trace, count_ridges};
+use crate::geometry::Point;
+use crate::print::Markup;
+
+/// How near the pointer must be to something to mean it, in screen points.
+const REACH: f32 = 9.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tool {
+    #[default]
+    Pan,
+    Pair,
+    Trace,
+    Count,
+}
+
+/// The case, the two marks and the markup that pairings were asked for.
+type Question = (String, [MarkId; 2], Markup);
+
+#[derive(Default)]
+pub struct Tools {
+    pub tool: Tool,
+    pub hidden: bool,
+    /// Whether the software's pairings were asked for, for this exemplar.
+    pub proposing: bool,
+    proposals: Lazy<Question, Result<Vec<Pair>, String>>,
+    /// The first click of a pair or a count.
+    begun: Option<(Side, Point)>,
+    tracing: Option<Trace>,
+    /// The pair whose point is being dragged, and where to.
+    moving: Option<(usize, Side, Point)>,
+}
+
+impl Tools {
+    pub fn start(&mut self) {
+        (self.proposing, self.begun, self.tracing, self.moving) = (false, None, None, None);
+    }
+
+    pub fn choose(&mut self, tool: Tool) {
+        (self.tool, self.begun, self.hidden) = (tool, None, false);
+    }
+
+    pub fn drag(&self) -> Drag {
+        if self.tool == Tool::Trace || self.moving.is_some() { Drag::Tool } else { Drag::Pans }
+    }
+
+    /// The software's pairings that the examiner has not taken. `None` until asked for and ready.
+    pub fn proposed(&mut self, shell: &mut Shell, both: &Both) -> Option<Vec<Pair>> {
+        let (case, mark, against) = (&shell.case, both.mark, both.against);
+        let markup = case.mark(mark).ok().filter(|_| self.proposing)?.markup().clone();
+        let found =
+            self.proposals.get(&shell.ctx, (case.id.clone(), [mark, against], markup), || {
+                let case = case.clone();
+                move || case.propose_pairs(mark, against).map_err(|error| error.to_string())
+            });
+        let found = shell.messages.report(found?.clone());
+        self.proposing = found.is_some();
+        let taken = |pair: &Pair| both.comparison.pairs.iter().any(|own| own.mark == pair.mark);
+        Some(found?.into_iter().filter(|pair| !taken(pair)).collect())
+    }
+
+    /// Takes one pane's input and draws its annotations.
+    pub fn pane(&mut self, canvas: &Canvas, side: Side, shell: &mut Shell, both: &mut Both) {
+        let proposed = self.proposed(shell, both).unwrap_or_default();
+        if self.begun.is_some() && keys::pressed(&shell.ctx, Key::Escape) {
+            self.begun = None;
+        }
+        if let Some(at) = canvas.pointer().filter(|_| !self.hidden) {
+            let reach = REACH / canvas.transform.zoom();
+            if canvas.response.secondary_clicked() {
+                erase(&mut both.comparison, side, at, reach);
+            }
+            match self.tool {
+                Tool::Pan => {}
+                Tool::Pair => self.pair(canvas, (side, at, reach), shell, both, &proposed),
+                Tool::Trace => self.trace(canvas, (side, at, reach), both),
+                Tool::Count => self.count(canvas, (side, at, reach), shell, both),
+            }
+        }
+        shell.hint(match (self.tool, self.begun) {
+            (Tool::Pan, _) => "Up and down: candidates.  Digits: conclusion.  N: none of these.  Hold O: originals",
+            (Tool::Pair, None) => "Click a feature in one image, then in the other.  Drag to correct, right-click to remove",
+            (Tool::Pair, Some(_)) => "Click the same feature in the other image.  Esc: cancel",
+            (Tool::Trace, _) => "Drag along a ridge.  Right-click a trace to remove it",
+            (Tool::Count, _) => "Click two features to count the ridges between them, then check the count on the right",
+        });
+        if !self.hidden {
+            self.paint(canvas, side, shell, both, &proposed);
+        }
+    }
+
+    fn pair(
+        &mut self,
+        canvas: &Canvas,
+        pointer: Pointer,
+        shell: &Shell,
+        both: &mut Both,
+        proposed: &[Pair],
+    ) {
+        let ((side, at, reach), response) = (pointer, &canvas.response);
+        let minutiae = &shell.case.marks[both.id(side).0].markup().minutiae;
+        let pairs = &mut both.comparison.pairs;
+        if response.ctx.input(|input| input.pointer.primary_pressed()) {
+            self.moving =
+                nearest(pairs.iter().map(|pair| pair.on(side)), at, reach).map(|i| (i, side, at));
+        }
+        if let Some((index, _, to)) = self.moving.as_mut().filter(|moving| moving.1 == side) {
+            *to = at;
+            if let Some(pair) = pairs.get_mut(*index).filter(|_| response.drag_stopped()) {
+                *pair = joined((side, at), pair.on(side.other()));
+            }
+            self.moving.take_if(|_| !response.ctx.input(|input| input.pointer.primary_down()));
+        } else if response.clicked() {
+            let offered = nearest(proposed.iter().map(|pair| pair.on(side)), at, reach);
+            let snapped = nearest(minutiae.iter().map(|minutia| minutia.at), at, reach);
+            let at = snapped.map_or(at, |index| minutiae[index].at);
+            match (self.begun.take(), offered) {
+                (Some(first), _) if first.0 != side => pairs.push(joined(first, at)),
+                (_, Some(index)) => pairs.push(proposed[index]),
+                _ => self.begun = Some((side, at)),
+            }
+        }
+    }
+
+    fn trace(&mut self, canvas: &Canvas, (side, at, reach): Pointer, both: &mut Both) {
+        if canvas.response.dragged_by(PointerButton::Primary) {
+            let origin = canvas.response.ctx.input(|input| input.pointer.press_origin());
+            let points = Vec::from_iter(origin.map(|origin| canvas.transform.to_image(origin)));
+            let points = &mut self.tracing.get_or_insert(Trace { side, points }).points;
+            if points.last().is_none_or(|last| last.distance(at) > reach / 3.0) {
+                points.push(at);
+            }
+        } else if canvas.response.drag_stopped() {
+            both.comparison.traces.extend(self.tracing.take());
+        }
+    }
+
+    fn count(
+        &mut self,
+        canvas: &Canvas,
+        (side, at, reach): Pointer,
+        shell: &mut Shell,
+        both: &mut Both,
+    ) {
+        if !canvas.response.clicked() {
+            return;
+        }
+        let pairs = &both.comparison.pairs;
+        let snapped = nearest(pairs.iter().map(|pair| pair.on(side)), at, reach);
+        let to = snapped.map_or(at, |index| pairs[index].on(side));
+        let Some((_, from)) = self.begun.take().filter(|first| first.0 == side) else {
+            return self.begun = Some((side, to));
+        };
+        if let Some(print) = shell.messages.report(shell.case.source(both.id(side))) {
+            let ridges =
+                count_ridges(&print, &shell.case.marks[both.id(side).0].adjustments, from, to);
+            both.comparison.counts.push(RidgeCount { side, from, to, ridges });
+        }
+    }
+
+    fn paint(&self, canvas: &Canvas, side: Side, shell: &Shell, both: &Both, proposed: &[Pair]) {
+        let (case, comparison) = (&shell.case, &both.comparison);
+        let shown = &case.marks[both.id(side).0];
+        paint_markup(&canvas.faded(0.85), shown.markup(), |minutia| case.gyro(shown.id, minutia));
+        for trace in comparison.traces.iter().chain(&self.tracing).filter(|each| each.side == side)
+        {
+            canvas.line(&trace.points, ink::SKY);
+        }
+        for count in comparison.counts.iter().filter(|count| count.side == side) {
+            canvas.line(&[count.from, count.to], ink::YELLOW);
+            canvas.label(
+                (count.from + count.to) * 0.5,
+                &format!("{} ridges", count.ridges),
+                ink::YELLOW,
+            );
+        }
+        for (letter, pair) in (1..).zip(proposed) {
+            canvas.ring(pair.on(side), 7.0, ink::PURPLE);
+            canvas.label(pair.on(side), &format!("s{letter}"), ink::PURPLE);
+        }
+        for (index, pair) in comparison.pairs.iter().enumerate() {
+            let moved = self.moving.filter(|moving| (moving.0, moving.1) == (index, side));
+            let at = moved.map_or(pair.on(side), |moving| moving.2);
+            let late = case.is_late(both.mark, pair);
+            let tint = if late { colour(Gyro::Orange.rgb()) } else { Color32::WHITE };
+            canvas.dot(at, 3.0, tint);
+            canvas.label(at, &(index + 1).to_string(), tint);
+        }
+        if let Some((_, at)) = self.begun.filter(|first| first.0 == side) {
+            canvas.ring(at, 9.0, Color32::WHITE);
+        }
+    }
+}
+
+/// The image under the pointer, the place in it, and [`REACH`] in its pixels.
+type Pointer = (Side, Point, f32);
+
+impl Both {
+    fn id(&self, side: Side) -> MarkId {
+        if side == Side::Mark { self.mark } else { self.against }
+    }
+}
+
+fn joined((side, at): (Side, Point), other: Point) -> Pair {
+    if side == Side::Mark { Pair::new(at, other) } else { Pair::new(other, at) }
+}
+
+fn nearest(places: impl Iterator<Item = Point>, at: Point, reach: f32) -> Option<usize> {
+    let near = places.map(|place| place.distance(at)).enumerate().filter(|near| near.1 <= reach);
+    near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|near| near.0)
+}
+
+/// Removes the pair, else the count, else the trace, that lies under the pointer.
+fn erase(comparison: &mut Comparison, side: Side, at: Point, reach: f32) {
+    let Comparison { pairs, counts, traces, .. } = comparison;
+    let touches = |on: Side, line: &[Point]| {
+        on == side
+            && line.windows(2).any(|ends| at.nearest_on(ends[0], ends[1]).distance(at) <= reach)
+    };
+    if let Some(index) = nearest(pairs.iter().map(|pair| pair.on(side)), at, reach) {
+        pairs.remove(index);
+    } else if let Some(index) = counts.iter().position(|c| touches(c.side, &[c.from, c.to])) {
+        counts.remove(index);
+    } else if let Some(index) = traces.iter().position(|each| touches(each.side, &each.points)) {
+        traces.remove(index);
+    }
+}

@@ -1,0 +1,84 @@
+//! The Review page: a verifier's queue, or the first examiner's packages and what came back.
+
+mod opinions;
+
+use egui::{Panel, Ui};
+
+use super::Shell;
+use super::acev::{Queue, SecondLook, collect, hand_out, list_row, standing_colour};
+use super::kit::{Icon, widgets};
+use crate::casework::{EXTENSION, MarkId};
+
+#[derive(Default)]
+pub struct Review {
+    queue: Queue,
+    look: SecondLook,
+    opinions: opinions::Opinions,
+    /// Which of the mark's reviews is shown, counting back from the latest.
+    earlier: usize,
+}
+
+impl Review {
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        if shell.case.purpose.is_handout() {
+            return self.queue.ui(ui, shell);
+        }
+        widgets::side_panel(ui, Panel::left("packages"), 236.0, |ui| packages(ui, shell));
+        let reviews: Vec<_> =
+            shell.mark.iter().flat_map(|&mark| shell.case.reviews(mark)).cloned().collect();
+        let Some(last) = reviews.len().checked_sub(1) else {
+            let text = "Sign your opinion and write a blind package. The verifier opens it, works \
+                        alone and returns it; merge it, and both opinions appear here.";
+            return widgets::centre(ui, 16, |ui| {
+                widgets::empty_state(ui, Icon::Check, "No verification yet", text, |_| ());
+            });
+        };
+        self.earlier = self.earlier.min(last);
+        widgets::side_panel(ui, Panel::right("opinions"), 360.0, |ui| {
+            let names = reviews.iter().rev().map(|review| &review.examiner).enumerate();
+            widgets::choice(ui, "Verifier", &mut self.earlier, names);
+            widgets::scrolling(ui, |ui| self.opinions.ui(ui, shell, &reviews[last - self.earlier]));
+        });
+        widgets::centre(ui, 0, |ui| self.look.ui(ui, shell, &reviews[last - self.earlier], false));
+    }
+}
+
+fn packages(ui: &mut Ui, shell: &mut Shell) {
+    let case = &shell.case;
+    let signed: Vec<MarkId> = case
+        .latents()
+        .map(|mark| mark.id)
+        .filter(|&id| case.standing_opinion(id).is_some())
+        .collect();
+    let current: Vec<_> = shell.mark.into_iter().filter(|id| signed.contains(id)).collect();
+    widgets::section(ui, "Blind package");
+    widgets::caption(
+        ui,
+        "Cropped pixels, scale and random labels: nothing of your work or of the case.",
+    );
+    ui.vertical_centered_justified(|ui| {
+        for (name, marks) in [("All signed marks…", signed), ("This mark only…", current)] {
+            let button = ui.add_enabled(!marks.is_empty(), egui::Button::new(name));
+            if button.on_disabled_hover_text("Sign an opinion first").clicked() {
+                let file_name = format!("For verification.{EXTENSION}");
+                hand_out(shell, &file_name, move |case, path| case.write_package(&marks, path));
+            }
+        }
+        ui.add_space(4.0);
+        if widgets::primary(ui, "Merge returned file…", !shell.case.handouts.is_empty()).clicked()
+        {
+            collect(shell);
+        }
+    });
+    widgets::section(ui, "Marks");
+    widgets::scrolling(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        for mark in shell.case.latents() {
+            let standing = shell.case.standing(mark.id);
+            let state = (&*standing.to_string(), standing_colour(ui, standing));
+            if list_row(ui, &mark.label, state, "", shell.mark == Some(mark.id)).clicked() {
+                (shell.mark, shell.against) = (Some(mark.id), None);
+            }
+        }
+    });
+}

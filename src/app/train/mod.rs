@@ -1,0 +1,71 @@
+//! The Train page: the guided walk, the demonstration, and exercises with their results.
+
+mod demonstration;
+mod results;
+mod setting;
+mod walk;
+
+use egui::{Panel, Ui};
+
+use super::Shell;
+use super::acev::Queue;
+use super::kit::widgets;
+
+#[derive(Default)]
+pub struct Train {
+    queue: Queue,
+    walk: walk::Walk,
+    demonstration: demonstration::Demonstration,
+    setting: setting::Setting,
+    results: results::Results,
+}
+
+impl Train {
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        if shell.case.purpose.is_handout() {
+            return self.queue.ui(ui, shell);
+        }
+        widgets::side_panel(ui, Panel::left("training"), 264.0, |ui| {
+            widgets::scrolling(ui, |ui| {
+                widgets::section(ui, "In front of a class");
+                ui.vertical_centered_justified(|ui| {
+                    if ui
+                        .button("Start the guided walk")
+                        .on_hover_text("ACE-V step by step, on the practice case")
+                        .clicked()
+                    {
+                        self.walk.start(shell);
+                    }
+                    if ui
+                        .button("Demonstrate")
+                        .on_hover_text("The known mate's rank follows your markup")
+                        .clicked()
+                    {
+                        self.demonstration.start(shell);
+                    }
+                });
+                self.setting.ui(ui, shell);
+            });
+        });
+        self.results.ui(ui, shell);
+    }
+
+    /// Called on every page, before it.
+    pub fn guide(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        self.setting.poll(shell);
+        self.walk.ui(ui, shell);
+        self.demonstration.ui(ui, shell);
+    }
+}
+
+/// A band across the window, in type that reads at the back of a room.
+fn strip(ui: &mut Ui, name: &str, height: f32, add: impl FnOnce(&mut Ui)) {
+    let frame = egui::Frame::new()
+        .fill(super::kit::theme::palette(ui).selected)
+        .inner_margin(egui::Margin::symmetric(16, 6));
+    Panel::top(name)
+        .resizable(false)
+        .exact_size(height)
+        .frame(frame)
+        .show(ui, |ui| ui.horizontal_centered(add));
+}
