@@ -1,6 +1,7 @@
 //! Every test, in one binary so that the library is linked once.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod casework;
 #[cfg(feature = "gui")]
 mod driver;
 mod stats;

@@ -1,6 +1,7 @@
 //! The window's frame and its Analyse, Search, Evaluate and Gallery pages.
 
 mod analyse;
+mod days;
 mod evaluate;
 mod frame;
 mod gallery;

@@ -1,0 +1,205 @@
+//! Saving, autosave, kills and tampering.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use rand::{RngExt, SeedableRng};
+use ridgeline::casework::{Autosave, Error};
+
+use super::*;
+use crate::support::Scratch;
+
+fn saved_case() -> (Scratch, Case, MarkId) {
+    let (scratch, (case, mark, _)) = (Scratch::new(), searched_case());
+    case.save(&scratch.path("a.ridgecase")).unwrap();
+    (scratch, case, mark)
+}
+
+fn alter(scratch: &Scratch, sql: &str) {
+    rusqlite::Connection::open(scratch.path("a.ridgecase")).unwrap().execute_batch(sql).unwrap();
+}
+
+#[test]
+fn a_case_reopens_as_it_was_with_its_originals_byte_for_byte() {
+    let (scratch, mut case, mark) = saved_case();
+    case.apply(Command::Remark(mark, "\"quoted\", \\ and 指紋\nsecond line".into())).unwrap();
+    case.save(&scratch.path("a.ridgecase")).unwrap();
+    let reopened = Case::open(&scratch.path("a.ridgecase"), "Colleague").unwrap();
+    assert_eq!(*reopened, *case);
+    assert_eq!(reopened.bytes(case.marks[0].image).unwrap(), &evidence("", 9.0).bytes);
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
+    let run = scratch.run(&["verify", "a.ridgecase", "--csv"]).exits(0).says("intact");
+    assert_eq!(run.rows(), [["window-sill", "Draft", "", ""]]);
+}
+
+#[test]
+fn every_kind_of_alteration_is_reported() {
+    for (sql, words) in [
+        (
+            "UPDATE originals SET bytes = unhex(hex(bytes) || '00')",
+            "window-sill.png does not have its recorded SHA-256",
+        ),
+        ("DELETE FROM originals", "card-2.png is missing"),
+        (
+            "UPDATE journal SET entry = replace(entry, 'First', 'Other') WHERE number = 4",
+            "entry 4 was edited",
+        ),
+        ("UPDATE journal SET entry = 'nonsense' WHERE number = 3", "entry 3 cannot be replayed"),
+        (
+            "DELETE FROM journal WHERE number = 5",
+            "entry 5 was edited, or an entry before it was removed",
+        ),
+        ("DELETE FROM journal WHERE number > 5", "does not end where it did"),
+        ("UPDATE journal SET number = 99 WHERE number = 4", "entry 4 was edited"),
+    ] {
+        let (scratch, ..) = saved_case();
+        alter(&scratch, sql);
+        scratch.run(&["verify", "a.ridgecase"]).exits(1).says(words);
+        scratch.run(&["report", "a.ridgecase", "--out", "a.pdf"]).exits(1).says(words);
+        assert!(!scratch.path("a.pdf").exists());
+    }
+}
+
+#[test]
+fn no_flipped_bit_or_truncation_passes_as_another_case() {
+    let (scratch, case, _) = saved_case();
+    let (bytes, mut dice) = (scratch.read("a.ridgecase"), rand_pcg::Pcg64::seed_from_u64(1));
+    let mut reported = 0;
+    for round in 0..300 {
+        let (mut damaged, at) = (bytes.clone(), dice.random_range(0..bytes.len()));
+        if round % 10 == 0 {
+            damaged.truncate(at)
+        } else {
+            damaged[at] ^= 1 << (round % 8)
+        }
+        match Case::open(&scratch.write("b.ridgecase", damaged), "") {
+            // The bit was in unused space.
+            Ok(opened) => assert_eq!(*opened, *case),
+            Err(_) => reported += 1,
+        }
+    }
+    assert!(reported > 100, "{reported}");
+}
+
+#[test]
+fn a_newer_case_and_other_files_are_refused_and_untouched() {
+    let (scratch, case, _) = saved_case();
+    alter(&scratch, "PRAGMA user_version = 2");
+    scratch.write("lift.png", &evidence("", 9.0).bytes);
+    searched_case().0.save(&scratch.path("other.ridgecase")).unwrap();
+    for (name, words) in [
+        ("a.ridgecase", "newer Ridgeline"),
+        ("lift.png", "left alone"),
+        ("other.ridgecase", "left alone"),
+    ] {
+        let before = scratch.read(name);
+        refused(case.save(&scratch.path(name)), words);
+        assert_eq!(scratch.read(name), before);
+    }
+    scratch.run(&["verify", "a.ridgecase"]).exits(1).says("newer").says("a.ridgecase");
+    scratch.run(&["verify", "lift.png"]).exits(1).says("not a Ridgeline case");
+    scratch.run(&["verify", "absent.ridgecase"]).exits(1).says("absent.ridgecase");
+    scratch.run(&["report", "other.ridgecase", "--out", "other.ridgecase"]).exits(2);
+}
+
+#[test]
+fn the_second_of_two_writers_is_told_and_overwrites_nothing() {
+    let (scratch, mut first, mark) = saved_case();
+    let path = scratch.path("a.ridgecase");
+    let mut second = Case::open(&path, "Second").unwrap();
+    first.apply(Command::Remark(mark, "one".into())).unwrap();
+    first.save(&path).unwrap();
+    assert!(matches!(second.save(&path), Err(Error::Diverged(_))));
+    second.apply(Command::Remark(mark, "other".into())).unwrap();
+    assert!(matches!(second.save(&path), Err(Error::Diverged(_))));
+    assert_eq!(*Case::open(&path, "").unwrap(), *first);
+}
+
+#[test]
+fn abandoned_work_is_offered_until_it_is_saved() {
+    let (scratch, (case, ..)) = (Scratch::new(), searched_case());
+    let [mut first, mut second] = [(); 2].map(|()| Autosave::new(scratch.path("data")));
+    first.keep(&case).unwrap();
+    assert_eq!(second.unsaved(), [], "its window is still open");
+    drop(first);
+    // A process that another test is starting can hold the lock for a moment longer.
+    let unsaved = (0..200).find_map(|_| second.unsaved().pop().or_else(|| pause(10_000)));
+    let recovered = second.recover(&unsaved.unwrap(), "A").unwrap();
+    assert_eq!(*recovered, *case);
+    recovered.save(&scratch.path("kept.ridgecase")).unwrap();
+    second.saved(&recovered, &scratch.path("kept.ridgecase")).unwrap();
+    assert_eq!(second.recent(), [scratch.path("kept.ridgecase")]);
+    assert_eq!(std::fs::read_dir(scratch.path("data/autosave")).unwrap().count(), 0);
+    refused(Autosave::new(scratch.write("a file", "")).keep(&case), "a file");
+}
+
+fn pause<T>(microseconds: u64) -> Option<T> {
+    std::thread::sleep(Duration::from_micros(microseconds));
+    None
+}
+
+const VICTIM: &str = "RIDGELINE_TEST_VICTIM";
+
+/// Edits and saves for ever, printing the journal's head before and after each save.
+fn save_until_killed(path: &Path) -> ! {
+    let mut case = if path.exists() { Case::open(path, "A").unwrap() } else { searched_case().0 };
+    loop {
+        let period = case.revision() as f32;
+        if case.revision().is_multiple_of(3) {
+            case.add_latent(evidence("lift", period)).unwrap();
+        }
+        mark_up(&mut case, MarkId(0), View::Original, |markup| {
+            markup.cores = vec![Point::new(period, 1.0)]
+        });
+        eprintln!("saving");
+        case.save(path).unwrap();
+        eprintln!("saved {}", case.journal().head());
+    }
+}
+
+#[test]
+fn two_hundred_kills_while_saving_lose_nothing_confirmed() {
+    if let Some(path) = std::env::var_os(VICTIM) {
+        save_until_killed(Path::new(&path));
+    }
+    let (scratch, mut dice) = (Scratch::new(), rand_pcg::Pcg64::seed_from_u64(4));
+    let (mut confirmed, mut mid_save, mut saves) = (None, 0, 0);
+    for kill in 0..200 {
+        // A new file every so often, so that first saves are cut short too.
+        let path = scratch.path(format!("{}.ridgecase", kill / 5));
+        confirmed.take_if(|_| kill % 5 == 0);
+        let mut victim = std::process::Command::new(std::env::current_exe().unwrap())
+            .args(["two_hundred_kills_while_saving", "--nocapture"])
+            .env(VICTIM, &path)
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(victim.stderr.take().unwrap()).lines().map(Result::unwrap);
+        let mut last = lines.next().unwrap();
+        // The moment falls within one of the first three saves, however slow the disk is.
+        let skipped: Vec<_> = lines.by_ref().take(2 * dice.random_range(0..3)).collect();
+        pause::<()>(dice.random_range(0..4000));
+        victim.kill().unwrap();
+        victim.wait().unwrap();
+        for line in skipped.into_iter().chain(lines) {
+            assert!(line.starts_with("sav") || "saving".starts_with(&line), "{line}");
+            if let Some(head) = line.strip_prefix("saved ").filter(|head| head.len() == 64) {
+                (confirmed, saves) = (Some(head.to_owned()), saves + 1);
+            }
+            last = line;
+        }
+        mid_save += usize::from(last == "saving");
+        if path.exists() || confirmed.is_some() {
+            let case = Case::open(&path, "A").unwrap();
+            let kept = |head: &String| {
+                case.journal().lines().iter().any(|line| line.1.to_string() == *head)
+            };
+            assert!(confirmed.as_ref().is_none_or(kept), "kill {kill} lost a confirmed save");
+        }
+    }
+    eprintln!("200 kills, {mid_save} of them inside a save; all {saves} confirmed saves kept");
+    assert!(mid_save > 0 && saves > 0);
+}

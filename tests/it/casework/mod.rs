@@ -1,0 +1,100 @@
+//! Cases: the record, the file, review, training and the report.
+
+mod file;
+mod record;
+mod report;
+mod review;
+mod training;
+
+use std::sync::{Arc, LazyLock};
+
+use image::{GrayImage, Luma};
+use ridgeline::casework::{
+    Case, Command, Comparison, Conclusion, Edit, Evidence, Exemplar, MarkId, Purpose, Returned,
+    Value, View,
+};
+use ridgeline::geometry::{Direction, Point};
+use ridgeline::print::{Markup, Minutia, MinutiaKind, Print, Scale, ScaleSource};
+use ridgeline::synth::{Finger, Grade, Impression};
+
+/// A good latent, a rolled print of its finger, and rolled prints of two other fingers.
+static PRINTS: LazyLock<(Impression, [Impression; 3])> = LazyLock::new(|| {
+    let fingers = [17, 3, 4].map(|number| Finger::new(2, number));
+    (fingers[0].latent(0, Grade::Good), fingers.map(|finger| finger.rolled(0)))
+});
+
+/// Upright stripes, `period` pixels apart at 500 ppi. Quick, where no real ridges are needed.
+fn stripes(name: &str, period: f32) -> Print {
+    let tone = |x: u32, _| {
+        Luma([(128.0 + 100.0 * (std::f32::consts::TAU * x as f32 / period).cos()) as u8])
+    };
+    let pixels = Arc::new(GrayImage::from_fn(400, 300, tone).into());
+    Print { name: name.into(), pixels, scale: Scale::new(500.0, ScaleSource::File) }
+}
+
+fn evidence(name: &str, period: f32) -> Evidence {
+    Evidence::of_print(stripes(name, period)).unwrap()
+}
+
+fn minutia(x: f32, y: f32) -> Minutia {
+    let (direction, kind) = (Direction::from_degrees(30.0), MinutiaKind::Ending);
+    Minutia { at: Point::new(x, y), direction, kind, confidence: 1.0 }
+}
+
+fn mark_up(case: &mut Case, mark: MarkId, view: View, change: impl FnOnce(&mut Markup)) {
+    let mut markup = case.mark(mark).unwrap().markup().clone();
+    change(&mut markup);
+    case.edit(mark, Edit::Markup { markup, view }).unwrap();
+}
+
+/// A mark of value with a region and two minutiae, searched, and its four candidates.
+fn searched_case() -> (Case, MarkId, Vec<MarkId>) {
+    let mut case = Case::new("First Examiner", Purpose::Casework).unwrap();
+    let mark = case.add_latent(evidence("window-sill", 9.0)).unwrap();
+    mark_up(&mut case, mark, View::Original, |markup| {
+        markup.roi.0 = [(180.0, 140.0), (260.0, 140.0), (260.0, 190.0)].map(Point::from).into();
+        markup.minutiae = vec![minutia(240.0, 150.0), minutia(250.0, 170.0)];
+    });
+    case.edit(mark, Edit::Value(Some(Value::Identification))).unwrap();
+    let candidate = |index: u8| {
+        let source = Exemplar { subject: format!("Suspect {index}"), ..Exemplar::default() };
+        (
+            evidence(&format!("card-{index}"), 10.0 + f32::from(index)),
+            source,
+            87.25 - f32::from(index),
+        )
+    };
+    let candidates = (0..4).map(candidate).collect();
+    let list = Returned {
+        gallery: "county-gallery".into(),
+        size: 900,
+        parameters: "defaults".into(),
+        candidates,
+    };
+    let listed = case.record_search(mark, list).unwrap();
+    (case, mark, listed)
+}
+
+fn conclude(case: &mut Case, mark: MarkId, against: MarkId, conclusion: Conclusion) {
+    case.apply(Command::View { mark, against }).unwrap();
+    let so_far = case.mark(mark).unwrap().comparisons.get(&against).cloned().unwrap_or_default();
+    let comparison =
+        Comparison { conclusion: Some(conclusion), reason: "as seen".into(), ..so_far };
+    case.edit(mark, Edit::Compare { against, comparison }).unwrap();
+}
+
+#[track_caller]
+fn refused<T: std::fmt::Debug>(outcome: Result<T, impl std::fmt::Display>, words: &str) {
+    let Err(error) = outcome else { panic!("accepted, but should say {words:?}") };
+    assert!(error.to_string().contains(words), "{error}");
+}
+
+fn holds(bytes: &[u8], text: &str) -> bool {
+    bytes.windows(text.len()).any(|window| window == text.as_bytes())
+}
+
+/// The print in `other` that has the same pixels as `print` in `case`.
+fn counterpart(case: &Case, print: MarkId, other: &Case) -> MarkId {
+    let pixels = case.print(print).unwrap().pixels;
+    other.marks.iter().find(|mark| other.print(mark.id).unwrap().pixels == pixels).unwrap().id
+}

@@ -1,0 +1,132 @@
+//! The report and the chart.
+
+use ridgeline::analysis::Params;
+use ridgeline::casework::report::{self, Block};
+use ridgeline::casework::{Pair, Settings};
+use ridgeline::formats;
+use ridgeline::gallery::{Gallery, Search, Submission};
+use ridgeline::matching::SearchOptions;
+use ridgeline::progress::Progress;
+
+use super::review::{signed_case, verified};
+use super::*;
+use crate::support::Scratch;
+
+fn words(case: &Case) -> String {
+    let words = |block| match block {
+        Block::Chapter(text) | Block::Heading(text) | Block::Text(text) => vec![text],
+        Block::Facts(facts) => {
+            facts.into_iter().map(|(caption, value)| format!("{caption}: {value}")).collect()
+        }
+        Block::Table(_, rows) => rows.iter().map(|row| row.join(" | ")).collect(),
+        Block::Pictures(pictures) => pictures.into_iter().map(|(_, caption)| caption).collect(),
+    };
+    report::blocks(case).unwrap().into_iter().flat_map(words).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn a_report_says_how_far_the_opinion_has_come() {
+    assert!(words(&searched_case().0).contains("Standing: Draft:"));
+    let (mut case, mark, listed) = signed_case(Conclusion::Identification);
+    let unverified = words(&case);
+    for part in [
+        "Standing: Unverified:",
+        "Identification (as seen): card-0 (Suspect 0)",
+        "Not viewed: card-1 (Suspect 1), card-2",
+        "county-gallery, 900 prints",
+        &case.originals[0].sha256.to_string(),
+        &case.originals[1].sha256.to_string(),
+        &case.opinion(mark).unwrap().stamp.hash.to_string(),
+    ] {
+        assert!(unverified.contains(part), "{part:?} is not in\n{unverified}");
+    }
+    for (said, standing) in
+        [(Conclusion::Identification, "Verified:"), (Conclusion::Exclusion, "Disputed:")]
+    {
+        let hers = verified(&mut case, "Verifier", &[(listed[0], said)]);
+        case.merge(&hers).unwrap();
+        let text = words(&case);
+        assert!(text.contains(&format!("Standing: {standing}")));
+        assert!(text.contains(&format!("Identification (as seen) | {said} (as seen)")));
+        assert!(text.contains(&hers.opinions[0].stamp.hash.to_string()));
+    }
+}
+
+#[test]
+fn a_draft_report_does_not_uncover_a_blind_list() {
+    let (mut case, mark, listed) = searched_case();
+    case.apply(Command::Settings(Settings { blind_lists: true, ..Settings::default() })).unwrap();
+    conclude(&mut case, mark, listed[0], Conclusion::Identification);
+    let draft = words(&case);
+    assert!(["card-", "Suspect", "87.2"].iter().all(|secret| !draft.contains(secret)), "{draft}");
+    case.apply(Command::Sign(mark)).unwrap();
+    assert!(words(&case).contains("card-0 (87.2)"));
+}
+
+#[test]
+fn a_case_reopens_and_reports_unchanged_after_its_gallery_is_deleted() {
+    let (scratch, progress, (latent, rolled)) = (Scratch::new(), Progress::default(), &*PRINTS);
+    std::fs::create_dir(scratch.path("gallery")).unwrap();
+    let gallery = Gallery::open_or_create(scratch.path("gallery/g.db")).unwrap();
+    let files = rolled.each_ref().map(|each| Evidence::of_print(each.print.clone()).unwrap());
+    let submissions =
+        files.each_ref().map(|file| Submission::bytes(file.item.name.clone(), file.bytes.clone()));
+    gallery.enroll(&submissions, &progress).unwrap();
+
+    let mut case = Case::new("=1+1 \"Ζωή\" 指紋", Purpose::Casework).unwrap();
+    let mark = case
+        .add_latent(
+            Evidence::of_print(latent.print.clone()).unwrap().with_markup(latent.markup.clone()),
+        )
+        .unwrap();
+    let (params, options) = (Params::default(), SearchOptions::default());
+    let probe = case.latent(mark).unwrap().probe(&params, &options, &progress).unwrap();
+    let list = gallery.search(&probe, &Search::default(), &progress).unwrap();
+    let listed = case
+        .record_search(mark, Returned::fetch(&gallery, &list, &params, &options).unwrap())
+        .unwrap();
+    let against = listed[0];
+    assert_eq!(case.bytes(case.marks[against.0].image).unwrap(), &files[0].bytes);
+    case.apply(Command::View { mark, against }).unwrap();
+    let pairs = case.propose_pairs(mark, against).unwrap();
+    case.edit(
+        mark,
+        Edit::Compare { against, comparison: Comparison { pairs, ..Comparison::default() } },
+    )
+    .unwrap();
+    case.save(&scratch.path("c.ridgecase")).unwrap();
+    let before = report::pdf(&case).unwrap();
+
+    drop(gallery);
+    std::fs::remove_dir_all(scratch.path("gallery")).unwrap();
+    scratch
+        .run(&["report", "c.ridgecase", "--out", "c.pdf", "--charts", "charts"])
+        .exits(0)
+        .says("draft");
+    assert!(before.starts_with(b"%PDF") && before == scratch.read("c.pdf"));
+    let chart = formats::load_print(&scratch.path("charts/chart-1.png"), None).unwrap().0;
+    assert!(chart.pixels.to_rgb8() == report::chart(&case, mark, against).unwrap());
+}
+
+#[test]
+fn a_chart_shows_both_prints_at_one_physical_scale() {
+    let (mut case, mark, _) = searched_case();
+    let fine = Print { scale: Scale::new(1000.0, ScaleSource::File), ..stripes("fine", 18.0) };
+    let against =
+        case.add_exemplar(Evidence::of_print(fine).unwrap(), Exemplar::default()).unwrap();
+    case.apply(Command::View { mark, against }).unwrap();
+    refused(report::chart(&case, mark, against), "pair some features");
+    let pairs = vec![Pair::new(Point::new(198.5, 150.0), Point::new(198.5, 150.0))];
+    case.edit(
+        mark,
+        Edit::Compare { against, comparison: Comparison { pairs, ..Comparison::default() } },
+    )
+    .unwrap();
+    let chart = report::chart(&case, mark, against).unwrap();
+    let (half, y) = (chart.width() / 2, chart.height() / 3);
+    let difference =
+        |x| u32::from(chart.get_pixel(x, y)[0].abs_diff(chart.get_pixel(x + half, y)[0]));
+    let tones = (100..half - 100).map(|x| chart.get_pixel(x, y)[0]);
+    assert!(tones.clone().min() < Some(50) && tones.max() > Some(200));
+    assert!((100..half - 100).map(difference).sum::<u32>() / (half - 200) < 10);
+}

@@ -1,0 +1,247 @@
+//! The examiner's, the verifier's and the trainer's day, each from start to finish.
+
+use std::path::Path;
+
+use egui::{Key, Modifiers, vec2};
+use ridgeline::app::Page;
+use ridgeline::casework::{
+    Case, Command, Conclusion, Edit, Evidence, Exemplar, Gyro, MarkId, Standing, Value, Verdict,
+    report,
+};
+
+use super::*;
+
+impl Window {
+    fn case(&self) -> &Case {
+        &self.state().shell.case
+    }
+
+    fn open_case(&mut self, path: &Path) -> &mut Self {
+        self.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::O).choose(path)
+    }
+
+    fn sign(&mut self, name: &str) -> &mut Self {
+        self.click("Sign opinion…").fill("Your name", name).click("Sign")
+    }
+
+    /// Where the pixels of the mark and of a rolled exemplar lie when Compare opens.
+    fn on_panes(&self) -> [impl Fn(Point) -> Pos2 + use<>; 2] {
+        let region = self.markup().roi.bounds().unwrap();
+        let room = region.size() * 0.12;
+        let panes = ["Mark image", "Exemplar image"].map(|name| self.get_by_label(name).rect());
+        let shown = Bounds { min: region.min - room, max: region.max + room };
+        let left = View::default().fitting(shown, panes[0].size() * 0.97);
+        let right = View { centre: Point::new(256.0, 256.0), ..left };
+        [Transform::new(left, panes[0], 1.0), Transform::new(right, panes[1], 1.0)]
+            .map(|transform| move |at| transform.to_screen(at))
+    }
+
+    /// Commits the current mark of a handout as of value, and presses a key on each candidate.
+    fn examine(&mut self, key_for: impl Fn(&Case, MarkId) -> Option<Key>) -> &mut Self {
+        self.click("Analyse").click("ACE-V").press(Key::Num1).click("Commit analysis");
+        for candidate in self.case().candidates(self.mark().id) {
+            self.press(Key::ArrowDown);
+            if let Some(key) = key_for(self.case(), candidate.id) {
+                self.press(key);
+            }
+        }
+        self
+    }
+}
+
+#[test]
+fn the_examiners_day() {
+    let (scratch, latent, mate) = (Scratch::new(), latent(), Finger::new(SEED, MATE).rolled(0));
+    let (_, gallery) = gallery_of(&scratch, 16..19);
+    let smudge =
+        save(&scratch, "smudge.png", &Finger::new(SEED, 1).latent(0, Grade::Ugly), Some(500.0));
+    let mut window = Window::open(Some(&smudge));
+    window.press(Key::Num3).click("ACE-V").sign("Ana Examiner");
+    assert_eq!(window.case().standing(window.mark().id), Standing::Unverified);
+
+    // Analysis.
+    window.chord(Modifiers::COMMAND, Key::O).choose(&save(
+        &scratch,
+        "sill.png",
+        &latent,
+        Some(500.0),
+    ));
+    let (on, mark) = (window.on_latent(), window.mark().id);
+    let outline: Vec<_> = latent.markup.roi.0.iter().map(|&at| on(at)).collect();
+    window.press(Key::F).drag(&outline).press(Key::M);
+    let features: Vec<_> =
+        latent.truth.minutiae.iter().step_by(4).take(4).map(|each| each.at).collect();
+    features[..3].iter().for_each(|&at| {
+        _ = window.drag(&[on(at), on(at) + vec2(12.0, 0.0), on(at) + vec2(25.0, 0.0)])
+    });
+    window
+        .press(Key::Y)
+        .press(Key::B)
+        .drag(&[on(features[0]), on(features[1]), on(features[2])])
+        .press(Key::V);
+    window.press(Key::Num1).click("Notes").fill("Substrate", "Painted wood");
+    assert!(window.case().snapshots.is_empty());
+
+    // The householder's print first, then the gallery.
+    window.click("Compare").click("Add prints…").choose(&rolled(&scratch, 40));
+    assert_eq!(window.mark().findings.notes.substrate, "Painted wood");
+    window.fill("Subject", "Householder").click("Elimination prints").click("Add");
+    assert!(window.case().snapshots.is_empty(), "no exemplar has been shown");
+    window.press(Key::ArrowDown).press(Key::Num1);
+    let analysis = window.case().snapshots[&mark].findings.clone();
+    let colours: Vec<_> = analysis.markup.minutiae.iter().map(Gyro::of).collect();
+    assert_eq!(
+        (colours, analysis.clarity.len()),
+        (vec![Gyro::Green, Gyro::Green, Gyro::Yellow], 1)
+    );
+    window.click("Analyse").click("Search this mark").use_gallery(&gallery).click("Compare");
+
+    // Comparison and evaluation.
+    window.press(Key::ArrowDown).press(Key::P);
+    let against = window.shell().against.unwrap();
+    assert_eq!(window.case().name(mark, against), "finger-17");
+    let ([left, right], across) =
+        (window.on_panes(), |at| mate.truth.to_image(latent.truth.to_finger(at)));
+    features.iter().for_each(|&at| _ = window.click_at(left(at)).click_at(right(across(at))));
+    window.press(Key::C).click_at(left(features[0])).click_at(left(features[3]));
+    window.press(Key::T).drag(&[left(features[0]), left(features[1]), left(features[2])]);
+    window.press(Key::A).press(Key::X).press(Key::B).press(Key::B).press(Key::M);
+    let comparison = window.mark().comparisons[&against].clone();
+    assert!(
+        comparison
+            .pairs
+            .iter()
+            .zip(&features)
+            .all(|(pair, &at)| pair.exemplar.distance(across(at)) < 2.0)
+    );
+    let late: Vec<_> =
+        comparison.pairs.iter().map(|pair| window.case().is_late(mark, pair)).collect();
+    assert_eq!(late, [false, false, false, true]);
+    assert!(
+        comparison.counts[0].ridges > 0
+            && comparison.traces.len() == 1
+            && comparison.alignment.is_some()
+    );
+    assert!(window.shows("Accept ") && comparison.conclusion.is_none());
+    window.press(Key::Num3).click("Chart…").choose(&scratch.path("chart.png"));
+    window.press(Key::ArrowDown).press(Key::Num2).click("The exemplar is unclear").click("Record");
+    window.sign("Ana Examiner");
+
+    window.click("Report").fill("Case number", "B-17").click("Preview");
+    assert!(window.shows("Inconclusive (The exemplar is unclear)") && window.shows("Not viewed"));
+    assert!(window.click("Marks by subjects").shows("1 of 1 excluded"));
+    window.click("Export PDF…").choose(&scratch.path("report.pdf"));
+    window.click("Journal").chord(Modifiers::COMMAND, Key::S).choose(&scratch.path("b.ridgecase"));
+    assert!(scratch.read("report.pdf").starts_with(b"%PDF"));
+    let filed = Case::open(&scratch.path("b.ridgecase"), "").unwrap();
+    assert_eq!((&*filed.settings.title, filed.overall_standing()), ("B-17", Standing::Unverified));
+    assert_eq!(filed.conclusion(mark, against), Some(Conclusion::Identification));
+    assert!(
+        image::open(scratch.path("chart.png")).unwrap().to_rgb8()
+            == report::chart(&filed, mark, against).unwrap()
+    );
+}
+
+#[test]
+fn the_verifiers_day() {
+    let scratch = Scratch::new();
+    let read = |path: PathBuf| Evidence::read(&path, None).unwrap().remove(0);
+    let mut case = Case::new("Ana Examiner", Default::default()).unwrap();
+    let mark = case.add_latent(read(marked_latent(&scratch))).unwrap();
+    let prints = [MATE, 3, 4].map(|finger| {
+        case.add_exemplar(read(rolled(&scratch, finger)), Exemplar::default()).unwrap()
+    });
+    case.edit(mark, Edit::Value(Some(Value::Identification))).unwrap();
+    case.apply(Command::Commit(mark)).unwrap();
+    case.save(&scratch.path("case.ridgecase")).unwrap();
+    let mate = case.print(prints[0]).unwrap().pixels;
+
+    let mut first = Window::open(Some(&scratch.path("case.ridgecase")));
+    first
+        .click("Compare")
+        .press(Key::ArrowDown)
+        .press(Key::Num3)
+        .sign("Ana Examiner")
+        .click("Review");
+    for name in ["Bea", "Cem"] {
+        let (package, returned) = (
+            scratch.path(format!("for {name}.ridgecase")),
+            scratch.path(format!("{name}.ridgecase")),
+        );
+        first.click("All signed marks…").choose(&package);
+
+        let mut verifier = Window::open(Some(&package));
+        assert!(verifier.click("Review").shows("are intact"));
+        assert!(verifier.click("Compare").press(Key::ArrowDown).shows("Analyse the mark first"));
+        let identifies =
+            |case: &Case, print| name == "Cem" && case.print(print).unwrap().pixels == mate;
+        verifier.examine(|case, print| identifies(case, print).then_some(Key::Num3));
+        assert!(
+            verifier.shows("3 OF 3 VIEWED") && !verifier.shows("finger-") && !verifier.shows("Ana")
+        );
+        if name == "Bea" {
+            verifier.press(Key::N);
+        }
+        verifier.sign(name).click("Review").click("Save for return…").choose(&returned);
+
+        first.click("Merge returned file…").choose(&returned);
+        assert_eq!(first.case().standing(mark), Standing::Disputed);
+        assert!(first.shows(if name == "Bea" { "Difference of opinion" } else { "Agrees" }));
+    }
+    first.fill("Remark", "Discussed by all three").click("Record as the resolution");
+    assert_eq!(first.case().standing(mark), Standing::Resolved);
+    let said: Vec<_> =
+        first.case().reviews(mark).map(|review| review.conclusion(prints[0])).collect();
+    assert_eq!(said, [Some(Conclusion::Exclusion), Some(Conclusion::Identification)]);
+}
+
+#[test]
+fn the_trainers_day() {
+    let scratch = Scratch::new();
+    let mut trainer = Window::open(Some(&marked_latent(&scratch)));
+    assert!(trainer.click("Train").click("Start the guided walk").shows("Study the mark alone"));
+    assert!(!trainer.click("Next step").click("Next step").shows("Done"));
+    assert!(trainer.press(Key::Num1).shows("Done"));
+    trainer.click("End the walk").click("Train");
+
+    for (field, number) in [("Prints in a list", "2"), ("How many", "2"), ("Without a mate", "1")] {
+        trainer.fill(field, number).press(Key::Enter);
+    }
+    trainer.click("Generate").click("Hand out…").choose(&scratch.path("class.ridgecase"));
+    assert_eq!(trainer.case().exercises().count(), 2);
+    assert!(trainer.shows("No mate in the list"));
+
+    // In front of the class: poor markup costs the mate its score.
+    let score = |window: &Window| {
+        let node = window.get_by_label_contains("best non-mate").value().unwrap();
+        node.split([' ', ',']).nth(1).unwrap().parse::<f32>().unwrap()
+    };
+    assert!(trainer.click("Demonstrate").shows("Known mate: rank 1 of 5"));
+    let (before, pane) = (score(&trainer), trainer.get_by_label("Latent").rect());
+    let corners = [(-60.0, -60.0), (60.0, -60.0), (60.0, 60.0), (-60.0, 60.0)];
+    trainer.press(Key::F).drag(&corners.map(|(x, y)| pane.center() + vec2(x, y)));
+    assert!(score(&trainer) < before && trainer.shows("before: rank 1"));
+    trainer.chord(Modifiers::COMMAND, Key::Z).click("End the demonstration");
+
+    // A trainee who excludes everything, and changes a value after looking.
+    let mut trainee = Window::open(Some(&marked_latent(&scratch)));
+    trainee.open_case(&scratch.path("class.ridgecase"));
+    for _ in 0..2 {
+        trainee.examine(|_, _| None).press(Key::N).click("Analyse").press(Key::Num2);
+        trainee.click("Compare").sign("Dev").click("Analyse").press(Key::PageDown);
+    }
+    trainee.click("Train").click("Save for return…").choose(&scratch.path("dev.ridgecase"));
+
+    trainer.click("Train").click("Collect returned work…").choose(&scratch.path("dev.ridgecase"));
+    assert_eq!(trainer.shell().page, Page::Train);
+    let case = trainer.case();
+    for (mark, exercise) in case.exercises() {
+        let expected =
+            if exercise.is_mated() { Verdict::ErroneousExclusion } else { Verdict::Correct };
+        assert_eq!(case.grade(case.attempts(mark.id)[0]).unwrap().verdict, expected);
+    }
+    assert!(trainer.click("Erroneous exclusion, changed late").shows("value decision changed"));
+    assert!(trainer.shows("Second analysis"));
+    trainer.click("Scores as CSV…").choose(&scratch.path("scores.csv"));
+    assert_eq!(String::from_utf8(scratch.read("scores.csv")).unwrap().matches("Dev").count(), 2);
+}
