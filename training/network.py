@@ -145,9 +145,8 @@ class Network(nn.Module):
         # Five maps are used; the kernels that run the network want multiples of 16.
         self.maps = conv(size.stages[-1][0], 16, side=1, gain=0.05)
         with torch.no_grad():
-            banks = [gabor_bank(size.signal // count)] * count
-            blocks = torch.block_diag(*(bank.flatten(1) for bank in banks))
-            self.stem.weight.copy_(blocks.view_as(self.stem.weight))
+            each_view = torch.eye(count)[:, :, None, None]
+            self.stem.weight.copy_(torch.kron(each_view, gabor_bank(size.signal // count)))
 
     def forward(self, shown: Tensor) -> tuple[Tensor, Tensor]:
         """The ridges as blocks of pixels, and the maps: flow (two), log period, region, clarity."""

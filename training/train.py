@@ -69,6 +69,11 @@ def save(network: Network, path: Path) -> None:
     save_file(weights, path, metadata={"format": "1"})
 
 
+def load(network: Network, path: Path) -> None:
+    stored = load_file(path)
+    network.load_state_dict({name: stored[name] for name in network.state_dict()})
+
+
 def train(network: Network, options: argparse.Namespace) -> None:
     inner = [value for value in network.stages.parameters() if value.dim() == 4]
     outer = [value for value in network.parameters() if all(value is not own for own in inner)]
@@ -86,7 +91,7 @@ def train(network: Network, options: argparse.Namespace) -> None:
             ridges, maps = network(batch.shown)
         parts = losses(ridges, maps, batch)
         network.zero_grad()
-        torch.stack([WEIGHTS[name] * loss for name, loss in parts.items()]).sum().backward()
+        torch.autograd.backward([WEIGHTS[name] * loss for name, loss in parts.items()])
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         adam.param_groups[0]["lr"] = 0.15 * rate
         adam.step()
@@ -123,8 +128,7 @@ def main() -> None:
     torch.manual_seed(options.seed)
     network = Network(SIZES[options.network])
     if options.resume:
-        stored = load_file(options.resume)
-        network.load_state_dict({name: stored[name] for name in network.state_dict()})
+        load(network, options.resume)
     for weight in network.parameters():
         if weight.dim() == 4:
             weight.data = weight.data.contiguous(memory_format=torch.channels_last)

@@ -2,12 +2,15 @@
 
 use ndarray::{Array2, Zip};
 
+use super::deposit::Deposit;
 use super::dice::{Dice, Purpose};
 use super::exemplar::{inked, plain_contact, rolled_contact, scanned};
 use super::impression::{CELL, Truth};
 use super::latent::{Mark, photograph, stray_touch, surface_for};
+use super::noise::Noise;
 use super::touch::{Touch, Warp};
-use super::{Finger, Shape, blur, centre_of};
+use super::{Finger, Shape, blur, centre_of, paint, ramp};
+use crate::geometry::Point;
 
 /// Which network a patch is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,7 +25,8 @@ pub enum Syllabus {
 pub struct Patch {
     /// From 0 for black to 1 for white.
     pub grey: Array2<f32>,
-    /// The ridge wave in the image's polarity: -1 where dark, 1 where light, 0 off the skin.
+    /// The ridge wave in the image's polarity: -1 where dark, 1 where light, 0 where the skin
+    /// left no trace.
     pub ridges: Array2<f32>,
     /// For each cell of eight pixels: the doubled flow vector, and the period or zero off the skin.
     pub cells: Array2<[f32; 3]>,
@@ -64,9 +68,18 @@ impl Patch {
             contact,
         };
         let wear = dice.between(0.0, 1.15);
-        let scene = if rolled { inked } else { scanned }(dice, finger, touch, shape, wear);
+        let mut scene = if rolled { inked } else { scanned }(dice, finger, touch, shape, wear);
+        if dice.chance(0.2) {
+            // The columns of a sensor, or a scanner's dirty glass.
+            let heading = if dice.chance(0.7) { Point::new(0.0, 1.0) } else { dice.heading() };
+            let (length, width, depth) =
+                (dice.scale(30.0, 1000.0), dice.scale(0.5, 2.0), dice.scale(0.004, 0.04));
+            let streaks = Noise::streaks(dice, heading, length, width);
+            scene.grey = paint(shape, |at| depth * streaks.at(at)) + &scene.grey;
+            scene.grey.mapv_inplace(|grey| grey.clamp(0.0, 1.0));
+        }
         let truth = Truth::new(finger, &scene.touch, &scene.deposit);
-        Self { grey: scene.grey, cells: cells(&truth), ridges: truth.ridges.cells }
+        Self { ridges: evident(&truth, &scene.deposit).0, cells: cells(&truth), grey: scene.grey }
     }
 
     fn latent(dice: &mut Dice, fingers: [&Finger; 2], shape: Shape, severity: f32) -> Self {
@@ -101,26 +114,33 @@ fn cells(truth: &Truth) -> Array2<[f32; 3]> {
         .map_collect(|&[cos, sin], &period| [cos, sin, period])
 }
 
+/// The true ridges where the deposit shows a trace of them nearby, and the strength of that trace.
+/// Skin that touched and left nothing is left out, or a network would learn to draw ridges there.
+fn evident(truth: &Truth, deposit: &Deposit) -> (Array2<f32>, Array2<f32>) {
+    let strength = blur(&(&deposit.coverage * &truth.ridges.cells), 4.0)
+        .mapv_into(|signal| (-signal).max(0.0));
+    (strength.mapv(|strength| ramp(strength / 0.012 - 1.1)) * &truth.ridges.cells, strength)
+}
+
 /// The truth of several marks on one image. Where they overlap each keeps its ridges in proportion
 /// to its strength, since either may be the one wanted; the flow is the stronger mark's.
 fn blend(marks: &[(Truth, Mark)], shape: Shape) -> (Array2<f32>, Array2<[f32; 3]>) {
     let cell = CELL as usize;
     let mut ridges = Array2::zeros(shape);
     let mut blended = Array2::from_elem((shape.0.div_ceil(cell), shape.1.div_ceil(cell)), [0.0; 3]);
-    if let [(truth, mark)] = marks {
-        return (&truth.ridges.cells * mark.opacity.signum(), cells(truth));
-    }
-    let strength = |(truth, mark): &(Truth, Mark)| {
-        let signal = blur(&(&mark.deposit.coverage * &truth.ridges.cells), 6.0);
-        (signal.mapv(f32::abs) + &mark.deposit.presence * 0.02) * mark.opacity.abs()
-    };
-    let strengths: Vec<Array2<f32>> = marks.iter().map(strength).collect();
+    let (waves, strengths): (Vec<_>, Vec<_>) = marks
+        .iter()
+        .map(|(truth, mark)| {
+            let (wave, strength) = evident(truth, &mark.deposit);
+            (wave, (strength + &mark.deposit.presence * 0.02) * mark.opacity.abs())
+        })
+        .unzip();
     let power = strengths
         .iter()
         .fold(Array2::from_elem(shape, 1e-12), |sum, strength| sum + strength * strength);
-    for ((truth, mark), strength) in marks.iter().zip(&strengths) {
+    for (((truth, mark), wave), strength) in marks.iter().zip(waves).zip(&strengths) {
         let share = strength / power.mapv(f32::sqrt);
-        ridges.scaled_add(mark.opacity.signum(), &(&truth.ridges.cells * &share));
+        ridges.scaled_add(mark.opacity.signum(), &(wave * &share));
         for ((row, column), &own) in cells(truth).indexed_iter() {
             let leads = share
                 .get((row * cell + cell / 2, column * cell + cell / 2))
