@@ -21,7 +21,7 @@ mod word;
 pub use analyser::Analyser;
 pub use exemplar::exemplar_ridges;
 pub use method::{Method, UnknownMethod};
-pub use scale_check::estimate_ppi;
+pub use scale_check::{estimate_ppi, scale_warning};
 use serde::{Deserialize, Serialize};
 pub use survey::Survey;
 

@@ -1,13 +1,11 @@
 use std::path::PathBuf;
 
-use image::{GrayImage, Luma};
-
 use super::inputs::protect;
 use super::options::AnalysisArgs;
 use super::{Console, Outcome};
 use crate::formats::{self, Item};
 use crate::gallery::{Error, Latent};
-use crate::geometry::Point;
+use crate::geometry::{Bounds, Point};
 use crate::print::ANALYSIS_PPI;
 use crate::progress::Progress;
 
@@ -29,12 +27,8 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let enhance = |item: Item| {
         let latent = Latent::from(item);
         let analysis = latent.analyse(&params, &Progress::default())?;
-        let ridges = analysis.hypotheses.first().ok_or(Error::NoImage)?.ridges.enhanced();
-        let size = latent.size() * analysis.zoom;
-        let image = GrayImage::from_fn(size.x.round() as u32, size.y.round() as u32, |x, y| {
-            let value = ridges.get(Point::new(x as f32 + 0.5, y as f32 + 0.5)).unwrap_or(&0.0);
-            Luma([(128.0 + 127.5 * value) as u8])
-        });
+        let whole = Bounds { min: Point::default(), max: latent.size() * analysis.zoom };
+        let image = analysis.hypotheses.first().ok_or(Error::NoImage)?.enhanced_image(whole);
         Ok::<_, Error>((image, analysis.warnings))
     };
     let mut first = true;

@@ -16,6 +16,8 @@ mod listing;
 mod options;
 mod report;
 mod search;
+#[cfg(feature = "cluster")]
+mod serve;
 mod table;
 mod unsolved;
 mod verify;
@@ -34,16 +36,16 @@ use console::Console;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 macro_rules! commands {
-    ($($variant:ident => $module:ident,)*) => {
+    ($($(#[$gate:meta])* $variant:ident => $module:ident,)*) => {
         #[derive(Subcommand)]
         enum Command {
-            $($variant($module::Args),)*
+            $($(#[$gate])* $variant($module::Args),)*
         }
 
         impl Command {
             fn run(self, console: &Console) -> Outcome {
                 match self {
-                    $(Self::$variant(args) => $module::run(args, console),)*
+                    $($(#[$gate])* Self::$variant(args) => $module::run(args, console),)*
                 }
             }
         }
@@ -63,6 +65,8 @@ commands! {
     Gallery => gallery,
     Unsolved => unsolved,
     Generate => generate,
+    #[cfg(feature = "cluster")]
+    Serve => serve,
     Report => report,
     Verify => verify,
 }

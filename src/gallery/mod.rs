@@ -4,12 +4,15 @@
 //! shard; a `nats://` address stands for several, each a file on another machine. Enrolment and
 //! the search cascade are written once, over shards, so both kinds give the same answers.
 
+#[cfg(feature = "cluster")]
+pub mod cluster;
 mod details;
 mod enroll;
 mod entry;
 mod error;
 mod filter;
 mod latent;
+mod padding;
 mod record;
 mod search;
 mod shard;
@@ -78,6 +81,15 @@ impl Gallery {
         Ok(Self::local(&text, store))
     }
 
+    #[cfg(feature = "cluster")]
+    fn connect(address: &str) -> Result<Self, Error> {
+        let address: cluster::Address = address.parse()?;
+        let remotes = cluster::Remote::connect(&address).map_err(|cause| cause.within(&address))?;
+        let shards = remotes.into_iter().map(|remote| Shard::Remote(Box::new(remote))).collect();
+        Ok(Self { location: address.to_string().into(), shards })
+    }
+
+    #[cfg(not(feature = "cluster"))]
     fn connect(_address: &str) -> Result<Self, Error> {
         Err(Error::Invalid("this build opens only gallery files: it lacks `cluster`".into()))
     }

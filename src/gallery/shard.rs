@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+#[cfg(feature = "cluster")]
+use super::cluster::{Remote, decode, encode};
 use super::record::{Change, Record};
 use super::search::Scores;
 use super::store::Store;
@@ -13,17 +15,34 @@ use crate::progress::Progress;
 
 pub(super) enum Shard {
     Local(Box<Store>),
+    #[cfg(feature = "cluster")]
+    Remote(Box<Remote>),
 }
 
-/// Gives [`Shard`] each listed method of [`Store`].
+/// Gives [`Shard`] each listed method of [`Store`], and a worker the means to answer it.
 macro_rules! questions {
     ($(fn $name:ident($($argument:ident: &$kind:ty),*) -> $answer:ty;)*) => {
         impl Shard {
             $(pub fn $name(&self, $($argument: &$kind),*) -> Result<$answer, Error> {
                 match self {
                     Self::Local(store) => store.$name($($argument),*),
+                    #[cfg(feature = "cluster")]
+                    Self::Remote(remote) => {
+                        remote.ask(stringify!($name), &($($argument,)*), &Progress::default())
+                    }
                 }
             })*
+        }
+
+        #[cfg(feature = "cluster")]
+        fn answer_listed(store: &Store, topic: &str, arguments: &[u8]) -> Result<Vec<u8>, Error> {
+            match topic {
+                $(stringify!($name) => {
+                    let ($($argument,)*): ($(<$kind as ToOwned>::Owned,)*) = decode(arguments)?;
+                    encode(&store.$name($(&$argument),*)?)
+                })*
+                _ => Err(Error::Cluster(format!("its worker knows no `{topic}`"))),
+            }
         }
     };
 }
@@ -47,6 +66,8 @@ impl Shard {
     pub fn apply(&self, changes: &[Change]) -> Result<(), Error> {
         match self {
             Self::Local(store) => store.edit(changes),
+            #[cfg(feature = "cluster")]
+            Self::Remote(remote) => remote.apply(changes),
         }
     }
 
@@ -60,6 +81,8 @@ impl Shard {
     ) -> Result<Scores, Error> {
         match self {
             Self::Local(store) => store.scan(probe, filter, keep, progress),
+            #[cfg(feature = "cluster")]
+            Self::Remote(remote) => remote.ask("scan", &(probe.to_bytes(), filter, keep), progress),
         }
     }
 
@@ -73,13 +96,38 @@ impl Shard {
     ) -> Result<Scores, Error> {
         match self {
             Self::Local(store) => store.rescore(probe, stage, ids, progress),
+            #[cfg(feature = "cluster")]
+            Self::Remote(remote) => {
+                let scores = remote.ask("rescore", &(probe.to_bytes(), stage, ids), progress);
+                progress.advance(ids.len());
+                scores
+            }
         }
     }
 
     pub fn local(&self) -> Option<&Store> {
         match self {
             Self::Local(store) => Some(store),
+            #[cfg(feature = "cluster")]
+            Self::Remote(_) => None,
         }
+    }
+}
+
+/// A worker's side of what a remote [`Shard`] asks.
+#[cfg(feature = "cluster")]
+pub(super) fn answer(store: &Store, topic: &str, arguments: &[u8]) -> Result<Vec<u8>, Error> {
+    let probe = |bytes| Probe::from_bytes(bytes).map_err(Error::damaged);
+    match topic {
+        "scan" => {
+            let (bytes, filter, keep) = decode(arguments)?;
+            encode(&store.scan(&probe(bytes)?, &filter, keep, &Progress::default())?)
+        }
+        "rescore" => {
+            let (bytes, stage, ids): (_, _, Vec<PrintId>) = decode(arguments)?;
+            encode(&store.rescore(&probe(bytes)?, stage, &ids, &Progress::default())?)
+        }
+        _ => answer_listed(store, topic, arguments),
     }
 }
 

@@ -4,6 +4,8 @@
 mod casework;
 #[cfg(feature = "gui")]
 mod driver;
+mod evaluation;
+mod gallery;
 mod stats;
 mod support;
 mod synth;

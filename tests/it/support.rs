@@ -3,6 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use rand::{RngExt, SeedableRng};
+use ridgeline::formats;
+use ridgeline::synth::{Finger, Grade, Impression};
+
 /// A temporary folder in which the real binary runs.
 pub struct Scratch(tempfile::TempDir);
 
@@ -39,6 +43,74 @@ impl Scratch {
     }
 }
 
+/// Generated prints, written as a user would have them. Finger N is the same in every test.
+impl Scratch {
+    /// Writes the image at 500 ppi, and its markup if it is a latent's.
+    pub fn write_print(&self, name: &str, impression: &Impression, with_markup: bool) -> PathBuf {
+        let path = self.write(name, "");
+        formats::write_image(&path, &impression.print.pixels, Some(500.0)).unwrap();
+        if with_markup {
+            formats::write_markup(&formats::markup_path(&path), &impression.markup).unwrap();
+        }
+        path
+    }
+
+    /// Writes `prints/f0.png`, `prints/f1.png`...
+    pub fn write_exemplars(&self, fingers: impl IntoIterator<Item = u64>) {
+        for number in fingers {
+            self.write_print(&format!("prints/f{number}.png"), &finger(number).rolled(0), false);
+        }
+    }
+
+    /// Writes `latents/lN.png`, a good latent of finger N, with its markup.
+    pub fn write_latent(&self, number: u64) -> PathBuf {
+        let latent = finger(number).latent(0, Grade::Good);
+        self.write_print(&format!("latents/l{number}.png"), &latent, true)
+    }
+
+    /// A folder whose `g.db` holds fingers 0 to `count - 1`.
+    pub fn with_gallery(count: u64) -> Self {
+        let scratch = Self::new();
+        scratch.write_exemplars(0..count);
+        scratch.run(&["enroll", "g.db", "prints"]).exits(0);
+        scratch
+    }
+
+    /// Writes `mN.xyt` for each N and returns the names. They enrol far faster than images.
+    pub fn write_minutiae(&self, numbers: impl IntoIterator<Item = u64>) -> Vec<String> {
+        let write = |number: u64| {
+            let name = format!("m{number}.xyt");
+            self.write(&name, random_minutiae(number));
+            name
+        };
+        numbers.into_iter().map(write).collect()
+    }
+
+    /// Runs `ridgeline ARGS FILES`.
+    pub fn run_on(&self, args: &[&str], files: &[String]) -> Run {
+        self.command(args).args(files).output().unwrap().into()
+    }
+}
+
+pub fn finger(number: u64) -> Finger {
+    Finger::new(7, number)
+}
+
+/// The text of an NBIS `.xyt` file.
+pub fn random_minutiae(seed: u64) -> String {
+    let mut random = rand_pcg::Pcg64::seed_from_u64(seed);
+    let mut line = |_| {
+        let [x, y, degrees] = [200, 200, 360].map(|end| random.random_range(1..end));
+        format!("{x} {y} {degrees} 80\n")
+    };
+    (0..16).map(&mut line).collect()
+}
+
+/// Whether `part` occurs anywhere in `bytes`.
+pub fn holds(bytes: &[u8], part: &[u8]) -> bool {
+    bytes.windows(part.len()).any(|window| window[0] == part[0] && window == part)
+}
+
 /// What a command printed, and how it ended.
 #[derive(Debug)]
 pub struct Run {
@@ -67,6 +139,11 @@ impl Run {
     pub fn says(self, text: &str) -> Self {
         assert!(self.stderr.to_lowercase().contains(&text.to_lowercase()), "{text:?}: {self:#?}");
         self
+    }
+
+    /// One column of [`Self::rows`].
+    pub fn column(&self, index: usize) -> Vec<String> {
+        self.rows().into_iter().map(|mut row| row.swap_remove(index)).collect()
     }
 
     /// The rows of `--csv` output, without the header.

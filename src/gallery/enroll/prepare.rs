@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 use super::{Content, FingerBox, Submission, Verdict};
+use crate::analysis::scale_warning;
 use crate::formats::{self, Item};
 use crate::gallery::entry::check_name;
 use crate::gallery::record::{Derived, Recipe, Record};
@@ -56,6 +57,9 @@ impl Gallery {
                 continue;
             }
             let print = whole.map(|whole| recipe.cut(&name, &whole));
+            if let Some(warning) = print.as_ref().and_then(scale_warning) {
+                verdicts.push((label.clone(), Verdict::Warning(warning.to_string())));
+            }
             let ppi = print.as_ref().and_then(|p| p.scale).map_or(ANALYSIS_PPI, |scale| scale.ppi);
             let sha256 = hex::encode(sha256);
             let entry = Entry { id, name, sha256, details, ppi, enrolled: Timestamp::UNIX_EPOCH };

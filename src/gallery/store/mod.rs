@@ -2,6 +2,8 @@
 
 mod index;
 mod read;
+#[cfg(feature = "cluster")]
+mod replica;
 mod score;
 mod write;
 

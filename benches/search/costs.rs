@@ -1,0 +1,97 @@
+//! What one print costs at each step, on one core, beside NBIS.
+
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+
+use ridgeline::formats;
+use ridgeline::gallery::{Gallery, Latent};
+use ridgeline::matching::{Probe, STAGES, Signature, Template};
+use ridgeline::print::Markup;
+use ridgeline::progress::Progress;
+use ridgeline::synth::Finger;
+
+use crate::clock::one_core;
+use crate::galleries::{SEED, exemplar};
+use crate::{Outcome, nbis};
+
+/// How many rolled prints are timed.
+const SAMPLE: usize = 50;
+
+/// Steps that take microseconds go over the sample this many times.
+const ROUNDS: usize = 50;
+
+pub fn probe(latent: &Path) -> Outcome<Probe> {
+    let latent = Latent::open(latent, None)?.remove(0);
+    Ok(latent.probe(&Default::default(), &Default::default(), &Progress::default())?)
+}
+
+/// Applies `step` to each of `inputs`. Returns the results, and the seconds for one.
+fn each<I: Sync, T: Send>(
+    inputs: &[I],
+    step: impl Fn(&I) -> Outcome<T> + Send,
+) -> Outcome<(Vec<T>, f64)> {
+    let (results, seconds) = one_core(move || inputs.iter().map(step).collect())?;
+    Ok((results, seconds / inputs.len() as f64))
+}
+
+/// The seconds for one call of `score`, over all pairs.
+fn per_pair<P: Sync, E: Sync>(
+    probes: &[P],
+    exemplars: &[E],
+    score: impl Fn(&P, &E) -> f32 + Sync,
+) -> Outcome<f64> {
+    let against_all = |probe: &P| Ok(exemplars.iter().map(|e| score(probe, e)).sum::<f32>());
+    Ok(black_box(each(probes, against_all)?).1 / exemplars.len() as f64)
+}
+
+/// Returns bozorth3's comparisons a second.
+pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
+    let prints: Vec<_> = (0..SAMPLE).map(|n| Finger::new(SEED, n as u64).rolled(0).print).collect();
+    let files = (0..SAMPLE).map(exemplar).collect::<Outcome<Vec<_>>>()?;
+    let unmarked = Markup::default();
+    let (theirs, mindtct) = each(&prints, |print| nbis::extract(print, &unmarked))?;
+    let (templates, extract) = each(&prints, |print| Ok(Template::extract(print, &unmarked)?))?;
+    let enroll = || Ok(Gallery::in_memory("sample")?.enroll(&files, &Progress::default())?);
+    let enrolment = one_core(enroll)?.1 / SAMPLE as f64;
+
+    let (probes, analysis) = each(latents, |path| probe(path))?;
+    let (their_probes, _) = each(latents, |path| {
+        let (print, markup) = formats::load_print(path, None)?;
+        nbis::extract(&print, &markup)
+    })?;
+    let bozorth3 = per_pair(&their_probes, &theirs, |a, b| nbis::match_score(a, b) as f32)?;
+    let signatures: Vec<_> = templates.iter().map(Template::signature).collect();
+    let scan = per_pair(&probes, &signatures.repeat(ROUNDS), Probe::scan)?;
+    let stored: Vec<_> = templates.iter().map(Template::to_bytes).collect();
+    let (_, decode) = each(&stored, |bytes| Ok(Template::from_bytes(bytes)?))?;
+
+    println!("\n| On one core | Each | Against |\n|---|---|---|");
+    let row = |step: &str, seconds: f64, against: String| match seconds < 1e-3 {
+        true => println!("| {step} | {:.1} µs | {against} |", seconds * 1e6),
+        false => println!("| {step} | {:.1} ms | {against} |", seconds * 1e3),
+    };
+    let of_mindtct = |seconds: f64| format!("{:.2} of mindtct's time", seconds / mindtct);
+    row("mindtct", mindtct, String::new());
+    row("Extracting a template", extract, of_mindtct(extract));
+    row("Enrolling: also decoding, hashing, thumbnail, storing", enrolment, of_mindtct(enrolment));
+    row("From a latent's file to its probe", analysis, String::new());
+    row("bozorth3", bozorth3, format!("{:.0} a second", bozorth3.recip()));
+    let (pace, limit) = (size_of::<Signature>() as f64 / scan / 1e9, memory_bandwidth()? / 1e9);
+    row("Scan", scan, format!("{pace:.1} GB/s of the {limit:.1} that memory gives"));
+    let kilobytes = stored.iter().map(Vec::len).sum::<usize>() / SAMPLE / 1000;
+    row("Decoding a template", decode, format!("{kilobytes} kB"));
+    for &stage in STAGES {
+        let seconds =
+            per_pair(&probes, &templates, |probe, template| probe.rescore(stage, template))?;
+        let whole = (seconds + decode) * stage.shortlist() as f64;
+        row(&format!("{stage:?}"), seconds, format!("{whole:.2} s for {}", stage.shortlist()));
+    }
+    Ok(bozorth3.recip())
+}
+
+/// Bytes a second that one core reads from far beyond its caches.
+fn memory_bandwidth() -> Outcome<f64> {
+    let words = vec![1_u64; 64 << 20];
+    let sum = || Ok(black_box(&words).iter().copied().fold(0, u64::wrapping_add));
+    Ok(size_of_val(&words[..]) as f64 / black_box(one_core(sum)?).1)
+}

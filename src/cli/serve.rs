@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+use super::options::count;
+use super::{Console, Outcome};
+use crate::gallery::Share;
+use crate::gallery::cluster::{Service, serve};
+use crate::progress::Progress;
+
+/// Offer a gallery, or one shard of it, over NATS
+///
+/// Workers that serve the same shard are its replicas, each with a file of its own. TLS is required
+/// beyond loopback. Credentials come from NATS_CREDS, NATS_USER and NATS_PASSWORD, or NATS_TOKEN;
+/// certificates from NATS_CA, NATS_CERT and NATS_KEY.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The gallery file, created if it is missing
+    #[arg(value_name = "GALLERY")]
+    file: PathBuf,
+    /// nats://HOST:PORT[,HOST:PORT].../NAME
+    address: String,
+    /// Which shard of how many
+    #[arg(long, value_name = "K/N", default_value_t = Share::WHOLE)]
+    shard: Share,
+    /// On how many servers a new shard's log is kept [default: 3 if ADDRESS names 3 or more, else 1]
+    #[arg(long, value_name = "N", value_parser = count(5))]
+    copies: Option<usize>,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    let Args { file, address, shard: share, copies } = args;
+    // Clap would repeat a mistyped address in its message, password and all.
+    let service = Service { file, address: address.parse().map_err(super::usage)?, share, copies };
+    Ok(serve(&service, &Progress::default(), |summary| {
+        console.note(format_args!("{summary}: serving shard {share} of {}", service.address));
+    })?)
+}

@@ -1,0 +1,37 @@
+//! The gallery and the commands around it, mostly through the real binary.
+
+mod bad_input;
+#[cfg(feature = "cluster")]
+mod cluster;
+mod commands;
+mod durability;
+mod index;
+mod ranking;
+mod upkeep;
+
+use ridgeline::gallery::{Gallery, Latent};
+use ridgeline::matching::Probe;
+use ridgeline::progress::Progress;
+
+use crate::support::*;
+
+/// The names in `gallery`, in order.
+fn names(scratch: &Scratch, gallery: &str) -> Vec<String> {
+    scratch.run(&["gallery", "list", gallery, "--csv"]).exits(0).column(0)
+}
+
+fn probe(scratch: &Scratch, file: &str) -> Probe {
+    let latent = Latent::open(&scratch.path(file), None).unwrap().remove(0);
+    latent.probe(&Default::default(), &Default::default(), &Progress::default()).unwrap()
+}
+
+/// A folder whose `g.db` holds the minutiae `m0` to `m{count - 1}`.
+fn with_minutiae(count: u64) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.run_on(&["enroll", "g.db"], &scratch.write_minutiae(0..count)).exits(0);
+    scratch
+}
+
+fn sql(scratch: &Scratch, statements: &str) {
+    rusqlite::Connection::open(scratch.path("g.db")).unwrap().execute_batch(statements).unwrap();
+}

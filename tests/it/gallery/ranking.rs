@@ -1,0 +1,83 @@
+//! The cascade's lists.
+
+use std::sync::Mutex;
+
+use ridgeline::gallery::{Crowd, Error, Search, Submission};
+use ridgeline::matching::STAGES;
+
+use super::*;
+
+fn in_memory(count: u64) -> Gallery {
+    let submit = |n| Submission::bytes(format!("m{n}"), random_minutiae(n).into_bytes());
+    let gallery = Gallery::in_memory("test").unwrap();
+    let done = gallery.enroll(&(0..count).map(submit).collect::<Vec<_>>(), &Progress::default());
+    assert_eq!(done.unwrap().enrolled.len() as u64, count);
+    gallery
+}
+
+#[test]
+fn a_list_can_be_longer_than_the_last_shortlist() {
+    let top = STAGES.last().unwrap().shortlist() + 10;
+    let scratch = with_minutiae(top as u64 + 5);
+    let run = scratch.run(&["search", "g.db", "m7.xyt", "--csv", "--top", &top.to_string()]);
+    assert_eq!(run.rows().len(), top);
+    assert_eq!(run.rows()[0][2], "m7");
+    let all = scratch.run(&["search", "g.db", "m7.xyt", "--csv", "--top", "4000000000"]);
+    assert_eq!(all.rows().len(), top + 5);
+}
+
+#[test]
+fn tied_scores_are_ordered_by_content_hash() {
+    let scratch = Scratch::new();
+    let files: Vec<String> = (0..5).map(|blank| format!("twin{blank}.xyt")).collect();
+    for (blank, file) in files.iter().enumerate() {
+        scratch.write(file, random_minutiae(1) + &"\n".repeat(blank));
+    }
+    let mut enrolled = scratch.run_on(&["enroll", "g.db", "--csv"], &files).exits(0).rows();
+    enrolled.sort_by_key(|row| row[5].clone());
+    let list = scratch.run(&["search", "g.db", "twin0.xyt", "--csv"]).exits(0);
+    assert!(list.column(3).iter().all(|score| *score == list.column(3)[0]));
+    assert!(list.column(2).iter().eq(enrolled.iter().map(|row| &row[0])));
+}
+
+#[test]
+fn provisional_lists_hold_final_scores() {
+    let (scratch, gallery) = (Scratch::new(), in_memory(60));
+    let probe = probe(&scratch, &scratch.write_minutiae([3])[0]);
+    let (search, progress) = (Search { top: 60, ..Search::default() }, Progress::default());
+    let updates = Mutex::new(Vec::new());
+    let keep = |list: &[_]| updates.lock().unwrap().push(list.to_vec());
+    let live = gallery.search_live(&probe, &search, &progress, keep).unwrap();
+    assert_eq!(live, gallery.search(&probe, &search, &progress).unwrap());
+    let updates = updates.into_inner().unwrap();
+    assert!(updates[0].len() < 60 && updates[0][0].entry.name == "m3");
+    for early in updates.iter().flatten() {
+        assert!(live.candidates.iter().any(|c| c.entry == early.entry && c.score == early.score));
+    }
+
+    progress.cancel();
+    assert!(matches!(gallery.search(&probe, &search, &progress), Err(Error::Cancelled(_))));
+}
+
+#[test]
+fn a_crowd_fills_the_shortlists() {
+    let (scratch, gallery) = (Scratch::new(), in_memory(30));
+    let probe = probe(&scratch, &scratch.write_minutiae([3])[0]);
+    let listed = |mate: &str| {
+        let crowd = Crowd { copies: 1 << 20, mate: Some(gallery.find(mate).unwrap().unwrap().id) };
+        let list = gallery.search_crowded(&probe, &Search::default(), crowd, &Progress::default());
+        list.unwrap().candidates.iter().any(|candidate| candidate.entry.name == mate)
+    };
+    assert!(listed("m3"), "the best print has no crowd ahead of it");
+    assert!(!listed("m4"));
+}
+
+#[test]
+fn only_a_practice_gallery_is_padded_with_copies() {
+    let (gallery, progress) = (in_memory(2), Progress::default());
+    let sources = ["m0", "m1"].map(|name| gallery.find(name).unwrap().unwrap().id);
+    assert!(gallery.pad_with_copies(&sources, 9, &progress).is_err());
+    gallery.set_practice(true).unwrap();
+    gallery.pad_with_copies(&sources, 9, &progress).unwrap();
+    assert_eq!(gallery.summary().unwrap().to_string(), "PRACTICE gallery test, 9 prints");
+}
