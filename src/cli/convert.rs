@@ -5,8 +5,14 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::{Console, Outcome, usage};
+use crate::analysis::{Analyser, Params};
 use crate::formats::ansi_nist::{Envelope, Transaction};
 use crate::formats::{self, ImageFormat, Item, Output, Target};
+use crate::print::{ANALYSIS_PPI, Markup, Minutia};
+use crate::progress::Progress;
+
+/// The most that every template format holds.
+const MOST_MINUTIAE: usize = 255;
 
 /// Convert between images, ANSI/NIST transactions, minutiae templates and markup
 #[derive(clap::Args)]
@@ -156,6 +162,9 @@ impl Conversion<'_> {
             item.finger = args.finger.or(item.finger);
             item.subject = args.subject.clone().or(item.subject.take());
             item.latent |= args.latent;
+            if self.target.needs_minutiae() && item.markup.minutiae.is_empty() {
+                find_minutiae(item, item.latent || self.target == Target::FeatureSearch)?;
+            }
             if item.ppi().is_none() {
                 item.warnings.push(formats::Error::ScaleUnknown.to_string());
             }
@@ -180,6 +189,17 @@ impl Conversion<'_> {
     /// Refuses all of `outputs` if one would replace an input, an earlier output or somebody's
     /// markup. Markup that is already in place is left as it is.
     fn checked(&self, outputs: Vec<Output>) -> Outcome<Vec<Output>> {
+        let written = |path: &Path| outputs.iter().any(|output| output.path == path);
+        let images =
+            outputs.iter().filter(|output| ImageFormat::of_extension(&output.path).is_some());
+        for beside in images.map(|image| formats::markup_path(&image.path)) {
+            if beside.exists()
+                && !written(&beside)
+                && formats::read_markup(&beside)? != Markup::default()
+            {
+                return Err(other_markup(&beside));
+            }
+        }
         let mut wanted = Vec::new();
         for output in outputs {
             let shown = output.path.display();
@@ -188,7 +208,7 @@ impl Conversion<'_> {
                 self.target != Target::Markup && Target::of(&output.path) == Some(Target::Markup);
             if incidental && existing.is_some() {
                 if formats::read_markup(&output.path)? != formats::decode_markup(&output.bytes)? {
-                    return Err(format!("{shown} holds other markup: move it away first").into());
+                    return Err(other_markup(&output.path));
                 }
             } else if existing.is_some_and(|path| self.kept.contains(&path)) {
                 return Err(
@@ -200,4 +220,28 @@ impl Conversion<'_> {
         }
         Ok(wanted)
     }
+}
+
+fn other_markup(path: &Path) -> Box<dyn std::error::Error + Send + Sync> {
+    format!("{} holds other markup: move it away first", path.display()).into()
+}
+
+/// Gives an unmarked image its confident automatic minutiae, labelled as automatic.
+fn find_minutiae(item: &mut Item, latent: bool) -> Outcome {
+    let Some(print) = item.print.clone() else { return Ok(()) };
+    let growth = item.ppi().ok_or(formats::Error::ScaleUnknown)? / ANALYSIS_PPI;
+    let mut analyser = Analyser::new(print);
+    let found = if latent || !item.markup.roi.is_empty() {
+        let analysis = analyser.analyse(&item.markup, &Params::default(), &Progress::default())?;
+        analysis.hypotheses.into_iter().next().map(|best| best.ridges.minutiae).unwrap_or_default()
+    } else {
+        analyser.exemplar_ridges(&item.markup)?.minutiae
+    };
+    let confident = found.into_iter().filter(|minutia| minutia.confidence >= Minutia::CONFIDENT);
+    let placed = confident.map(|minutia| Minutia { at: minutia.at * growth, ..minutia });
+    item.markup.minutiae = placed.take(MOST_MINUTIAE).collect();
+    item.efs.automatic = true;
+    let count = item.markup.minutiae.len();
+    item.warnings.push(format!("no minutiae were marked; {count} were found automatically"));
+    Ok(())
 }

@@ -39,7 +39,7 @@ impl Density {
     /// The scale stated by a format made for fingerprints, if it is believable.
     pub fn ppi(self) -> Result<Option<f32>, Error> {
         let [across, down] = [self.across, self.down].map(|count| self.intended_ppi(count));
-        if !Scale::BELIEVABLE_PPI.contains(&across) || !down.is_normal() {
+        if !Scale::BELIEVABLE_PPI.contains(&across.max(down)) || !(across * down).is_normal() {
             Ok(None)
         } else if (across - down).abs() > SQUARE_TOLERANCE * across {
             Err(Error::NotSquare { across, down })

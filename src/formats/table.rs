@@ -19,7 +19,7 @@ const HEADER_SEARCH: usize = 50;
 pub struct Table {
     /// The file's path, for errors.
     source: Option<String>,
-    delimiter: u8,
+    decimal_commas: bool,
     columns: Vec<String>,
     lines: Vec<Line>,
 }
@@ -63,7 +63,9 @@ impl Table {
             let place = format!("line {}", last.number);
             return Err(Error::invalid("a quotation mark is never closed").within(place));
         }
-        Ok(Self { source: None, delimiter, columns, lines })
+        let mut cells = lines.iter().flat_map(|line| &line.cells);
+        let decimal_commas = cells.any(|cell| has_decimal_comma(cell, delimiter));
+        Ok(Self { source: None, decimal_commas, columns, lines })
     }
 
     /// The header, as written.
@@ -102,16 +104,20 @@ impl<'a> Row<'a> {
     /// The cell in `column` as a finite number, with a decimal point or a decimal comma.
     pub fn number<T: FromStr>(self, column: &str) -> Result<T, Error> {
         let cell = self.get(column);
-        let thousands =
-            cell.trim_start_matches('-').split_once(',').is_some_and(|(whole, rest)| {
+        // `1,234` is a decimal only in a table of decimal commas, and `1.234` only outside one.
+        let grouping = if self.table.decimal_commas { '.' } else { ',' };
+        let grouped =
+            cell.trim_start_matches('-').split_once(grouping).is_some_and(|(whole, rest)| {
                 (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3
             });
-        if thousands && self.table.delimiter != b';' {
-            return Err(self.error(format!("`{cell}` in `{column}` is ambiguous: drop the comma")));
+        if grouped {
+            let fix = "write it without a thousands separator, or with another decimal";
+            return Err(self.error(format!("`{cell}` in `{column}` is ambiguous: {fix}")));
         }
         let value = cell.replace(',', ".").replace('\u{2212}', "-").parse::<f64>().ok();
         // Going through f64 lets `3.0` be read as a whole number.
-        let number = value.filter(|v| v.is_finite()).and_then(|v| v.to_string().parse().ok());
+        let number =
+            value.filter(|&v| (v as f32).is_finite()).and_then(|v| v.to_string().parse().ok());
         number.ok_or_else(|| self.error(format!("`{cell}` in `{column}` is not a usable number")))
     }
 
@@ -120,6 +126,12 @@ impl<'a> Row<'a> {
         let error = Error::invalid(message).within(format_args!("line {}", self.line()));
         self.table.source.iter().fold(error, Error::within)
     }
+}
+
+/// Three digits after a comma could be thousands, except where semicolons separate the cells.
+fn has_decimal_comma(cell: &str, delimiter: u8) -> bool {
+    cell.split_once(',').is_some_and(|(_, fraction)| delimiter == b';' || fraction.len() != 3)
+        && cell.replace(',', ".").parse::<f64>().is_ok()
 }
 
 fn position(columns: &[String], name: &str) -> Option<usize> {
@@ -188,9 +200,14 @@ pub struct CsvWriter<W: Write>(csv::Writer<W>);
 
 impl<W: Write> CsvWriter<W> {
     pub fn new(out: W, header: impl IntoIterator<Item = impl Display>) -> io::Result<Self> {
-        let mut writer = Self(csv::Writer::from_writer(out));
+        let mut writer = Self::headless(out);
         writer.row(header)?;
         Ok(writer)
+    }
+
+    /// For rows whose header has been written already.
+    pub fn headless(out: W) -> Self {
+        Self(csv::Writer::from_writer(out))
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) -> io::Result<()> {

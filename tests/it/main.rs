@@ -6,6 +6,7 @@ mod casework;
 mod driver;
 mod evaluation;
 mod gallery;
+mod formats;
 mod stats;
 mod support;
 mod synth;
