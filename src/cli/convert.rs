@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     image: Option<PathBuf>,
     /// The ANSI/NIST position to record: 1 to 5 right thumb to little finger, 6 to 10 left
-    #[arg(long, value_name = "CODE", conflicts_with = "latent")]
+    #[arg(long, value_name = "CODE", value_parser = clap::value_parser!(u8).range(..=86))]
     finger: Option<u8>,
     /// Record the print as a latent
     #[arg(long)]

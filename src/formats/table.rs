@@ -153,10 +153,15 @@ fn find_header(text: &str, required: &[&str]) -> Result<(u8, Line), Error> {
         };
         Some((delimiter, header?))
     });
-    // Decimal commas can make a row of numbers look wider than its header.
-    let words =
-        |line: &Line| line.cells.iter().filter(|c| c.starts_with(char::is_alphabetic)).count();
-    let best = candidates.min_by_key(|(_, header)| std::cmp::Reverse(words(header)));
+    // Decimal commas and titles with commas split too, but the right delimiter also leaves words in
+    // the header and splits the rows below it.
+    let fit = |(delimiter, header): &(u8, Line)| {
+        let words = header.cells.iter().filter(|cell| cell.starts_with(char::is_alphabetic));
+        let top = lines(text, *delimiter).take(HEADER_SEARCH);
+        let split = top.filter(|line| line.number > header.number && line.cells.len() > 1);
+        words.count() * (1 + split.count())
+    };
+    let best = candidates.min_by_key(|candidate| std::cmp::Reverse(fit(candidate)));
     best.ok_or_else(|| match required {
         [] => Error::invalid("the table is empty"),
         _ => Error::invalid(format!("no header row with the columns {}", required.join(", "))),

@@ -3,10 +3,13 @@
 //! Places along a line are counted in half samples, so that filters of odd and even length
 //! follow the same formulas.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+
 use super::damaged;
 use crate::formats::Error;
 use crate::formats::bytes::Reader;
-use crate::signal::simd::{LANES, vectorised};
+use crate::signal::simd::LANES;
 
 const LONGEST_FILTER: usize = 32;
 
@@ -90,6 +93,9 @@ impl FilterBank {
     /// The stored sample and the sign that stand for `index`, which may lie beyond either end.
     /// `None` where the extension is zero.
     fn mirrored(&self, axis: Axis, half: usize, index: isize) -> Option<(usize, f32)> {
+        if (0..axis.half(half).length as isize).contains(&index) {
+            return Some((index as usize, 1.0));
+        }
         let (high, overhang) = (axis.is_high(half), isize::from(self.is_even()));
         let span = 2 * (axis.length as isize - 1 + overhang);
         let phase = (4 * index + self.first_place(high) + overhang).rem_euclid((2 * span).max(1));
@@ -102,77 +108,103 @@ impl FilterBank {
     /// Gives `emit` each row of the band whose four `quarters` are given. An empty one is zero.
     pub fn merge(&self, quarters: &[Vec<f32>; 4], axes: [Axis; 2], mut emit: impl FnMut(&[f32])) {
         let [across, down] = axes;
-        let widths = [0, 1].map(|half| across.half(half).length);
-        // One buffer holds both half rows with their margins; whole vectors may overrun each.
-        let pairs = across.length.div_ceil(2).next_multiple_of(LANES);
-        let stride = pairs + 2 * MARGIN;
-        let place = |half: usize, index: isize| (half * stride + MARGIN).wrapping_add_signed(index);
-        let mut margins = Vec::new();
-        for (half, width) in widths.into_iter().enumerate() {
-            for index in (1..=MARGIN as isize).flat_map(|step| [-step, width as isize - 1 + step]) {
-                let (from, sign) = self.mirrored(across, half, index).unwrap_or((0, 0.0));
-                margins.push((place(half, index), place(half, from as isize), sign));
-            }
-        }
-        let phases = [0, 1].map(|phase| -> Vec<(usize, f32)> {
-            let of = |half| self.terms(across, half, phase).map(move |(i, w)| (place(half, i), w));
-            of(0).chain(of(1)).collect()
-        });
-        let mut halves = vec![0.0; 2 * stride];
-        let mut row = vec![0.0; 2 * pairs];
+        let mut row = Row::new(self, across);
         let mut sources = [Vec::new(), Vec::new()];
         for y in 0..down.length {
             sources.iter_mut().for_each(Vec::clear);
             for level in 0..2 {
                 for (index, weight) in self.terms(down, level, y) {
                     let Some((stored, sign)) = self.mirrored(down, level, index) else { continue };
-                    for (half, width) in widths.into_iter().enumerate() {
-                        let source = quarters[2 * level + half].get(stored * width..);
-                        let source = source.filter(|source| !source.is_empty());
-                        sources[half].extend(source.map(|source| (source, sign * weight)));
+                    for (half, sources) in sources.iter_mut().enumerate() {
+                        let quarter = &quarters[2 * level + half];
+                        if !quarter.is_empty() {
+                            sources.push((&quarter[stored * row.widths[half]..], sign * weight));
+                        }
                     }
                 }
             }
-            vectorised!({
-                for (half, width) in widths.into_iter().enumerate() {
-                    for start in (0..width).step_by(LANES) {
-                        let terms =
-                            sources[half].iter().map(|&(row, weight)| (&row[start..], weight));
-                        halves[place(half, 0) + start..][..LANES]
-                            .copy_from_slice(&weighted_sum(terms));
-                    }
-                }
-                for &(to, from, sign) in &margins {
-                    halves[to] = sign * halves[from];
-                }
-                for (start, out) in (0..).step_by(LANES).zip(row.chunks_exact_mut(2 * LANES)) {
-                    let term = |&(at, weight): &(usize, f32)| (&halves[at + start..], weight);
-                    let even = weighted_sum(phases[0].iter().map(term));
-                    let odd = weighted_sum(phases[1].iter().map(term));
-                    for lane in 0..LANES {
-                        (out[2 * lane], out[2 * lane + 1]) = (even[lane], odd[lane]);
-                    }
-                }
-            });
-            emit(&row[..across.length]);
+            dispatch!(Level::new(), simd => row.fill(simd, &sources));
+            emit(&row.samples[..across.length]);
         }
     }
 }
 
-/// The weighted sum of the first vector of each slice. A short slice counts as padded with zeros.
-#[inline(always)]
-fn weighted_sum<'a>(terms: impl Iterator<Item = (&'a [f32], f32)>) -> [f32; LANES] {
-    let mut sum = [0.0; LANES];
-    for (values, weight) in terms {
-        let values = values.first_chunk().copied().unwrap_or_else(|| padded(values));
-        for lane in 0..LANES {
-            sum[lane] += weight * values[lane];
+/// The work space for one row of output, and its filtering across, which is alike for every row.
+struct Row {
+    widths: [usize; 2],
+    /// Both half rows with their margins. Whole vectors may overrun each.
+    halves: Vec<f32>,
+    starts: [usize; 2],
+    /// Each margin sample's place in `halves`, the place that it mirrors, and its sign.
+    margins: Vec<(usize, usize, f32)>,
+    /// The places and weights that make the first and the second sample.
+    phases: [Vec<(usize, f32)>; 2],
+    samples: Vec<f32>,
+}
+
+impl Row {
+    fn new(bank: &FilterBank, axis: Axis) -> Self {
+        let widths = [0, 1].map(|half| axis.half(half).length);
+        let pairs = axis.length.div_ceil(2).next_multiple_of(LANES);
+        let starts = [MARGIN, pairs + 3 * MARGIN];
+        let place = |half: usize, index: isize| starts[half].wrapping_add_signed(index);
+        let mut margins = Vec::new();
+        for (half, width) in widths.into_iter().enumerate() {
+            for index in (1..=MARGIN as isize).flat_map(|step| [-step, width as isize - 1 + step]) {
+                let (from, sign) = bank.mirrored(axis, half, index).unwrap_or((0, 0.0));
+                margins.push((place(half, index), place(half, from as isize), sign));
+            }
+        }
+        let phases = [0, 1].map(|phase| {
+            let of = |half| bank.terms(axis, half, phase).map(move |(i, w)| (place(half, i), w));
+            of(0).chain(of(1)).collect()
+        });
+        let (halves, samples) = (vec![0.0; 2 * pairs + 4 * MARGIN], vec![0.0; 2 * pairs]);
+        Self { widths, halves, starts, margins, phases, samples }
+    }
+
+    /// Filters down, as the weighted sum of each half's `sources`, and then across.
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, sources: &[Vec<(&[f32], f32)>; 2]) {
+        let zero = f32x16::splat(simd, 0.0);
+        for (half, sources) in sources.iter().enumerate() {
+            for start in (0..self.widths[half]).step_by(LANES) {
+                let mut sum = zero;
+                for &(source, weight) in sources {
+                    sum += load(simd, &source[start..]) * weight;
+                }
+                sum.store_slice(&mut self.halves[self.starts[half] + start..][..LANES]);
+            }
+        }
+        for &(to, from, sign) in &self.margins {
+            self.halves[to] = sign * self.halves[from];
+        }
+        for (step, out) in self.samples.chunks_exact_mut(2 * LANES).enumerate() {
+            let mut sums = [zero; 2];
+            for (sum, terms) in sums.iter_mut().zip(&self.phases) {
+                for &(at, weight) in terms {
+                    *sum += load(simd, &self.halves[at + step * LANES..]) * weight;
+                }
+            }
+            let (first, second) = sums[0].interleave(sums[1]);
+            first.store_slice(&mut out[..LANES]);
+            second.store_slice(&mut out[LANES..]);
         }
     }
-    sum
+}
+
+/// The first vector of `values`, which are padded with zeros if too few.
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &[f32]) -> f32x16<S> {
+    match values.first_chunk() {
+        Some(whole) => f32x16::load_array_ref(simd, whole),
+        None => f32x16::load_array(simd, padded(values)),
+    }
 }
 
 #[cold]
 fn padded(values: &[f32]) -> [f32; LANES] {
-    std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0))
+    let mut padded = [0.0; LANES];
+    padded[..values.len()].copy_from_slice(values);
+    padded
 }

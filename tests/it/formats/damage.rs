@@ -9,7 +9,7 @@ use ridgeline::formats::{self, ImageFormat::*, Table, TemplateFormat::*, encode_
 use super::*;
 
 fn images() -> Vec<Vec<u8>> {
-    let written = [Png, Jpeg, Tiff, Bmp, Wsq].map(|f| encoded(f, &stripes(70, 66), Some(500.0)));
+    let written = [Png, Jpeg, Tiff, Bmp, Wsq].map(|f| encoded(f, &stripes(99, 90), Some(500.0)));
     [&written[..], &[images::RAMP_JP2.to_vec()]].concat()
 }
 

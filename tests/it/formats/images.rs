@@ -109,7 +109,7 @@ fn exif_turns_the_image_and_may_state_its_scale() {
 fn placeholders_mean_unknown_and_yield_to_the_given_scale() {
     for format in [Png, Tiff, Bmp, Jpeg, Wsq] {
         for placeholder in [1.0, 72.0, 96.0, 300.0, 350.0] {
-            let file = encoded(format, &stripes(64, 64), Some(placeholder));
+            let file = encoded(format, &stripes(96, 96), Some(placeholder));
             assert_eq!(ppi(&file), None, "{format:?} {placeholder}");
             let given = formats::decode_print("file", &file, Some(600.0)).unwrap().scale.unwrap();
             assert_eq!((given.ppi, given.source), (600.0, ScaleSource::Given));
@@ -173,7 +173,7 @@ fn a_declared_size_over_the_limit_is_refused_from_the_header() {
         file[at..][..size.len()].copy_from_slice(size);
         file
     };
-    let small = |format| encoded(format, &stripes(64, 64), None);
+    let small = |format| encoded(format, &stripes(96, 96), None);
     let huge_tile = [0, 0, 0x75, 0x30, 0, 0, 0x75, 0x30, 0, 0, 0, 0, 0, 0, 0, 0].repeat(2);
     let files = [
         patched(small(Bmp), b"BM", 18, &[0x30, 0x75, 0, 0, 0x30, 0x75, 0, 0]),

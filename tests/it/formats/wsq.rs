@@ -54,6 +54,6 @@ fn a_huffman_table_may_use_the_all_ones_code() {
 
 #[test]
 fn a_scale_of_minus_one_is_unknown() {
-    let file = replaced(&encoded(Wsq, &stripes(64, 64), Some(500.0)), b"PPI 500", b"PPI  -1");
+    let file = replaced(&encoded(Wsq, &stripes(96, 96), Some(500.0)), b"PPI 500", b"PPI  -1");
     assert_eq!(formats::decode_print("file", &file, None).unwrap().scale, None);
 }

@@ -41,7 +41,7 @@ impl Frame {
 
     pub fn units(self, pixel: Point) -> [u32; 2] {
         let Point { x, y } = pixel * self.pixels_per_unit.recip() - self.offset;
-        [x.round() as u32, y.round() as u32]
+        [x.min(self.size.x).round() as u32, y.min(self.size.y).round() as u32]
     }
 
     pub fn bounds(self) -> Bounds {
@@ -65,7 +65,10 @@ impl Frame {
 
     /// The part of `outline` inside the frame, as one item. `None` if no area is left.
     pub fn polygon_text(self, outline: &Polygon) -> Option<String> {
-        let whole = clipped(outline, self.bounds());
+        // The frame was rounded, which must not cut the corners off the outline that it bounds.
+        let (Bounds { min, max }, slack) =
+            (self.bounds(), Point::new(0.6, 0.6) * self.pixels_per_unit);
+        let whole = clipped(outline, Bounds { min: min - slack, max: max + slack });
         let (mut outline, mut tolerance) = (whole.clone(), 0.25);
         while outline.0.len() > MAX_VERTICES {
             outline = whole.simplified(tolerance);
