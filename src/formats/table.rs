@@ -52,7 +52,8 @@ impl Table {
         }
         let below = lines(&text, delimiter).skip_while(|line| line.number <= header.number);
         // Tables that were joined end to end repeat their header.
-        let lines: Vec<Line> = below.filter(|line| line.cells != columns).collect();
+        let mut lines: Vec<Line> = below.filter(|line| line.cells != columns).collect();
+        lines.pop_if(|last| is_total(last, &columns));
         for Line { number, cells } in &lines {
             if cells.len() > columns.len() {
                 let counts = format!("{} cells under {} columns", cells.len(), columns.len());
@@ -180,6 +181,13 @@ fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
         Some(Line { number: start.line() as usize + blank, cells })
     })
+}
+
+/// A spreadsheet's closing row: the word, and sums under only some of the columns.
+fn is_total(line: &Line, columns: &[String]) -> bool {
+    let filled = line.cells.iter().filter(|cell| !cell.is_empty()).count();
+    let word = line.cells[0].trim_end_matches(':').to_lowercase();
+    filled < columns.len() && matches!(word.as_str(), "total" | "totals" | "grand total" | "sum")
 }
 
 /// Whether an open quotation has swallowed the rest of the file into the last cell.
