@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::{Console, Outcome, usage};
-use crate::analysis::{Analyser, Params};
+use crate::analysis::{Analyser, Params, exemplar_ridges};
 use crate::formats::ansi_nist::{Envelope, Transaction};
 use crate::formats::{self, ImageFormat, Item, Output, Target};
 use crate::print::{ANALYSIS_PPI, Markup, Minutia};
@@ -230,12 +230,12 @@ fn other_markup(path: &Path) -> Box<dyn std::error::Error + Send + Sync> {
 fn find_minutiae(item: &mut Item, latent: bool) -> Outcome {
     let Some(print) = item.print.clone() else { return Ok(()) };
     let growth = item.ppi().ok_or(formats::Error::ScaleUnknown)? / ANALYSIS_PPI;
-    let mut analyser = Analyser::new(print);
     let found = if latent || !item.markup.roi.is_empty() {
+        let mut analyser = Analyser::new(print);
         let analysis = analyser.analyse(&item.markup, &Params::default(), &Progress::default())?;
         analysis.hypotheses.into_iter().next().map(|best| best.ridges.minutiae).unwrap_or_default()
     } else {
-        analyser.exemplar_ridges(&item.markup)?.minutiae
+        exemplar_ridges(&print, &item.markup)?.minutiae
     };
     let confident = found.into_iter().filter(|minutia| minutia.confidence >= Minutia::CONFIDENT);
     let placed = confident.map(|minutia| Minutia { at: minutia.at * growth, ..minutia });
