@@ -20,9 +20,32 @@ struct Last {
     window: Window,
     markup: Markup,
     params: Params,
+    marks: Vec<Mark>,
+}
+
+/// One region and its flow hypotheses. There are several only if no ROI was drawn.
+struct Mark {
     region: Mask,
     elements: Vec<Element>,
     readings: Vec<Reading>,
+}
+
+impl Mark {
+    fn seen<'a>(&'a self, evidence: &'a Evidence, params: &'a Params) -> Observations<'a> {
+        Observations { evidence, region: &self.region, elements: &self.elements, params }
+    }
+}
+
+/// The `(mark, reading)` of each hypothesis: every mark's best, then every mark's second, and so on.
+fn ranking(marks: &[Mark], count: usize) -> Vec<(usize, usize)> {
+    let each = marks
+        .iter()
+        .enumerate()
+        .flat_map(|(number, mark)| (0..mark.readings.len()).map(move |reading| (number, reading)));
+    let mut ranked: Vec<(usize, usize)> = each.collect();
+    ranked.sort_by_key(|&(mark, reading)| (reading, mark));
+    ranked.truncate(count.max(1));
+    ranked
 }
 
 impl Analyser {
@@ -70,8 +93,9 @@ impl Analyser {
             && last.markup == unmoved(last)
             && (last.markup.cores.len(), last.markup.deltas.len())
                 == (marked.cores.len(), marked.deltas.len())
-            && let Some(earlier) = last.readings.get(hypothesis)
+            && let Some(&(mark, reading)) = ranking(&last.marks, params.hypotheses).get(hypothesis)
         {
+            let earlier = &last.marks[mark].readings[reading];
             // A hypothesis lists the marked points first, then those that it added.
             let moved = |now: &[_], before: &[_]| {
                 now.iter().chain(before.iter().skip(now.len())).copied().collect()
@@ -80,9 +104,8 @@ impl Analyser {
                 cores: moved(&marked.cores, &earlier.singular.cores),
                 deltas: moved(&marked.deltas, &earlier.singular.deltas),
             };
-            let seen =
-                Observations { evidence, region: &last.region, elements: &last.elements, params };
-            return Ok(draw_ridges(&seen, seen.bent(earlier, &singular), &marked));
+            let bent = last.marks[mark].seen(evidence, params).bent(earlier, &singular);
+            return Ok(draw_ridges(evidence, params, &last.marks, mark, bent, &marked));
         }
         let mut hypotheses = self.analyse(markup, params, &Progress::default())?.hypotheses;
         hypotheses.truncate(hypothesis.saturating_add(1));
@@ -94,7 +117,7 @@ impl Analyser {
         markup: &Markup,
         params: &Params,
         progress: &Progress,
-        read_flow: impl FnOnce(&Observations, &SingularPoints) -> Result<Vec<Reading>, Cancelled>,
+        read_flow: impl Fn(&Observations, &SingularPoints) -> Result<Vec<Reading>, Cancelled>,
     ) -> Result<Analysis, Error> {
         let (scale, markup, window) = frame(&self.print, markup, params.auto)?;
         self.evidence.take_if(|evidence| evidence.window != window);
@@ -103,41 +126,45 @@ impl Analyser {
             evidence.learn(progress)?;
         }
         let evidence = &*evidence;
-        let found = evidence
-            .learned
-            .as_ref()
-            .filter(|_| markup.roi.is_empty())
-            .map(|learned| region::main_mark(&learned.maps));
-        let region = region::select(window.bounds, found.as_ref(), &markup)?;
-        let elements = flow_fields::elements(evidence, &region, &markup, params);
-        if elements.is_empty() {
-            return Err(Error::TooLittle);
+        let marked = SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() };
+        let mut marks = Vec::new();
+        for region in region::regions(evidence, &markup) {
+            let elements = flow_fields::elements(evidence, &region, &markup, params);
+            let mut mark = Mark { region, elements, readings: Vec::new() };
+            if !mark.elements.is_empty() {
+                mark.readings = read_flow(&mark.seen(evidence, params), &marked)?;
+                marks.push(mark);
+            }
         }
-        let seen = Observations { evidence, region: &region, elements: &elements, params };
-        let readings = read_flow(
-            &seen,
-            &SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() },
-        )?;
-        let hypotheses: Vec<Hypothesis> = readings
-            .par_iter()
-            .map(|reading| progress.check().map(|()| draw_ridges(&seen, reading.clone(), &markup)))
-            .collect::<Result<_, _>>()?;
-        let best = hypotheses.first().ok_or(Error::TooLittle)?;
+        let hypotheses: Vec<Hypothesis> = ranking(&marks, params.hypotheses)
+            .into_par_iter()
+            .map(|(mark, reading)| {
+                progress.check()?;
+                Ok(draw_ridges(
+                    evidence,
+                    params,
+                    &marks,
+                    mark,
+                    marks[mark].readings[reading].clone(),
+                    &markup,
+                ))
+            })
+            .collect::<Result<_, Cancelled>>()?;
+        let (best, main) = hypotheses.first().zip(marks.first()).ok_or(Error::TooLittle)?;
         let analysis = Analysis {
             zoom: scale.zoom(),
             method: params.method,
-            groups: group_elements(&elements, &best.singular, &params.ransac.groups),
-            clarity: quality::clarity_map(&best.ridges, &region),
+            region: region::union(&marks.iter().map(|mark| &mark.region).collect::<Vec<_>>()),
+            elements: marks.iter().flat_map(|mark| mark.elements.iter().copied()).collect(),
+            groups: group_elements(&main.elements, &best.singular, &params.ransac.groups),
+            clarity: quality::clarity_map(&best.ridges, &main.region),
             quality: quality::overall(&best.ridges),
-            warnings: scale_check::contradiction(&evidence.grey, &region, scale)
+            warnings: scale_check::contradiction(&evidence.grey, &main.region, scale)
                 .into_iter()
                 .collect(),
-            region: region.clone(),
-            elements: elements.clone(),
             hypotheses,
         };
-        self.last =
-            Some(Last { window, markup, params: params.clone(), region, elements, readings });
+        self.last = Some(Last { window, markup, params: params.clone(), marks });
         Ok(analysis)
     }
 }
@@ -154,10 +181,20 @@ pub(super) fn frame(
     Ok((scale, markup, window))
 }
 
-fn draw_ridges(seen: &Observations, reading: Reading, markup: &Markup) -> Hypothesis {
-    let Reading { mut flow, singular, consensus, support } = reading;
+fn draw_ridges(
+    evidence: &Evidence,
+    params: &Params,
+    marks: &[Mark],
+    mark: usize,
+    reading: Reading,
+    markup: &Markup,
+) -> Hypothesis {
+    let Reading { mut flow, singular, mut consensus, support } = reading;
     follow_strokes(&mut flow, &markup.strokes);
-    let mut ridges = seen.ridges(&flow, &consensus);
+    let mut ridges = marks[mark].seen(evidence, params).ridges(&flow, &consensus);
     word::apply_minutiae(&mut ridges.minutiae, markup);
+    // The analysis lists the elements of all marks together.
+    let before: usize = marks[..mark].iter().map(|mark| mark.elements.len()).sum();
+    consensus.iter_mut().for_each(|index| *index += before);
     Hypothesis { flow, singular, consensus, support, ridges }
 }

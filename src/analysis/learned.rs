@@ -11,7 +11,7 @@ use crate::signal::smoothstep;
 
 /// The share of the band-passed image in what is filtered, so that a hypothesis or a stroke can
 /// bring out ridges that the network passed over.
-const OWN_PIXELS: f32 = 0.15;
+const OWN_PIXELS: f32 = 0.4;
 /// An element's strength is this power of the network's confidence.
 const STRENGTH_POWER: f32 = 2.0;
 /// The strength of a spectral element where the network has no confidence.
@@ -23,7 +23,7 @@ const DETAIL_POWER: f32 = 2.0;
 const LEAST_AGREEMENT: f32 = -1.0;
 /// The radius in blocks around a singular point within which the model takes over.
 const SINGULAR_REACH: f32 = 1.5;
-const TRUST_POWER: f32 = 1.0;
+const TRUST_POWER: f32 = 0.5;
 /// The trusted amplitudes of no ridges, and of clear ones.
 const NOISE_AMPLITUDE: f32 = 0.02;
 const CLEAR_AMPLITUDE: f32 = 0.7;

@@ -117,6 +117,7 @@ pub struct Analysis {
     /// Analysis pixels per image pixel.
     pub zoom: f32,
     pub method: Method,
+    /// The ROI less its holes or, if none was drawn, up to three marks that were found.
     pub region: Mask,
     pub elements: Vec<Element>,
     /// Compatible elements under the best hypothesis's singular points, as indices.
@@ -139,7 +140,7 @@ impl Analysis {
             points.into_iter().filter(|&at| self.region.contains(at)).collect()
         };
         let proposal = Markup {
-            roi: region::outline(&self.region),
+            roi: region::outline(&self.clarity.map(|_, &level| level > Clarity::Background)),
             cores: real(singular.cores),
             deltas: real(singular.deltas),
             ..Markup::default()

@@ -3,12 +3,13 @@
 use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*, u32x16};
 use serde::{Deserialize, Serialize};
 
 use super::descriptor::{Descriptor, TEXTURE_WORDS, WORDS};
 use crate::geometry::{Point, Rigid};
 use crate::print::Minutia;
-use crate::signal::simd::{LANES, cos, total, vectorised, wrap};
+use crate::signal::simd::{LANES, cos};
 
 const BATCHES: usize = 7;
 /// The minutiae in a signature: the most confident ones.
@@ -17,6 +18,7 @@ pub(super) const SIGNATURE_MINUTIAE: usize = BATCHES * LANES;
 pub(super) const MOST_ANCHORS: usize = 64;
 /// Each anchor keeps its two most alike minutiae.
 const PAIRS: usize = 2 * MOST_ANCHORS;
+const UNUSED: i32 = -1;
 
 /// What the first stage reads of a print: 7,840 bytes, interleaved for vector instructions.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -57,6 +59,10 @@ fn byte_angle(minutia: Minutia) -> u8 {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct AnchorParams {
+    /// The most minutiae of the probe that are compared, up to 64.
+    pub count: usize,
+    /// A pair's weight goes with this power of its ends' confidence.
+    pub confidence_power: f32,
     /// What one differing texture bit costs, and the share of them that is neutral.
     pub texture_cost: i32,
     pub neutral_share: f32,
@@ -76,6 +82,8 @@ pub struct AnchorParams {
 impl Default for AnchorParams {
     fn default() -> Self {
         Self {
+            count: 48,
+            confidence_power: 0.5,
             texture_cost: 2,
             neutral_share: 0.22,
             shared_gain: 8,
@@ -93,23 +101,33 @@ impl Default for AnchorParams {
 #[derive(Debug, Clone)]
 pub(super) struct Anchor {
     pub minutia: Minutia,
+    /// The view whose hypothesis found it.
+    pub view: usize,
     code: Descriptor,
     direction: u8,
     /// Added to every similarity, so that anchors with more or fewer known bits compare fairly.
     bias: i32,
+    weight: f32,
 }
 
 impl Anchor {
-    pub fn new(minutia: Minutia, code: Descriptor, params: &AnchorParams) -> Self {
+    pub fn new(minutia: Minutia, view: usize, code: Descriptor, params: &AnchorParams) -> Self {
         let count = |words: &[u32]| words.iter().map(|word| word.count_ones()).sum::<u32>() as f32;
         let bias =
             params.texture_cost as f32 * params.neutral_share * count(&code.known[..TEXTURE_WORDS])
                 - params.own_cost * count(&code.bits[TEXTURE_WORDS..]);
-        Self { minutia, code, direction: byte_angle(minutia), bias: bias as i32 }
+        Self {
+            minutia,
+            view,
+            code,
+            direction: byte_angle(minutia),
+            bias: bias as i32,
+            weight: minutia.confidence.powf(params.confidence_power),
+        }
     }
 }
 
-/// The pairs of alike minutiae, side by side. Pair `2a` and `2a + 1` belong to anchor `a`.
+/// The pairs of alike minutiae, side by side.
 pub(super) struct Pairs {
     from: [[f32; PAIRS]; 2],
     to: [[f32; PAIRS]; 2],
@@ -117,6 +135,7 @@ pub(super) struct Pairs {
     weight: [f32; PAIRS],
     /// A pair's own weight, and that of the pairs that agree with its pose.
     support: [f32; PAIRS],
+    anchor: [u8; PAIRS],
     count: usize,
 }
 
@@ -134,12 +153,13 @@ impl Pairs {
             rotation: [0.0; PAIRS],
             weight: [0.0; PAIRS],
             support: [0.0; PAIRS],
-            count: 2 * anchors.len().min(MOST_ANCHORS),
+            count: 0,
+            anchor: [0; PAIRS],
         };
         let limit = ((max_rotation + params.twist / 2.0) / TAU * 256.0) as u8;
-        vectorised!({
-            pairs.fill(anchors, signature, limit, params);
-            pairs.consolidate(params);
+        dispatch!(Level::new(), simd => {
+            pairs.fill(simd, anchors, signature, limit, params);
+            pairs.consolidate(simd, params);
         });
         pairs
     }
@@ -150,22 +170,22 @@ impl Pairs {
 
     /// The poses of the `count` best supported pairs, each with its anchor's number.
     pub fn poses(&self, count: usize) -> Vec<(Rigid, usize)> {
-        let mut order: Vec<usize> =
-            (0..self.count).filter(|&pair| self.weight[pair] > 0.0).collect();
+        let mut order: Vec<usize> = (0..self.count).collect();
         order.sort_by(|&a, &b| self.support[b].total_cmp(&self.support[a]));
         let point = |[x, y]: &[[f32; PAIRS]; 2], pair: usize| Point::new(x[pair], y[pair]);
         let pose = |pair| {
             (
                 Rigid::pinning(point(&self.from, pair), point(&self.to, pair), self.rotation[pair]),
-                pair / 2,
+                usize::from(self.anchor[pair]),
             )
         };
         order.into_iter().take(count).map(pose).collect()
     }
 
     #[inline(always)]
-    fn fill(
+    fn fill<S: Simd>(
         &mut self,
+        simd: S,
         anchors: &[Anchor],
         signature: &Signature,
         limit: u8,
@@ -173,102 +193,121 @@ impl Pairs {
     ) {
         let used = signature.0.iter().take_while(|batch| batch.confidence[0] > 0).count();
         let (low, high) = params.weight_range;
+        // An unused lane gets a direction that is beyond any limit.
+        let mut directions = [[0; LANES]; BATCHES];
+        for (directions, batch) in directions.iter_mut().zip(&signature.0) {
+            for (lane, direction) in directions.iter_mut().enumerate() {
+                *direction =
+                    if batch.confidence[lane] > 0 { batch.direction[lane].into() } else { UNUSED };
+            }
+        }
         for (number, anchor) in anchors.iter().take(MOST_ANCHORS).enumerate() {
-            for (place, ranked) in
-                most_alike(anchor, &signature.0[..used], limit, params).into_iter().enumerate()
+            for ranked in most_alike(simd, anchor, &signature.0[..used], &directions, limit, params)
             {
-                let (pair, index) = (2 * number + place, (ranked & 127) as usize);
-                let Some(batch) = signature.0.get(index / LANES).filter(|_| ranked > i32::MIN)
-                else {
-                    continue;
-                };
-                let lane = index % LANES;
+                let (pair, index) = (self.count % PAIRS, (ranked & 127) as usize);
+                let (batch, lane) = (&signature.0[index / LANES % BATCHES], index % LANES);
+                let similarity = (ranked >> 7).wrapping_add(anchor.bias) as f32;
+                let sureness = (f32::from(batch.confidence[lane]) / 255.0).sqrt();
                 [self.from[0][pair], self.from[1][pair]] =
                     [anchor.minutia.at.x, anchor.minutia.at.y];
                 [self.to[0][pair], self.to[1][pair]] = [batch.x[lane].into(), batch.y[lane].into()];
                 self.rotation[pair] =
                     f32::from(batch.direction[lane].wrapping_sub(anchor.direction) as i8)
                         * (TAU / 256.0);
-                let similarity = ((ranked >> 7) + anchor.bias) as f32;
                 self.weight[pair] =
-                    ((similarity - low) / (high - low)).max(0.0) * anchor.minutia.confidence.sqrt();
+                    ((similarity - low) / (high - low)).max(0.0) * anchor.weight * sureness;
+                self.anchor[pair] = number as u8;
+                // A pair of no weight is written over by the next: cheaper than a branch.
+                self.count += usize::from(self.weight[pair] > 0.0);
             }
         }
     }
 
     #[inline(always)]
-    fn consolidate(&mut self, params: &AnchorParams) {
-        let rotations = self.rotation.map(|rotation| (cos(rotation), cos(rotation - TAU / 4.0)));
-        let (cosines, sines) = (rotations.map(|(cos, _)| cos), rotations.map(|(_, sin)| sin));
-        for pair in (0..self.count).filter(|&pair| self.weight[pair] > 0.0) {
-            let mut sum = [0.0; LANES];
-            for first in (0..self.count.min(PAIRS)).step_by(LANES) {
-                let lanes = |values: &[f32; PAIRS]| values.as_chunks::<LANES>().0[first / LANES];
-                let [from_x, from_y, to_x, to_y] = [
-                    lanes(&self.from[0]),
-                    lanes(&self.from[1]),
-                    lanes(&self.to[0]),
-                    lanes(&self.to[1]),
-                ];
-                let [rotation, weight, cos, sin] =
-                    [lanes(&self.rotation), lanes(&self.weight), lanes(&cosines), lanes(&sines)];
-                for lane in 0..LANES {
-                    let from = Point::new(
-                        from_x[lane] - self.from[0][pair],
-                        from_y[lane] - self.from[1][pair],
-                    );
-                    let to =
-                        Point::new(to_x[lane] - self.to[0][pair], to_y[lane] - self.to[1][pair]);
-                    let (cos, sin) =
-                        (0.5 * (cos[lane] + cosines[pair]), 0.5 * (sin[lane] + sines[pair]));
-                    let miss =
-                        Point::new(from.x * cos + from.y * sin, from.y * cos - from.x * sin) - to;
-                    let allowed = params.slack * params.slack
-                        + params.stretch * params.stretch * from.dot(from);
-                    let twist = wrap(rotation[lane] - self.rotation[pair]) / params.twist;
-                    let agreement = 1.0 - miss.dot(miss) / allowed - twist * twist;
-                    // One minutia cannot vouch for itself.
-                    let counts = (agreement > 0.0) & (from.dot(from) > 36.0) & (to.dot(to) > 36.0);
-                    sum[lane] += if counts { agreement * weight[lane] } else { 0.0 };
-                }
+    fn consolidate<S: Simd>(&mut self, simd: S, params: &AnchorParams) {
+        let (mut cosines, mut sines) = (self.rotation, self.rotation);
+        cosines.iter_mut().for_each(|value| *value = 0.5 * cos(*value));
+        sines.iter_mut().for_each(|value| *value = 0.5 * cos(*value - TAU / 4.0));
+        let columns = [
+            &self.from[0],
+            &self.from[1],
+            &self.to[0],
+            &self.to[1],
+            &cosines,
+            &sines,
+            &self.weight,
+        ];
+        let (zero, count) = (f32x16::splat(simd, 0.0), self.count.min(PAIRS));
+        // The distance between two half-length unit vectors is half the angle between them, nearly.
+        let untwist = (2.0 / params.twist).powi(2);
+        for first in (0..count).step_by(LANES) {
+            let lanes =
+                |column: usize| f32x16::from_slice(simd, &columns[column][first..first + LANES]);
+            let (from_x, from_y, to_x, to_y, cos, sin, weight) =
+                (lanes(0), lanes(1), lanes(2), lanes(3), lanes(4), lanes(5), lanes(6));
+            let mut support = weight;
+            for other in 0..count {
+                let (x, y) = (from_x - self.from[0][other], from_y - self.from[1][other]);
+                let (onto_x, onto_y) = (to_x - self.to[0][other], to_y - self.to[1][other]);
+                let (mean_cos, mean_sin) = (cos + cosines[other], sin + sines[other]);
+                let (miss_x, miss_y) =
+                    (x * mean_cos + y * mean_sin - onto_x, y * mean_cos - x * mean_sin - onto_y);
+                let (twist_cos, twist_sin) = (cos - cosines[other], sin - sines[other]);
+                let apart = x * x + y * y;
+                let allowed = apart * params.stretch.powi(2) + params.slack.powi(2);
+                let discord = (miss_x * miss_x + miss_y * miss_y) / allowed
+                    + (twist_cos * twist_cos + twist_sin * twist_sin) * untwist;
+                // One minutia cannot vouch for itself.
+                let counts = discord.simd_lt(1.0)
+                    & apart.min(onto_x * onto_x + onto_y * onto_y).simd_gt(36.0);
+                support += counts.select((zero + 1.0 - discord) * self.weight[other], zero);
             }
-            self.support[pair] = self.weight[pair] + total(sum);
+            weight
+                .simd_gt(0.0)
+                .select(support, zero)
+                .store_slice(&mut self.support[first..first + LANES]);
         }
     }
 }
 
 /// The two highest of `128 · similarity + index` among the minutiae within the rotation `limit`.
 #[inline(always)]
-fn most_alike(anchor: &Anchor, batches: &[Batch], limit: u8, params: &AnchorParams) -> [i32; 2] {
+fn most_alike<S: Simd>(
+    simd: S,
+    anchor: &Anchor,
+    batches: &[Batch],
+    directions: &[[i32; LANES]; BATCHES],
+    limit: u8,
+    params: &AnchorParams,
+) -> [i32; 2] {
     let Descriptor { bits, known } = &anchor.code;
-    let (mut first, mut second) = ([i32::MIN; LANES], [i32::MIN; LANES]);
-    for (number, batch) in batches.iter().enumerate() {
-        let [mut differing, mut shared, mut extra] = [[0_u32; LANES]; 3];
+    let (none, zero) = (i32x16::splat(simd, i32::MIN), u32x16::splat(simd, 0));
+    let (mut first, mut second, mut index) =
+        (none, none, i32x16::from_fn(simd, |lane| lane as i32));
+    for (batch, directions) in batches.iter().zip(directions) {
+        let (mut differing, mut shared, mut extra) = (zero, zero, zero);
         for word in 0..TEXTURE_WORDS {
-            for (differing, theirs) in differing.iter_mut().zip(batch.bits[word]) {
-                *differing += ((theirs ^ bits[word]) & known[word]).count_ones();
-            }
+            differing += ((u32x16::load_array_ref(simd, &batch.bits[word]) ^ bits[word])
+                & known[word])
+                .count_ones();
         }
         for word in TEXTURE_WORDS..WORDS {
-            for (lane, theirs) in batch.bits[word].into_iter().enumerate() {
-                shared[lane] += (theirs & bits[word]).count_ones();
-                extra[lane] += (theirs & known[word] & !bits[word]).count_ones();
-            }
+            let theirs = u32x16::load_array_ref(simd, &batch.bits[word]);
+            shared += (theirs & bits[word]).count_ones();
+            extra += (theirs & (known[word] & !bits[word])).count_ones();
         }
-        for lane in 0..LANES {
-            let similarity = (params.shared_gain.wrapping_mul(shared[lane] as i32))
-                .wrapping_sub(params.extra_cost.wrapping_mul(extra[lane] as i32))
-                .wrapping_sub(params.texture_cost.wrapping_mul(differing[lane] as i32));
-            let turn = (batch.direction[lane].wrapping_sub(anchor.direction) as i8).unsigned_abs();
-            let allowed = (turn <= limit) & (batch.confidence[lane] > 0);
-            let ranked =
-                if allowed { similarity << 7 | (number * LANES + lane) as i32 } else { i32::MIN };
-            second[lane] = second[lane].max(first[lane].min(ranked));
-            first[lane] = first[lane].max(ranked);
-        }
+        let similarity = shared.cast_signed() * params.shared_gain
+            - extra.cast_signed() * params.extra_cost
+            - differing.cast_signed() * params.texture_cost;
+        let directions = i32x16::load_array_ref(simd, directions);
+        let limit = i32::from(limit.min(128));
+        let turn = (directions + (limit - i32::from(anchor.direction))) & 255;
+        let ranked = (turn.simd_le(2 * limit) & directions.simd_gt(UNUSED))
+            .select((similarity << 7) | index, none);
+        second = second.max(first.min(ranked));
+        first = first.max(ranked);
+        index += LANES as i32;
     }
-    let best = first.into_iter().fold(i32::MIN, i32::max);
-    let rest: [i32; LANES] =
-        std::array::from_fn(|lane| if first[lane] == best { second[lane] } else { first[lane] });
-    [best, rest.into_iter().fold(i32::MIN, i32::max)]
+    let best = first.reduce_max();
+    [best, first.simd_eq(best).select(second, first).reduce_max()]
 }

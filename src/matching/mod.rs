@@ -1,9 +1,10 @@
 //! Templates, matchers, the search cascade and fusion.
 //!
 //! An exemplar becomes a [`Template`], and an analysed latent a [`Probe`]. A search scans every
-//! print's [`Signature`] of minutia bit codes, then narrows the list through [`STAGES`]: first by
-//! laying the flow fields over each other, last by following the ridges themselves under a smooth warp.
+//! print's [`Signature`] of minutia bit codes, then narrows the list through [`STAGES`], which follow
+//! the ridges themselves under a smooth warp, from poses that minutiae and flow propose.
 
+mod alignment;
 mod anchors;
 mod cascade;
 mod descriptor;
@@ -17,6 +18,7 @@ mod template;
 mod tracker;
 mod warp;
 
+pub use alignment::Effort;
 pub use anchors::{AnchorParams, Signature};
 pub use cascade::{Cascade, Comparison, MatchParams, STAGES, Stage};
 pub use fingercode::FingerCodeMatcher;

@@ -1,4 +1,4 @@
-//! The second stage: the probe's flow and spacing laid over the exemplar's at every pose.
+//! Poses from the probe's flow and spacing laid over the exemplar's at every pose.
 //!
 //! It needs no minutiae, so a latent with few still gets poses; those that it has add their votes.
 
@@ -109,14 +109,14 @@ impl Stencil {
         Self { centre, reach: reach as usize, turns, stands_for: stands_for as f32 }
     }
 
-    /// The `count` best poses with their agreement, best first. The probe's centre stays on the sheet.
+    /// The `count` best poses, best first. The probe's centre stays on the sheet.
     pub fn best_poses(
         &self,
         sheet: &Sheet,
         minutiae: [&[Minutia]; 2],
         count: usize,
         params: &OverlayParams,
-    ) -> Vec<(f32, Rigid)> {
+    ) -> Vec<Rigid> {
         let (rows, columns) = sheet.0.cells.dim();
         // One blank margin serves as the right of one row and the left of the next.
         let stride = columns + self.reach;
@@ -161,12 +161,9 @@ impl Stencil {
             }
         }
         best.sort_unstable_by(|a, b| b.cmp(a));
-        let pose = |(sum, turn, position): (i16, usize, usize)| {
+        let pose = |(_, turn, position): (i16, usize, usize)| {
             let onto = sheet.0.centre((position / stride, position % stride));
-            (
-                f32::from(sum) * self.stands_for,
-                Rigid::pinning(self.centre, onto, self.turns[turn].rotation),
-            )
+            Rigid::pinning(self.centre, onto, self.turns[turn].rotation)
         };
         best.into_iter().take(count).map(pose).collect()
     }

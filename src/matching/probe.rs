@@ -8,15 +8,18 @@ use serde::{Deserialize, Serialize};
 use super::anchors::{Anchor, MOST_ANCHORS};
 use super::descriptor::Descriptor;
 use super::overlay::Stencil;
+use super::ridge_map::Texture;
 use super::template::Features;
 use super::tracker::{Course, Seed};
 use super::warp::Terms;
 use super::{DecodeError, MatchParams, Template};
 use crate::analysis::{Analysis, Error};
-use crate::print::Minutia;
+use crate::print::{Field, Minutia};
 
 /// The most minutiae of one hypothesis that are paired.
 const MOST_MINUTIAE: usize = 400;
+/// A minutia of any but its mark's best hypothesis counts as this much less confident.
+const RIVAL_MERIT: f32 = 0.6;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -50,6 +53,10 @@ pub(super) struct Side {
     pub mirrored: bool,
     /// The minutiae of all hypotheses together, each once.
     pub anchors: Vec<Anchor>,
+    /// One for each anchor, on the course of its view.
+    pub anchor_seeds: Vec<Seed>,
+    /// The best hypothesis's flow.
+    pub stencil: Stencil,
     pub views: Vec<View>,
 }
 
@@ -58,11 +65,8 @@ pub(super) struct Side {
 pub(super) struct View {
     pub hypothesis: usize,
     pub features: Features,
-    pub stencil: Stencil,
     pub course: Course,
     pub centre: Seed,
-    /// One for each of the side's anchors.
-    pub anchor_seeds: Vec<Seed>,
     /// The warp's basis at each minutia.
     pub minutia_terms: Vec<Terms>,
 }
@@ -144,58 +148,72 @@ impl Probe {
 
     fn side(&self, mirrored: bool) -> Side {
         let params = self.params();
-        let seen: Vec<_> = (self.source.hypotheses.par_iter())
-            .map(|(number, features)| {
-                let mut features = if mirrored { features.mirrored() } else { features.clone() };
-                features.minutiae.truncate(MOST_MINUTIAE);
-                (*number, features.texture(), features)
-            })
-            .collect();
-        let anchors: Vec<Anchor> =
-            distinct_minutiae(seen.iter().map(|(_, _, features)| &features.minutiae[..]))
-                .into_iter()
-                .map(|(source, minutia)| {
-                    let (_, texture, features) = &seen[source];
-                    let code = Descriptor::new(&minutia, &features.minutiae, |at| {
-                        texture.get(at).copied().unwrap_or_default()
-                    });
-                    Anchor::new(minutia, code, &params.anchors)
+        let (views, textures): (Vec<View>, Vec<Field<Texture>>) =
+            (self.source.hypotheses.par_iter())
+                .map(|(hypothesis, features)| {
+                    let mut features =
+                        if mirrored { features.mirrored() } else { features.clone() };
+                    features.minutiae.truncate(MOST_MINUTIAE);
+                    let (course, texture) =
+                        (Course::new(&features.ridges, &params.tracking), features.texture());
+                    let view = View {
+                        hypothesis: *hypothesis,
+                        centre: course.seed(course.clearest_point()),
+                        minutia_terms: features
+                            .minutiae
+                            .iter()
+                            .map(|minutia| course.basis.terms(minutia.at))
+                            .collect(),
+                        course,
+                        features,
+                    };
+                    (view, texture)
                 })
+                .unzip();
+        let texture = |view: usize, at| {
+            textures.get(view).and_then(|field| field.get(at)).copied().unwrap_or_default()
+        };
+        let anchor = |(view, minutia): (usize, Minutia)| {
+            let code =
+                Descriptor::new(&minutia, &views[view].features.minutiae, |at| texture(view, at));
+            Anchor::new(minutia, view, code, &params.anchors)
+        };
+        let anchors: Vec<Anchor> =
+            distinct_minutiae(&views, params.anchors.count.min(MOST_ANCHORS))
+                .into_iter()
+                .map(anchor)
                 .collect();
-        let views = seen.into_par_iter().map(|(hypothesis, texture, features)| {
-            let course = Course::new(&features.ridges, &params.tracking);
-            let texture_at = |at| texture.get(at).copied().unwrap_or_default();
-            View {
-                hypothesis,
-                stencil: Stencil::new(
-                    texture.bounds(),
-                    texture_at,
-                    self.max_rotation(),
-                    &params.overlay,
-                ),
-                centre: course.seed(course.clearest_point()),
-                anchor_seeds: anchors.iter().map(|anchor| course.seed(anchor.minutia.at)).collect(),
-                minutia_terms: features
-                    .minutiae
-                    .iter()
-                    .map(|minutia| course.basis.terms(minutia.at))
-                    .collect(),
-                course,
-                features,
-            }
-        });
-        Side { mirrored, views: views.collect(), anchors }
+        let bounds = textures.first().map(Field::bounds).unwrap_or_default();
+        Side {
+            mirrored,
+            anchor_seeds: anchors
+                .iter()
+                .map(|anchor| views[anchor.view].course.seed(anchor.minutia.at))
+                .collect(),
+            stencil: Stencil::new(
+                bounds,
+                |at| texture(0, at),
+                self.max_rotation(),
+                &params.overlay,
+            ),
+            anchors,
+            views,
+        }
     }
 }
 
 /// The most confident minutiae of all hypotheses, each once, with the hypothesis that gave it.
-fn distinct_minutiae<'a>(hypotheses: impl Iterator<Item = &'a [Minutia]>) -> Vec<(usize, Minutia)> {
-    let mut all: Vec<(usize, Minutia)> = hypotheses
-        .enumerate()
-        .flat_map(|(source, minutiae)| minutiae.iter().map(move |minutia| (source, *minutia)))
+fn distinct_minutiae(views: &[View], count: usize) -> Vec<(usize, Minutia)> {
+    let found = views.iter().map(|view| &view.features.minutiae).enumerate();
+    let mut all: Vec<(usize, Minutia)> = found
+        .flat_map(|(view, minutiae)| minutiae.iter().map(move |minutia| (view, *minutia)))
         .collect();
-    let merit = |(source, minutia): &(usize, Minutia)| {
-        minutia.confidence * if *source == 0 { 1.0 } else { 0.6 }
+    let area = |view: &View| view.features.ridges.0.bounds();
+    let leads: Vec<bool> = (0..views.len())
+        .map(|view| views[..view].iter().all(|earlier| area(earlier) != area(&views[view])))
+        .collect();
+    let merit = |(view, minutia): &(usize, Minutia)| {
+        minutia.confidence * if leads[*view] { 1.0 } else { RIVAL_MERIT }
     };
     all.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     let mut kept: Vec<(usize, Minutia)> = Vec::new();
@@ -204,7 +222,7 @@ fn distinct_minutiae<'a>(hypotheses: impl Iterator<Item = &'a [Minutia]>) -> Vec
             other.at.distance(minutia.at) < 8.0
                 && other.direction.minus(minutia.direction).abs() < 0.5
         };
-        if kept.len() < MOST_ANCHORS && !kept.iter().any(repeats) {
+        if kept.len() < count && !kept.iter().any(repeats) {
             kept.push((source, minutia));
         }
     }

@@ -18,16 +18,21 @@ pub struct Terms {
     pub fit: f32,
     /// Paired minutiae, by closeness and confidence.
     pub paired: f32,
-    /// Confident minutiae without a partner, where the other print is clear.
-    pub unpaired: f32,
+    /// The first stage's score: alike minutia codes that agree on a pose.
+    pub codes: f32,
 }
 
 impl Terms {
     pub(super) const WEIGHTS: Self =
-        Self { prediction: 0.2, overlap: 0.0, flow: 0.0, fit: 0.1, paired: 2.0, unpaired: -0.2 };
+        Self { prediction: 0.3, overlap: 0.0, flow: -0.2, fit: 0.3, paired: 5.0, codes: 2.0 };
 
     pub fn values(&self) -> [f32; 6] {
-        [self.prediction, self.overlap, self.flow, self.fit, self.paired, self.unpaired]
+        [self.prediction, self.overlap, self.flow, self.fit, self.paired, self.codes]
+    }
+
+    /// The score of a comparison without ridges, in which the smaller print has `count` minutiae.
+    pub(super) fn of_minutiae_alone(&self, count: usize) -> f32 {
+        8.0 * (self.paired + self.codes - 0.5 * (count as f32).sqrt())
     }
 
     pub(super) fn weighed(&self, weights: &Self) -> f32 {

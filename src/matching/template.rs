@@ -82,7 +82,7 @@ pub struct Template {
 
 impl Template {
     /// Raised whenever extraction or the stored form changes, so that galleries rebuild theirs.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
         Ok(Self::new(Features::of(&exemplar_ridges(print, markup)?)))

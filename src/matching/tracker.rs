@@ -16,6 +16,9 @@ use crate::print::Field;
 use crate::ridges::Wave;
 use crate::signal::simd::{cos, vectorised, wrap};
 
+/// A track of up to this many samples only serves to choose among starts.
+const SHORT: usize = 64;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TrackParams {
@@ -35,6 +38,10 @@ pub struct TrackParams {
     pub vector_noise: f32,
     /// How many pixels further away a sample with no clarity counts, when ordering them.
     pub detour: f32,
+    /// A short track gives up when its log-likelihood ratio falls this far below zero.
+    pub lost: f32,
+    /// What a shared sample adds when tracks are ranked, so that a hard overlap beats none.
+    pub overlap_merit: f32,
 }
 
 impl Default for TrackParams {
@@ -49,6 +56,8 @@ impl Default for TrackParams {
             trust: 0.75,
             vector_noise: 0.3,
             detour: 30.0,
+            lost: 3.0,
+            overlap_merit: 0.15,
         }
     }
 }
@@ -83,6 +92,7 @@ pub(super) struct Start<'a> {
 pub(super) struct Track<'a> {
     pub start: Start<'a>,
     pub warp: Warp,
+    followed: usize,
     /// The log of how much likelier the phases were under prediction than by chance.
     pub prediction: f32,
     /// The samples that both prints show.
@@ -166,17 +176,10 @@ impl Course {
         let mut covariance = Covariance([[0.0; STATE]; STATE]);
         (0..STATE).for_each(|index| covariance.0[index][index] = 1.0);
         let (mut likelihood, mut overlap, mut flow) = (1.0_f64, 0.0, 0.0);
-        let mut prediction = 0.0;
-        for (count, sample) in start
-            .seed
-            .order
-            .iter()
-            .take(limit)
-            .map(|&index| &self.samples[usize::from(index)])
-            .enumerate()
-        {
+        let (mut prediction, lost) = (0.0, f64::from(-self.params.lost).exp());
+        for sample in self.in_order(start.seed, limit) {
             let terms = warp.relative(&sample.terms);
-            let theirs = facing(sample, &terms, &warp, exemplar);
+            let (_, theirs) = facing(sample, &terms, &warp, exemplar);
             let clarity = (sample.wave.amplitude * theirs.amplitude).sqrt();
             if clarity < 0.1 {
                 continue;
@@ -213,52 +216,56 @@ impl Course {
                     .for_each(|(weight, gain)| *weight += belief * surprise * gain);
                 covariance.shrink(&gain, belief * (same / ratio).sqrt());
             }
-            if count % 64 == 63 {
+            if !(1e-200..1e200).contains(&likelihood) {
                 prediction += std::mem::replace(&mut likelihood, 1.0).ln() as f32;
+            } else if likelihood < lost && limit <= SHORT {
+                break;
             }
         }
-        Track { start, warp, prediction: prediction + likelihood.ln() as f32, overlap, flow }
-    }
-
-    /// Under a finished warp: the samples' summed agreement in phase.
-    pub fn fit(&self, track: &Track, exemplar: &RidgeMap) -> f32 {
-        let turn = if track.start.reversed { PI } else { 0.0 };
-        let agreement = |sample: &Sample| {
-            let theirs = facing(sample, &track.warp.relative(&sample.terms), &track.warp, exemplar);
-            sample.wave.amplitude * theirs.amplitude * cos(sample.wave.phase - theirs.phase + turn)
-        };
-        self.samples.iter().map(agreement).sum()
-    }
-
-    /// The rigid motion nearest to a warp, over the part that both prints show.
-    pub fn rigid(&self, warp: &Warp, exemplar: &RidgeMap) -> Rigid {
-        let landed = self
-            .samples
-            .iter()
-            .map(|sample| (sample.at, warp.apply(sample.at, &warp.relative(&sample.terms))));
-        let shared: Vec<(Point, Point)> =
-            landed.filter(|&(_, to)| exemplar.wave(to).amplitude > 0.0).collect();
-        Rigid::fit(&shared).unwrap_or(warp.pose)
-    }
-}
-
-impl Track<'_> {
-    /// The start whose pose is what this track learned about its seed.
-    pub fn restart(&self, course: &Course, exemplar: &RidgeMap) -> Start<'_> {
-        let seed = self.start.seed;
-        let landed = self.warp.apply(seed.at, &self.warp.relative(&seed.terms));
-        Start {
-            pose: Rigid::pinning(seed.at, landed, course.rigid(&self.warp, exemplar).rotation),
-            ..self.start
+        Track {
+            start,
+            warp,
+            followed: limit.min(self.len()),
+            prediction: prediction + likelihood.ln() as f32,
+            overlap,
+            flow,
         }
     }
+
+    /// Under a finished warp: the nearest rigid motion, and the samples' summed agreement in phase.
+    pub fn review(&self, track: &Track, exemplar: &RidgeMap) -> (Rigid, f32) {
+        let turn = if track.start.reversed { PI } else { 0.0 };
+        let (mut shared, mut agreement) = (Vec::with_capacity(track.followed), 0.0);
+        vectorised!(for sample in self.in_order(track.start.seed, track.followed) {
+            let (landed, theirs) =
+                facing(sample, &track.warp.relative(&sample.terms), &track.warp, exemplar);
+            if theirs.amplitude > 0.0 {
+                agreement += (sample.wave.amplitude * theirs.amplitude).sqrt()
+                    * cos(sample.wave.phase - theirs.phase + turn);
+                shared.push((sample.at, landed));
+            }
+        });
+        (Rigid::fit(&shared).unwrap_or(track.warp.pose), agreement)
+    }
+
+    /// The pose that a track has learned for the place of `seed`, which may be another course's.
+    pub fn pose_at(&self, track: &Track, seed: &Seed, exemplar: &RidgeMap) -> Rigid {
+        let landed = track.warp.apply(seed.at, &track.warp.relative(&self.basis.terms(seed.at)));
+        Rigid::pinning(seed.at, landed, self.review(track, exemplar).0.rotation)
+    }
+
+    #[inline(always)]
+    fn in_order(&self, seed: &Seed, limit: usize) -> impl Iterator<Item = &Sample> {
+        seed.order.iter().take(limit).map(|&index| &self.samples[usize::from(index)])
+    }
 }
 
-/// The exemplar's wave under a sample, in the latent's frame and facing as the sample's does.
+/// Where a sample lands, and the exemplar's wave there: in the latent's frame, facing as the sample's.
 #[inline(always)]
-fn facing(sample: &Sample, terms: &Terms, warp: &Warp, exemplar: &RidgeMap) -> Wave {
-    let theirs = exemplar.wave(warp.apply(sample.at, terms));
-    Wave { vector: warp.turn_back(theirs.vector), ..theirs }.facing(sample.wave.vector)
+fn facing(sample: &Sample, terms: &Terms, warp: &Warp, exemplar: &RidgeMap) -> (Point, Wave) {
+    let landed = warp.apply(sample.at, terms);
+    let theirs = exemplar.wave(landed);
+    (landed, Wave { vector: warp.turn_back(theirs.vector), ..theirs }.facing(sample.wave.vector))
 }
 
 /// Close to `exp(-square / 2)`, without a call.

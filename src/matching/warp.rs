@@ -6,7 +6,7 @@ use crate::geometry::{Point, Rigid};
 use crate::signal::simd::{LANES, total};
 
 /// Basis functions for each axis: a shift, two slopes, and bends.
-pub(super) const TERMS: usize = 24;
+pub(super) const TERMS: usize = 16;
 const BENDS: usize = TERMS - 3;
 /// The weights of both axes, x first.
 pub(super) const STATE: usize = 2 * TERMS;

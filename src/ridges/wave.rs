@@ -18,6 +18,7 @@ pub struct Wave {
 
 impl Wave {
     /// The same ridges, described with the vector that points the way `reference` does.
+    #[inline(always)]
     pub fn facing(self, reference: Point) -> Self {
         let sign = 1.0_f32.copysign(self.vector.dot(reference));
         Self { vector: self.vector * sign, phase: self.phase * sign, ..self }
