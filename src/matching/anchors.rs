@@ -82,17 +82,17 @@ pub struct AnchorParams {
 impl Default for AnchorParams {
     fn default() -> Self {
         Self {
-            count: 48,
-            confidence_power: 0.5,
-            texture_cost: 2,
+            count: 40,
+            confidence_power: 1.6,
+            texture_cost: 5,
             neutral_share: 0.22,
-            shared_gain: 8,
-            extra_cost: 2,
-            own_cost: 2.0,
-            weight_range: (-30.0, 80.0),
-            slack: 10.0,
-            stretch: 0.15,
-            twist: 0.45,
+            shared_gain: 9,
+            extra_cost: 4,
+            own_cost: 4.0,
+            weight_range: (-60.0, 160.0),
+            slack: 14.0,
+            stretch: 0.18,
+            twist: 0.55,
         }
     }
 }

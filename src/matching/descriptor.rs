@@ -21,6 +21,11 @@ const FLOW_RADIUS: f32 = 88.0;
 const NEIGHBOUR_RADIUS: f32 = 72.0;
 /// Ridges less clear than this say nothing.
 const LEAST_CLARITY: f32 = 0.15;
+/// Only where ridges are this clear does a missing neighbour mean that there is none.
+const NEIGHBOUR_CLARITY: f32 = 0.45;
+/// A neighbour this confident sets the bits of the points within about this many pixels.
+const LEAST_CONFIDENCE: f32 = 0.3;
+const NEIGHBOUR_SLACK: f32 = 8.5;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Descriptor {
@@ -62,15 +67,16 @@ impl Descriptor {
             }
         }
         let reach = NEIGHBOUR_RADIUS + 12.0;
-        let others =
-            minutiae.iter().filter(|other| other.confidence >= 0.15 && other.at != centre.at);
+        let others = minutiae
+            .iter()
+            .filter(|other| other.confidence >= LEAST_CONFIDENCE && other.at != centre.at);
         let near: Vec<(Point, f32)> = others
             .filter(|other| other.at.distance(centre.at) < reach)
             .map(|other| (other.at, other.direction.unit().dot(ahead)))
             .collect();
         for (index, &offset) in NEIGHBOURS.iter().enumerate() {
-            let (at, slack) = (place(offset), 8.5 + 0.05 * offset.length());
-            let known = texture(at).clarity >= 3.0 * LEAST_CLARITY;
+            let (at, slack) = (place(offset), NEIGHBOUR_SLACK + 0.05 * offset.length());
+            let known = texture(at).clarity >= NEIGHBOUR_CLARITY;
             for (bit, side) in [1.0, -1.0].into_iter().enumerate() {
                 let present = near
                     .iter()

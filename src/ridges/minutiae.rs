@@ -12,6 +12,8 @@ use crate::signal::smoothstep;
 const FAINTEST: f32 = 0.08;
 /// The radius at which the ridges around a minutia must be clear, in pixels.
 const RING: f32 = 11.0;
+/// Opposite minutiae nearer than this, in pixels, lose confidence.
+const NEAR: f32 = 14.0;
 
 pub(super) fn find(waves: &Field<Wave>, clarity: &Field<f32>) -> Vec<Minutia> {
     let (rows, columns) = waves.cells.dim();
@@ -86,7 +88,6 @@ fn surrounding_clarity(clarity: &Field<f32>, at: Point) -> f32 {
 /// Two opposite vortices close together are more often a break or a blot than a real feature.
 /// `found` is in row order.
 fn discount_breaks(found: &mut [Minutia]) {
-    const NEAR: f32 = 14.0;
     for first in 0..found.len() {
         for second in first + 1..found.len() {
             let (a, b) = (found[first], found[second]);
