@@ -72,6 +72,7 @@ fn a_chart_is_saved_as_a_picture_or_as_numbers() {
     chart.save(&dir.path().join("cmc.csv")).unwrap();
     let table = std::fs::read_to_string(dir.path().join("cmc.csv")).unwrap();
     assert!(table.contains("\ngood (n = 60),1"), "{table}");
+    assert!(table.contains("\n'=1+1"), "{table}");
     assert!(chart.save(&dir.path().join("cmc.gif")).is_err());
 }
 

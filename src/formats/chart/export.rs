@@ -4,6 +4,7 @@ use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use super::Chart;
+use crate::formats::CsvWriter;
 
 /// The pixels of a saved picture: 200 to the inch across a page.
 const PICTURE: (u32, u32) = (1600, 1000);
@@ -37,17 +38,13 @@ impl Chart {
 
     /// One row a point: the series, x, y, and the band's `low` and `high`.
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
-        let mut table = csv::Writer::from_writer(out);
-        table.write_record(["series", &self.x.label, &self.y.label, "low", "high"])?;
+        let mut table = CsvWriter::new(out, ["series", &self.x.label, &self.y.label, "low", "high"])?;
         for (index, series) in self.series.iter().enumerate() {
-            let name = if series.name.is_empty() {
-                format!("series {}", index + 1)
-            } else {
-                series.name.clone()
-            };
-            for (i, [x, y]) in series.points.iter().enumerate() {
-                let band = series.band.get(i);
-                table.serialize((&name, x, y, band.map(|b| b[0]), band.map(|b| b[1])))?;
+            let name = if series.name.is_empty() { format!("series {}", index + 1) } else { series.name.clone() };
+            for (i, point) in series.points.iter().enumerate() {
+                let band = series.band.get(i).map(|band| band.map(|end| end.to_string()));
+                let [x, y] = point.map(|value| value.to_string());
+                table.row([name.clone(), x, y].into_iter().chain(band.unwrap_or_default()))?;
             }
         }
         table.flush()
