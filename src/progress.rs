@@ -30,6 +30,14 @@ impl Progress {
         self.0.done.fetch_add(steps, Relaxed);
     }
 
+    /// Does one step of work and counts it, unless the work has been cancelled.
+    pub fn step<T>(&self, work: impl FnOnce() -> T) -> Result<T, Cancelled> {
+        self.check()?;
+        let result = work();
+        self.advance(1);
+        Ok(result)
+    }
+
     /// Steps done, and steps in all.
     pub fn counts(&self) -> (usize, usize) {
         (self.0.done.load(Relaxed), self.0.total.load(Relaxed))

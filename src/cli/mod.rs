@@ -18,6 +18,7 @@ mod report;
 mod search;
 #[cfg(feature = "cluster")]
 mod serve;
+mod stats;
 mod table;
 mod unsolved;
 mod verify;
@@ -69,6 +70,7 @@ commands! {
     Serve => serve,
     Report => report,
     Verify => verify,
+    Stats => stats,
 }
 
 /// A workstation for latent fingerprint examiners. With no command, opens the window.

@@ -14,3 +14,13 @@ pub use truth::{Trial, read_truth};
 
 /// A study fails only as its gallery or its files do.
 pub use crate::gallery::Error;
+
+pub mod individuality;
+pub mod persistence;
+pub mod twins;
+
+mod beside;
+mod columns;
+mod findings;
+
+pub use findings::{Findings, Listing, Source};

@@ -17,5 +17,7 @@ pub use sample::Sample;
 
 /// The random numbers of one item of a seeded job: the same on whichever thread it runs.
 pub fn stream(seed: u64, item: usize) -> rand_pcg::Pcg64 {
-    rand::SeedableRng::seed_from_u64(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(item as u64))
+    rand::SeedableRng::seed_from_u64(
+        seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(item as u64),
+    )
 }

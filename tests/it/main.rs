@@ -7,9 +7,14 @@ mod driver;
 mod evaluation;
 mod gallery;
 mod formats;
+mod individuality;
+#[cfg(feature = "gui")]
+mod lab;
+mod persistence;
 mod stats;
 mod support;
 mod synth;
+mod twins;
 mod unet;
 #[cfg(feature = "gui")]
 mod window;

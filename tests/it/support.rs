@@ -152,3 +152,11 @@ impl Run {
         records.map(|record| record.unwrap().iter().map(str::to_owned).collect()).collect()
     }
 }
+
+impl Scratch {
+    /// Writes a rolled impression of a generated finger.
+    pub fn rolled(&self, name: &str, finger: &ridgeline::synth::Finger, index: u64) {
+        let pixels = finger.rolled(index).print.pixels;
+        ridgeline::formats::write_image(&self.write(name, ""), &pixels, Some(500.0)).unwrap();
+    }
+}

@@ -38,9 +38,14 @@ impl Chart {
 
     /// One row a point: the series, x, y, and the band's `low` and `high`.
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
-        let mut table = CsvWriter::new(out, ["series", &self.x.label, &self.y.label, "low", "high"])?;
+        let mut table =
+            CsvWriter::new(out, ["series", &self.x.label, &self.y.label, "low", "high"])?;
         for (index, series) in self.series.iter().enumerate() {
-            let name = if series.name.is_empty() { format!("series {}", index + 1) } else { series.name.clone() };
+            let name = if series.name.is_empty() {
+                format!("series {}", index + 1)
+            } else {
+                series.name.clone()
+            };
             for (i, point) in series.points.iter().enumerate() {
                 let band = series.band.get(i).map(|band| band.map(|end| end.to_string()));
                 let [x, y] = point.map(|value| value.to_string());

@@ -44,7 +44,11 @@ struct Trial {
 
 impl Chance {
     /// Each print is its person's number and its minutiae. Prints of one person are never compared.
-    pub fn measure(prints: &[(usize, Vec<Minutia>)], params: ChanceParams, progress: &Progress) -> Result<Self, Error> {
+    pub fn measure(
+        prints: &[(usize, Vec<Minutia>)],
+        params: ChanceParams,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let size = params.probe as usize;
         if size < 3 {
             return Err(Error::PatchTooSmall);
@@ -57,18 +61,18 @@ impl Chance {
         progress.start(params.trials);
         let draw = |rng: &mut Pcg64| {
             let (person, minutiae) = probes.choose(rng)?;
-            let other = std::iter::from_fn(|| exemplars.choose(rng)).find(|other| other.0 != *person)?;
+            let other =
+                std::iter::from_fn(|| exemplars.choose(rng)).find(|other| other.0 != *person)?;
             let centre = minutiae.choose(rng)?.at;
             let mut patch = minutiae.clone();
             patch.sort_by(|a, b| a.at.distance(centre).total_cmp(&b.at.distance(centre)));
             Trial::run(&patch[..size], &other.1, params.tolerance)
         };
-        let trials = (0..params.trials).into_par_iter().map(|index| {
-            progress.check()?;
-            progress.advance(1);
-            Ok(draw(&mut stream(params.seed, index)))
-        });
-        let trials: Vec<Trial> = trials.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect();
+        let trials = (0..params.trials)
+            .into_par_iter()
+            .map(|index| progress.step(|| draw(&mut stream(params.seed, index))));
+        let trials: Vec<Trial> =
+            trials.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
         let total = |of: fn(&Trial) -> usize| trials.iter().map(of).sum::<usize>();
         let count = trials.len().max(1) as f64;
         Ok(Self {
@@ -76,7 +80,10 @@ impl Chance {
             matched: Sample::new(trials.iter().map(|trial| trial.matched as f64)),
             area: trials.iter().map(|trial| trial.area).sum::<f64>() / count,
             exemplar: total(|trial| trial.covered) as f64 / count,
-            agreement: Rate { count: total(|trial| trial.matched), total: total(|trial| trial.in_place) },
+            agreement: Rate {
+                count: total(|trial| trial.matched),
+                total: total(|trial| trial.in_place),
+            },
         })
     }
 
@@ -117,7 +124,10 @@ impl Trial {
         Some(Self {
             matched,
             in_place: target.pair(&seen_from(pivot, patch), anchor, -2.0).max(matched),
-            covered: exemplar.iter().filter(|minutia| frame.contains(back.apply(minutia.at))).count(),
+            covered: exemplar
+                .iter()
+                .filter(|minutia| frame.contains(back.apply(minutia.at)))
+                .count(),
             area: f64::from(frame.size().x * frame.size().y),
         })
     }
@@ -126,7 +136,10 @@ impl Trial {
 /// Each minutia's place and heading, with the pivot at the origin and heading along x.
 fn seen_from(pivot: &Minutia, patch: &[Minutia]) -> Vec<[Point; 2]> {
     let turn = -pivot.direction.radians();
-    patch.iter().map(|m| [(m.at - pivot.at).rotated(turn), m.direction.turned(turn).unit()]).collect()
+    patch
+        .iter()
+        .map(|m| [(m.at - pivot.at).rotated(turn), m.direction.turned(turn).unit()])
+        .collect()
 }
 
 /// An exemplar's minutiae, filed under each square of a grid that they can reach.
@@ -147,10 +160,13 @@ impl Target {
         let frame = Bounds::around(minutiae.iter().map(|minutia| minutia.at))?;
         let origin = frame.min - Point::new(reach, reach);
         let side = (frame.size().x.max(frame.size().y) + 2.0 * reach + 1.0) / Self::ACROSS as f32;
-        let span = |v: f32| ((v - reach) / side) as usize..=(((v + reach) / side) as usize).min(Self::ACROSS - 1);
+        let span = |v: f32| {
+            ((v - reach) / side) as usize..=(((v + reach) / side) as usize).min(Self::ACROSS - 1)
+        };
         let mut squares = vec![Vec::new(); Self::ACROSS * Self::ACROSS];
         for (index, at) in minutiae.iter().map(|minutia| minutia.at - origin).enumerate() {
-            span(at.y).for_each(|y| span(at.x).for_each(|x| squares[y * Self::ACROSS + x].push(index)));
+            span(at.y)
+                .for_each(|y| span(at.x).for_each(|x| squares[y * Self::ACROSS + x].push(index)));
         }
         let minutiae: Vec<_> = minutiae.iter().map(|m| [m.at, m.direction.unit()]).collect();
         Some(Self { taken: vec![false; minutiae.len()], minutiae, reach, origin, side, squares })
@@ -159,7 +175,8 @@ impl Target {
     /// With the pivot on `anchor`, gives each minutia the nearest free one within tolerance, and counts the pairs.
     fn pair(&mut self, seen: &[[Point; 2]], anchor: &Minutia, least_cosine: f32) -> usize {
         let along = anchor.direction.unit();
-        let turned = |p: Point| Point::new(p.x * along.x - p.y * along.y, p.x * along.y + p.y * along.x);
+        let turned =
+            |p: Point| Point::new(p.x * along.x - p.y * along.y, p.x * along.y + p.y * along.x);
         self.taken.fill(false);
         let mut pairs = 0;
         for &[place, heading] in seen {
@@ -169,9 +186,11 @@ impl Target {
             if square.x < 0.0 || square.y < 0.0 || x >= Self::ACROSS || y >= Self::ACROSS {
                 continue;
             }
-            let free = self.squares[y * Self::ACROSS + x].iter().copied().filter(|&i| !self.taken[i]);
+            let free =
+                self.squares[y * Self::ACROSS + x].iter().copied().filter(|&i| !self.taken[i]);
             let alike = free.filter(|&i| self.minutiae[i][1].dot(heading) >= least_cosine);
-            let gaps = alike.map(|i| (i, self.minutiae[i][0] - at)).map(|(i, gap)| (i, gap.dot(gap)));
+            let gaps =
+                alike.map(|i| (i, self.minutiae[i][0] - at)).map(|(i, gap)| (i, gap.dot(gap)));
             let near = gaps.filter(|&(_, squared)| squared <= self.reach * self.reach);
             if let Some((nearest, _)) = near.min_by(|a, b| a.1.total_cmp(&b.1)) {
                 self.taken[nearest] = true;

@@ -29,6 +29,8 @@ pub fn earlier_models(minutiae: u32) -> Vec<(&'static str, Probability)> {
     ];
     let applies = |author: &str| n <= OSTERBURG_CELLS || !author.starts_with("Osterburg");
     (models.into_iter().filter(|model| applies(model.0)))
-        .map(|(author, factor, base, power)| (author, Probability::from_ln(factor.ln() + power * f64::ln(base))))
+        .map(|(author, factor, base, power)| {
+            (author, Probability::from_ln(factor.ln() + power * f64::ln(base)))
+        })
         .collect()
 }

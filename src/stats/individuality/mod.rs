@@ -84,11 +84,15 @@ impl Overlap {
         let [cells, m, n] = [self.cells, self.probe, self.exemplar].map(u64::from);
         let most = m.min(n);
         // Places coincide hypergeometrically; of those, directions agree binomially.
-        let in_place: Vec<f64> =
-            (0..=most).map(|k| ln_binomial(m, k) + ln_binomial(cells - m, n - k) - ln_binomial(cells, n)).collect();
-        let ln_power = |base: f64, times: u64| if times == 0 { 0.0 } else { times as f64 * base.ln() };
+        let in_place: Vec<f64> = (0..=most)
+            .map(|k| ln_binomial(m, k) + ln_binomial(cells - m, n - k) - ln_binomial(cells, n))
+            .collect();
+        let ln_power =
+            |base: f64, times: u64| if times == 0 { 0.0 } else { times as f64 * base.ln() };
         let term = |k: u64, q: u64| {
-            let directions = ln_binomial(k, q) + ln_power(self.agreement, q) + ln_power(1.0 - self.agreement, k - q);
+            let directions = ln_binomial(k, q)
+                + ln_power(self.agreement, q)
+                + ln_power(1.0 - self.agreement, k - q);
             Probability::from_ln(in_place[k as usize] + directions)
         };
         Ok(Correspondences((0..=most).map(|q| (q..=most).map(|k| term(k, q)).sum()).collect()))

@@ -28,7 +28,9 @@ impl Probability {
 impl std::iter::Sum for Probability {
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
         let possible = terms.map(|term| term.0).filter(|ln| ln.is_finite());
-        Self::from_ln(possible.fold(f64::NEG_INFINITY, |a, b| a.max(b) + (-(a - b).abs()).exp().ln_1p()))
+        Self::from_ln(
+            possible.fold(f64::NEG_INFINITY, |a, b| a.max(b) + (-(a - b).abs()).exp().ln_1p()),
+        )
     }
 }
 
@@ -40,7 +42,8 @@ impl fmt::Display for Probability {
         }
         let exponent = self.log10().floor();
         let digits = (10f64.powf(self.log10() - exponent) * 100.0).round() / 100.0;
-        let (digits, exponent) = if digits >= 10.0 { (1.0, exponent + 1.0) } else { (digits, exponent) };
+        let (digits, exponent) =
+            if digits >= 10.0 { (1.0, exponent + 1.0) } else { (digits, exponent) };
         write!(f, "{digits:.2}e{}", exponent as i64)
     }
 }

@@ -48,11 +48,15 @@ impl Displacements {
             pairs += 1;
             for (a, b) in pair {
                 distances.push(pose.apply(a.at).distance(b.at));
-                angles.push(a.direction.turned(pose.rotation).minus(b.direction).abs().to_degrees());
+                angles
+                    .push(a.direction.turned(pose.rotation).minus(b.direction).abs().to_degrees());
             }
         }
         let (distances, angles) = (Sample::new(distances), Sample::new(angles));
-        let (distance, angle) = distances.quantile(ADMITTED).zip(angles.quantile(ADMITTED)).ok_or(Error::TooFewCorrespondences)?;
+        let (distance, angle) = distances
+            .quantile(ADMITTED)
+            .zip(angles.quantile(ADMITTED))
+            .ok_or(Error::TooFewCorrespondences)?;
         Ok(Self { distances, angles, pairs, tolerance: Tolerance { distance, angle } })
     }
 }

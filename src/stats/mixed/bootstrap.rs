@@ -19,7 +19,13 @@ pub struct Bootstrap {
 
 impl Bootstrap {
     /// Advances `progress` by one for each of the `samples`; the caller starts it.
-    pub fn run(model: &dyn Model, fit: &Fit, samples: usize, seed: u64, progress: &Progress) -> Result<Self, Error> {
+    pub fn run(
+        model: &dyn Model,
+        fit: &Fit,
+        samples: usize,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let subjects = model.subjects();
         let refits = (0..samples).into_par_iter().map(|sample| {
             progress.check()?;

@@ -46,7 +46,12 @@ impl Linear {
     /// Each subject's own coefficients: the population's, plus its best linear unbiased departure.
     pub fn subject_coefficients(&self, fit: &Fit) -> Vec<DVector<f64>> {
         let departures = self.products.departures(&fit.position.at).unwrap_or_default();
-        departures.into_iter().map(|d| &fit.fixed + &self.panel.to_own_units * d.resize_vertically(self.panel.width(), 0.0)).collect()
+        departures
+            .into_iter()
+            .map(|d| {
+                &fit.fixed + &self.panel.to_own_units * d.resize_vertically(self.panel.width(), 0.0)
+            })
+            .collect()
     }
 }
 
@@ -55,22 +60,35 @@ impl Model for Linear {
         self.panel.subjects.len()
     }
 
-    fn fit_weighted(&self, weights: &[f64], near: Option<&Position>, progress: &Progress) -> Result<Fit, Error> {
+    fn fit_weighted(
+        &self,
+        weights: &[f64],
+        near: Option<&Position>,
+        progress: &Progress,
+    ) -> Result<Fit, Error> {
         let entries = || lower_triangle(self.panel.random).map(|(row, column)| row == column);
         let diagonal = || entries().enumerate().filter(|entry| entry.1).map(|entry| entry.0);
-        let fresh = || Position::new(entries().map(|on| if on { 0.5 } else { 0.0 }).collect(), self.subjects());
+        let fresh = || {
+            Position::new(entries().map(|on| if on { 0.5 } else { 0.0 }).collect(), self.subjects())
+        };
         let mut position = near.map_or_else(fresh, |near| near.resumed(diagonal()));
 
         let search = position.descend(|at| self.products.slope(at, weights), progress);
         let solved = self.products.solve(&position.at, weights);
         // Scores without noise send the factor off to infinity.
-        let exact = solved.as_ref().is_none_or(|s| s.residual < self.variance * if search.is_ok() { EXACT_FIT } else { 1e-3 });
+        let exact = solved.as_ref().is_none_or(|s| {
+            s.residual < self.variance * if search.is_ok() { EXACT_FIT } else { 1e-3 }
+        });
         progress.check()?;
-        let mut solved = solved.filter(|_| !exact).ok_or(Error::NotConverged("the scores lie on the subjects' trends with no noise"))?;
+        let mut solved = solved
+            .filter(|_| !exact)
+            .ok_or(Error::NotConverged("the scores lie on the subjects' trends with no noise"))?;
         search?;
 
         solved.fixed[0] += self.mean;
-        let factor = DMatrix::from_fn(self.panel.random, self.panel.random, |row, column| entry(&position.at, row, column));
+        let factor = DMatrix::from_fn(self.panel.random, self.panel.random, |row, column| {
+            entry(&position.at, row, column)
+        });
         Ok(self.panel.restore(Fit {
             fixed: solved.fixed,
             fixed_covariance: solved.unscaled_covariance * solved.residual,
@@ -110,7 +128,9 @@ struct Products<const W: usize, const Q: usize>(Vec<SMatrix<f64, W, W>>);
 impl<const W: usize, const Q: usize> Products<W, Q> {
     fn new(panel: &Panel, mean: f64) -> Self {
         let products = panel.subjects.iter().map(|rows| {
-            let columns = rows.iter().map(|row| SVector::<f64, W>::from_fn(|i, _| if i == W - 1 { row.y - mean } else { row.x[i] }));
+            let columns = rows.iter().map(|row| {
+                SVector::<f64, W>::from_fn(|i, _| if i == W - 1 { row.y - mean } else { row.x[i] })
+            });
             columns.fold(SMatrix::zeros(), |sum, column| sum + column * column.transpose())
         });
         Self(products.collect())
@@ -118,28 +138,39 @@ impl<const W: usize, const Q: usize> Products<W, Q> {
 
     /// For each counted subject, `K = L (I + Lᵀ ZᵀZ L)⁻¹ Lᵀ`. By Woodbury's identity, `I - Z K Zᵀ`
     /// inverts the subject's relative covariance. Returns them with the profile that they give.
-    fn shrink(&self, factor: &DVector<f64>, weights: &[f64]) -> Option<(Vec<SMatrix<f64, Q, Q>>, Solved)> {
+    fn shrink(
+        &self,
+        factor: &DVector<f64>,
+        weights: &[f64],
+    ) -> Option<(Vec<SMatrix<f64, Q, Q>>, Solved)> {
         let factor = SMatrix::<f64, Q, Q>::from_fn(|row, column| entry(factor, row, column));
         let mut shrinkers = Vec::with_capacity(self.0.len());
         let (mut total, mut ln_determinant, mut count) = (SMatrix::<f64, W, W>::zeros(), 0.0, 0.0);
         for (products, weight) in self.counted(weights) {
             let (zz, z_all) = Self::random_rows(products);
-            let (inverse, determinant) = invert(SMatrix::identity() + factor.transpose() * zz * factor);
+            let (inverse, determinant) =
+                invert(SMatrix::identity() + factor.transpose() * zz * factor);
             let shrinker = factor * inverse * factor.transpose();
             total += (products - z_all.transpose() * (shrinker * z_all)) * weight;
             ln_determinant += weight * determinant.ln();
             count += weight * products[(0, 0)];
             shrinkers.push(shrinker);
         }
-        let unscaled_covariance = DMatrix::from_fn(W - 1, W - 1, |i, j| total[(i, j)]).cholesky()?.inverse();
+        let unscaled_covariance =
+            DMatrix::from_fn(W - 1, W - 1, |i, j| total[(i, j)]).cholesky()?.inverse();
         let with_response = DVector::from_fn(W - 1, |i, _| total[(i, W - 1)]);
         let fixed = &unscaled_covariance * &with_response;
         let residual = (total[(W - 1, W - 1)] - fixed.dot(&with_response)) / count;
         let deviance = ln_determinant + count * (1.0 + (TAU * residual).ln());
-        deviance.is_finite().then_some((shrinkers, Solved { fixed, unscaled_covariance, residual, deviance }))
+        deviance
+            .is_finite()
+            .then_some((shrinkers, Solved { fixed, unscaled_covariance, residual, deviance }))
     }
 
-    fn counted<'a>(&'a self, weights: &'a [f64]) -> impl Iterator<Item = (&'a SMatrix<f64, W, W>, f64)> {
+    fn counted<'a>(
+        &'a self,
+        weights: &'a [f64],
+    ) -> impl Iterator<Item = (&'a SMatrix<f64, W, W>, f64)> {
         self.0.iter().zip(weights.iter().copied()).filter(|&(_, weight)| weight > 0.0)
     }
 
@@ -169,14 +200,22 @@ impl<const W: usize, const Q: usize> Profile for Products<W, Q> {
             let pull = kept * (z_all * to_residuals);
             by_covariance += (kept * zz - pull * pull.transpose() / solved.residual) * weight;
         }
-        let by_factor = by_covariance * SMatrix::<f64, Q, Q>::from_fn(|row, column| 2.0 * entry(factor, row, column));
-        Some((solved.deviance, lower_triangle(Q).map(|at| by_factor[at]).collect::<Vec<_>>().into()))
+        let by_factor = by_covariance
+            * SMatrix::<f64, Q, Q>::from_fn(|row, column| 2.0 * entry(factor, row, column));
+        Some((
+            solved.deviance,
+            lower_triangle(Q).map(|at| by_factor[at]).collect::<Vec<_>>().into(),
+        ))
     }
 
     fn departures(&self, factor: &DVector<f64>) -> Option<Vec<DVector<f64>>> {
         let (shrinkers, solved) = self.shrink(factor, &vec![1.0; self.0.len()])?;
         let to_residuals = Self::to_residuals(&solved);
-        let departures = self.0.iter().zip(shrinkers).map(|(products, k)| k * (Self::random_rows(products).1 * to_residuals));
+        let departures = self
+            .0
+            .iter()
+            .zip(shrinkers)
+            .map(|(products, k)| k * (Self::random_rows(products).1 * to_residuals));
         Some(departures.map(|departure| DVector::from_column_slice(departure.as_slice())).collect())
     }
 }

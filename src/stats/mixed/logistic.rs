@@ -22,7 +22,8 @@ const SEPARATED: Error = Error::NotConverged("too few pairs fall on one side of 
 
 /// The nodes and log weights for a standard normal, by Golub and Welsch's (1969) method.
 static RULE: LazyLock<[(f64, f64); NODES]> = LazyLock::new(|| {
-    let recurrence = |i: usize, j: usize| if i.abs_diff(j) == 1 { (i.max(j) as f64).sqrt() } else { 0.0 };
+    let recurrence =
+        |i: usize, j: usize| if i.abs_diff(j) == 1 { (i.max(j) as f64).sqrt() } else { 0.0 };
     let eigen = DMatrix::from_fn(NODES, NODES, recurrence).symmetric_eigen();
     std::array::from_fn(|k| (eigen.eigenvalues[k], 2.0 * eigen.eigenvectors[(0, k)].abs().ln()))
 });
@@ -61,7 +62,12 @@ impl Model for Logistic {
         self.0.subjects.len()
     }
 
-    fn fit_weighted(&self, weights: &[f64], near: Option<&Position>, progress: &Progress) -> Result<Fit, Error> {
+    fn fit_weighted(
+        &self,
+        weights: &[f64],
+        near: Option<&Position>,
+        progress: &Progress,
+    ) -> Result<Fit, Error> {
         let fresh = || Position::new(vec![0.0, 0.0, 0.5, 0.0, 1.0], self.subjects());
         let mut position = near.map_or_else(fresh, |near| near.resumed([2, 4]));
         // The nodes stay put during a search, so that the gradient is exact; then they follow.
@@ -74,12 +80,17 @@ impl Model for Logistic {
             }
             let (deviance, fall) = search?;
             if fall < 1e-5 {
-                let fixed_covariance = coefficient_covariance(&subjects, &position.at).ok_or(SEPARATED)?;
+                let fixed_covariance =
+                    coefficient_covariance(&subjects, &position.at).ok_or(SEPARATED)?;
                 let Line { fixed, factor } = Line::new(&position.at);
                 return Ok(self.0.restore(Fit {
                     fixed: DVector::from_column_slice(fixed.as_slice()),
                     fixed_covariance,
-                    random: DMatrix::from_column_slice(2, 2, (factor * factor.transpose()).as_slice()),
+                    random: DMatrix::from_column_slice(
+                        2,
+                        2,
+                        (factor * factor.transpose()).as_slice(),
+                    ),
                     residual: None,
                     deviance,
                     observations: self.0.observations(weights) as usize,
@@ -108,11 +119,16 @@ impl Line {
 fn slope(subjects: &[Subject], at: &DVector<f64>) -> Slope {
     let line = Line::new(at);
     // Summed in order, so that the result does not depend on the threads.
-    let terms: Vec<_> = subjects.par_iter().with_min_len(64).map(|subject| subject.likelihood(&line)).collect();
+    let terms: Vec<_> =
+        subjects.par_iter().with_min_len(64).map(|subject| subject.likelihood(&line)).collect();
     let mut total = (0.0, DVector::zeros(at.len()));
     for (subject, (ln_likelihood, gradient)) in subjects.iter().zip(terms) {
         total.0 -= 2.0 * subject.weight * ln_likelihood;
-        total.1.iter_mut().zip(gradient).for_each(|(sum, term)| *sum -= 2.0 * subject.weight * term);
+        total
+            .1
+            .iter_mut()
+            .zip(gradient)
+            .for_each(|(sum, term)| *sum -= 2.0 * subject.weight * term);
     }
     total
 }
@@ -128,7 +144,8 @@ fn coefficient_covariance(subjects: &[Subject], at: &DVector<f64>) -> Option<DMa
     };
     let hessian = DMatrix::from_columns(&(0..at.len()).map(column).collect::<Vec<_>>());
     // The ridge matters only where a variance of zero leaves the factor undetermined.
-    let information = (&hessian + hessian.transpose()) / 4.0 + DMatrix::identity(at.len(), at.len()) * 1e-4;
+    let information =
+        (&hessian + hessian.transpose()) / 4.0 + DMatrix::identity(at.len(), at.len()) * 1e-4;
     let covariance = information.try_inverse()?.view((0, 0), (2, 2)).into_owned();
     covariance.diagonal().iter().all(|&v| v > 0.0 && v < RUNAWAY * RUNAWAY).then_some(covariance)
 }
@@ -155,7 +172,8 @@ impl<'a> Subject<'a> {
                 score += x * (row.y - chance);
                 information += x * x.transpose() * (chance * (1.0 - chance));
             }
-            let curvature = Matrix2::identity() + line.factor.transpose() * information * line.factor;
+            let curvature =
+                Matrix2::identity() + line.factor.transpose() * information * line.factor;
             covariance = curvature.try_inverse().unwrap_or(covariance);
             let step = covariance * (line.factor.transpose() * score - mode);
             mode += step / ((line.factor * step).amax() / 1.5).max(1.0);
@@ -163,29 +181,44 @@ impl<'a> Subject<'a> {
                 break;
             }
         }
-        Self { rows, weight, mode, scale: covariance.cholesky().map_or_else(Matrix2::identity, |c| c.l()) }
+        Self {
+            rows,
+            weight,
+            mode,
+            scale: covariance.cholesky().map_or_else(Matrix2::identity, |c| c.l()),
+        }
     }
 
     /// The log-likelihood and its gradient.
     fn likelihood(&self, line: &Line) -> (f64, [f64; 5]) {
         let rejects = self.rows.iter().filter(|row| row.y == 0.0);
-        let (rejects, rejects_x) = rejects.fold((0.0, 0.0), |(count, sum), row| (count + 1.0, sum + row.x[1]));
+        let (rejects, rejects_x) =
+            rejects.fold((0.0, 0.0), |(count, sum), row| (count + 1.0, sum + row.x[1]));
         let rule = &*RULE;
         let nodes = rule.map(|(z0, ln_weight0)| {
             let u0 = self.mode.x + self.scale.m11 * z0;
             let u1 = rule.map(|(z1, _)| self.mode.y + self.scale.m21 * z0 + self.scale.m22 * z1);
             let slope = line.fixed.y + line.factor.m21 * u0;
-            let intercepts = u1.map(|u1| line.fixed.x + line.factor.m11 * u0 + line.factor.m12 * u1);
+            let intercepts =
+                u1.map(|u1| line.fixed.x + line.factor.m11 * u0 + line.factor.m12 * u1);
             let [ln_accepts, expected, expected_x] = self.if_all_accepted(intercepts, slope);
             std::array::from_fn::<_, NODES, _>(|k| {
                 let (z1, ln_weight1) = rule[k];
-                let prior = ln_weight0 + ln_weight1 + (z0 * z0 + z1 * z1 - u0 * u0 - u1[k] * u1[k]) / 2.0;
+                let prior =
+                    ln_weight0 + ln_weight1 + (z0 * z0 + z1 * z1 - u0 * u0 - u1[k] * u1[k]) / 2.0;
                 let (by_intercept, by_slope) = (expected[k] - rejects, expected_x[k] - rejects_x);
-                let gradient = [by_intercept, by_slope, by_slope * u0, by_intercept * u0, by_intercept * u1[k]];
+                let gradient = [
+                    by_intercept,
+                    by_slope,
+                    by_slope * u0,
+                    by_intercept * u0,
+                    by_intercept * u1[k],
+                ];
                 (prior + ln_accepts[k] - rejects * intercepts[k] - rejects_x * slope, gradient)
             })
         });
-        let peak = nodes.as_flattened().iter().fold(f64::NEG_INFINITY, |peak, node| peak.max(node.0));
+        let peak =
+            nodes.as_flattened().iter().fold(f64::NEG_INFINITY, |peak, node| peak.max(node.0));
         let (mut total, mut gradient) = (0.0, [0.0; 5]);
         for (ln_mass, terms) in nodes.as_flattened() {
             let mass = (ln_mass - peak).exp();

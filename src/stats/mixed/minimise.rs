@@ -44,8 +44,11 @@ impl Position {
         deviance: impl Fn(&DVector<f64>) -> Option<Slope>,
         progress: &Progress,
     ) -> Result<(f64, f64), Error> {
-        let defined = |at: &DVector<f64>| deviance(at).filter(|(value, slope)| (value + slope.sum()).is_finite());
-        let (first, mut gradient) = defined(&self.at).ok_or(Error::NotConverged("the likelihood is undefined"))?;
+        let defined = |at: &DVector<f64>| {
+            deviance(at).filter(|(value, slope)| (value + slope.sum()).is_finite())
+        };
+        let (first, mut gradient) =
+            defined(&self.at).ok_or(Error::NotConverged("the likelihood is undefined"))?;
         let mut value = first;
         for _ in 0..MAX_STEPS {
             progress.check()?;
@@ -56,12 +59,14 @@ impl Position {
             }
             let rounding = 1e-12 * value.abs();
             let longest = (MAX_STRIDE / direction.amax()).min(1.0);
-            let lower = (0..30).map(|halvings| longest * 0.5f64.powi(halvings)).find_map(|length| {
-                let step = &direction * length;
-                let there = defined(&(&self.at + &step))?;
-                (there.0 <= value + 1e-4 * length * rate + rounding).then_some((step, there))
-            });
-            let (step, (new_value, new_gradient)) = lower.ok_or(Error::NotConverged("the likelihood has no clear peak"))?;
+            let lower =
+                (0..30).map(|halvings| longest * 0.5f64.powi(halvings)).find_map(|length| {
+                    let step = &direction * length;
+                    let there = defined(&(&self.at + &step))?;
+                    (there.0 <= value + 1e-4 * length * rate + rounding).then_some((step, there))
+                });
+            let (step, (new_value, new_gradient)) =
+                lower.ok_or(Error::NotConverged("the likelihood has no clear peak"))?;
             self.learn(&step, &(&new_gradient - &gradient));
             self.at += step;
             (value, gradient) = (new_value, new_gradient);
@@ -72,8 +77,10 @@ impl Position {
     fn learn(&mut self, step: &DVector<f64>, change: &DVector<f64>) {
         let curvature = step.dot(change);
         if curvature > 1e-12 * step.norm() * change.norm() {
-            let across = DMatrix::identity(step.len(), step.len()) - step * change.transpose() / curvature;
-            self.inverse_hessian = &across * &self.inverse_hessian * across.transpose() + step * step.transpose() / curvature;
+            let across =
+                DMatrix::identity(step.len(), step.len()) - step * change.transpose() / curvature;
+            self.inverse_hessian = &across * &self.inverse_hessian * across.transpose()
+                + step * step.transpose() / curvature;
         } else {
             // The ground falls away here, so longer steps are safe.
             self.inverse_hessian *= 2.0;

@@ -46,7 +46,12 @@ pub trait Model: Sync {
     fn subjects(&self) -> usize;
 
     /// Fits with each subject counted `weights` times, starting from an earlier fit if one is given.
-    fn fit_weighted(&self, weights: &[f64], near: Option<&Position>, progress: &Progress) -> Result<Fit, Error>;
+    fn fit_weighted(
+        &self,
+        weights: &[f64],
+        near: Option<&Position>,
+        progress: &Progress,
+    ) -> Result<Fit, Error>;
 
     fn fit(&self, progress: &Progress) -> Result<Fit, Error> {
         self.fit_weighted(&vec![1.0; self.subjects()], None, progress)

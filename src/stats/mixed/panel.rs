@@ -25,7 +25,11 @@ pub struct Panel {
 
 impl Panel {
     /// `covariates` names the entries of `x` after the first. No subject may be empty.
-    pub fn new(mut subjects: Vec<Vec<Observation>>, covariates: &[&'static str], random: usize) -> Result<Self, Error> {
+    pub fn new(
+        mut subjects: Vec<Vec<Observation>>,
+        covariates: &[&'static str],
+        random: usize,
+    ) -> Result<Self, Error> {
         let width = covariates.len() + 1;
         if width > WIDTH || !(1..=width).contains(&random) || subjects.iter().any(Vec::is_empty) {
             return Err(Error::Shape);
@@ -46,11 +50,16 @@ impl Panel {
             if spread <= 1e-9 * mean.abs() {
                 return Err(Error::Constant(name));
             }
-            subjects.iter_mut().flatten().for_each(|row| row.x[column] = (row.x[column] - mean) / spread);
+            subjects
+                .iter_mut()
+                .flatten()
+                .for_each(|row| row.x[column] = (row.x[column] - mean) / spread);
             to_own_units[(0, column)] = -mean / spread;
             to_own_units[(column, column)] = 1.0 / spread;
         }
-        let product = |i: usize, j: usize| subjects.iter().flatten().map(|row| row.x[i] * row.x[j]).sum::<f64>();
+        let product = |i: usize, j: usize| {
+            subjects.iter().flatten().map(|row| row.x[i] * row.x[j]).sum::<f64>()
+        };
         let correlation = DMatrix::from_fn(width, width, |i, j| product(i, j) / count as f64);
         if correlation.determinant() < 1e-9 {
             return Err(Error::Collinear);

@@ -1,0 +1,144 @@
+"""Check `ridgeline stats persistence` against independent fits of the same tables.
+
+Usage: python benches/peers/mixed_models.py RIDGELINE [--small N] [--large N]
+
+The seven linear models are compared with statsmodels. It has no maximum-likelihood logistic
+mixed model, so that one is compared with a plain grid integration, maximised by SciPy.
+Needs numpy, pandas, scipy and statsmodels. The exit status is 1 if anything falls short.
+"""
+
+import argparse
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd  # type: ignore[import-untyped]
+from numpy.typing import NDArray
+from scipy import optimize, special  # type: ignore[import-untyped]
+from statsmodels.api import MixedLM  # type: ignore[import-untyped]
+
+Floats = NDArray[np.float64]
+
+# The fixed and the random part of each model.
+MODELS: dict[str, tuple[list[str], list[str]]] = {
+    "A": ([], []),
+    "BT": (["interval"], ["interval"]),
+    "BA": (["age"], ["age"]),
+    "BQ": (["quality"], ["quality"]),
+    "CG": (["interval", "male", "interval * male"], ["interval"]),
+    "CR": (["interval", "white", "interval * white"], ["interval"]),
+    "D": (["interval", "age", "quality"], ["interval", "age", "quality"]),
+}
+THREE_DIGITS = 5e-4
+THRESHOLD = -2.0
+
+
+def persistence(binary: str, *arguments: object) -> pd.DataFrame:
+    command = [binary, "stats", "persistence", "--csv", *map(str, arguments)]
+    done = subprocess.run(command, check=True, capture_output=True, text=True)
+    return pd.read_csv(io.StringIO(done.stdout))
+
+
+def simulate(binary: str, path: Path, subjects: int, truth: str) -> pd.DataFrame:
+    persistence(binary, "--simulate", subjects, "--from", truth, "--save-scores", path)
+    table = pd.read_csv(path)
+    return table.assign(male=1.0 * (table.sex == "male"), white=1.0 * (table.race == "white"))
+
+
+def linear_fit(table: pd.DataFrame, model: str, tolerance: float) -> tuple[Floats, float]:
+    """The parameters in Ridgeline's order, and the deviance.
+
+    statsmodels gets standardised covariates: on raw years it stops short of the maximum.
+    """
+    fixed, random = (
+        np.column_stack([np.ones(len(table)), *(table.eval(term) for term in terms)])
+        for terms in MODELS[model]
+    )
+    back = np.eye(fixed.shape[1])
+    for k in range(1, len(back)):
+        spread = fixed[:, k].std()
+        back[0, k], back[k, k] = -fixed[:, k].mean() / spread, 1 / spread
+    part = back[: random.shape[1], : random.shape[1]]
+    mixed = MixedLM(table.score.to_numpy(), fixed @ back, table.subject.to_numpy(), random @ part)
+    fit = mixed.fit(reml=False, method="lbfgs", pgtol=tolerance, factr=10.0, maxiter=500)
+    triangle = (part @ fit.cov_re @ part.T)[np.tril_indices(len(part))]
+    return np.concatenate([back @ fit.fe_params, [fit.scale], triangle]), -2 * fit.llf
+
+
+def logistic_fit(table: pd.DataFrame) -> Floats:
+    """Integrates each subject's two effects over one fixed, fine grid."""
+    axis = np.linspace(-5.6, 5.6, 41)
+    u, v = (grid.ravel() for grid in np.meshgrid(axis, axis))
+    prior = special.log_softmax(-(u**2 + v**2) / 2)
+    years = table.interval.to_numpy()[:, None]
+    sign = np.where(table.score > THRESHOLD, 1.0, -1.0)[:, None]
+    starts = np.flatnonzero(table.subject != table.subject.shift())
+
+    def deviance(p: Floats) -> tuple[float, Floats]:
+        odds = sign * (p[0] + p[2] * u + years * (p[1] + p[3] * u + p[4] * v))
+        joint = np.add.reduceat(special.log_expit(odds), starts) + prior
+        posterior, pull = special.softmax(joint, axis=1), sign * special.expit(-odds)
+        level, slope = (
+            (posterior * np.add.reduceat(pull * x, starts)).sum(axis=0) for x in (1.0, years)
+        )
+        gradient = [level.sum(), slope.sum(), level @ u, slope @ u, slope @ v]
+        return -2 * special.logsumexp(joint, axis=1).sum(), -2 * np.array(gradient)
+
+    p = optimize.minimize(deviance, [4.0, -0.1, 1.5, 0.0, 0.1], jac=True, method="BFGS").x
+    return np.array([p[0], p[1], p[2] ** 2, p[2] * p[3], p[3] ** 2 + p[4] ** 2])
+
+
+def agrees(name: str, ours: pd.DataFrame, theirs: Floats) -> bool:
+    gap = float(np.max(np.abs(ours.estimate.to_numpy() / theirs - 1)))
+    print(f"{name}: largest relative difference {gap:.1e} in {len(theirs)} parameters")
+    return gap < THREE_DIGITS
+
+
+def cpu_seconds() -> float:
+    """Of this process and its children."""
+    return sum(os.times()[:4])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary")
+    parser.add_argument("--small", type=int, default=150, help="subjects for the comparison")
+    parser.add_argument("--large", type=int, default=15_000, help="subjects for the timing")
+    args = parser.parse_args()
+    warnings.simplefilter("ignore")
+    passed = []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scores.csv")
+        if args.small:
+            table = simulate(args.binary, path, args.small, "D")
+            deviances = (
+                persistence(args.binary, path, "--table", "models").set_index("model").deviance
+            )
+            for model in MODELS:
+                theirs, deviance = linear_fit(table, model, tolerance=1e-7)
+                passed.append(
+                    agrees(model, persistence(args.binary, path, "--model", model), theirs)
+                )
+                print(f"  deviance {deviances[model]:.2f}, statsmodels {deviance:.2f}")
+            ours = persistence(args.binary, path, "--threshold", THRESHOLD, "--table", "decision")
+            passed.append(agrees("logistic", ours, logistic_fit(table)))
+        if args.large:
+            table = simulate(args.binary, path, args.large, "BT")
+            start = cpu_seconds()
+            ours = persistence(args.binary, path)
+            middle = cpu_seconds()
+            theirs, _ = linear_fit(table, "BT", tolerance=1e-5)
+            command, peer = middle - start, cpu_seconds() - middle
+            passed += [agrees(f"BT, {len(table)} scores", ours, theirs), command <= peer / 10]
+            print(f"CPU seconds: Ridgeline {command:.2f} (reads the file, fits all seven models)")
+            print(f"             statsmodels {peer:.2f} (fits BT alone)")
+    return int(not all(passed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,156 @@
+//! `ridgeline stats`: three studies, which print their findings in one way.
+
+mod individuality;
+mod persistence;
+mod twins;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use super::{Console, Outcome, usage};
+use crate::evaluation::{Findings, Listing};
+use crate::formats;
+
+/// The statistics of fingerprints: individuality, twins and persistence
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    study: Study,
+}
+
+#[derive(clap::Subcommand)]
+enum Study {
+    Individuality(individuality::Args),
+    Twins(twins::Args),
+    Persistence(persistence::Args),
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    match args.study {
+        Study::Individuality(args) => individuality::run(args, console),
+        Study::Twins(args) => twins::run(args, console),
+        Study::Persistence(args) => persistence::run(args, console),
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+struct Output {
+    /// Print only this table. With --csv, the default is the first
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    /// Save a chart, as a .png picture or as .csv numbers
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    /// The chart that --plot saves [default: the first]
+    #[arg(long, value_name = "NAME", requires = "plot")]
+    chart: Option<String>,
+}
+
+impl Output {
+    /// `input` is the table that was read, which no output may replace.
+    fn show(&self, findings: &Findings, input: Option<&Path>, console: &Console) -> Outcome {
+        let tables: Vec<&Listing> = match &self.table {
+            Some(name) => vec![named(
+                name,
+                "table",
+                findings.tables.iter().map(|table| (table.name, table)),
+                findings,
+            )?],
+            None => findings
+                .tables
+                .iter()
+                .filter(|table| !table.long)
+                .take(if console.csv { 1 } else { usize::MAX })
+                .collect(),
+        };
+        if let Some(path) = &self.plot {
+            let first = findings.charts.first().map_or("", |chart| chart.0);
+            let charts = findings.charts.iter().map(|(name, chart)| (*name, chart));
+            named(self.chart.as_deref().unwrap_or(first), "chart", charts, findings)?
+                .save(apart(path, input)?)?;
+        }
+        findings.problems.iter().for_each(|problem| {
+            console.refuse(problem.split(": ").next().unwrap_or_default(), problem)
+        });
+
+        // For people the source and the caveat are part of the result, and stay with it in a file.
+        let remarks = [findings.source.to_string()]
+            .into_iter()
+            .chain(findings.notes.clone())
+            .chain(findings.caveat.map(String::from));
+        for remark in remarks {
+            if console.csv { console.note(remark) } else { console.line(remark)? }
+        }
+        for listing in tables {
+            if !console.csv {
+                console.line(format_args!(
+                    "\n{}{}",
+                    listing.title,
+                    if listing.rows.is_empty() { "\nnone" } else { "" }
+                ))?;
+            }
+            let mut table =
+                console.table(&listing.columns.iter().map(String::as_str).collect::<Vec<_>>());
+            for row in &listing.rows {
+                table.row(&row.iter().map(|cell| cell as &dyn Display).collect::<Vec<_>>())?;
+            }
+            table.finish()?;
+        }
+        Ok(())
+    }
+}
+
+fn named<'a, T>(
+    name: &str,
+    kind: &str,
+    choices: impl Iterator<Item = (&'a str, T)> + Clone,
+    findings: &Findings,
+) -> Outcome<T> {
+    let found = choices.clone().find(|choice| choice.0.eq_ignore_ascii_case(name));
+    found.map(|choice| choice.1).ok_or_else(|| {
+        let known = choices.map(|choice| choice.0).collect::<Vec<_>>().join(", ");
+        let message = format!("this run has no {kind} named '{name}'; it has {known}");
+        // What was asked for may be missing because it failed.
+        findings
+            .problems
+            .last()
+            .map_or_else(|| usage(&message), |problem| format!("{message} ({problem})").into())
+    })
+}
+
+/// `output`, unless it is the table that was read.
+fn apart<'a>(output: &'a Path, input: Option<&Path>) -> Outcome<&'a Path> {
+    let same = input
+        .and_then(|input| input.canonicalize().ok())
+        .is_some_and(|input| output.canonicalize().is_ok_and(|path| path == input));
+    if same {
+        Err(usage(format!("{} is the table being read: save under another name", output.display())))
+    } else {
+        Ok(output)
+    }
+}
+
+/// Saves a study's scores, if a file is named.
+fn save_scores(
+    output: Option<&Path>,
+    input: Option<&Path>,
+    write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>,
+) -> Outcome {
+    let Some(output) = output else { return Ok(()) };
+    let mut bytes = Vec::new();
+    write(&mut bytes)?;
+    Ok(formats::write_atomic(apart(output, input)?, &bytes)?)
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("give a number")
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|&value| value > 0.0).ok_or("give a number above 0")
+}
+
+fn count(least: usize, most: usize) -> clap::builder::RangedU64ValueParser<usize> {
+    (least as u64..=most as u64).into()
+}

@@ -1,0 +1,100 @@
+//! Scored pairs of prints, and the table that holds them.
+
+use std::io::{self, Write};
+
+use super::Error;
+use crate::evaluation::Source;
+use crate::formats::{self, CsvWriter, Row, Table};
+use crate::print::PatternClass;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kinship {
+    /// Two impressions of one finger.
+    Genuine,
+    /// The same finger of two twins.
+    Twin,
+    Unrelated,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Comparison {
+    pub kinship: Kinship,
+    pub score: f64,
+    pub classes: [Option<PatternClass>; 2],
+}
+
+impl Comparison {
+    pub fn same_class(&self) -> Option<bool> {
+        Some(self.classes[0]? == self.classes[1]?)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Scores {
+    pub source: Source,
+    pub comparisons: Vec<Comparison>,
+    /// Prints that could not be scored, each with its cause.
+    pub refused: Vec<String>,
+}
+
+impl Scores {
+    /// Reads `kind,score`, and `class_a,class_b` if they are there.
+    pub fn from_table(table: &Table, source: Source) -> Result<Self, Error> {
+        if let Some(column) = ["kind", "score"].into_iter().find(|column| !table.has(column)) {
+            return Err(Error::MissingColumn(column));
+        }
+        let comparisons = table.rows().map(|row| {
+            let kinship = match row.get("kind").to_lowercase().as_str() {
+                "genuine" => Kinship::Genuine,
+                "twin" | "twins" => Kinship::Twin,
+                "unrelated" => Kinship::Unrelated,
+                other => {
+                    return Err(row
+                        .error(format!("`{other}` in `kind` must be genuine, twin or unrelated")));
+                }
+            };
+            Ok(Comparison {
+                kinship,
+                score: row.number("score")?,
+                classes: [class(row, "class_a")?, class(row, "class_b")?],
+            })
+        });
+        Ok(Self {
+            source,
+            comparisons: comparisons.collect::<Result<_, _>>()?,
+            refused: Vec::new(),
+        })
+    }
+
+    /// Writes the table that [`Self::from_table`] reads.
+    pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
+        let mut writer = CsvWriter::new(out, ["kind", "score", "class_a", "class_b"])?;
+        for Comparison { kinship, score, classes } in &self.comparisons {
+            let letters = classes
+                .map(|class| class.map(|class| class.letter().to_string()).unwrap_or_default());
+            writer.row(
+                [format!("{kinship:?}").to_lowercase(), score.to_string()]
+                    .into_iter()
+                    .chain(letters),
+            )?;
+        }
+        writer.flush()
+    }
+}
+
+/// A class by its letter or its name. An empty cell or `?` is no class.
+pub(super) fn class(row: Row, column: &str) -> Result<Option<PatternClass>, formats::Error> {
+    let cell = row.get(column).replace([' ', '-', '_'], "");
+    let spelled = |class: &PatternClass| {
+        [class.letter().to_string(), format!("{class:?}")]
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(&cell))
+    };
+    match PatternClass::ALL.into_iter().find(spelled) {
+        None if !matches!(cell.as_str(), "" | "?") => {
+            Err(row
+                .error(format!("`{}` in `{column}` must be A, T, L, R, W or ?", row.get(column))))
+        }
+        found => Ok(found),
+    }
+}
