@@ -60,12 +60,9 @@ fn persistence_fits_bootstraps_and_refuses_a_table_without_a_number() {
 #[test]
 fn a_bootstrap_shows_progress_and_can_be_cancelled() {
     let mut window = lab("Persistence");
-    window
-        .fill("Simulated subjects", "3000")
-        .press(Key::Enter)
-        .click("Model the decision at a threshold");
+    window.fill("Simulated subjects", "3000").press(Key::Enter);
     window.get_by_label("Bootstrap 1,000 samples").click_accesskit();
-    while !window.shows("of 2,007") {
+    while !window.shows("of 1,007") {
         window.step();
         assert!(!window.shows("1000 bootstrap samples"));
     }

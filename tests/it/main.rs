@@ -5,8 +5,8 @@ mod casework;
 #[cfg(feature = "gui")]
 mod driver;
 mod evaluation;
-mod gallery;
 mod formats;
+mod gallery;
 mod individuality;
 #[cfg(feature = "gui")]
 mod lab;

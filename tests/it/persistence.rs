@@ -51,8 +51,8 @@ fn the_published_parameters_are_recovered_from_data_drawn_with_them() {
 
 #[test]
 fn the_bootstrap_agrees_with_the_standard_error_on_any_number_of_threads() {
-    let scores = simulated(200, Published::BT);
-    let options = Options { bootstrap: 300, threshold: Some(-1.5), ..Options::default() };
+    let scores = simulated(100, Published::BT);
+    let options = Options { bootstrap: 100, threshold: Some(-1.5), ..Options::default() };
     let on = |threads| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)

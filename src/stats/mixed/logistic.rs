@@ -79,9 +79,12 @@ impl Model for Logistic {
                 return Err(SEPARATED);
             }
             let (deviance, fall) = search?;
-            if fall < 1e-5 {
-                let fixed_covariance =
-                    coefficient_covariance(&subjects, &position.at).ok_or(SEPARATED)?;
+            // A bootstrap refit needs neither the last digits nor standard errors.
+            if fall < if near.is_some() { 0.1 } else { 1e-5 } {
+                let fixed_covariance = match near {
+                    Some(_) => DMatrix::from_element(2, 2, f64::NAN),
+                    None => coefficient_covariance(&subjects, &position.at).ok_or(SEPARATED)?,
+                };
                 let Line { fixed, factor } = Line::new(&position.at);
                 return Ok(self.0.restore(Fit {
                     fixed: DVector::from_column_slice(fixed.as_slice()),

@@ -63,7 +63,7 @@ pub trait Model: Sync {
 pub struct Fit {
     /// The population's coefficients, the intercept first.
     pub fixed: DVector<f64>,
-    /// The sampling covariance of `fixed`.
+    /// The sampling covariance of `fixed`. A logistic refit leaves it undefined.
     pub fixed_covariance: DMatrix<f64>,
     /// The covariance of the subjects' departures from the first coefficients.
     pub random: DMatrix<f64>,
