@@ -157,7 +157,11 @@ impl Analyser {
             region: region::union(&marks.iter().map(|mark| &mark.region).collect::<Vec<_>>()),
             elements: marks.iter().flat_map(|mark| mark.elements.iter().copied()).collect(),
             groups: group_elements(&main.elements, &best.singular, &params.ransac.groups),
-            clarity: quality::clarity_map(&best.ridges, &main.region),
+            clarity: quality::clarity_map(
+                &best.ridges,
+                &main.seen(evidence, params).shown(&best.flow, &best.consensus),
+                &main.region,
+            ),
             quality: quality::overall(&best.ridges),
             warnings: scale_check::contradiction(&evidence.grey, &main.region, scale)
                 .into_iter()

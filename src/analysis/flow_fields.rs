@@ -7,9 +7,10 @@ use crate::flow::{
     BLOCK, Element, FlowFit, gradient_flow, least_squares, ransac, refit, singular_placements,
     stft_elements, stroke_elements,
 };
+use crate::geometry::Bounds;
 use crate::print::{Field, FlowField, Markup, Mask, SingularPoints};
 use crate::progress::{Cancelled, Progress};
-use crate::ridges::{Contrast, Ridges, consensus_period, gabor};
+use crate::ridges::{Contrast, Ridges, Wave, consensus_period, gabor, local_amplitude};
 
 /// The spacing of a hypothesis's flow field, in pixels.
 const STEP: f32 = 8.0;
@@ -106,16 +107,32 @@ impl Observations<'_> {
 
     /// The ridges that follow `flow`; `consensus` is the elements that do.
     pub fn ridges(&self, flow: &FlowField, consensus: &[usize]) -> Ridges {
-        let around = self.region.bounds().padded(BLOCK, 1.0);
-        if let Some(learned) = self.learned() {
-            return learned.ridges(around, flow, self.region);
+        match self.learned() {
+            Some(learned) => learned.ridges(self.surroundings(), flow, self.region),
+            None => Ridges::new(
+                self.own_waves(flow, consensus),
+                self.region,
+                Contrast { noise: BAND_NOISE, clear: BAND_CLEAR },
+            ),
         }
+    }
+
+    /// How much of the image's own local contrast follows `flow`, from 0 to about 1.
+    pub fn shown(&self, flow: &FlowField, consensus: &[usize]) -> Field<f32> {
+        local_amplitude(&self.own_waves(flow, consensus), self.region)
+    }
+
+    fn own_waves(&self, flow: &FlowField, consensus: &[usize]) -> Field<Wave> {
         let period = consensus_period(
             consensus.iter().map(|&index| &self.elements[index]),
             self.region.bounds(),
         );
-        let waves = gabor(&self.evidence.band().cropped(around), flow, &period, self.region);
-        Ridges::new(waves, self.region, Contrast { noise: BAND_NOISE, clear: BAND_CLEAR })
+        gabor(&self.evidence.band().cropped(self.surroundings()), flow, &period, self.region)
+    }
+
+    /// The pixels that filters in the region reach.
+    fn surroundings(&self) -> Bounds {
+        self.region.bounds().padded(BLOCK, 1.0)
     }
 
     fn learned(&self) -> Option<&Learned> {

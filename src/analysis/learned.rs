@@ -26,7 +26,7 @@ const SINGULAR_REACH: f32 = 1.5;
 const TRUST_POWER: f32 = 0.5;
 /// The trusted amplitudes of no ridges, and of clear ones.
 const NOISE_AMPLITUDE: f32 = 0.02;
-const CLEAR_AMPLITUDE: f32 = 0.7;
+const CLEAR_AMPLITUDE: f32 = 0.8;
 
 pub(super) struct Learned {
     pub maps: RidgeMaps,

@@ -3,17 +3,33 @@
 use crate::print::{Field, Mask};
 use crate::ridges::{Clarity, Ridges};
 
-pub(super) fn clarity_map(ridges: &Ridges, region: &Mask) -> Field<Clarity> {
-    ridges.clarity.map(|at, &clarity| match clarity {
+/// The ridges' clarity at which flow is sure, and at which minutiae are.
+const SURE_FLOW: f32 = 0.25;
+const SURE_MINUTIAE: f32 = 0.7;
+/// The share of the image's own local contrast that must follow the ridges for minutiae to be sure,
+/// and for ridge edges to be.
+const SHOWN_MINUTIAE: f32 = 0.4;
+const SHOWN_EDGES: f32 = 0.85;
+
+/// `shown` is the Gabor amplitude of the image itself along the same flow. Analysis runs at 500 ppi,
+/// which does not resolve pores, so only an examiner can give that level.
+pub(super) fn clarity_map(ridges: &Ridges, shown: &Field<f32>, region: &Mask) -> Field<Clarity> {
+    ridges.clarity.map(|at, &clarity| match shown.sample(at) {
         _ if !region.contains(at) => Clarity::Background,
-        ..0.2 => Clarity::DoubtfulFlow,
-        ..0.6 => Clarity::DoubtfulMinutiae,
-        _ => Clarity::SureMinutiae,
+        _ if clarity < SURE_FLOW => Clarity::DoubtfulFlow,
+        shown if clarity < SURE_MINUTIAE || shown < SHOWN_MINUTIAE => Clarity::DoubtfulMinutiae,
+        shown if shown < SHOWN_EDGES => Clarity::SureMinutiae,
+        _ => Clarity::SureEdges,
     })
 }
 
-/// From 0 to 100, rising with the summed confidence of the minutiae.
+/// The area of clear ridges, in square pixels, at which quality reaches 63.
+const AMPLE_AREA: f32 = 15000.0;
+const CLARITY_POWER: f32 = 3.0;
+
+/// From 0 to 100, rising with the area of clear ridges, which predicts a hit better than the number
+/// of minutiae does.
 pub(super) fn overall(ridges: &Ridges) -> f32 {
-    let minutiae: f32 = ridges.minutiae.iter().map(|minutia| minutia.confidence).sum();
-    100.0 * (1.0 - (-minutiae / 12.0).exp())
+    let cells: f32 = ridges.clarity.cells.iter().map(|clarity| clarity.powf(CLARITY_POWER)).sum();
+    100.0 * (1.0 - (-cells * ridges.clarity.step.powi(2) / AMPLE_AREA).exp())
 }

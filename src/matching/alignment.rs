@@ -157,15 +157,14 @@ impl<'a> Alignment<'a> {
         let exemplar = self.exemplar;
         let (pose, fit) = view.course.review(track, &exemplar.ridges);
         let carry = |(minutia, terms): (&Minutia, _)| Minutia {
-            at: track.warp.apply(minutia.at, &track.warp.relative(terms)),
+            at: track.warp.apply(minutia.at, terms),
             direction: minutia.direction.turned(pose.rotation),
             ..*minutia
         };
         let carried: Vec<Minutia> =
             view.features.minutiae.iter().zip(&view.minutia_terms).map(carry).collect();
         let pairs = pair_up(&carried, &exemplar.minutiae, self.params.pair_slack);
-        let [prediction, overlap, flow, fit] = [track.prediction, track.overlap, track.flow, fit]
-            .map(|sum| sum * view.course.stands_for);
+        let Track { prediction, overlap, flow, .. } = *track;
         let paired = closeness(&pairs, &carried, &exemplar.minutiae);
         let terms =
             Terms { prediction, overlap, flow, fit, paired, codes: self.pairs.best_support() };

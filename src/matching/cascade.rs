@@ -77,7 +77,7 @@ impl Default for MatchParams {
             ridges: Effort {
                 anchor_poses: 32,
                 overlay_poses: 40,
-                first_samples: 48,
+                first_samples: 64,
                 finalists: 6,
                 samples: 1000,
                 refined: 2,

@@ -24,8 +24,8 @@ const LEAST_CLARITY: f32 = 0.15;
 /// Only where ridges are this clear does a missing neighbour mean that there is none.
 const NEIGHBOUR_CLARITY: f32 = 0.45;
 /// A neighbour this confident sets the bits of the points within about this many pixels.
-const LEAST_CONFIDENCE: f32 = 0.3;
-const NEIGHBOUR_SLACK: f32 = 8.5;
+const LEAST_CONFIDENCE: f32 = 0.45;
+const NEIGHBOUR_SLACK: f32 = 7.5;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Descriptor {

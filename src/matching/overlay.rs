@@ -30,7 +30,7 @@ pub struct OverlayParams {
 
 impl Default for OverlayParams {
     fn default() -> Self {
-        Self { points: 96, neutral: 26, vote: 40.0 }
+        Self { points: 64, neutral: 26, vote: 40.0 }
     }
 }
 

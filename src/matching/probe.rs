@@ -38,6 +38,7 @@ struct Source {
     /// Each with its number in the analysis.
     hypotheses: Vec<(usize, Features)>,
     options: SearchOptions,
+    #[serde(skip)]
     params: MatchParams,
 }
 

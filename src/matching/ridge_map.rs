@@ -52,6 +52,12 @@ impl RidgeMap {
         Self(ridges.waves.with(cells.map_collect(|&wave, &clarity| Packed::new(wave, clarity))))
     }
 
+    /// The same ridges in fewer cells, of `step` pixels.
+    pub fn thinned(&self, step: f32) -> Self {
+        let packed = |wave: Wave| Packed::new(wave, wave.amplitude);
+        Self(Field::from_fn(self.0.bounds(), step, |at| packed(self.wave(at))))
+    }
+
     pub fn empty() -> Self {
         Self(Field::from_fn(Bounds::default(), CELL, |_| Packed::default()))
     }
@@ -63,13 +69,16 @@ impl RidgeMap {
     /// The wave as seen from `at`, with its clarity as its amplitude; all zero outside the print.
     #[inline(always)]
     pub fn wave(&self, at: Point) -> Wave {
-        let Point { x, y } = (at - self.0.origin) * CELL.recip();
+        let Point { x, y } = (at - self.0.origin) * self.0.step.recip();
         let (row, column) = (y.floor(), x.floor());
         let Some(packed) = self.0.cells.get((row as i32 as usize, column as i32 as usize)) else {
             return Wave::default();
         };
         let wave = packed.wave();
-        Wave { phase: wave.phase_at(Point::new(x - column - 0.5, y - row - 0.5) * CELL), ..wave }
+        Wave {
+            phase: wave.phase_at(Point::new(x - column - 0.5, y - row - 0.5) * self.0.step),
+            ..wave
+        }
     }
 
     /// The ridges as seen in a mirror at x = 0.
@@ -81,7 +90,7 @@ impl RidgeMap {
         let origin = Point::new(-self.0.bounds().max.x, self.0.origin.y);
         Self(Field {
             origin,
-            step: CELL,
+            step: self.0.step,
             cells: self.0.cells.slice(ndarray::s![.., ..;-1]).mapv(flip),
         })
     }
@@ -125,6 +134,7 @@ pub(super) fn flow_between(minutiae: &[Minutia], step: f32) -> FlowField {
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
     origin: Point,
+    step: f32,
     shape: (usize, usize),
     #[serde(with = "serde_bytes")]
     cells: &'a [u8],
@@ -135,6 +145,7 @@ impl Serialize for RidgeMap {
         let cells: Vec<Packed> = self.0.cells.iter().copied().collect();
         Stored {
             origin: self.0.origin,
+            step: self.0.step,
             shape: self.0.cells.dim(),
             cells: bytemuck::cast_slice(&cells),
         }
@@ -144,9 +155,9 @@ impl Serialize for RidgeMap {
 
 impl<'de> Deserialize<'de> for RidgeMap {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { origin, shape, cells } = Stored::deserialize(deserializer)?;
+        let Stored { origin, step, shape, cells } = Stored::deserialize(deserializer)?;
         let cells = bytemuck::try_cast_slice::<u8, Packed>(cells).map_err(de::Error::custom)?;
         let cells = Array2::from_shape_vec(shape, cells.to_vec()).map_err(de::Error::custom)?;
-        Ok(Self(Field { origin, step: CELL, cells }))
+        Ok(Self(Field { origin, step, cells }))
     }
 }

@@ -24,7 +24,7 @@ pub struct Terms {
 
 impl Terms {
     pub(super) const WEIGHTS: Self =
-        Self { prediction: 0.3, overlap: 0.0, flow: -0.2, fit: 0.3, paired: 5.0, codes: 2.0 };
+        Self { prediction: 0.15, overlap: 0.0, flow: -0.28, fit: 0.42, paired: 5.0, codes: 2.0 };
 
     pub fn values(&self) -> [f32; 6] {
         [self.prediction, self.overlap, self.flow, self.fit, self.paired, self.codes]

@@ -10,6 +10,8 @@ use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, FlowField, Markup, Minutia, Print};
 use crate::ridges::Ridges;
 
+/// The spacing of a template's waves, in pixels.
+const STORED_CELL: f32 = 5.0;
 /// The fewest minutiae that can be searched without an image.
 const FEWEST_MINUTIAE: usize = 3;
 /// Minutiae without an image must lie within this many analysis pixels of the origin: about 30 cm.
@@ -82,7 +84,7 @@ pub struct Template {
 
 impl Template {
     /// Raised whenever extraction or the stored form changes, so that galleries rebuild theirs.
-    pub const VERSION: u32 = 3;
+    pub const VERSION: u32 = 4;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
         Ok(Self::new(Features::of(&exemplar_ridges(print, markup)?)))
@@ -109,7 +111,7 @@ impl Template {
             sheet: Sheet::new(clear.unwrap_or_default(), texture),
             flow: Field::from_fn(field.bounds(), BLOCK, flow),
             minutiae,
-            ridges,
+            ridges: ridges.thinned(STORED_CELL),
         }
     }
 

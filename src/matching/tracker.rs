@@ -7,14 +7,15 @@
 
 use std::f32::consts::{PI, TAU};
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::ridge_map::RidgeMap;
-use super::warp::{Basis, STATE, TERMS, Terms, Warp, dot};
+use super::warp::{Basis, Covariance, Terms, Warp};
 use crate::geometry::{Point, Rigid};
 use crate::print::Field;
 use crate::ridges::Wave;
-use crate::signal::simd::{cos, vectorised, wrap};
+use crate::signal::simd::{cos, sum, wrap};
 
 /// A track of up to this many samples only serves to choose among starts.
 const SHORT: usize = 64;
@@ -51,10 +52,10 @@ impl Default for TrackParams {
             samples: 600,
             strain: 0.05,
             bend: 3.0,
-            bend_length: 70.0,
+            bend_length: 60.0,
             noise: (0.3, 0.5),
             trust: 0.75,
-            vector_noise: 0.3,
+            vector_noise: 0.4,
             detour: 30.0,
             lost: 3.0,
             overlap_merit: 0.15,
@@ -106,8 +107,6 @@ pub(super) struct Track<'a> {
 pub(super) struct Course {
     samples: Vec<Sample>,
     pub basis: Basis,
-    /// Each sample stands for this many at the usual spacing.
-    pub stands_for: f32,
     params: TrackParams,
 }
 
@@ -118,14 +117,14 @@ impl Course {
                 .points()
                 .collect()
         };
-        let stands_for = (clear(params.spacing).len() as f32 / params.samples as f32).max(1.0);
-        let points = clear(params.spacing * stands_for.sqrt());
+        let excess = (clear(params.spacing).len() as f32 / params.samples as f32).max(1.0);
+        let points = clear(params.spacing * excess.sqrt());
         let basis = Basis::new(&points, params.strain, params.bend, params.bend_length);
         let samples = points
             .into_iter()
             .map(|at| Sample { at, wave: ridges.wave(at), terms: basis.terms(at) })
             .collect();
-        Self { samples, basis, stands_for, params: params.clone() }
+        Self { samples, basis, params: params.clone() }
     }
 
     pub fn len(&self) -> usize {
@@ -166,20 +165,25 @@ impl Course {
 
     /// Follows the first `limit` samples from a start.
     pub fn track<'a>(&self, start: Start<'a>, exemplar: &RidgeMap, limit: usize) -> Track<'a> {
-        vectorised!(self.follow(start, exemplar, limit))
+        dispatch!(Level::new(), simd => self.follow(simd, start, exemplar, limit))
     }
 
     #[inline(always)]
-    fn follow<'a>(&self, start: Start<'a>, exemplar: &RidgeMap, limit: usize) -> Track<'a> {
+    fn follow<'a, S: Simd>(
+        &self,
+        simd: S,
+        start: Start<'a>,
+        exemplar: &RidgeMap,
+        limit: usize,
+    ) -> Track<'a> {
         let TrackParams { noise, trust, vector_noise, .. } = self.params;
         let mut warp = Warp::new(start.pose, start.seed.terms, start.slack);
-        let mut covariance = Covariance([[0.0; STATE]; STATE]);
-        (0..STATE).for_each(|index| covariance.0[index][index] = 1.0);
+        let mut covariance = Covariance::identity();
         let (mut likelihood, mut overlap, mut flow) = (1.0_f64, 0.0, 0.0);
         let (mut prediction, lost) = (0.0, f64::from(-self.params.lost).exp());
         for sample in self.in_order(start.seed, limit) {
-            let terms = warp.relative(&sample.terms);
-            let (_, theirs) = facing(sample, &terms, &warp, exemplar);
+            let terms = warp.relative(simd, &sample.terms);
+            let (_, theirs) = facing(simd, sample, terms, &warp, exemplar);
             let clarity = (sample.wave.amplitude * theirs.amplitude).sqrt();
             if clarity < 0.1 {
                 continue;
@@ -192,11 +196,9 @@ impl Course {
             let surprise =
                 wrap(sample.wave.phase - theirs.phase + if start.reversed { PI } else { 0.0 });
 
-            let mut slope = terms;
-            slope[..TERMS].iter_mut().for_each(|term| *term *= theirs.vector.x);
-            slope[TERMS..].iter_mut().for_each(|term| *term *= theirs.vector.y);
-            let gain = covariance.times(&slope);
-            let variance = dot(&slope, &gain).max(0.0) + noise.0 + noise.1 * (1.0 - clarity);
+            let gain = covariance.along(simd, terms, theirs.vector);
+            let doubt = sum(terms * (gain[0] * theirs.vector.x + gain[1] * theirs.vector.y));
+            let variance = doubt.max(0.0) + noise.0 + noise.1 * (1.0 - clarity);
             let nearest = bell(surprise * surprise / variance);
             let wrapped = nearest + bell((TAU - surprise.abs()).powi(2) / variance);
             let sameness = trust * clarity;
@@ -208,13 +210,14 @@ impl Course {
             overlap += clarity;
             flow += clarity * alike;
 
-            let belief = same / ratio / variance;
-            if belief > 0.02 / variance {
-                warp.weights
-                    .iter_mut()
-                    .zip(&gain)
-                    .for_each(|(weight, gain)| *weight += belief * surprise * gain);
-                covariance.shrink(&gain, belief * (same / ratio).sqrt());
+            let belief = same / ratio;
+            if belief > 0.02 {
+                let step = belief / variance;
+                for (weights, gain) in warp.weights.iter_mut().zip(gain) {
+                    *weights = (f32x16::load_array_ref(simd, weights) + gain * (step * surprise))
+                        .to_array();
+                }
+                covariance.shrink(simd, gain, step * belief.sqrt());
             }
             if !(1e-200..1e200).contains(&likelihood) {
                 prediction += std::mem::replace(&mut likelihood, 1.0).ln() as f32;
@@ -236,9 +239,8 @@ impl Course {
     pub fn review(&self, track: &Track, exemplar: &RidgeMap) -> (Rigid, f32) {
         let turn = if track.start.reversed { PI } else { 0.0 };
         let (mut shared, mut agreement) = (Vec::with_capacity(track.followed), 0.0);
-        vectorised!(for sample in self.in_order(track.start.seed, track.followed) {
-            let (landed, theirs) =
-                facing(sample, &track.warp.relative(&sample.terms), &track.warp, exemplar);
+        dispatch!(Level::new(), simd => for sample in self.in_order(track.start.seed, track.followed) {
+            let (landed, theirs) = facing(simd, sample, track.warp.relative(simd, &sample.terms), &track.warp, exemplar);
             if theirs.amplitude > 0.0 {
                 agreement += (sample.wave.amplitude * theirs.amplitude).sqrt()
                     * cos(sample.wave.phase - theirs.phase + turn);
@@ -250,7 +252,7 @@ impl Course {
 
     /// The pose that a track has learned for the place of `seed`, which may be another course's.
     pub fn pose_at(&self, track: &Track, seed: &Seed, exemplar: &RidgeMap) -> Rigid {
-        let landed = track.warp.apply(seed.at, &track.warp.relative(&self.basis.terms(seed.at)));
+        let landed = track.warp.apply(seed.at, &self.basis.terms(seed.at));
         Rigid::pinning(seed.at, landed, self.review(track, exemplar).0.rotation)
     }
 
@@ -262,8 +264,14 @@ impl Course {
 
 /// Where a sample lands, and the exemplar's wave there: in the latent's frame, facing as the sample's.
 #[inline(always)]
-fn facing(sample: &Sample, terms: &Terms, warp: &Warp, exemplar: &RidgeMap) -> (Point, Wave) {
-    let landed = warp.apply(sample.at, terms);
+fn facing<S: Simd>(
+    simd: S,
+    sample: &Sample,
+    terms: f32x16<S>,
+    warp: &Warp,
+    exemplar: &RidgeMap,
+) -> (Point, Wave) {
+    let landed = warp.land(simd, sample.at, terms);
     let theirs = exemplar.wave(landed);
     (landed, Wave { vector: warp.turn_back(theirs.vector), ..theirs }.facing(sample.wave.vector))
 }
@@ -272,33 +280,4 @@ fn facing(sample: &Sample, terms: &Terms, warp: &Warp, exemplar: &RidgeMap) -> (
 #[inline(always)]
 pub(super) fn bell(square: f32) -> f32 {
     (1.0 - square / 32.0).max(0.0).powi(16)
-}
-
-#[repr(align(64))]
-struct Covariance([[f32; STATE]; STATE]);
-
-impl Covariance {
-    #[inline(always)]
-    fn times(&self, vector: &[f32; STATE]) -> [f32; STATE] {
-        // Two sums, so that each addition need not wait for the last.
-        let (mut upper, mut lower) = ([0.0; STATE], [0.0; STATE]);
-        for row in 0..TERMS {
-            for column in 0..STATE {
-                upper[column] += vector[row] * self.0[row][column];
-                lower[column] += vector[TERMS + row] * self.0[TERMS + row][column];
-            }
-        }
-        upper.iter_mut().zip(lower).for_each(|(upper, lower)| *upper += lower);
-        upper
-    }
-
-    #[inline(always)]
-    fn shrink(&mut self, gain: &[f32; STATE], share: f32) {
-        for (row, own) in self.0.iter_mut().zip(gain) {
-            let factor = share * own;
-            for column in 0..STATE {
-                row[column] -= factor * gain[column];
-            }
-        }
-    }
 }

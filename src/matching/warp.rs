@@ -1,18 +1,16 @@
 //! Smooth distortions of a latent: an affine part and a Gaussian process, in a small linear basis.
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use nalgebra::{SMatrix, SVector};
 
 use crate::geometry::{Point, Rigid};
-use crate::signal::simd::{LANES, total};
+use crate::signal::simd::{LANES, sum};
 
-/// Basis functions for each axis: a shift, two slopes, and bends.
-pub(super) const TERMS: usize = 16;
-const BENDS: usize = TERMS - 3;
-/// The weights of both axes, x first.
-pub(super) const STATE: usize = 2 * TERMS;
+/// Basis functions for each axis: a shift, two slopes, and bends. They fill one vector.
+const BENDS: usize = LANES - 3;
 
-/// The basis functions at one point, twice over: once for each axis.
-pub(super) type Terms = [f32; STATE];
+/// The basis functions at one point.
+pub(super) type Terms = [f32; LANES];
 
 /// Scaled so that a weight of 1 is one standard deviation.
 #[derive(Debug, Clone)]
@@ -46,7 +44,7 @@ impl Basis {
     pub fn terms(&self, at: Point) -> Terms {
         let bends =
             self.whitening * SVector::from(self.knots.map(|knot| likeness(knot, at, self.length)));
-        std::array::from_fn(|index| match index % TERMS {
+        std::array::from_fn(|index| match index {
             0 => 0.0,
             1 => self.strain * at.x,
             2 => self.strain * at.y,
@@ -67,42 +65,39 @@ pub(super) struct Warp {
     axis: Point,
     /// The terms at the point where the pose is known best. All others are taken relative to them.
     pinned: Terms,
-    pub weights: [f32; STATE],
+    /// For x and for y.
+    pub weights: [Terms; 2],
 }
 
 impl Warp {
     /// No displacement yet. `slack` is the standard deviation of the pose at the pinned point.
     pub fn new(pose: Rigid, mut pinned: Terms, slack: f32) -> Self {
-        (pinned[0], pinned[TERMS]) = (-slack, -slack);
+        pinned[0] = -slack;
         Self {
             pose,
             axis: Point::new(1.0, 0.0).rotated(pose.rotation),
             pinned,
-            weights: [0.0; STATE],
+            weights: [[0.0; LANES]; 2],
         }
     }
 
     #[inline(always)]
-    pub fn relative(&self, terms: &Terms) -> Terms {
-        let mut relative = *terms;
-        relative.iter_mut().zip(&self.pinned).for_each(|(term, pinned)| *term -= pinned);
-        relative
+    pub fn relative<S: Simd>(&self, simd: S, terms: &Terms) -> f32x16<S> {
+        f32x16::load_array_ref(simd, terms) - f32x16::load_array_ref(simd, &self.pinned)
     }
 
     /// Where `at` lands on the exemplar, given its relative terms.
     #[inline(always)]
-    pub fn apply(&self, at: Point, relative: &Terms) -> Point {
-        let (mut x, mut y) = ([0.0; 8], [0.0; 8]);
-        for first in (0..TERMS).step_by(8) {
-            for lane in 0..8 {
-                x[lane] += relative[first + lane] * self.weights[first + lane];
-                y[lane] += relative[first + lane] * self.weights[TERMS + first + lane];
-            }
-        }
-        let sum = |l: [f32; 8]| ((l[0] + l[4]) + (l[2] + l[6])) + ((l[1] + l[5]) + (l[3] + l[7]));
-        let Point { x, y } = at + Point::new(sum(x), sum(y));
+    pub fn land<S: Simd>(&self, simd: S, at: Point, relative: f32x16<S>) -> Point {
+        let x = at.x + sum(relative * f32x16::load_array_ref(simd, &self.weights[0]));
+        let y = at.y + sum(relative * f32x16::load_array_ref(simd, &self.weights[1]));
         Point::new(x * self.axis.x - y * self.axis.y, x * self.axis.y + y * self.axis.x)
             + self.pose.shift
+    }
+
+    /// Where `at` lands on the exemplar, given its terms.
+    pub fn apply(&self, at: Point, terms: &Terms) -> Point {
+        dispatch!(Level::new(), simd => self.land(simd, at, self.relative(simd, terms)))
     }
 
     /// A vector of the exemplar, in the latent's frame.
@@ -112,11 +107,50 @@ impl Warp {
     }
 }
 
-#[inline(always)]
-pub(super) fn dot(a: &[f32; STATE], b: &[f32; STATE]) -> f32 {
-    let mut sum = [0.0; LANES];
-    for first in (0..STATE).step_by(LANES) {
-        (0..LANES).for_each(|lane| sum[lane] += a[first + lane] * b[first + lane]);
+/// The uncertainty of a warp's weights: a row for each, in an x half and a y half.
+#[repr(align(64))]
+pub(super) struct Covariance([[[Terms; 2]; LANES]; 2]);
+
+impl Covariance {
+    #[inline(always)]
+    pub fn identity() -> Self {
+        let mut rows = [[[[0.0; LANES]; 2]; LANES]; 2];
+        for term in 0..LANES {
+            (rows[0][term][0][term], rows[1][term][1][term]) = (1.0, 1.0);
+        }
+        Self(rows)
     }
-    total(sum)
+
+    /// The covariance of the weights with the displacement along `vector` at a point.
+    #[inline(always)]
+    pub fn along<S: Simd>(&self, simd: S, terms: f32x16<S>, vector: Point) -> [f32x16<S>; 2] {
+        let mut sums = [[f32x16::splat(simd, 0.0); 2]; 2];
+        for (index, term) in terms.to_array().into_iter().enumerate() {
+            for (rows, sums) in self.0.iter().zip(&mut sums) {
+                sums[0] =
+                    f32x16::load_array_ref(simd, &rows[index][0]).mul_add_precise(term, sums[0]);
+                sums[1] =
+                    f32x16::load_array_ref(simd, &rows[index][1]).mul_add_precise(term, sums[1]);
+            }
+        }
+        [
+            sums[0][0] * vector.x + sums[1][0] * vector.y,
+            sums[0][1] * vector.x + sums[1][1] * vector.y,
+        ]
+    }
+
+    /// Takes away `share` of the outer product of `gain`.
+    #[inline(always)]
+    pub fn shrink<S: Simd>(&mut self, simd: S, gain: [f32x16<S>; 2], share: f32) {
+        for (rows, own) in self.0.iter_mut().zip(gain) {
+            for (row, factor) in rows.iter_mut().zip((own * -share).to_array()) {
+                row[0] = gain[0]
+                    .mul_add_precise(factor, f32x16::load_array_ref(simd, &row[0]))
+                    .to_array();
+                row[1] = gain[1]
+                    .mul_add_precise(factor, f32x16::load_array_ref(simd, &row[1]))
+                    .to_array();
+            }
+        }
+    }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CELL, Wave};
 use crate::print::{Field, Mask};
-use crate::signal::{smoothstep, weighted_blur};
+use crate::signal::weighted_blur;
 
 /// What a Gabor amplitude means for one kind of signal.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -15,14 +15,13 @@ pub struct Contrast {
     pub clear: f32,
 }
 
-/// The amplitude around each cell, from 0 at the level of noise to 1. It is averaged over about one
-/// ridge period, since it dips at every minutia.
-pub(super) fn support(waves: &Field<Wave>, region: &Mask, contrast: Contrast) -> Field<f32> {
+/// The amplitude around each cell of `region`. It is averaged over about one ridge period, since it
+/// dips at every minutia.
+pub fn local_amplitude(waves: &Field<Wave>, region: &Mask) -> Field<f32> {
     let inside = region.cells.mapv(f32::from);
-    let amplitude =
-        weighted_blur(&waves.cells.mapv(|wave| wave.amplitude), &inside, 7.0 / CELL, (0.0, 0.02));
     waves.with(
-        amplitude.mapv(|amplitude| smoothstep(contrast.noise, contrast.clear, amplitude)) * inside,
+        weighted_blur(&waves.cells.mapv(|wave| wave.amplitude), &inside, 7.0 / CELL, (0.0, 0.02))
+            * inside,
     )
 }
 

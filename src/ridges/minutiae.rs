@@ -13,7 +13,7 @@ const FAINTEST: f32 = 0.08;
 /// The radius at which the ridges around a minutia must be clear, in pixels.
 const RING: f32 = 11.0;
 /// Opposite minutiae nearer than this, in pixels, lose confidence.
-const NEAR: f32 = 14.0;
+const NEAR: f32 = 20.0;
 
 pub(super) fn find(waves: &Field<Wave>, clarity: &Field<f32>) -> Vec<Minutia> {
     let (rows, columns) = waves.cells.dim();

@@ -10,12 +10,13 @@ mod gabor;
 mod minutiae;
 mod wave;
 
-pub use clarity::{Clarity, Contrast};
+pub use clarity::{Clarity, Contrast, local_amplitude};
 pub use frequency::{USUAL_PERIOD, consensus_period, dominant_period};
 pub use gabor::gabor;
 pub use wave::Wave;
 
 use crate::print::{Field, Mask, Minutia};
+use crate::signal::smoothstep;
 
 /// The spacing of waves, in analysis pixels.
 pub const CELL: f32 = 4.0;
@@ -33,7 +34,8 @@ pub struct Ridges {
 impl Ridges {
     /// Reads clarity and minutiae from the output of [`gabor`].
     pub fn new(waves: Field<Wave>, region: &Mask, contrast: Contrast) -> Self {
-        let clarity = clarity::support(&waves, region, contrast);
+        let clarity = local_amplitude(&waves, region)
+            .map(|_, &amplitude| smoothstep(contrast.noise, contrast.clear, amplitude));
         let minutiae = minutiae::find(&waves, &clarity);
         Self { waves, clarity, minutiae }
     }

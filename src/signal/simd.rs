@@ -3,6 +3,8 @@
 //! Kernels are written once over fixed groups of [`LANES`] values and never reorder a sum, so every
 //! processor computes the same bits.
 
+use fearless_simd::{f32x16, prelude::*};
+
 /// Values that one kernel step handles: one AVX-512 register, two AVX2 or four NEON.
 pub const LANES: usize = 16;
 
@@ -28,6 +30,15 @@ pub fn add_scaled(sum: &mut [f32], weight: f32, values: &[f32]) {
 pub fn total(lanes: [f32; LANES]) -> f32 {
     let eight: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
     let four: [f32; 4] = std::array::from_fn(|lane| eight[lane] + eight[lane + 4]);
+    (four[0] + four[2]) + (four[1] + four[3])
+}
+
+/// [`total`], for a vector.
+#[inline(always)]
+pub fn sum<S: Simd>(lanes: f32x16<S>) -> f32 {
+    let (low, high) = lanes.split();
+    let (low, high) = (low + high).split();
+    let four = (low + high).to_array();
     (four[0] + four[2]) + (four[1] + four[3])
 }
 
