@@ -1,6 +1,7 @@
 //! Every test, in one binary so that the library is linked once.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod analysis;
 mod casework;
 #[cfg(feature = "gui")]
 mod driver;
@@ -11,6 +12,11 @@ mod individuality;
 #[cfg(feature = "gui")]
 mod lab;
 mod persistence;
+mod flow;
+mod formats;
+mod gallery;
+mod geometry;
+mod matching;
 mod stats;
 mod support;
 mod synth;

@@ -1,0 +1,114 @@
+//! Yoon's method on fields whose truth is known.
+
+use ridgeline::flow::{
+    BLOCK, Element, ElementParams, FlowFit, GroupParams, RansacParams, find_singular_points,
+    group_elements, least_squares, ransac, singular_orientation, stft_elements,
+};
+use ridgeline::geometry::{Bounds, Orientation, Point};
+use ridgeline::print::{Field, Mask, SingularPoints};
+use ridgeline::progress::{Cancelled, Progress};
+use ridgeline::signal::remove_periodic;
+
+const AREA: Bounds = Bounds { min: Point::new(0.0, 0.0), max: Point::new(320.0, 320.0) };
+
+fn region() -> Mask {
+    Field::from_fn(AREA, 4.0, |_| true)
+}
+
+fn a_loop() -> SingularPoints {
+    SingularPoints { cores: vec![Point::new(150.0, 130.0)], deltas: vec![Point::new(240.0, 250.0)] }
+}
+
+fn true_flow(at: Point) -> Orientation {
+    singular_orientation(&a_loop(), at).turned(0.002 * at.x - 0.001 * at.y)
+}
+
+fn stripes(at: Point, degrees: f32, period: f32) -> f32 {
+    (std::f32::consts::TAU * at.dot(Orientation::from_degrees(degrees + 90.0).unit()) / period)
+        .cos()
+}
+
+/// The loop's flow, under stronger ruled lines in its upper third.
+fn ruled_elements() -> Vec<Element> {
+    let blocks = Field::from_fn(AREA, BLOCK, |_| true);
+    let each = blocks.points().flat_map(|at| {
+        let element = |orientation, strength| Element { at, orientation, strength, period: 9.0 };
+        let line = (at.y < 110.0).then(|| element(Orientation::from_degrees(80.0), 0.6));
+        line.into_iter().chain([element(true_flow(at), 0.5)])
+    });
+    each.collect()
+}
+
+fn degrees_off(fit: &FlowFit) -> f32 {
+    let errors =
+        Field::from_fn(AREA, BLOCK, |at| fit.model.orientation(at).minus(true_flow(at)).powi(2));
+    errors.cells.mean().unwrap().sqrt().to_degrees()
+}
+
+fn hypotheses(progress: &Progress) -> Result<Vec<FlowFit>, Cancelled> {
+    ransac(&ruled_elements(), &[a_loop()], &region(), (10, 1), &RansacParams::default(), progress)
+}
+
+#[test]
+fn crossing_lines_give_two_elements_with_their_periods() {
+    let image =
+        Field::from_fn(AREA, 1.0, |at| stripes(at, 30.0, 9.0) + 0.8 * stripes(at, 115.0, 7.0));
+    let elements = stft_elements(&image, &region(), &ElementParams::default());
+    let block: Vec<_> =
+        elements.iter().filter(|element| element.at == Point::new(168.0, 168.0)).collect();
+    assert_eq!(block.len(), 2);
+    for (element, (degrees, period)) in block.into_iter().zip([(30.0, 9.0), (115.0, 7.0)]) {
+        assert!((element.orientation.degrees() - degrees).abs() < 4.0, "{element:?}");
+        assert!((element.period - period).abs() < 0.5, "{element:?}");
+    }
+}
+
+#[test]
+fn groups_share_out_every_element_once_and_no_block_twice() {
+    let elements = ruled_elements();
+    let groups = group_elements(&elements, &a_loop(), &GroupParams::default());
+    let mut all: Vec<usize> = groups.concat();
+    all.sort_unstable();
+    assert_eq!(all, (0..elements.len()).collect::<Vec<_>>());
+    for group in groups {
+        let blocks: std::collections::BTreeSet<_> =
+            group.iter().map(|&index| elements[index].block()).collect();
+        assert_eq!(blocks.len(), group.len());
+    }
+}
+
+#[test]
+fn ransac_sees_through_ruled_lines_that_mislead_least_squares() {
+    let fits = hypotheses(&Progress::default()).unwrap();
+    assert!(fits.is_sorted_by(|a, b| a.support >= b.support));
+    let nearest = fits.iter().map(degrees_off).fold(f32::MAX, f32::min);
+    assert!(nearest < 5.0, "{nearest}");
+    assert!(degrees_off(&least_squares(&ruled_elements(), &a_loop(), 0.4)) > 20.0);
+}
+
+#[test]
+fn ransac_stops_when_cancelled() {
+    let progress = Progress::default();
+    progress.cancel();
+    assert_eq!(hypotheses(&progress), Err(Cancelled));
+}
+
+#[test]
+fn cores_and_deltas_are_found_and_not_swapped() {
+    let found =
+        find_singular_points(&Field::from_fn(AREA, 8.0, |at| true_flow(at).doubled()), |_| true);
+    assert_eq!((found.cores.len(), found.deltas.len()), (1, 1));
+    assert!(found.cores[0].distance(a_loop().cores[0]) < 8.0);
+    assert!(found.deltas[0].distance(a_loop().deltas[0]) < 8.0);
+}
+
+#[test]
+fn a_screen_is_removed_and_curved_ridges_stay() {
+    let ridges =
+        Field::from_fn(AREA, 1.0, |at| 0.1 * (0.7 * at.distance(Point::new(150.0, 170.0))).cos());
+    let screened = ridges
+        .map(|at, ridge| ridge + 0.2 * stripes(at, 45.0, 6.3) + 0.2 * stripes(at, 135.0, 6.3));
+    let power =
+        |image: &ndarray::Array2<f32>| (image - &ridges.cells).mapv(|error| error * error).sum();
+    assert!(power(&remove_periodic(&screened.cells)) < 0.1 * power(&screened.cells));
+}
