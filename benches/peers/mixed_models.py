@@ -50,10 +50,11 @@ def simulate(binary: str, path: Path, subjects: int, truth: str) -> pd.DataFrame
     return table.assign(male=1.0 * (table.sex == "male"), white=1.0 * (table.race == "white"))
 
 
-def linear_fit(table: pd.DataFrame, model: str, tolerance: float) -> tuple[Floats, float]:
+def linear_fit(table: pd.DataFrame, model: str, polish: bool) -> tuple[Floats, float]:
     """The parameters in Ridgeline's order, and the deviance.
 
     statsmodels gets standardised covariates: on raw years it stops short of the maximum.
+    With `polish`, SciPy climbs the last of statsmodels' likelihood, for the fourth digit.
     """
     fixed, random = (
         np.column_stack([np.ones(len(table)), *(table.eval(term) for term in terms)])
@@ -65,15 +66,20 @@ def linear_fit(table: pd.DataFrame, model: str, tolerance: float) -> tuple[Float
         back[0, k], back[k, k] = -fixed[:, k].mean() / spread, 1 / spread
     part = back[: random.shape[1], : random.shape[1]]
     mixed = MixedLM(table.score.to_numpy(), fixed @ back, table.subject.to_numpy(), random @ part)
-    fit = mixed.fit(reml=False, method="lbfgs", pgtol=tolerance, factr=10.0, maxiter=500)
+    fit = mixed.fit(reml=False, method="lbfgs")
+    if polish:
+        start = fit.params_object.get_packed(use_sqrt=True, has_fe=False)
+        peak = optimize.minimize(lambda p: -mixed.loglike(p), start, jac="3-point", tol=1e-4).x
+        fit = mixed.fit(peak, reml=False, method="lbfgs", pgtol=1.0)
     triangle = (part @ fit.cov_re @ part.T)[np.tril_indices(len(part))]
     return np.concatenate([back @ fit.fe_params, [fit.scale], triangle]), -2 * fit.llf
 
 
 def logistic_fit(table: pd.DataFrame) -> Floats:
     """Integrates each subject's two effects over one fixed, fine grid."""
-    axis = np.linspace(-5.6, 5.6, 41)
-    u, v = (grid.ravel() for grid in np.meshgrid(axis, axis))
+    # A subject with many scores pins its intercept down, so that axis needs the finer steps.
+    axes = np.linspace(-5.2, 5.2, 161), np.linspace(-4.8, 4.8, 15)
+    u, v = (grid.ravel() for grid in np.meshgrid(*axes))
     prior = special.log_softmax(-(u**2 + v**2) / 2)
     years = table.interval.to_numpy()[:, None]
     sign = np.where(table.score > THRESHOLD, 1.0, -1.0)[:, None]
@@ -89,7 +95,7 @@ def logistic_fit(table: pd.DataFrame) -> Floats:
         gradient = [level.sum(), slope.sum(), level @ u, slope @ u, slope @ v]
         return -2 * special.logsumexp(joint, axis=1).sum(), -2 * np.array(gradient)
 
-    p = optimize.minimize(deviance, [4.0, -0.1, 1.5, 0.0, 0.1], jac=True, method="BFGS").x
+    p = optimize.minimize(deviance, [5.0, -0.2, 3.0, -0.1, 0.05], jac=True, method="BFGS").x
     return np.array([p[0], p[1], p[2] ** 2, p[2] * p[3], p[3] ** 2 + p[4] ** 2])
 
 
@@ -120,7 +126,7 @@ def main() -> int:
                 persistence(args.binary, path, "--table", "models").set_index("model").deviance
             )
             for model in MODELS:
-                theirs, deviance = linear_fit(table, model, tolerance=1e-7)
+                theirs, deviance = linear_fit(table, model, polish=True)
                 passed.append(
                     agrees(model, persistence(args.binary, path, "--model", model), theirs)
                 )
@@ -132,7 +138,7 @@ def main() -> int:
             start = cpu_seconds()
             ours = persistence(args.binary, path)
             middle = cpu_seconds()
-            theirs, _ = linear_fit(table, "BT", tolerance=1e-5)
+            theirs, _ = linear_fit(table, "BT", polish=False)
             command, peer = middle - start, cpu_seconds() - middle
             passed += [agrees(f"BT, {len(table)} scores", ours, theirs), command <= peer / 10]
             print(f"CPU seconds: Ridgeline {command:.2f} (reads the file, fits all seven models)")
