@@ -6,8 +6,11 @@ use egui_kittest::kittest::Queryable;
 use crate::driver::Window;
 use crate::support::Scratch;
 
+/// Opening a file keeps the window from generating the practice gallery.
 fn lab(page: &str) -> Window {
-    let mut window = Window::open(None);
+    let scratch = Scratch::new();
+    image::GrayImage::new(8, 8).save(scratch.path("blank.png")).unwrap();
+    let mut window = Window::open(Some(&scratch.path("blank.png")));
     window.click("Lab").click(page);
     window
 }
@@ -17,7 +20,11 @@ fn individuality_follows_its_controls_beside_the_measured_rate() {
     let mut window = lab("Individuality");
     let revision = window.shell().case.revision();
     assert!(window.shows("1.22e-20") && window.shows("understates"));
-    assert!(window.shows("measured, at least q") && window.shows("Simulated data"));
+    assert!(window.shows("Open a gallery to see"));
+    let scratch = Scratch::with_gallery(3);
+    window.shell().open_gallery(scratch.path("g.db"));
+    window.settle();
+    assert!(window.shows("measured, at least q") && window.shows("3 prints of the gallery"));
     window.fill("Corresponding (q)", "8").press(Key::Enter);
     assert!(window.shows("6.19e-10"));
     window.click("Earlier chart").click("Earlier table");

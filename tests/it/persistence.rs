@@ -23,6 +23,39 @@ fn assert_close(found: &[f64], expected: &[f64], share: f64) {
     assert!(close, "{found:?} against {expected:?}");
 }
 
+/// The expected values are those of `benches/peers/mixed_models.py` on the same table.
+#[test]
+fn the_fits_agree_with_independent_ones() {
+    let study = study(
+        &simulated(150, Published::D),
+        Options { threshold: Some(-2.0), ..Options::default() },
+    );
+    assert_close(
+        &study.linear.fit.parameters(),
+        &[0.0543044, -0.039533, 0.755023, 1.20366, -0.0162595, 0.00101485],
+        2e-4,
+    );
+    let deviances: Vec<f64> =
+        study.compared.iter().map(|(_, fit)| fit.as_ref().unwrap().deviance).collect();
+    assert_close(
+        &deviances,
+        &[12247.86, 12177.57, 12108.99, 11517.56, 12173.05, 12176.59, 11279.46],
+        1e-6,
+    );
+    assert_close(
+        &study.decision.unwrap().unwrap().fit.parameters(),
+        &[5.17151, -0.199459, 9.7592, -0.346363, 0.0141179],
+        5e-3,
+    );
+
+    let fit = &study.linear.fit;
+    assert_close(
+        &[fit.aic() - fit.deviance, fit.bic() - fit.deviance],
+        &[12.0, 6.0 * (fit.observations as f64).ln()],
+        1e-9,
+    );
+}
+
 #[test]
 fn the_published_parameters_are_recovered_from_data_drawn_with_them() {
     for truth in Published::ALL {

@@ -24,7 +24,9 @@ pub fn slider<N: Numeric>(
         .range(range.clone())
         .speed((to - from) / 400.0)
         .update_while_editing(false);
-    let typed = widgets::row(ui, name, |ui| ui.add(field.max_decimals(3)).changed());
+    let typed = widgets::row(ui, name, |ui| {
+        ui.add(field.max_decimals(if N::INTEGRAL { 0 } else { 3 })).changed()
+    });
     ui.add_space(-4.0);
     ui.spacing_mut().slider_width = ui.available_width();
     // Counts that span orders of magnitude need room at their low end.

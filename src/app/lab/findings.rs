@@ -27,7 +27,7 @@ impl FindingsView {
         let height = ui.available_height();
         let charts: Vec<_> = findings.charts.iter().map(|chart| chart.0).collect();
         if let Some((_, shown)) = findings.charts.get(pick(ui, "chart", &mut self.chart, &charts)) {
-            chart::show(ui, shell, shown, height * 0.58 - 30.0);
+            chart::show(ui, shell, shown, height * 0.62 - 30.0);
         }
         ui.separator();
         let size = ui.available_size();

@@ -48,6 +48,9 @@ pub struct Args {
     /// Save the scores as a table that this command reads
     #[arg(long, value_name = "FILE")]
     save_scores: Option<PathBuf>,
+    /// Say how long the fit of the chosen model took
+    #[arg(long)]
+    time: bool,
     #[arg(long, default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
@@ -81,6 +84,9 @@ pub fn run(mut args: Args, console: &Console) -> Outcome {
         seed: args.seed,
     };
     let study = console.working("Fitting", |progress| Study::run(&scores, &options, progress))?;
+    if args.time {
+        console.note(format_args!("fitted in {:.3} s", study.fit_time.as_secs_f64()));
+    }
     let mut findings = study.findings();
     if let Some(name) = &args.subject {
         findings.chart("subject", study.subject_chart(name)?);

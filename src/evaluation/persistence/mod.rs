@@ -9,6 +9,8 @@ mod simulate;
 mod subjects;
 mod tables;
 
+use std::time::{Duration, Instant};
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -110,6 +112,8 @@ pub struct Study {
     /// Every model, or why it could not be fitted.
     pub compared: Vec<(ModelName, Result<Fit, Error>)>,
     pub linear: Estimate,
+    /// From the scores to the chosen model's estimates, on one thread.
+    pub fit_time: Duration,
     trends: Vec<Trend>,
     /// The logistic model of the decision, if there is a threshold.
     pub decision: Option<Result<Estimate, Error>>,
@@ -137,8 +141,10 @@ impl Study {
             }
             Ok(Linear::new(name.panel(&scores, |row| scores.pairs[row].score)?)?)
         };
+        let began = Instant::now();
         let model = bind(options.model)?;
         let fit = model.fit(progress)?;
+        let fit_time = began.elapsed();
         let compared = ModelName::ALL.par_iter().map(|&name| {
             let other = if name == options.model {
                 Ok(fit.clone())
@@ -165,6 +171,7 @@ impl Study {
             notes,
             compared,
             linear,
+            fit_time,
             trends,
             decision,
             accepted,
