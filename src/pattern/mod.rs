@@ -1,7 +1,13 @@
 //! Whole-print methods: FingerCode, pattern classes, index keys and screening.
 
+mod classes;
 mod fingercode;
+mod fingerprintness;
 mod reference;
+mod screening;
 
+pub use classes::{ClassModel, Classification, Description, Design, Error, classify};
 pub use fingercode::{CodeParams, Deviation, Filtered, FingerCode};
+pub use fingerprintness::{Fingerprintness, Likeness};
 pub use reference::Reference;
+pub use screening::Screening;

@@ -26,7 +26,11 @@ impl Reference {
             }),
             Self::TopCore => top_core(flow),
             Self::Symmetry => {
-                narrow_down([36.0, 20.0, 11.0], 1.6, |sigma, _| symmetry_response(flow, sigma))
+                let centrality = centrality(flow);
+                narrow_down([36.0, 20.0, 11.0], 1.6, |sigma, near| match near {
+                    None => symmetry_response(flow, sigma).map(|at, value| value * centrality(at)),
+                    Some(near) => symmetry_response(&flow.cropped(near.padded(3.0 * sigma, 1.0)), sigma),
+                })
             }
         }
     }
@@ -87,8 +91,8 @@ fn sine_response(flow: &FlowField, block: f32, within: Bounds) -> Field<f32> {
 }
 
 fn top_core(flow: &FlowField) -> Option<Point> {
-    let cover = cover(flow, 16.0);
-    let found = find_singular_points(&smoothed(flow, 10.0), |at| cover.sample(at) > 0.9);
+    let cover = cover(flow, 24.0);
+    let found = find_singular_points(&smoothed(flow, 8.0), |at| cover.sample(at) > 0.95);
     found.cores.into_iter().min_by(|a, b| a.y.total_cmp(&b.y))
 }
 
@@ -110,7 +114,21 @@ fn symmetry_response(flow: &FlowField, sigma: f32) -> Field<f32> {
     }))
 }
 
-/// The share of each cell's surroundings where the flow is known.
+/// The share of each cell's surroundings where the flow is known. Beyond the field it is not.
 fn cover(flow: &FlowField, sigma: f32) -> Field<f32> {
-    flow.with(blur(&flow.cells.mapv(|vector| f32::from(vector != [0.0; 2])), sigma / flow.step))
+    let inner = flow.bounds().padded(-flow.step, 1.0);
+    let known = flow.map(|at, &vector| f32::from(vector != [0.0; 2] && inner.contains(at)));
+    flow.with(blur(&known.cells, sigma / flow.step))
+}
+
+/// Falls from 1 with the distance from the middle of the known flow, since the creases and
+/// lettering at a print's edge can look like cores.
+fn centrality(flow: &FlowField) -> impl Fn(Point) -> f32 {
+    let (mut sum, mut total) = (Point::default(), f32::MIN_POSITIVE);
+    for (at, vector) in flow.iter() {
+        let weight = vector[0] * vector[0] + vector[1] * vector[1];
+        (sum, total) = (sum + at * weight, total + weight);
+    }
+    let middle = sum * total.recip();
+    move |at| 1.0 / (1.0 + (at.distance(middle) / 170.0).powi(4))
 }

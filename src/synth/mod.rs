@@ -5,6 +5,7 @@
 //! cluttered surface. Everything depends only on the seed, the finger's number and the index of the
 //! impression, and is drawn at 500 ppi.
 
+mod decoy;
 mod deposit;
 mod dice;
 mod drawing;
@@ -17,10 +18,13 @@ mod noise;
 mod patch;
 mod pattern;
 mod set;
+mod sketch;
 mod surface;
 mod touch;
 
+pub use decoy::decoy;
 pub use finger::Finger;
+pub use sketch::Sketch;
 pub use impression::{Impression, Truth};
 pub use latent::Grade;
 pub use patch::{Patch, Syllabus};

@@ -33,7 +33,7 @@ pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> 
     }
     series.shrink(&mut normal, observed);
     series.coefficients = sparse::pursue(&normal, params.sparsity);
-    series
+    sparse::settled(series, observed, params)
 }
 
 /// The paper's bound, and never more than there are samples.

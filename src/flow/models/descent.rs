@@ -52,7 +52,7 @@ fn add_outer(gram: &mut [f64], terms: &[f64], weight: f64) {
 }
 
 #[inline(always)]
-pub(super) fn add_scaled(sum: &mut [f64], weight: f64, values: &[f64]) {
+fn add_scaled(sum: &mut [f64], weight: f64, values: &[f64]) {
     for (sum, value) in sum.iter_mut().zip(values) {
         *sum += weight * value;
     }
@@ -119,38 +119,4 @@ pub(super) fn descend(
         }
     }
     (unknowns, lowest)
-}
-
-/// Fields that are sums of fixed terms. The unknowns are the coefficients' real parts, then their
-/// imaginary parts.
-pub(super) struct Sums {
-    /// For each sample, its terms.
-    pub terms: Vec<Vec<Complex>>,
-}
-
-impl Sums {
-    pub fn sum(terms: impl IntoIterator<Item = Complex>, unknowns: &[f64]) -> Complex {
-        let (real, imaginary) = unknowns.split_at(unknowns.len() / 2);
-        let coefficients = real.iter().zip(imaginary).map(|(&re, &im)| Complex::new(re, im));
-        coefficients.zip(terms).map(|(coefficient, term)| coefficient * term).sum()
-    }
-
-    /// Sets `row` to the imaginary part of `factor` times the sum, as a linear form of the unknowns.
-    pub fn imaginary_form(&self, index: usize, factor: Complex, row: &mut [f64]) {
-        let (real, imaginary) = row.split_at_mut(row.len() / 2);
-        for ((term, real), imaginary) in self.terms[index].iter().zip(real).zip(imaginary) {
-            let product = term * factor;
-            (*real, *imaginary) = (product.im, product.re);
-        }
-    }
-}
-
-impl Family for Sums {
-    fn value(&self, unknowns: &[f64], index: usize) -> Complex {
-        Self::sum(self.terms[index].iter().copied(), unknowns)
-    }
-
-    fn slopes(&self, _: &[f64], index: usize, value: Complex, slopes: &mut [f64]) {
-        self.imaginary_form(index, value.conj() / (value.norm_sqr() + 1e-6), slopes);
-    }
 }

@@ -36,5 +36,6 @@ pub(super) fn blank(observed: &Observed, params: &ModelParams) -> Series<Fourier
 }
 
 pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> {
-    blank(observed, params).fitted(observed)
+    // With so many terms one step is slow, and is enough.
+    blank(observed, params).fitted(observed).refined(observed, params.refinements.min(1))
 }

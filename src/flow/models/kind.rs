@@ -32,8 +32,11 @@ pub struct ModelParams {
     /// Total degrees: 4 in Gu, Zhou and Zhang, as Yoon (2014) reports it.
     pub polynomial_order: usize,
     pub legendre_order: usize,
-    /// The most steps of descent on the angles, in the models that are fitted so.
+    /// The most steps of descent in the differential-equation and rational models.
     pub steps: usize,
+    /// Steps of descent on the angles after a series' linear fit. With 0, FOMFE, its sparse forms
+    /// and the polynomial are as published. Many more only chase noise with stray singular points.
+    pub refinements: usize,
     /// Of the random measurements.
     pub seed: u64,
 }
@@ -47,6 +50,7 @@ impl Default for ModelParams {
             polynomial_order: 4,
             legendre_order: 8,
             steps: 25,
+            refinements: 5,
             seed: 1,
         }
     }

@@ -3,9 +3,6 @@
 use super::series::up_to_degree;
 use super::{Basis, ModelParams, Observed, Series};
 
-/// Further steps only chase noise with stray singular points.
-const MOST_STEPS: usize = 5;
-
 pub(super) struct Legendre {
     order: usize,
 }
@@ -34,5 +31,5 @@ impl Basis for Legendre {
 pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Legendre> {
     let basis = Legendre { order: params.legendre_order.min(12) };
     let linear = Series::new(basis, observed.frame(1.0)).fitted(observed);
-    linear.refined(observed, params.steps.min(MOST_STEPS))
+    linear.refined(observed, params.refinements)
 }

@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::descent::{Family, Normal, Sums, descend, misfit};
+use super::descent::{Family, Normal, descend, misfit};
 use super::observed::{Plane, Sample};
 use super::roots::{self, Table};
 use super::{Complex, FlowModel, ModelParams, Observed, orientation_of, points_within};
@@ -168,4 +168,38 @@ fn terms(z: Complex) -> [Complex; 9] {
 
 fn table(unknowns: &[f64]) -> Table {
     [0, 3, 6].map(|row| [0, 1, 2].map(|j| Complex::new(unknowns[row + j], unknowns[9 + row + j])))
+}
+
+/// Fields that are sums of fixed terms. The unknowns are the coefficients' real parts, then their
+/// imaginary parts.
+struct Sums {
+    /// For each sample, its terms.
+    terms: Vec<Vec<Complex>>,
+}
+
+impl Sums {
+    fn sum(terms: impl IntoIterator<Item = Complex>, unknowns: &[f64]) -> Complex {
+        let (real, imaginary) = unknowns.split_at(unknowns.len() / 2);
+        let coefficients = real.iter().zip(imaginary).map(|(&re, &im)| Complex::new(re, im));
+        coefficients.zip(terms).map(|(coefficient, term)| coefficient * term).sum()
+    }
+
+    /// Sets `row` to the imaginary part of `factor` times the sum, as a linear form of the unknowns.
+    fn imaginary_form(&self, index: usize, factor: Complex, row: &mut [f64]) {
+        let (real, imaginary) = row.split_at_mut(row.len() / 2);
+        for ((term, real), imaginary) in self.terms[index].iter().zip(real).zip(imaginary) {
+            let product = term * factor;
+            (*real, *imaginary) = (product.im, product.re);
+        }
+    }
+}
+
+impl Family for Sums {
+    fn value(&self, unknowns: &[f64], index: usize) -> Complex {
+        Self::sum(self.terms[index].iter().copied(), unknowns)
+    }
+
+    fn slopes(&self, _: &[f64], index: usize, value: Complex, slopes: &mut [f64]) {
+        self.imaginary_form(index, value.conj() / (value.norm_sqr() + 1e-6), slopes);
+    }
 }

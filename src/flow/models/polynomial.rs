@@ -21,5 +21,5 @@ impl Basis for Monomials {
 
 pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Monomials> {
     let basis = Monomials { order: params.polynomial_order.min(12) };
-    Series::new(basis, observed.frame(1.0)).fitted(observed)
+    Series::new(basis, observed.frame(1.0)).fitted(observed).refined(observed, params.refinements)
 }

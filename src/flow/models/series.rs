@@ -1,6 +1,6 @@
 //! Models that expand the cosine and the sine of the doubled orientation in a basis.
 
-use super::descent::{Normal, Sums, descend};
+use super::descent::{Family, Normal, descend};
 use super::{Complex, FlowModel, Observed, orientation_of};
 use crate::geometry::{Bounds, Orientation, Point};
 
@@ -73,23 +73,57 @@ impl<B: Basis> Series<B> {
         }
     }
 
-    /// Descends on the angles, which frees the vectors' lengths to vanish at singular points.
-    pub(super) fn refined(self, observed: &Observed, steps: usize) -> Self {
-        let terms_at = |at| self.terms_at(at).into_iter().map(Complex::from).collect();
-        let sums = Sums { terms: observed.samples.iter().map(|s| terms_at(s.at)).collect() };
-        let start = self.coefficients.concat();
-        let (mut cosine, _) = descend(&sums, &observed.samples, start, steps, |_| true);
-        let sine = cosine.split_off(self.terms.len());
-        Self { coefficients: [cosine, sine], ..self }
+    /// Descends on the angles along the coefficients that are not zero. That frees the vectors'
+    /// lengths, which must vanish at singular points.
+    pub(super) fn refined(mut self, observed: &Observed, steps: usize) -> Self {
+        let used = (self.coefficients.each_ref())
+            .map(|part| (0..part.len()).filter(|&term| part[term] != 0.0).collect::<Vec<_>>());
+        let pick = |[cosine, sine]: [&Vec<f64>; 2]| -> Vec<f64> {
+            used[0].iter().map(|&term| cosine[term]).chain(used[1].iter().map(|&term| sine[term])).collect()
+        };
+        let terms = observed.samples.iter().map(|sample| pick([&self.terms_at(sample.at); 2]));
+        let parts = Parts { terms: terms.collect(), cosines: used[0].len() };
+        let start = pick(self.coefficients.each_ref());
+        let (values, _) = descend(&parts, &observed.samples, start, steps, |_| true);
+        let places = self.coefficients.iter_mut().flatten().filter(|value| **value != 0.0);
+        places.zip(values).for_each(|(place, value)| *place = value);
+        self
     }
+
+    pub(super) fn value(&self, at: Point) -> Complex {
+        let terms = self.terms_at(at);
+        let [cos, sin] = self.coefficients.each_ref().map(|part| dot(part, &terms));
+        Complex::new(cos, sin)
+    }
+}
+
+/// For each sample, the terms of the cosine and then those of the sine.
+struct Parts {
+    terms: Vec<Vec<f64>>,
+    cosines: usize,
+}
+
+impl Family for Parts {
+    fn value(&self, unknowns: &[f64], index: usize) -> Complex {
+        let (terms, unknowns) = (self.terms[index].split_at(self.cosines), unknowns.split_at(self.cosines));
+        Complex::new(dot(terms.0, unknowns.0), dot(terms.1, unknowns.1))
+    }
+
+    fn slopes(&self, _: &[f64], index: usize, value: Complex, slopes: &mut [f64]) {
+        let pull = value / (value.norm_sqr() + 1e-4);
+        for (place, (slope, term)) in slopes.iter_mut().zip(&self.terms[index]).enumerate() {
+            *slope = term * if place < self.cosines { -pull.im } else { pull.re };
+        }
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 impl<B: Basis> FlowModel for Series<B> {
     fn orientation(&self, at: Point) -> Orientation {
-        let terms = self.terms_at(at);
-        let [cos, sin] = (self.coefficients.each_ref())
-            .map(|part| part.iter().zip(&terms).map(|(a, b)| a * b).sum());
-        orientation_of(Complex::new(cos, sin))
+        orientation_of(self.value(at))
     }
 
     fn parameters(&self) -> usize {

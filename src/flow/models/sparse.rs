@@ -6,7 +6,27 @@ use super::{Fourier, ModelParams, Observed, Series, fomfe};
 pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> {
     let mut series = fomfe::blank(observed, params);
     series.coefficients = pursue(&series.normal(observed), params.sparsity);
-    series
+    settled(series, observed, params)
+}
+
+/// Refines a sparse series. Terms that were chosen to keep every vector's length at 1 are wasted,
+/// so they are chosen again for the lengths that the refined series has.
+pub(super) fn settled(
+    series: Series<Fourier>,
+    observed: &Observed,
+    params: &ModelParams,
+) -> Series<Fourier> {
+    let first = series.refined(observed, params.refinements.min(3));
+    let again = |series: Series<Fourier>| {
+        let mut stretched = observed.clone();
+        for sample in &mut stretched.samples {
+            sample.doubled *= series.value(sample.at).norm();
+        }
+        let mut next = series;
+        next.coefficients = pursue(&next.normal(&stretched), params.sparsity);
+        next.refined(observed, 3)
+    };
+    (0..params.refinements / 2).fold(first, |series, _| again(series))
 }
 
 /// For each right-hand side, the least-squares solution on `count` greedily chosen terms.
