@@ -122,7 +122,7 @@ impl Analyser {
         let (scale, markup, window) = frame(&self.print, markup, params.auto)?;
         self.evidence.take_if(|evidence| evidence.window != window);
         let evidence = self.evidence.get_or_insert_with(|| Evidence::read(&self.print, window));
-        if params.method == Method::Learned || markup.roi.is_empty() {
+        if matches!(params.method, Method::Learned | Method::Model(_)) || markup.roi.is_empty() {
             evidence.learn(progress)?;
         }
         let evidence = &*evidence;

@@ -10,7 +10,10 @@ impl Observations<'_> {
     /// One model, fitted to the local flow inside the region and to the marked points.
     pub fn global(&self, kind: ModelKind, marked: &SingularPoints) -> Reading {
         let bounds = self.region.bounds();
-        let local = gradient_flow(&self.evidence.band().cropped(bounds), 8, 8.0);
+        let local = match &self.evidence.learned {
+            Some(learned) => learned.maps.flow.cropped(bounds),
+            None => gradient_flow(&self.evidence.band().cropped(bounds), 8, 8.0),
+        };
         let inside =
             local.map(|at, &vector| if self.region.contains(at) { vector } else { [0.0; 2] });
         let Some(observed) = Observed::new(&inside) else { return self.given(local, marked) };

@@ -17,7 +17,7 @@ pub enum Method {
     LeastSquares,
     /// No model: the extractor follows the image's own gradients.
     None,
-    /// A global model, fitted to the image's local flow.
+    /// A global model, fitted to the network's local flow.
     Model(ModelKind),
 }
 

@@ -1,9 +1,10 @@
 //! A print read as a whole, for the methods that need no ridges or minutiae.
 
-use super::window::Window;
-use super::{Error, word};
+use super::Error;
+use super::analyser::frame;
+use super::learned::ridge_maps;
 use crate::geometry::Point;
-use crate::learn::{self, Network};
+use crate::learn::Network;
 use crate::print::{Field, FlowField, Markup, Print};
 use crate::progress::Progress;
 
@@ -20,14 +21,21 @@ impl Survey {
     /// The least area of ridges, in square pixels: about 5 mm by 5 mm.
     const SMALLEST_AREA: f32 = 10_000.0;
 
+    /// A rolled or plain print.
     pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        let (grey, markup) = read(print, markup)?;
-        let maps = Network::Exemplar.run(&(&grey.cells + 0.5), &Progress::default());
-        let maps = maps.map_err(|error| match error {
-            learn::Error::Cancelled(cancelled) => cancelled.into(),
-            _ => Error::TooLittle,
-        })?;
-        let mut flow = Field { origin: grey.origin, ..maps.flow };
+        Self::by(Network::Exemplar, print, markup)
+    }
+
+    /// A mark on a cluttered surface: slower, and harder to fool.
+    pub fn of_latent(print: &Print, markup: &Markup) -> Result<Self, Error> {
+        Self::by(Network::Latent, print, markup)
+    }
+
+    fn by(network: Network, print: &Print, markup: &Markup) -> Result<Self, Error> {
+        let (_, markup, window) = frame(print, markup, false)?;
+        let grey = window.read(print);
+        let maps = ridge_maps(network, &grey, &Progress::default())?;
+        let mut flow = maps.flow;
         let mut region = flow.with(maps.region.cells.mapv(|chance| chance > 0.5));
         if !markup.roi.is_empty() {
             region.cells.fill(false);
@@ -44,16 +52,10 @@ impl Survey {
 
     /// The greys alone.
     pub fn grey(print: &Print, markup: &Markup) -> Result<Field<f32>, Error> {
-        Ok(read(print, markup)?.0)
+        Ok(frame(print, markup, false)?.2.read(print))
     }
 
     pub fn has_ridges(&self, at: Point) -> bool {
         self.flow.get(at).is_some_and(|&vector| vector != [0.0; 2])
     }
-}
-
-fn read(print: &Print, markup: &Markup) -> Result<(Field<f32>, Markup), Error> {
-    let zoom = print.scale_with(markup).ok_or(Error::ScaleUnknown)?.zoom();
-    let markup = word::prepared(markup, zoom, false)?;
-    Ok((Window::choose(print, &markup, zoom)?.read(print), markup))
 }

@@ -2,6 +2,7 @@
 //!
 //! A command is a file with an `Args` and a `run`, and one line in the list below.
 
+mod classify;
 mod compare;
 mod console;
 mod convert;
@@ -15,11 +16,13 @@ mod inputs;
 mod listing;
 mod options;
 mod report;
+mod screen;
 mod search;
 #[cfg(feature = "cluster")]
 mod serve;
 mod stats;
 mod table;
+mod train;
 mod unsolved;
 mod verify;
 
@@ -63,6 +66,9 @@ commands! {
     Flow => flow,
     Enhance => enhance,
     Compare => compare,
+    Classify => classify,
+    Screen => screen,
+    Train => train,
     Gallery => gallery,
     Unsolved => unsolved,
     Generate => generate,

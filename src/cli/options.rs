@@ -5,6 +5,8 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser
 use crate::analysis::{Method, Params};
 use crate::gallery::{Filter, parse_finger};
 use crate::matching::SearchOptions;
+use crate::pattern::{Design, PatternFilter};
+use crate::print::PatternClass;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Analysis")]
@@ -68,7 +70,27 @@ pub struct FilterArgs {
 impl FilterArgs {
     pub fn filter(self) -> Filter {
         let Self { finger: fingers, subject, name: name_contains } = self;
-        Filter { fingers, subject, name_contains, enrolled_since: None }
+        Filter { fingers, subject, name_contains, ..Filter::default() }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pattern filters (each can lose a mate)")]
+pub struct PatternArgs {
+    /// Only prints that might be of these classes, such as L,T
+    #[arg(long, value_delimiter = ',', value_name = "CLASS")]
+    class: Vec<PatternClass>,
+    /// Only prints that might share a class with the latent
+    #[arg(long)]
+    bins: bool,
+    /// Only prints with a like flow. It applies to whole, upright prints
+    #[arg(long)]
+    fomfe: bool,
+}
+
+impl PatternArgs {
+    pub fn filter(self) -> PatternFilter {
+        PatternFilter { classes: self.class, bins: self.bins, flow: self.fomfe }
     }
 }
 
@@ -85,4 +107,10 @@ fn method() -> impl TypedValueParser<Value = Method> {
 fn half_turn_at_most(text: &str) -> Result<f32, &'static str> {
     let degrees = text.parse().ok().filter(|degrees| (0.0..=180.0).contains(degrees));
     degrees.ok_or("give a number from 0 to 180")
+}
+
+pub fn design() -> impl TypedValueParser<Value = Design> {
+    let named = |name: String| Design::ALL.into_iter().find(|design| design.name() == name);
+    PossibleValuesParser::new(Design::ALL.map(Design::name))
+        .map(move |name| named(name).unwrap_or_default())
 }

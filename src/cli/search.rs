@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use super::listing::{CANDIDATE_COLUMNS, candidate_row};
-use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, count};
+use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, PatternArgs, count};
 use super::{Console, Outcome};
 use crate::formats::Item;
-use crate::gallery::{Error, Gallery, Latent, Search};
+use crate::gallery::{Error, Filter, Gallery, Latent, Search};
 use crate::progress::Progress;
 
 /// Rank a gallery's prints against each latent
@@ -24,13 +24,18 @@ pub struct Args {
     matching: MatchingArgs,
     #[command(flatten)]
     filter: FilterArgs,
+    #[command(flatten)]
+    pattern: PatternArgs,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
     let gallery = Gallery::open(&args.gallery)?;
     console.working("Updating templates", |progress| gallery.refresh(progress))?;
     let (params, options) = (args.analysis.params(), args.matching.options());
-    let search = Search { top: args.top, filter: args.filter.filter() };
+    let search = Search {
+        top: args.top,
+        filter: Filter { pattern: args.pattern.filter(), ..args.filter.filter() },
+    };
     if gallery.count(&search.filter)? == 0 {
         return Err(format!("{}; {}: nothing to search", gallery.summary()?, search.filter).into());
     }

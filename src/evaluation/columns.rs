@@ -2,6 +2,7 @@
 
 use crate::formats::{Error, Row};
 use crate::gallery::parse_finger;
+use crate::print::PatternClass;
 
 /// A cell that must be filled.
 pub(super) fn text<'a>(row: Row<'a>, column: &str) -> Result<&'a str, Error> {
@@ -21,4 +22,11 @@ pub(super) fn optional(row: Row, column: &str) -> Result<Option<f64>, Error> {
 pub(super) fn finger(row: Row) -> Result<Option<u8>, Error> {
     let cell = Some(row.get("finger")).filter(|cell| !cell.is_empty());
     cell.map(|cell| parse_finger(cell).map_err(|cause| row.error(cause))).transpose()
+}
+
+/// A pattern class, unless the cell is empty or `?`.
+pub(super) fn class(row: Row, column: &str) -> Result<Option<PatternClass>, Error> {
+    let cell = Some(row.get(column)).filter(|cell| !matches!(*cell, "" | "?"));
+    let wrong = |cell| row.error(format!("`{cell}` in `{column}` must be A, T, L, R, W or ?"));
+    cell.map(|cell| cell.parse().map_err(|_| wrong(cell))).transpose()
 }

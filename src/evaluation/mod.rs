@@ -15,6 +15,9 @@ pub use truth::{Trial, read_truth};
 /// A study fails only as its gallery or its files do.
 pub use crate::gallery::Error;
 
+pub mod classes;
+pub mod flow_models;
+pub mod indexing;
 pub mod individuality;
 pub mod persistence;
 pub mod twins;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::details::positions_showing;
 use super::finger_name;
+use crate::pattern::PatternFilter;
 
 /// Which prints to list or search. The default lets all of them through.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,8 @@ pub struct Filter {
     pub subject: Option<String>,
     pub name_contains: Option<String>,
     pub enrolled_since: Option<Timestamp>,
+    /// Narrows searches only: lists and counts pass over it.
+    pub pattern: PatternFilter,
 }
 
 impl Filter {
@@ -56,6 +59,7 @@ impl Display for Filter {
             self.subject.as_ref().map(|subject| format!("subject {subject}")),
             self.name_contains.as_ref().map(|text| format!("names with \"{text}\"")),
             self.enrolled_since.map(|time| format!("enrolled since {time:.0}")),
+            self.pattern.is_on().then(|| self.pattern.to_string()),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
         if parts.is_empty() {

@@ -11,6 +11,7 @@ use super::unsolved::Kept;
 use super::{Details, Entry, Error, PrintId};
 use crate::formats;
 use crate::matching::{Signature, Template};
+use crate::pattern::IndexKey;
 use crate::print::{Markup, Print};
 
 /// The longer side of a thumbnail, in pixels.
@@ -18,7 +19,9 @@ const THUMBNAIL_SIDE: u32 = 160;
 
 /// Derived data with another stamp is made again. The signature's size is part of it, so that a
 /// new layout can never be read as the old one.
-pub(super) const EXTRACTOR: i64 = (Template::VERSION as i64) << 24 | size_of::<Signature>() as i64;
+pub(super) const EXTRACTOR: i64 = (IndexKey::VERSION as i64) << 56
+    | (Template::VERSION as i64) << 24
+    | size_of::<Signature>() as i64;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Record {
@@ -72,6 +75,8 @@ pub(super) struct Derived {
     /// A JPEG; empty if there is no image.
     pub thumbnail: Vec<u8>,
     pub template: Vec<u8>,
+    /// An [`IndexKey`]; empty if the print has none.
+    pub pattern: Vec<u8>,
 }
 
 impl Derived {
@@ -91,6 +96,7 @@ impl Derived {
             signature: bytemuck::bytes_of(&template.signature()).to_vec(),
             thumbnail,
             template: template.to_bytes(),
+            pattern: template.index_key().map(|key| key.to_bytes()).unwrap_or_default(),
         })
     }
 

@@ -11,6 +11,7 @@ mod descriptor;
 mod fingercode;
 mod overlay;
 mod pairing;
+mod pattern_key;
 mod probe;
 mod ridge_map;
 mod score;

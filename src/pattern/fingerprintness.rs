@@ -15,7 +15,7 @@ use crate::flow::models::{ModelKind, ModelParams, Observed};
 use crate::flow::{BLOCK, gradient_flow};
 use crate::geometry::Point;
 use crate::learn::{Classifier, Error, Example, Pairing, Scaler, Stored, Svm, SvmParams};
-use crate::print::{Field, FlowField, Markup};
+use crate::print::{Field, FlowField, Markup, PatternClass};
 use crate::progress::Progress;
 use crate::signal::{blur, pool, resample};
 use crate::stats::Sample;
@@ -110,7 +110,11 @@ fn co_occurrence(degrees: &Array2<Option<f32>>) -> [f32; 3] {
     let matrix = (&matrix + &matrix.t()) / (2.0 * matrix.sum()).max(1.0);
     matrix.indexed_iter().fold([0.0; 3], |[contrast, energy, homogeneity], ((a, b), &share)| {
         let apart = a.abs_diff(b) as f32;
-        [contrast + share * apart * apart, energy + share * share, homogeneity + share / (1.0 + apart)]
+        [
+            contrast + share * apart * apart,
+            energy + share * share,
+            homogeneity + share / (1.0 + apart),
+        ]
     })
 }
 
@@ -154,16 +158,23 @@ impl Fingerprintness {
     }
 
     /// Four prints of each of `fingers` generated fingers, and four decoys beside each.
-    pub fn generated(fingers: usize, seed: u64, progress: &Progress) -> Result<Vec<Example>, Error> {
+    pub fn generated(
+        fingers: usize,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Vec<Example>, Error> {
         progress.start(fingers);
         let draw = |number: u64| {
             progress.check()?;
             progress.advance(1);
-            let finger = Finger::new(seed, number);
+            let finger = Finger::of_class(seed, number, PatternClass::ALL[number as usize / 2 % 5]);
             let greys = [finger.rolled(0), finger.plain(0)]
                 .map(|impression| Survey::grey(&impression.print, &Markup::default()));
-            let mut images: Vec<_> = greys.into_iter().flatten().map(|grey| (grey.cells, 1)).collect();
-            for (index, turn) in [(0, 2 * number), (usize::from(number % 2 == 0), 2 * number + 1)] {
+            let mut images: Vec<_> =
+                greys.into_iter().flatten().map(|grey| (grey.cells, 1)).collect();
+            for (index, turn) in
+                [(0, 2 * number), (usize::from(number.is_multiple_of(2)), 2 * number + 1)]
+            {
                 let worse = images.get(index).map(|(grey, _)| degraded(grey, seed, turn));
                 images.extend(worse.map(|image| (image, 1)));
             }
@@ -190,13 +201,13 @@ fn degraded(grey: &Array2<f32>, seed: u64, number: u64) -> Array2<f32> {
     let level = |steps: u64| (number % steps) as f32 / (steps - 1) as f32;
     // Of the decoys, those numbered 0 to 5 in each eight are clutter and noise.
     let dirt = decoy(!seed, 8 * number + [4, 5, 0, 4, 1][number as usize % 5]);
-    let strength = grey.std(0.0) / dirt.std(0.0).max(1e-3) * (0.2 + 0.7 * level(7));
+    let strength = grey.std(0.0) / dirt.std(0.0).max(1e-3) * (0.2 + 1.0 * level(7));
     let (rows, columns) = dirt.dim();
     let dirt = |(row, column): (usize, usize)| dirt[(row % rows, column % columns)];
     let dirty = blur(grey, 1.2 * level(11)) + Array2::from_shape_fn(grey.dim(), dirt) * strength;
-    if number % 3 != 0 {
+    if !number.is_multiple_of(3) {
         return dirty;
     }
-    let middle = dirty.slice(ndarray::s![60..-60, 50..-50]).to_owned();
+    let middle = dirty.slice(ndarray::s![60..grey.nrows() - 60, 50..grey.ncols() - 50]).to_owned();
     resample(&resample(&middle, 0.4), 2.2 + 1.4 * level(13))
 }

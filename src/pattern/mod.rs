@@ -3,11 +3,13 @@
 mod classes;
 mod fingercode;
 mod fingerprintness;
+mod index;
 mod reference;
 mod screening;
 
 pub use classes::{ClassModel, Classification, Description, Design, Error, classify};
 pub use fingercode::{CodeParams, Deviation, Filtered, FingerCode};
 pub use fingerprintness::{Fingerprintness, Likeness};
+pub use index::{IndexKey, IndexQuery, PatternFilter};
 pub use reference::Reference;
 pub use screening::Screening;

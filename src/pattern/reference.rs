@@ -29,7 +29,9 @@ impl Reference {
                 let centrality = centrality(flow);
                 narrow_down([36.0, 20.0, 11.0], 1.6, |sigma, near| match near {
                     None => symmetry_response(flow, sigma).map(|at, value| value * centrality(at)),
-                    Some(near) => symmetry_response(&flow.cropped(near.padded(3.0 * sigma, 1.0)), sigma),
+                    Some(near) => {
+                        symmetry_response(&flow.cropped(near.padded(3.0 * sigma, 1.0)), sigma)
+                    }
                 })
             }
         }

@@ -31,7 +31,10 @@ impl Screening {
     /// What a person should look at.
     pub fn flags(&self) -> Vec<String> {
         let flags = [(self.fingerprint < 0.5).then(|| {
-            format!("may not be a fingerprint (fingerprint-ness {:.2}): look at it", self.fingerprint)
+            format!(
+                "may not be a fingerprint (fingerprint-ness {:.2}): look at it",
+                self.fingerprint
+            )
         })];
         flags.into_iter().flatten().collect()
     }

@@ -15,6 +15,16 @@ impl PatternClass {
     pub const ALL: [Self; 5] =
         [Self::Arch, Self::TentedArch, Self::LeftLoop, Self::RightLoop, Self::Whorl];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Arch => "Plain arch",
+            Self::TentedArch => "Tented arch",
+            Self::LeftLoop => "Left loop",
+            Self::RightLoop => "Right loop",
+            Self::Whorl => "Whorl",
+        }
+    }
+
     /// The class's code in tables.
     pub fn letter(self) -> char {
         match self {
@@ -24,5 +34,20 @@ impl PatternClass {
             Self::RightLoop => 'R',
             Self::Whorl => 'W',
         }
+    }
+}
+
+impl std::str::FromStr for PatternClass {
+    type Err = &'static str;
+
+    /// A letter or a name, such as `L` or `left loop`.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.replace([' ', '-', '_'], "");
+        let spelled = |class: &Self| {
+            let names =
+                [class.letter().to_string(), format!("{class:?}"), class.name().replace(' ', "")];
+            names.iter().any(|name| name.eq_ignore_ascii_case(&text))
+        };
+        Self::ALL.into_iter().find(spelled).ok_or("give A, T, L, R or W")
     }
 }

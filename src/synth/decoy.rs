@@ -50,15 +50,19 @@ fn regular(dice: &mut Dice, shape: Shape) -> Array2<f32> {
     let middle = if dice.chance(0.5) { centre_of(shape) * 0.5 } else { middle };
     let (period, hardness) = (dice.scale(5.0, 30.0), dice.scale(0.6, 6.0));
     let (length, drift) = (dice.scale(60.0, 500.0), Noise::new(dice, 45.0));
-    let (sway, wander) = (length * dice.sometimes(0.3, 0.01, 0.15), dice.sometimes(0.25, 1.0, 14.0));
+    let (sway, wander) =
+        (length * dice.sometimes(0.3, 0.01, 0.15), dice.sometimes(0.25, 1.0, 14.0));
     let kind = dice.below(6);
     paint(shape, |at| {
         let wave = |position: f32| cos_sin((position + wander * drift.at(at)) / period)[0];
         let stripes = wave(at.dot(across) + sway * cos_sin(at.dot(along) / length)[0]);
-        ramp(hardness * match kind {
-            0 => stripes * wave(at.dot(along)),
-            1 => wave(at.distance(middle)),
-            _ => stripes,
-        })
+        ramp(
+            hardness
+                * match kind {
+                    0 => stripes * wave(at.dot(along)),
+                    1 => wave(at.distance(middle)),
+                    _ => stripes,
+                },
+        )
     })
 }

@@ -24,11 +24,11 @@ mod touch;
 
 pub use decoy::decoy;
 pub use finger::Finger;
-pub use sketch::Sketch;
 pub use impression::{Impression, Truth};
 pub use latent::Grade;
 pub use patch::{Patch, Syllabus};
 pub use set::{Set, SetError};
+pub use sketch::Sketch;
 
 use crate::signal::blur;
 

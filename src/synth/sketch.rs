@@ -44,7 +44,11 @@ impl Sketch {
         let axes = [Point::new(1.0, 0.0), Point::new(0.0, 1.0)]
             .map(|axis| (axis + dice.offset(0.09, 0.09)).rotated(turn) * size);
         let (shift, bend) = (dice.offset(45.0, 70.0), dice.within(0.0007));
-        let most = if pattern.singular.cores.is_empty() || class == PatternClass::TentedArch { 0.1 } else { 0.3 };
+        let most = if pattern.singular.cores.is_empty() || class == PatternClass::TentedArch {
+            0.1
+        } else {
+            0.3
+        };
         let (swirl, reach) = (most * dice.normal(), dice.between(70.0, 160.0));
         let hub = pattern.singular.cores.first().copied().unwrap_or_default();
         let warped = |upright: Point| {

@@ -6,17 +6,18 @@ mod casework;
 #[cfg(feature = "gui")]
 mod driver;
 mod evaluation;
+mod flow;
+mod formats;
 mod formats;
 mod gallery;
+mod gallery;
+mod geometry;
 mod individuality;
 #[cfg(feature = "gui")]
 mod lab;
-mod persistence;
-mod flow;
-mod formats;
-mod gallery;
-mod geometry;
 mod matching;
+mod patterns;
+mod persistence;
 mod stats;
 mod support;
 mod synth;

@@ -2,6 +2,7 @@
 
 mod adjust;
 mod editor;
+mod extend;
 mod handle;
 mod layers;
 mod scale;
@@ -38,6 +39,7 @@ pub struct Analyse {
     tab: Tab,
     calibration: scale::Calibration,
     acev: acev::Panel,
+    extender: extend::Extender,
     /// Adjustments whose slider is still held.
     adjusting: Option<Adjustments>,
     hovered_hypothesis: Option<usize>,
@@ -202,6 +204,7 @@ impl Analyse {
             }
         }
 
+        self.extender.paint(canvas, shell, mark);
         let preview = self.preview(shell);
         if let Some((shown, preview)) = shown.as_mut().zip(preview.as_deref()) {
             (shown.hypothesis, shown.ridges) = (&preview.hypothesis, &preview.ridges);

@@ -41,6 +41,7 @@ impl Analyse {
                     Tab::Layers => {
                         self.wants_analysis |= self.layers.ui(ui);
                         self.findings(ui, shell, mark);
+                        self.extender.ui(ui, shell, mark);
                         self.exports(ui, shell, mark);
                     }
                     Tab::Image => {

@@ -4,11 +4,16 @@
 //! A page implements [`Bench`] and takes one line in [`benches`]. [`Live`] keeps its results in
 //! step with its controls, and [`FindingsView`] shows them.
 
+mod classes;
 mod controls;
 mod findings;
+mod fingercode;
+mod indexing;
 mod individuality;
 mod live;
+mod models;
 mod persistence;
+mod tiles;
 mod twins;
 
 use egui::{Panel, Ui, vec2};
@@ -23,6 +28,10 @@ fn benches() -> Vec<(&'static str, Box<dyn Bench>)> {
         ("Individuality", Box::<individuality::Individuality>::default()),
         ("Twins", Box::<twins::Twins>::default()),
         ("Persistence", Box::<persistence::Persistence>::default()),
+        ("Flow models", Box::<models::Models>::default()),
+        ("FingerCode", Box::<fingercode::Filterbank>::default()),
+        ("Classes", Box::<classes::Classes>::default()),
+        ("Indexing", Box::<indexing::Indexing>::default()),
     ]
 }
 

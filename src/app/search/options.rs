@@ -5,6 +5,8 @@ use egui::{DragValue, Ui};
 use crate::app::Shell;
 use crate::app::kit::widgets;
 use crate::gallery;
+use crate::pattern::PatternFilter;
+use crate::print::PatternClass;
 
 const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
 
@@ -17,6 +19,7 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell, query: &mut gallery::Search) {
         options.max_rotation.map(|degrees| format!("±{degrees:.0}°")),
         (!filter.fingers.is_empty()).then(|| "some fingers".into()),
         filter.subject.as_ref().map(|_| "one subject".into()),
+        filter.pattern.is_on().then(|| "by pattern".into()),
     ];
     let in_force: Vec<String> = in_force.into_iter().flatten().collect();
     let title = format!(
@@ -51,6 +54,7 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell, query: &mut gallery::Search) {
             ui.add(DragValue::new(&mut query.top).range(1..=100))
         });
         filter_controls(ui, filter);
+        pattern_controls(ui, &mut filter.pattern);
     });
 }
 
@@ -77,4 +81,23 @@ pub fn filter_controls(ui: &mut Ui, filter: &mut gallery::Filter) {
         });
     }
     widgets::caption(ui, "Prints of unknown finger always stay in.");
+}
+
+fn pattern_controls(ui: &mut Ui, filter: &mut PatternFilter) {
+    widgets::section(ui, "Only these patterns");
+    ui.horizontal(|ui| {
+        for class in PatternClass::ALL {
+            let on = filter.classes.contains(&class);
+            let button = ui.add(egui::Button::new(class.letter().to_string()).selected(on));
+            if button.accessible_name(class.name()).on_hover_text(class.name()).clicked() {
+                filter.classes.retain(|&other| other != class);
+                filter.classes.extend((!on).then_some(class));
+                filter.classes.sort_unstable();
+            }
+        }
+    });
+    ui.checkbox(&mut filter.bins, "Classes that the latent might be");
+    ui.checkbox(&mut filter.flow, "Flow like the latent's (FOMFE)")
+        .on_hover_text("Applies to whole, upright prints; a part of a finger passes everything");
+    widgets::caption(ui, "These filters can lose the mate. A print of doubtful class stays in.");
 }

@@ -1,6 +1,7 @@
 //! `ridgeline stats`: three studies, which print their findings in one way.
 
 mod individuality;
+mod patterns;
 mod persistence;
 mod twins;
 
@@ -23,6 +24,9 @@ enum Study {
     Individuality(individuality::Args),
     Twins(twins::Args),
     Persistence(persistence::Args),
+    Models(patterns::Models),
+    Classes(patterns::Classes),
+    Indexing(patterns::Indexing),
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
@@ -30,6 +34,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         Study::Individuality(args) => individuality::run(args, console),
         Study::Twins(args) => twins::run(args, console),
         Study::Persistence(args) => persistence::run(args, console),
+        Study::Models(args) => args.run(console),
+        Study::Classes(args) => args.run(console),
+        Study::Indexing(args) => args.run(console),
     }
 }
 

@@ -5,11 +5,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::scores::class;
 use super::{Comparison, Error, Kinship, Scores};
 use crate::evaluation::Source;
 use crate::evaluation::beside::{Beside, read_table};
-use crate::evaluation::columns::{finger, text};
+use crate::evaluation::columns::{class, finger, text};
 use crate::formats::{self, Table};
 use crate::matching::{Cascade, Matcher};
 use crate::print::{Markup, PatternClass, Print};
@@ -31,10 +30,9 @@ struct Specimen {
     class: Option<PatternClass>,
 }
 
-/// The class that the study uses for a print. A print whose class is not given stays out of the
-/// comparisons of classes.
-fn class_of(given: Option<PatternClass>, _print: &Print, _markup: &Markup) -> Option<PatternClass> {
-    given
+/// The class that the study uses for a print: the given one, or else the classifier's.
+fn class_of(given: Option<PatternClass>, print: &Print, markup: &Markup) -> Option<PatternClass> {
+    given.or_else(|| Some(crate::pattern::classify(print, markup).ok()??.class))
 }
 
 impl Scores {

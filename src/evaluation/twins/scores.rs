@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use super::Error;
 use crate::evaluation::Source;
-use crate::formats::{self, CsvWriter, Row, Table};
+use crate::evaluation::columns::class;
+use crate::formats::{CsvWriter, Table};
 use crate::print::PatternClass;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,22 +80,5 @@ impl Scores {
             )?;
         }
         writer.flush()
-    }
-}
-
-/// A class by its letter or its name. An empty cell or `?` is no class.
-pub(super) fn class(row: Row, column: &str) -> Result<Option<PatternClass>, formats::Error> {
-    let cell = row.get(column).replace([' ', '-', '_'], "");
-    let spelled = |class: &PatternClass| {
-        [class.letter().to_string(), format!("{class:?}")]
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(&cell))
-    };
-    match PatternClass::ALL.into_iter().find(spelled) {
-        None if !matches!(cell.as_str(), "" | "?") => {
-            Err(row
-                .error(format!("`{}` in `{column}` must be A, T, L, R, W or ?", row.get(column))))
-        }
-        found => Ok(found),
     }
 }

@@ -79,7 +79,11 @@ impl<B: Basis> Series<B> {
         let used = (self.coefficients.each_ref())
             .map(|part| (0..part.len()).filter(|&term| part[term] != 0.0).collect::<Vec<_>>());
         let pick = |[cosine, sine]: [&Vec<f64>; 2]| -> Vec<f64> {
-            used[0].iter().map(|&term| cosine[term]).chain(used[1].iter().map(|&term| sine[term])).collect()
+            used[0]
+                .iter()
+                .map(|&term| cosine[term])
+                .chain(used[1].iter().map(|&term| sine[term]))
+                .collect()
         };
         let terms = observed.samples.iter().map(|sample| pick([&self.terms_at(sample.at); 2]));
         let parts = Parts { terms: terms.collect(), cosines: used[0].len() };
@@ -88,6 +92,12 @@ impl<B: Basis> Series<B> {
         let places = self.coefficients.iter_mut().flatten().filter(|value| **value != 0.0);
         places.zip(values).for_each(|(place, value)| *place = value);
         self
+    }
+
+    /// The cosine and the sine. Their length falls towards a singular point.
+    pub fn vector(&self, at: Point) -> [f32; 2] {
+        let value = self.value(at);
+        [value.re as f32, value.im as f32]
     }
 
     pub(super) fn value(&self, at: Point) -> Complex {
@@ -105,7 +115,8 @@ struct Parts {
 
 impl Family for Parts {
     fn value(&self, unknowns: &[f64], index: usize) -> Complex {
-        let (terms, unknowns) = (self.terms[index].split_at(self.cosines), unknowns.split_at(self.cosines));
+        let (terms, unknowns) =
+            (self.terms[index].split_at(self.cosines), unknowns.split_at(self.cosines));
         Complex::new(dot(terms.0, unknowns.0), dot(terms.1, unknowns.1))
     }
 

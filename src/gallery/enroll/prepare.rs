@@ -11,6 +11,7 @@ use crate::formats::{self, Item};
 use crate::gallery::entry::check_name;
 use crate::gallery::record::{Derived, Recipe, Record};
 use crate::gallery::{Details, Entry, Error, Gallery, PrintId, finger_name};
+use crate::pattern::Screening;
 use crate::print::{ANALYSIS_PPI, Markup, Print};
 
 /// SQLite holds no value over 1,000 MB.
@@ -65,6 +66,10 @@ impl Gallery {
             let entry = Entry { id, name, sha256, details, ppi, enrolled: Timestamp::UNIX_EPOCH };
             let verdict = match Derived::new(print.as_ref(), &recipe.markup) {
                 Ok(derived) => {
+                    let screening =
+                        print.as_ref().and_then(|p| Screening::of(p, &recipe.markup).ok());
+                    let flags = screening.iter().flat_map(Screening::flags);
+                    verdicts.extend(flags.map(|flag| (label.clone(), Verdict::Warning(flag))));
                     let original = original.clone();
                     let recipe = ron::to_string(&recipe).map_err(Error::damaged)?;
                     Verdict::Ready(Box::new(Record { entry, recipe, original, derived }))

@@ -5,6 +5,7 @@ mod read;
 #[cfg(feature = "cluster")]
 mod replica;
 mod score;
+mod sieve;
 mod write;
 
 use std::path::Path;

@@ -71,7 +71,7 @@ impl Store {
     /// Fails if the original no longer has the hash that it was enrolled with.
     pub fn record(&self, id: &PrintId) -> Result<Record, Error> {
         let sql = "SELECT id, name, sha256, subject, finger, ppi, enrolled, recipe, bytes,
-                          extractor, failure, signature, thumbnail, template
+                          extractor, failure, signature, thumbnail, template, pattern
                    FROM prints JOIN recipes USING (slot) JOIN derived USING (slot)
                    JOIN originals USING (sha256) WHERE id = ?";
         let stored = self.row(sql, [id.0], |row| {
@@ -81,6 +81,7 @@ impl Store {
                 signature: row.get(11)?,
                 thumbnail: row.get(12)?,
                 template: row.get(13)?,
+                pattern: row.get(14)?,
             };
             Ok((entry(row)?, row.get::<_, String>(7)?, row.get::<_, Vec<u8>>(8)?, derived))
         })?;

@@ -36,8 +36,11 @@ CREATE TABLE derived (
     failure TEXT,
     signature BLOB NOT NULL,
     thumbnail BLOB NOT NULL,
-    template BLOB NOT NULL
+    template BLOB NOT NULL,
+    pattern BLOB NOT NULL
 );
+-- Lets the pattern filters read every key without touching the large values.
+CREATE INDEX derived_patterns ON derived (slot, pattern);
 CREATE INDEX derived_by_extractor ON derived (extractor);
 CREATE INDEX derived_failures ON derived (slot) WHERE failure IS NOT NULL;
 

@@ -5,11 +5,13 @@ use rusqlite::{Connection, params_from_iter};
 
 use super::index::View;
 use super::read::size;
+use super::sieve::sift;
 use super::{State, Store, rows};
 use crate::gallery::record::decode_template;
 use crate::gallery::search::{Hit, Scores};
 use crate::gallery::{Error, Filter, Notice, PrintId};
 use crate::matching::{Probe, STAGES};
+use crate::pattern::IndexQuery;
 use crate::progress::Progress;
 
 /// Slots in one task: enough to hide rayon's overhead, few enough to cancel at once.
@@ -33,9 +35,10 @@ impl Store {
         progress: &Progress,
     ) -> Result<Scores, Error> {
         self.refresh(progress)?;
+        let query = filter.pattern.is_on().then(|| probe.index_query()).flatten();
         let mut rebuilt = false;
         loop {
-            let plan = self.plan(filter)?;
+            let plan = self.plan(filter, query.as_ref())?;
             let scores = plan.scan(probe, keep, progress)?;
             if scores.scored == plan.searchable {
                 return Ok(Scores { skipped: plan.skipped, ..scores });
@@ -56,14 +59,17 @@ impl Store {
         failures(&self.state().database, filter)
     }
 
-    fn plan(&self, filter: &Filter) -> Result<Plan, Error> {
+    fn plan(&self, filter: &Filter, query: Option<&IndexQuery>) -> Result<Plan, Error> {
         let State { database, index } = &mut *self.state();
         let snapshot = database.transaction()?;
         let (test, values) = filter.sql();
         let skipped = failures(&snapshot, filter)?;
         let sql = format!("SELECT slot FROM prints WHERE {test} ORDER BY slot");
         let slots = (*filter != Filter::default())
-            .then(|| rows(&snapshot, &sql, params_from_iter(&values), |row| size(row, 0)))
+            .then(|| match filter.pattern.is_on() {
+                true => sift(&snapshot, filter, query),
+                false => rows(&snapshot, &sql, params_from_iter(&values), |row| size(row, 0)),
+            })
             .transpose()?;
         let passing = match &slots {
             Some(slots) => slots.len(),

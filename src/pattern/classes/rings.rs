@@ -27,7 +27,11 @@ pub(super) struct Rings<'a> {
 
 impl<'a> Rings<'a> {
     pub fn new(flow: &'a FlowField) -> Option<Self> {
-        Some(Self { centre: Reference::Symmetry.find(flow)?, fine: flow, coarse: smoothed(flow, 12.0) })
+        Some(Self {
+            centre: Reference::Symmetry.find(flow)?,
+            fine: flow,
+            coarse: smoothed(flow, 12.0),
+        })
     }
 
     /// Each view, followed by its mirror image.
@@ -40,8 +44,9 @@ impl<'a> Rings<'a> {
     fn view(&self, shift: Point, turn: f32, side: f32) -> Vec<f32> {
         let (sin, cos) = (2.0 * turn).sin_cos();
         let down = Point::new(0.0, 1.0).rotated(turn);
-        let spokes: [Point; 2 * SPOKES] =
-            std::array::from_fn(|half| down.rotated(side * half as f32 * 0.5 * TAU / SPOKES as f32));
+        let spokes: [Point; 2 * SPOKES] = std::array::from_fn(|half| {
+            down.rotated(side * half as f32 * 0.5 * TAU / SPOKES as f32)
+        });
         let mut features = Vec::with_capacity(RADII.len() * (2 * SPOKES + 1));
         for (ring, radius) in RADII.into_iter().enumerate() {
             let flow = if ring < FIRST_COARSE { self.fine } else { &self.coarse };
@@ -53,7 +58,8 @@ impl<'a> Rings<'a> {
                 [(c * cos + s * sin) * gain, side * (s * cos - c * sin) * gain]
             });
             let next = vectors.iter().cycle().skip(1);
-            let winding: f32 = vectors.iter().zip(next).map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum();
+            let winding: f32 =
+                vectors.iter().zip(next).map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum();
             features.extend(vectors.as_flattened());
             features.push(0.5 * winding);
         }

@@ -64,7 +64,8 @@ impl ClassModel {
             progress.check()?;
             progress.advance(1);
             let Sketch { class, flow } = Sketch::new(seed, number as u64);
-            let mut views = Description::of_flow(&flow).map_or_else(Vec::new, |d| examples(&d, class));
+            let mut views =
+                Description::of_flow(&flow).map_or_else(Vec::new, |d| examples(&d, class));
             // More views of one sketch teach little that another sketch would not.
             let skipped = (number / 5 % 4 * 2).min(views.len());
             views.drain(..skipped);
@@ -134,7 +135,9 @@ impl ClassModel {
                 Rule::Neighbours(rule) => rule.scores(features),
                 Rule::Network(rule) => rule.scores(features),
                 Rule::Svm(rule) => rule.scores(features),
-                Rule::TwoStage(first, second) => return two_stage(first.scores(raw), second, features),
+                Rule::TwoStage(first, second) => {
+                    return two_stage(first.scores(raw), second, features);
+                }
             };
             for (class, score) in scores.into_iter().take(5).enumerate() {
                 mean[seen_in(index, class)] += score / description.views.len() as f32;
@@ -167,7 +170,8 @@ fn examples(description: &Description, class: PatternClass) -> Vec<Example> {
 
 /// Prabhakar's network has one hidden layer of 20.
 fn network(examples: &[Example], progress: &Progress) -> Result<Perceptron, Error> {
-    let params = PerceptronParams { hidden: vec![20], epochs: 30, decay: 1.0, ..Default::default() };
+    let params =
+        PerceptronParams { hidden: vec![20], epochs: 30, decay: 1.0, ..Default::default() };
     Perceptron::train(examples, &params, progress)
 }
 

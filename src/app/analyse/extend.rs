@@ -1,0 +1,82 @@
+//! A global model's guess at the flow beyond the region, and at the cores and deltas out there.
+
+use std::sync::Arc;
+
+use egui::{Stroke, Ui};
+
+use crate::analysis::Analysis;
+use crate::app::Shell;
+use crate::app::kit::theme::ink;
+use crate::app::kit::{Canvas, Lazy, widgets};
+use crate::casework::{Edit, Mark, View};
+use crate::flow::models::{Extension, ModelKind};
+use crate::print::{Markup, SingularPoints};
+
+/// How far the flow is extended, in analysis pixels: 7 mm.
+const REACH: f32 = 140.0;
+
+#[derive(Default)]
+pub struct Extender {
+    model: Option<ModelKind>,
+    extension: Lazy<Basis, Option<Extension>>,
+}
+
+/// What an extension was made from.
+struct Basis(Arc<Analysis>, usize, ModelKind);
+
+impl PartialEq for Basis {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) && (self.1, self.2) == (other.1, other.2)
+    }
+}
+
+impl Extender {
+    /// The extension of the present analysis once it is ready, with that analysis's zoom.
+    fn current(&mut self, shell: &mut Shell, markup: &Markup) -> Option<(&Extension, f32)> {
+        let (kind, analysis) = (self.model?, shell.analysis()?);
+        let (index, zoom) = (shell.options.hypothesis.unwrap_or(0), analysis.zoom);
+        let basis = Basis(Arc::clone(&analysis), index, kind);
+        let extension = self.extension.get(&shell.ctx, basis, || {
+            let Markup { cores, deltas, .. } = markup.map(|at| at * zoom);
+            move || {
+                let (flow, marked) =
+                    (&analysis.hypotheses.get(index)?.flow, SingularPoints { cores, deltas });
+                Extension::new(flow, &analysis.region, &marked, kind, REACH)
+            }
+        });
+        Some((extension?.as_ref()?, zoom))
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+        widgets::section(ui, "Beyond the edge");
+        let models = ModelKind::ALL.map(|kind| (Some(kind), kind.name()));
+        widgets::choice(
+            ui,
+            "Extend the flow",
+            &mut self.model,
+            [(None, "off")].into_iter().chain(models),
+        );
+        let Some((extension, zoom)) = self.current(shell, mark.markup()) else { return };
+        let SingularPoints { cores, deltas } = &extension.proposed;
+        widgets::fact(ui, "Fit inside the region", format!("{:.1}°", extension.error));
+        widgets::fact(ui, "Proposed cores, deltas", format!("{}, {}", cores.len(), deltas.len()));
+        let any = !(cores.is_empty() && deltas.is_empty());
+        if ui.add_enabled(any, egui::Button::new("Accept proposed points")).clicked() {
+            let mut markup = mark.markup().clone();
+            markup.cores.extend(cores.iter().map(|&at| at * zoom.recip()));
+            markup.deltas.extend(deltas.iter().map(|&at| at * zoom.recip()));
+            shell.edit(mark.id, Edit::Markup { markup, view: View::Machine });
+        }
+        widgets::caption(ui, "A model's guess, in purple: nothing in the image supports it.");
+    }
+
+    pub fn paint(&mut self, canvas: &Canvas, shell: &mut Shell, mark: &Mark) {
+        let Some((extension, zoom)) = self.current(shell, mark.markup()) else { return };
+        let canvas = canvas.in_pixels_of(zoom);
+        for stroke in [Stroke::new(3.0, ink::HALO), Stroke::new(1.4, ink::PURPLE)] {
+            canvas.faded(0.8).flow(&extension.flow, 15.0, stroke, |_| true);
+        }
+        extension.proposed.cores.iter().for_each(|&at| canvas.core(at, ink::PURPLE));
+        extension.proposed.deltas.iter().for_each(|&at| canvas.delta(at, ink::PURPLE));
+    }
+}

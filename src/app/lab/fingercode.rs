@@ -1,0 +1,154 @@
+//! The Lab's page on FingerCode: the filtered images and the discs.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use egui::{Color32, Ui};
+
+use super::controls::slider;
+use super::tiles::{Specimen, grid};
+use super::{Bench, Live};
+use crate::analysis::Survey;
+use crate::app::Shell;
+use crate::app::kit::theme::ink;
+use crate::app::kit::{Canvas, Picture, widgets};
+use crate::gallery::Error;
+use crate::geometry::Point;
+use crate::pattern::{CodeParams, Filtered, Reference};
+use crate::print::Field;
+
+const PRESETS: [(CodeParams, &str); 3] = [
+    (CodeParams::MATCHING, "Prabhakar, matching"),
+    (CodeParams::CLASSIFICATION, "Prabhakar, classes"),
+    (CodeParams::KRISTENSEN, "Kristensen"),
+];
+const REFERENCES: [(Reference, &str); 3] = [
+    (Reference::Sine, "Sine component"),
+    (Reference::TopCore, "Top core"),
+    (Reference::Symmetry, "Core symmetry"),
+];
+
+pub struct Filterbank {
+    specimen: Specimen,
+    params: CodeParams,
+    survey: Live<Specimen, Arc<Survey>>,
+    stages: Live<(Specimen, CodeParams), Stages>,
+}
+
+/// The print first, then each step from it to its code.
+struct Stages {
+    params: CodeParams,
+    centre: Point,
+    captions: Vec<String>,
+    pictures: Vec<Picture>,
+}
+
+impl Default for Filterbank {
+    fn default() -> Self {
+        let (survey, stages) = Default::default();
+        Self { specimen: Specimen::default(), params: CodeParams::MATCHING, survey, stages }
+    }
+}
+
+impl Bench for Filterbank {
+    fn question(&self) -> &'static str {
+        "What does a bank of Gabor filters keep of a print?"
+    }
+
+    fn controls(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        self.specimen.controls(ui, shell);
+        widgets::section(ui, "Tessellation");
+        let params = &mut self.params;
+        let own = PRESETS.iter().all(|preset| preset.0 != *params).then_some((*params, "Your own"));
+        widgets::choice(ui, "As in", params, PRESETS.into_iter().chain(own));
+        widgets::choice(ui, "Reference point", &mut params.reference, REFERENCES);
+        slider(ui, "Bands", &mut params.bands, 1..=8);
+        slider(ui, "Band width", &mut params.band_width, 10.0..=30.0);
+        slider(ui, "Sectors", &mut params.sectors, 4..=24);
+        widgets::section(ui, "Filters");
+        slider(ui, "Directions", &mut params.filters, 2..=8);
+        slider(ui, "Ridge period", &mut params.period, 6.0..=14.0);
+        slider(ui, "Envelope", &mut params.sigma, 2.0..=8.0);
+        widgets::fact(ui, "Features", params.bands * params.sectors * params.filters);
+        widgets::caption(
+            ui,
+            "A disc is light where its filter answers. Lengths are pixels at 500 ppi.",
+        );
+    }
+
+    fn results(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        let ppi = shell.ppi;
+        let survey = self.survey.follow(ui, &self.specimen, move |specimen, _| {
+            let (print, markup) = specimen.load(ppi)?;
+            Ok::<_, Error>(Arc::new(Survey::of(&print, &markup)?))
+        });
+        let Some(survey) = survey.cloned() else {
+            return self.survey.status(ui, "Reading the print");
+        };
+        self.stages.follow(ui, &(self.specimen.clone(), self.params), move |(_, params), _| {
+            Stages::new(&survey, params).ok_or("this print has no such reference point")
+        });
+        if self.stages.has_failed() {
+            self.stages.status(ui, "Filtering");
+        }
+        let Some(stages) = self.stages.latest() else { return };
+        let bounds = |index: usize| stages.pictures[index].bounds();
+        grid(ui, &stages.captions, ui.available_height(), bounds, |index, canvas| {
+            canvas.picture(&stages.pictures[index], 1.0);
+            if index == 0 {
+                stages.tessellation(canvas);
+            }
+        });
+    }
+}
+
+impl Stages {
+    fn new(survey: &Survey, params: CodeParams) -> Option<Self> {
+        let centre = params.centre(survey)?;
+        let filtered = Filtered::new(survey, centre, 0.0, &params);
+        let code = filtered.code();
+        let grey = |level: f32| Color32::from_gray((255.0 * level) as u8);
+        let disc = |image: &Field<f32>, level: &dyn Fn(f32, (usize, usize)) -> f32| {
+            Picture::placed_field(image, 1.0, |at, &value| {
+                let sector = params.sector(at).filter(|&sector| code.present[sector]);
+                sector.map_or(Color32::TRANSPARENT, |sector| grey(level(value, sector)))
+            })
+        };
+        let waves = |image| disc(image, &|value, _| 0.5 + 0.3 * value);
+        let mut stages = vec![
+            (
+                "Tessellation".to_owned(),
+                Picture::field(&survey.grey, 1.0, |value| grey(value + 0.5)),
+            ),
+            ("Normalised".to_owned(), waves(&filtered.normalised)),
+        ];
+        let degrees = |filter: usize| 180.0 * filter as f32 / params.filters as f32;
+        for (filter, image) in filtered.components.iter().enumerate() {
+            stages.push((format!("Filtered at {:.1}°", degrees(filter)), waves(image)));
+            let deviation = |_, (band, sector): (usize, usize)| code.values[(band, sector, filter)];
+            stages.push((format!("Disc at {:.1}°", degrees(filter)), disc(image, &deviation)));
+        }
+        let (captions, pictures) = stages.into_iter().unzip();
+        Some(Self { params, centre, captions, pictures })
+    }
+
+    fn tessellation(&self, canvas: &Canvas) {
+        let CodeParams { bands, band_width, sectors, drop, .. } = self.params;
+        let canvas = canvas.faded(0.8);
+        for band in 1..=bands + 1 {
+            canvas.ring(
+                self.centre,
+                band as f32 * band_width * canvas.transform.zoom(),
+                ink::ORANGE,
+            );
+        }
+        for sector in 0..sectors {
+            let heading = Point::new(1.0, 0.0).rotated(TAU * sector as f32 / sectors as f32);
+            canvas.line(
+                &[band_width, self.params.radius()].map(|r| self.centre + heading * r),
+                ink::ORANGE,
+            );
+        }
+        canvas.dot(self.centre - Point::new(0.0, drop), 2.5, ink::SKY);
+    }
+}

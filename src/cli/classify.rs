@@ -1,0 +1,53 @@
+use std::path::{Path, PathBuf};
+
+use super::{Console, Outcome};
+use crate::analysis::Survey;
+use crate::formats::{self, Item};
+use crate::gallery::Error;
+use crate::learn::Stored;
+use crate::pattern::ClassModel;
+
+/// Give each upright print its pattern class
+///
+/// A is a plain arch, T a tented arch, L and R left and right loops, W a whorl, and ? a print that
+/// was rejected.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Images, ANSI/NIST transactions or folders
+    #[arg(required = true, value_name = "PRINT")]
+    prints: Vec<PathBuf>,
+    /// A classifier from `ridgeline train classes` [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// Answer ? below this confidence, from 0 to 1
+    #[arg(long, value_name = "CONFIDENCE", default_value_t = 0.0, value_parser = share)]
+    reject: f32,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    let own: Option<ClassModel> = args.model.as_deref().map(read_model).transpose()?;
+    let model = own.as_ref().unwrap_or(ClassModel::shipped()?);
+    let classify = |item: Item| {
+        Ok::<_, Error>(
+            model.classify(&Survey::of(&item.print.ok_or(Error::NoImage)?, &item.markup)?),
+        )
+    };
+    let mut table = console.table(&["print", "class", "confidence"]);
+    console.each_print("Classifying", &args.prints, formats::load, classify, |name, found| {
+        let accepted = found.filter(|found| found.confidence >= args.reject);
+        let class = accepted.map_or('?', |found| found.class.letter());
+        let confidence = table.score(found.map_or(0.0, |found| found.confidence));
+        Ok(table.row(&[&name, &class, &confidence])?)
+    })?;
+    Ok(table.finish()?)
+}
+
+/// Reads a file that `ridgeline train` wrote.
+pub(super) fn read_model<M: Stored>(path: &Path) -> Outcome<M> {
+    M::from_bytes(&formats::read_file(path)?)
+        .map_err(|cause| format!("{}: {cause}", path.display()).into())
+}
+
+pub(super) fn share(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
+}

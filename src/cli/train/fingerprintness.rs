@@ -1,0 +1,48 @@
+use std::path::PathBuf;
+
+use super::{Console, Outcome, save};
+use crate::analysis::Survey;
+use crate::cli::inputs::protect;
+use crate::cli::options::count;
+use crate::formats::{self, Item};
+use crate::gallery::Error;
+use crate::learn::Example;
+use crate::pattern::{Fingerprintness, Likeness};
+
+/// A model of fingerprint-ness, for `screen --model`: from generated images and any that you add
+#[derive(clap::Args)]
+pub struct Args {
+    /// Images or folders of fingerprints
+    #[arg(long, value_name = "PRINT", num_args = 1..)]
+    prints: Vec<PathBuf>,
+    /// Images or folders of anything else
+    #[arg(long, value_name = "IMAGE", num_args = 1..)]
+    others: Vec<PathBuf>,
+    /// How many fingers to generate
+    #[arg(long, value_name = "N", default_value_t = Fingerprintness::FINGERS, value_parser = count(1000))]
+    generate: usize,
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    let mut examples = Vec::new();
+    for (label, paths) in [&args.others, &args.prints].into_iter().enumerate() {
+        paths.iter().try_for_each(|path| protect(path, &args.out))?;
+        let describe = |item: Item| {
+            let grey = Survey::grey(&item.print.ok_or(Error::NoImage)?, &item.markup)?;
+            Ok::<_, Error>(Likeness::of(&grey))
+        };
+        console.each_print("Reading", paths, formats::load, describe, |_, likeness| {
+            examples.extend(likeness.map(|found| Example { features: found.features, label }));
+            Ok(())
+        })?;
+    }
+    let model = console.working("Training", |progress| {
+        examples.extend(Fingerprintness::generated(args.generate, args.seed, progress)?);
+        Fingerprintness::train(&examples, progress)
+    })?;
+    save(&model, &args.out, console)
+}

@@ -1,0 +1,36 @@
+//! `ridgeline train`: each kind of model is a subcommand that writes one file.
+
+mod classes;
+mod fingerprintness;
+
+use std::path::Path;
+
+use super::{Console, Outcome};
+use crate::formats;
+use crate::learn::Stored;
+
+/// Fit a model to a lab's own prints, or retrain a built-in one
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    model: Model,
+}
+
+#[derive(clap::Subcommand)]
+enum Model {
+    Classes(classes::Args),
+    Fingerprintness(fingerprintness::Args),
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    match args.model {
+        Model::Classes(args) => classes::run(args, console),
+        Model::Fingerprintness(args) => fingerprintness::run(args, console),
+    }
+}
+
+fn save<M: Stored>(model: &M, out: &Path, console: &Console) -> Outcome {
+    formats::write_atomic(out, &model.to_bytes())?;
+    console.note(format_args!("wrote a {} to {}", M::KIND, out.display()));
+    Ok(())
+}
