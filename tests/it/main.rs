@@ -8,8 +8,6 @@ mod driver;
 mod evaluation;
 mod flow;
 mod formats;
-mod formats;
-mod gallery;
 mod gallery;
 mod geometry;
 mod individuality;
