@@ -113,7 +113,7 @@ pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
         let mut app = App::new(&context.egui_ctx, options);
         if practice {
             // Made while the user looks around, so that the first search need not wait for it.
-            app.shell.open_practice_gallery();
+            app.shell.prepare_practice_gallery();
         }
         Ok(Box::new(app))
     };

@@ -13,15 +13,15 @@ use crate::synth::{Finger, Grade};
 const SEED: u64 = 2;
 /// Fingers from this number on have no print in the gallery.
 const ENROLLED: u64 = 50;
-const MATED_TRIALS: u64 = 30;
-const MATELESS_TRIALS: u64 = 12;
+const MATED_TRIALS: u64 = 24;
+const MATELESS_TRIALS: u64 = 6;
 
-/// The marks of the case, easiest first. The names give nothing away.
+/// The marks of the case. The names give nothing away.
 const MARKS: [(&str, u64, Grade); 4] = [
-    ("Practice A", 17, Grade::Good),
-    ("Practice B", 32, Grade::Bad),
+    ("Practice A", 5, Grade::Bad),
+    ("Practice B", 16, Grade::Good),
     ("Practice C", ENROLLED + 20, Grade::Good),
-    ("Practice D", 41, Grade::Ugly),
+    ("Practice D", 2, Grade::Bad),
 ];
 
 fn latent(name: &str, finger: u64, grade: Grade) -> (Print, Markup) {
@@ -69,7 +69,7 @@ pub fn gallery(progress: &Progress) -> Result<Gallery, gallery::Error> {
     };
     let submissions: Vec<_> =
         (0..ENROLLED).into_par_iter().map(submission).collect::<Result<_, gallery::Error>>()?;
-    let gallery = Gallery::in_memory("Practice")?;
+    let gallery = Gallery::in_memory("(built in)")?;
     gallery.set_practice(true)?;
     gallery.enroll(&submissions, progress)?;
     progress.check()?;

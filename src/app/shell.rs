@@ -62,7 +62,7 @@ impl Shell {
     pub(super) fn new(ctx: &Context, options: &Options) -> Self {
         let path = Preferences::path(&options.data_folder);
         let preferences = Preferences::read(&path);
-        ctx.set_theme(preferences.appearance);
+
         ctx.set_zoom_factor(preferences.magnification);
         let mut shell = Self {
             ctx: ctx.clone(),
@@ -305,6 +305,7 @@ impl Shell {
     }
 
     pub(super) fn begin_frame(&mut self) {
+        self.ctx.set_theme(self.preferences.appearance);
         let sequels: Vec<_> =
             self.tasks.iter_mut().flat_map(|(_, job)| std::iter::from_fn(|| job.poll())).collect();
         self.tasks.retain(|(_, job)| job.is_running());

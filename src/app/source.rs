@@ -40,7 +40,7 @@ impl OpenGallery {
 
     /// Without its folder.
     pub fn name(&self) -> String {
-        let location = self.gallery.location();
+        let location = if self.built_in { "Practice" } else { self.gallery.location() };
         let file = Path::new(location).file_name().filter(|_| !location.contains("://"));
         file.map_or(location.into(), |name| name.to_string_lossy().into_owned())
     }
@@ -79,10 +79,16 @@ impl Shell {
         self.change_gallery(move |_| OpenGallery::new(Gallery::open(location)?, false));
     }
 
-    pub(super) fn open_practice_gallery(&mut self) {
+    fn open_practice_gallery(&mut self) {
         self.change_gallery(|progress| {
             OpenGallery::new(kit::apart(|| practice::gallery(progress))?, true)
         });
+    }
+
+    /// Starts on the gallery of a practice case that is itself still being made.
+    pub(super) fn prepare_practice_gallery(&mut self) {
+        self.open_practice_gallery();
+        self.source.chosen_for_practice = Some(true);
     }
 
     fn change_gallery(
@@ -133,7 +139,7 @@ impl Shell {
     fn ask_for_address(&mut self) {
         let Some(mut address) = self.source.address.take() else { return };
         let answer = widgets::dialog(&self.ctx, "Connect to a gallery", |ui| {
-            ui.weak("The address at which `ridgeline serve` offers it.");
+            ui.weak("The address at which the gallery is served.");
             let field = TextEdit::singleline(&mut address).hint_text("nats://host:4222/name");
             widgets::focus_first(
                 &ui.add(field.desired_width(f32::INFINITY)).accessible_name("Address"),

@@ -92,7 +92,7 @@ impl Case {
         Ok(Latent { name: mark.label.clone(), print, markup: mark.markup().clone() })
     }
 
-    fn template(&self, id: MarkId) -> Result<Template, Error> {
+    pub fn template(&self, id: MarkId) -> Result<Template, Error> {
         Ok(match self.latent(id)? {
             Latent { print: Some(print), markup, .. } => Template::extract(&print, &markup)?,
             Latent { markup, .. } => Template::from_minutiae(markup.minutiae)?,

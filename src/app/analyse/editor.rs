@@ -45,11 +45,20 @@ pub struct Editor {
     pub selected: Option<Handle>,
     hovered: Option<Handle>,
     gesture: Gesture,
+    undone_at: Option<usize>,
 }
 
 impl Editor {
     pub fn with(tool: Tool) -> Self {
         Self { tool, ..Self::default() }
+    }
+
+    /// Drops the selection and the gesture after an undo, since what they point at may be gone.
+    /// `undone_at` is the case's revision while there is something to redo.
+    pub fn notice_undo(&mut self, undone_at: Option<usize>) {
+        if undone_at.is_some() && self.undone_at != undone_at {
+            *self = Self { undone_at, ..Self::with(self.tool) };
+        }
     }
 
     /// The markup as it would be if the pointer let go now, and what is being moved.

@@ -84,7 +84,7 @@ impl Default for Layers {
     fn default() -> Self {
         Self(LAYERS.map(|(layer, ..)| match layer {
             Layer::Region | Layer::Singular | Layer::Minutiae => (true, 1.0),
-            Layer::Ridges => (true, 0.85),
+            Layer::Ridges => (true, 0.75),
             Layer::Clarity => (false, 0.4),
             _ => (false, 1.0),
         }))
@@ -224,14 +224,13 @@ impl Layers {
             let holes = markup.holes.iter().map(|hole| (hole, ink::PURPLE));
             for (outline, colour) in holes.chain([(&markup.roi, ink::YELLOW)]) {
                 canvas.outline(outline, colour);
-                outline.0.iter().for_each(|&vertex| canvas.dot(vertex, 2.0, colour));
+                outline.0.iter().for_each(|&vertex| canvas.dot(vertex, 2.5, colour));
             }
             markup.strokes.iter().for_each(|stroke| canvas.line(stroke, ink::GREEN));
         }
         if let Some(canvas) = self.canvas(Layer::Minutiae, canvas) {
             for minutia in &markup.minutiae {
-                let [red, green, blue] = record.gyro(mark, minutia).rgb();
-                canvas.minutia(minutia, Color32::from_rgb(red, green, blue));
+                canvas.graded_minutia(minutia, record.gyro(mark, minutia));
             }
         }
         if let Some(canvas) = self.canvas(Layer::Singular, canvas) {

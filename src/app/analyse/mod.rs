@@ -21,7 +21,7 @@ use super::workbench::{Analysed, Preview};
 use super::{Shell, acev, frame};
 use crate::analysis::{Analyser, Params};
 use crate::casework::{Adjustments, Edit, Mark, MarkId, View};
-use crate::geometry::{Bounds, Direction, Point};
+use crate::geometry::{Direction, Point};
 use crate::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
 use crate::progress::Progress;
 use editor::{Editor, Outcome, Scene};
@@ -59,6 +59,7 @@ impl Analyse {
         };
         self.turn_to(shell, &mark);
         shell.analysis();
+        self.editor.notice_undo(shell.case.redoable().is_some().then(|| shell.case.revision()));
 
         let mut adjustments = self.adjusting.take().unwrap_or(mark.adjustments);
         self.side_panel(ui, shell, &mark, &mut adjustments);
@@ -101,9 +102,7 @@ impl Analyse {
         }
         let tab = if shell.scale(mark.id).is_none() { Tab::Image } else { self.tab };
         *self = Self { subject, layers, acev, tab, ..Self::default() };
-        if let Some(bounds) = framing(mark.markup()) {
-            self.viewer.fit(bounds);
-        }
+        self.viewer.fit(acev::extent(&shell.case, mark));
     }
 
     /// Changes tool, and shows the layer that it draws on.
@@ -138,8 +137,7 @@ impl Analyse {
             shell.picture_with(id, None).and(adjusted)
         };
         let Some((picture, mark)) = picture.zip(shell.case.mark(id).ok().cloned()) else { return };
-        (self.viewer.view.rotation, self.viewer.view.mirrored) =
-            (adjustments.rotation.to_radians(), adjustments.mirrored);
+        self.viewer.view = acev::oriented(self.viewer.view, &adjustments);
         let canvas =
             self.viewer.show(ui, "Latent", &picture, if bare { Drag::Pans } else { Drag::Tool });
 
@@ -276,16 +274,7 @@ impl Analyse {
     }
 }
 
-/// The region and its singular points, with room around them.
-pub(super) fn framing(markup: &Markup) -> Option<Bounds> {
-    markup.roi.bounds()?;
-    let around =
-        Bounds::around(markup.roi.0.iter().chain(&markup.cores).chain(&markup.deltas).copied())?;
-    let room = around.size() * 0.14;
-    Some(Bounds { min: around.min - room, max: around.max + room })
-}
-
-/// Fills in what the examiner has not marked. What she has marked stands.
+/// Fills in what the examiner has not marked. What is marked stands.
 fn propose(shell: &mut Shell, mark: &Mark) {
     let (case, id, ready) = (shell.case.clone(), mark.id, shell.analysis());
     let (case_id, markup, params): (_, _, Params) =

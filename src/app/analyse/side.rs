@@ -1,5 +1,7 @@
 //! The side panel of Analyse: layers, image and ACE-V.
 
+use std::path::PathBuf;
+
 use egui::{Panel, Ui};
 
 use super::editor::Editor;
@@ -7,11 +9,13 @@ use super::tool::Tool;
 use super::{Analyse, adjust};
 use crate::analysis::Method;
 use crate::app::Shell;
-use crate::app::kit::{theme, widgets};
-use crate::casework::{Adjustments, Edit, Mark, Purpose, View};
+use crate::app::kit::{Ask, theme, widgets};
+use crate::casework::{Adjustments, Edit, Mark, MarkId, Purpose, View};
 use crate::formats;
 use crate::geometry::{Bounds, Point};
 use crate::print::{ANALYSIS_PPI, Markup, Minutia};
+
+const IMPORT: &str = "Import markup";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tab {
@@ -113,6 +117,17 @@ impl Analyse {
     }
 
     fn exports(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+        widgets::section(ui, "Import");
+        if ui
+            .button("Markup or minutiae…")
+            .on_hover_text("A .markup.ron, ANSI 378, ISO 19794-2 or .xyt file of this image")
+            .clicked()
+        {
+            shell.ask(IMPORT, Ask::File(&[]));
+        }
+        if let Some(path) = shell.chooser.answer(IMPORT) {
+            import(shell, mark.id, path);
+        }
         widgets::section(ui, "Export");
         ui.horizontal(|ui| {
             if ui.button("Markup…").clicked() {
@@ -150,6 +165,37 @@ impl Analyse {
         });
         Some(())
     }
+}
+
+/// A markup file replaces the whole markup; a template replaces the minutiae.
+fn import(shell: &mut Shell, id: MarkId, path: PathBuf) {
+    let case = shell.case.clone();
+    let read = move || {
+        let own = case.mark(id)?.markup().clone();
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+            let read = formats::read_markup(&path)?;
+            let scale = if read.ppi.is_some() { &read } else { &own };
+            return Ok(Markup { ppi: scale.ppi, ppi_estimated: scale.ppi_estimated, ..read });
+        }
+        let items = formats::decode_onto(
+            &formats::read_file(&path)?,
+            &(case.print(id)?, own.clone()),
+            None,
+        )?;
+        let found = items
+            .into_iter()
+            .map(|item| item.markup.minutiae)
+            .find(|minutiae| !minutiae.is_empty());
+        Ok(Markup {
+            minutiae: found.ok_or(
+                formats::Error::Invalid("it holds no minutiae".into()).within(path.display()),
+            )?,
+            ..own
+        })
+    };
+    shell.spawn_on_case("Importing", read, move |shell, markup| {
+        shell.edit(id, Edit::Markup { markup, view: View::Imported });
+    });
 }
 
 fn original(ui: &mut Ui, shell: &Shell, mark: &Mark) {

@@ -19,10 +19,10 @@ pub fn show(
         egui::Frame::new().fill(theme::palette(ui).panel).inner_margin(Margin::symmetric(6, 2));
     let panel = Panel::right("hypotheses").resizable(false).exact_size(WIDTH).frame(frame);
     let strip = |ui: &mut Ui| {
-        ui.horizontal(|ui| {
-            ui.add_space(-4.0);
-            widgets::section(ui, "Hypotheses");
-        });
+        ui.add_space(-2.0);
+        egui::Frame::new()
+            .inner_margin(Margin::symmetric(4, 0))
+            .show(ui, |ui| widgets::section(ui, "Hypotheses"));
         let analysed = analysed?;
         let count = analysed.ridges.len();
         step_by_key(ui, chosen, count);
@@ -38,6 +38,15 @@ pub fn show(
                 if response.clicked() {
                     *chosen = (*chosen != Some(index)).then_some(index);
                 }
+            }
+            if count < 8 {
+                ui.add_space(6.0);
+                let text = if count == 1 {
+                    "No other reading of the flow was found."
+                } else {
+                    "A search uses them all, unless you choose one."
+                };
+                egui::Frame::new().inner_margin(4).show(ui, |ui| widgets::caption(ui, text));
             }
         });
         hovered

@@ -75,7 +75,7 @@ impl Analyse {
         if widgets::icon_button(ui, Icon::Fit, "Fit the region, then the image", "Z").clicked()
             || keys::pressed(ui, Key::Z)
         {
-            let region = super::framing(mark.markup())
+            let region = Some(crate::app::acev::extent(&shell.case, mark))
                 .filter(|&region| self.viewer.framed() != Some(region));
             if let Some(bounds) = region.or(shell.picture(mark.id).map(|picture| picture.bounds()))
             {

@@ -11,7 +11,7 @@ use super::kit::{self, Ask, Icon, Job, theme, widgets};
 use super::{Shell, chart, practice, source};
 use crate::analysis::{Method, Params};
 use crate::evaluation::{self, Outcome, Setup, Trial};
-use crate::gallery::Summary;
+
 use curves::{Plot, Results};
 
 const CHOOSE_TRUTH: &str = "Choose the table of known mates";
@@ -176,11 +176,7 @@ impl Evaluate {
             Setup { params, ppi: shell.ppi, ..Setup::default() }
         };
         let setups: Vec<Setup> = self.methods.iter().map(setup).collect();
-        self.results = Some(Results::new(
-            &set,
-            &Summary { location: open.name(), ..open.summary.clone() },
-            &setups,
-        ));
+        self.results = Some(Results::new(&set, &open.summary, &setups));
         self.job.stream(&shell.ctx, move |progress, outbox| {
             let run = |(method, setup): (usize, &Setup)| {
                 let report = |outcome: &Outcome| {

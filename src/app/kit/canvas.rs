@@ -4,8 +4,12 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke
 
 use super::theme::{self, ink};
 use super::{Picture, View};
+use crate::casework::Gyro;
 use crate::geometry::{Bounds, Direction, Orientation, Point, Polygon};
 use crate::print::{FlowField, Minutia, MinutiaKind};
+
+/// The width of what is drawn over a print, in screen points.
+const LINE: f32 = 2.0;
 
 /// Between image pixels and screen points.
 #[derive(Debug, Clone, Copy)]
@@ -107,18 +111,18 @@ impl Canvas {
     }
 
     pub fn line(&self, points: &[Point], colour: Color32) {
-        self.haloed(1.5, colour, |stroke| Shape::line(self.on_screen(points), stroke));
+        self.haloed(LINE, colour, |stroke| Shape::line(self.on_screen(points), stroke));
     }
 
     pub fn outline(&self, polygon: &Polygon, colour: Color32) {
-        self.haloed(1.5, colour, |stroke| Shape::closed_line(self.on_screen(&polygon.0), stroke));
+        self.haloed(LINE, colour, |stroke| Shape::closed_line(self.on_screen(&polygon.0), stroke));
     }
 
     /// A circle of `radius` screen points.
     pub fn ring(&self, at: Point, radius: f32, colour: Color32) {
         let centre = self.transform.to_screen(at);
         // A circle's stroke lies outside its radius.
-        self.haloed(1.5, colour, |stroke| {
+        self.haloed(LINE, colour, |stroke| {
             Shape::circle_stroke(centre, radius - stroke.width / 2.0, stroke)
         });
     }
@@ -136,7 +140,7 @@ impl Canvas {
         let centre = self.transform.to_screen(at);
         let corners =
             [vec2(0.0, -13.0), vec2(11.3, 6.5), vec2(-11.3, 6.5)].map(|step| centre + step);
-        self.haloed(1.5, colour, |stroke| Shape::closed_line(corners.to_vec(), stroke));
+        self.haloed(LINE, colour, |stroke| Shape::closed_line(corners.to_vec(), stroke));
         self.dot(at, 2.5, colour);
     }
 
@@ -145,15 +149,38 @@ impl Canvas {
         let centre = self.transform.to_screen(minutia.at);
         let along = self.transform.heading(minutia.direction);
         let tail = [centre + along * 4.5, centre + along * Self::TAIL];
-        self.haloed(1.5, colour, |stroke| Shape::line_segment(tail, stroke));
+        self.haloed(LINE, colour, |stroke| Shape::line_segment(tail, stroke));
         if minutia.kind == MinutiaKind::Bifurcation {
             let across = along.rot90();
             let corners = [along + across, along - across, -along - across, across - along];
             let corners = corners.map(|step| centre + step * 4.2);
-            self.haloed(1.5, colour, |stroke| Shape::closed_line(corners.to_vec(), stroke));
+            self.haloed(LINE, colour, |stroke| Shape::closed_line(corners.to_vec(), stroke));
         } else {
             self.ring(minutia.at, 4.5, colour);
         }
+    }
+
+    /// An examiner's minutia. A doubtful or late one is framed, so that shape tells as well as colour.
+    pub fn graded_minutia(&self, minutia: &Minutia, gyro: Gyro) {
+        let [red, green, blue] = gyro.rgb();
+        let (colour, centre) =
+            (Color32::from_rgb(red, green, blue), self.transform.to_screen(minutia.at));
+        if gyro != Gyro::Green {
+            let corner = |index: u8| {
+                let turn = f32::from(index) / f32::from(gyro.corners()) - 0.25;
+                centre + Vec2::angled(turn * std::f32::consts::TAU) * 12.5
+            };
+            let corners: Vec<Pos2> = (0..gyro.corners()).map(corner).collect();
+            self.haloed(1.0, colour, |stroke| Shape::closed_line(corners.clone(), stroke));
+        }
+        self.minutia(minutia, colour);
+    }
+
+    /// A minutia's number, on the side away from its tail.
+    pub fn number(&self, minutia: &Minutia, number: usize, colour: Color32) {
+        let at =
+            self.transform.to_screen(minutia.at) - self.transform.heading(minutia.direction) * 16.0;
+        self.plate(at, Align2::CENTER_CENTER, &number.to_string(), colour, vec2(2.5, 0.5));
     }
 
     /// The length of a minutia's tail, in screen points.

@@ -181,6 +181,7 @@ pub fn choice<T: PartialEq>(
         choices.into_iter().map(|(value, text)| (value, text.to_string())).collect();
     let shown = choices.iter().find(|(value, _)| value == current).map_or("", |(_, text)| text);
     let list = ComboBox::from_id_salt(name).selected_text(shown).width(150.0).truncate();
+    let list = list.icon(|ui, rect, _, _| chevron(ui, rect.center() + vec2(4.0, 0.0)));
     let pick = |ui: &mut Ui| {
         choices
             .iter()
@@ -200,10 +201,13 @@ pub fn optional_text(ui: &mut Ui, name: &str, text: &mut Option<String>) {
 fn drop_down(ui: &mut Ui, title: &str) -> Response {
     let button = Button::new(title).right_text("   ");
     let response = ui.add(button).accessible_name(title);
-    let tip = response.rect.right_center() + vec2(-13.0, 2.0);
-    let arrow = vec![tip + vec2(-4.0, -4.0), tip, tip + vec2(4.0, -4.0)];
-    ui.painter().line(arrow, Stroke::new(1.4, theme::palette(ui).weak));
+    chevron(ui, response.rect.right_center() - vec2(13.0, 0.0));
     response
+}
+
+fn chevron(ui: &Ui, centre: egui::Pos2) {
+    let points = [vec2(-4.0, -2.0), vec2(0.0, 2.0), vec2(4.0, -2.0)].map(|step| centre + step);
+    ui.painter().line(points.to_vec(), Stroke::new(1.4, theme::palette(ui).weak));
 }
 
 /// A button that drops a list of commands.
@@ -252,7 +256,7 @@ pub fn progress(ui: &mut Ui, doing: &str, progress: &Progress) {
     });
     let (_, bar) = ui.allocate_space(vec2(ui.available_width(), 4.0));
     meter(ui, bar, done as f32 / total.max(1) as f32, theme::palette(ui).accent);
-    ui.request_repaint_after(Duration::from_millis(200));
+    ui.request_repaint_after(Duration::from_millis(400));
 }
 
 /// A number with its thousands apart.

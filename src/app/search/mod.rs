@@ -31,6 +31,10 @@ impl Search {
     /// Called on every frame, so that a list is recorded whichever page is open when it arrives.
     pub fn tick(&mut self, shell: &mut Shell) {
         if std::mem::take(&mut shell.wants_search) && !shell.case.purpose.is_handout() {
+            shell.gallery();
+            // Whoever looks at a mark in a mirror suspects that it is reversed.
+            let mark = shell.mark.and_then(|mark| shell.case.mark(mark).ok());
+            shell.options.mirrored |= mark.is_some_and(|mark| mark.adjustments.mirrored);
             self.run.request(shell);
         }
         let permitted = !self.needs_consent(shell);

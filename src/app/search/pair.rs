@@ -5,10 +5,10 @@ use egui::{Color32, Key, Ui, vec2};
 use super::run::probe;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, Drag, Icon, Lazy, View, Viewer, keys, widgets};
-use crate::app::{Page, Shell, analyse, frame};
+use crate::app::{Page, Shell, acev, frame};
 use crate::casework::{Command, MarkId};
 use crate::geometry::{Point, Rigid};
-use crate::matching::{Comparison, SearchOptions, Template};
+use crate::matching::{Comparison, SearchOptions};
 use crate::print::{Markup, Minutia};
 
 type Subject = (String, MarkId, Option<MarkId>);
@@ -20,6 +20,8 @@ pub struct Pair {
     candidate: Viewer,
     /// The mark for which the examiner asked to see the software's correspondences.
     wanted_for: Option<(String, MarkId)>,
+    /// The pair whose correspondences the journal last noted.
+    recorded: Option<Subject>,
     comparison: Lazy<(Option<Subject>, Markup, SearchOptions), Result<Comparison, String>>,
 }
 
@@ -29,9 +31,7 @@ impl Pair {
         let subject = (shell.case.id.clone(), mark, candidate);
         if self.subject.as_ref().is_none_or(|shown| (&shown.0, shown.1) != (&subject.0, mark)) {
             (self.latent, self.candidate) = Default::default();
-            if let Some(bounds) = analyse::framing(latent.markup()) {
-                self.latent.fit(bounds);
-            }
+            self.latent.fit(acev::extent(&shell.case, &latent));
         }
         let is_new = self.subject.replace(subject.clone()) != Some(subject);
         let comparison = self.controls(ui, shell, mark, candidate);
@@ -39,9 +39,7 @@ impl Pair {
         // Analysis pixels to one of each image's.
         let zoom = |id| shell.scale(id).map_or(1.0, |scale| scale.zoom());
         let (latent_zoom, candidate_zoom) = (zoom(mark), candidate.map_or(1.0, zoom));
-        let adjustments = latent.adjustments;
-        (self.latent.view.rotation, self.latent.view.mirrored) =
-            (adjustments.rotation.to_radians(), adjustments.mirrored);
+        self.latent.view = acev::oriented(self.latent.view, &latent.adjustments);
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.columns_const(|[left, right]| {
             let Some(picture) = shell.picture(mark) else { return };
@@ -119,7 +117,10 @@ impl Pair {
             let outcome = wanted.then(|| self.compare(shell, mark, against)).flatten();
             match &outcome {
                 Some(Ok(comparison)) => {
-                    shell.apply(Command::ShowPairings { mark, against });
+                    if self.recorded != self.subject {
+                        self.recorded.clone_from(&self.subject);
+                        shell.apply(Command::ShowPairings { mark, against });
+                    }
                     ui.weak(format!(
                         "{} pairs of minutiae, under hypothesis {}",
                         comparison.pairs.len(),
@@ -158,8 +159,7 @@ impl Pair {
             let (case, markup, options) =
                 (shell.case.clone(), markup.clone(), shell.options.clone());
             let compare = move || -> Result<_, crate::app::workbench::Error> {
-                let template =
-                    Template::extract(&case.print(against)?, case.mark(against)?.markup())?;
+                let template = case.template(against)?;
                 Ok(probe(analysis.as_deref(), &markup, &options)?.compare(&template))
             };
             move || compare().map_err(|error| error.to_string())
@@ -195,7 +195,7 @@ fn correspondences(canvases: [&Canvas; 2], comparison: &Comparison) {
         for (canvas, minutia) in sides(pair) {
             canvas.minutia(&minutia, colour);
             if comparison.pairs.len() <= 30 || hovered == Some(index) {
-                canvas.label(minutia.at, &(index + 1).to_string(), colour);
+                canvas.number(&minutia, index + 1, colour);
             }
         }
         if hovered == Some(index) {

@@ -4,9 +4,8 @@ use egui::TextEdit;
 
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::casework::{Case, Evidence, MarkId, Purpose};
+use crate::casework::{MarkId, Purpose};
 use crate::gallery::Unsolved;
-use crate::print::Markup;
 
 /// The mark, with the name and the note being typed.
 #[derive(Default)]
@@ -45,23 +44,11 @@ fn keep(shell: &mut Shell, mark: MarkId, name: String, note: String) {
     let Some(gallery) = shell.gallery().cloned() else { return };
     let (case, params, options) = (shell.case.clone(), shell.params.clone(), shell.options.clone());
     let work = move || -> Result<(), Box<dyn std::error::Error>> {
-        let (original, markup) = contents(&case, mark)?;
-        Ok(gallery.keep_unsolved(&Unsolved { name, note, original, markup, params, options })?)
+        let latent = Unsolved::of(&case.latent(mark)?, &params, &options)?;
+        Ok(gallery.keep_unsolved(&Unsolved { name, note, ..latent })?)
     };
     shell.spawn("Keeping the latent", work, |shell, ()| {
         shell.messages.info("Kept. It is listed under Gallery, Unsolved latents.");
         shell.gallery_changed();
     });
-}
-
-/// The mark's image by itself, since its file may hold other prints, and its markup with the scale in force.
-fn contents(case: &Case, id: MarkId) -> Result<(Vec<u8>, Markup), crate::casework::Error> {
-    let (mark, print) = (case.mark(id)?, case.print(id)?);
-    let ppi = print.scale_with(mark.markup()).map(|scale| scale.ppi);
-    let image = if case.original(mark.image)?.imageless {
-        Vec::new()
-    } else {
-        Evidence::of_print(print)?.bytes.to_vec()
-    };
-    Ok((image, Markup { ppi, ..mark.markup().clone() }))
 }

@@ -178,6 +178,16 @@ fn every_layer_switches_and_exports_are_written() {
 
     window.click("Markup…").choose(&scratch.path("out.markup.ron"));
     assert_eq!(formats::read_markup(&scratch.path("out.markup.ron")).unwrap(), window.markup());
+    let exported = window.markup();
+    window
+        .chord(Modifiers::COMMAND, Key::Z)
+        .click("Markup or minutiae…")
+        .choose(&scratch.path("out.markup.ron"));
+    assert_eq!(window.markup(), exported);
+    window
+        .click("Markup or minutiae…")
+        .choose(&scratch.write("m.xyt", crate::support::random_minutiae(1)));
+    assert_eq!((window.markup().minutiae.len(), window.markup().roi), (16, exported.roi));
     window.click("Enhanced image…").choose(&scratch.path("out.png"));
     assert_eq!(image::image_dimensions(scratch.path("out.png")).unwrap(), (576, 576));
     assert_eq!(window.shell().case.enhanced.len(), 1);

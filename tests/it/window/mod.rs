@@ -9,6 +9,7 @@ mod search;
 mod viewer;
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use egui::Pos2;
 use egui_kittest::kittest::Queryable;
@@ -29,7 +30,9 @@ const MATE: u64 = 17;
 const FINGERS: std::ops::Range<u64> = 15..20;
 
 fn latent() -> Impression {
-    Finger::new(SEED, MATE).latent(0, Grade::Good)
+    static LATENT: LazyLock<Impression> =
+        LazyLock::new(|| Finger::new(SEED, MATE).latent(0, Grade::Good));
+    LATENT.clone()
 }
 
 fn save(scratch: &Scratch, name: &str, impression: &Impression, ppi: Option<f32>) -> PathBuf {
@@ -40,16 +43,13 @@ fn save(scratch: &Scratch, name: &str, impression: &Impression, ppi: Option<f32>
 
 /// `latent.png`, with its true markup beside it.
 fn marked_latent(scratch: &Scratch) -> PathBuf {
-    let latent = latent();
-    let path = save(scratch, "latent.png", &latent, Some(500.0));
-    formats::write_markup(&formats::markup_path(&path), &latent.markup).unwrap();
-    path
+    scratch.write_print("latent.png", &latent(), true)
 }
 
 /// `prints/finger-N.png`.
 fn rolled(scratch: &Scratch, finger: u64) -> PathBuf {
     let name = format!("prints/finger-{finger}.png");
-    save(scratch, &name, &Finger::new(SEED, finger).rolled(0), Some(500.0))
+    scratch.write_print(&name, &Finger::new(SEED, finger).rolled(0), false)
 }
 
 fn gallery_of(scratch: &Scratch, fingers: impl Iterator<Item = u64>) -> (Gallery, PathBuf) {

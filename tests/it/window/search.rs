@@ -42,6 +42,8 @@ fn an_examiner_loads_marks_picks_a_hypothesis_searches_and_finds_the_mate() {
     window.press(Key::ArrowDown).press(Key::P);
     assert!(window.shows("Candidate") && window.shows("pairs of minutiae, under hypothesis 1"));
     assert_eq!(window.shell().case.viewings.len(), 1);
+    let revision = window.shell().case.revision();
+    assert_eq!(window.settle().shell().case.revision(), revision, "asking is journalled once");
     window.press(Key::C);
     assert_eq!(window.shell().page, Page::Compare);
 }
