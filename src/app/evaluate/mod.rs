@@ -5,9 +5,9 @@ mod misses;
 
 use std::path::PathBuf;
 
-use egui::{Panel, Ui};
+use egui::{Key, Panel, Ui};
 
-use super::kit::{self, Ask, Icon, Job, theme, widgets};
+use super::kit::{self, Ask, Icon, Job, keys, theme, widgets};
 use super::{Shell, chart, practice, source};
 use crate::analysis::{Method, Params};
 use crate::evaluation::{self, Outcome, Setup, Trial};
@@ -63,7 +63,7 @@ impl Evaluate {
             widgets::scrolling(ui, |ui| self.setup(ui, shell))
         });
         let Some(results) = &mut self.results else {
-            shell.hint("Choose a gallery and a table of latents with known mates, then run.");
+            shell.hint("Choose a gallery and a table of latents with known mates, then run (R).");
             let text = "A curve describes many searches of one gallery. It says nothing about any one case.";
             return widgets::centre(ui, 16, |ui| match has_gallery {
                 true => widgets::empty_state(
@@ -152,7 +152,8 @@ impl Evaluate {
         } else {
             let ready =
                 self.set.is_some() && shell.source.current().is_some() && !self.methods.is_empty();
-            if widgets::primary(ui, "Run", ready).clicked() {
+            let run = widgets::primary(ui, "Run", ready).on_hover_text("R");
+            if run.clicked() || ready && keys::pressed(ui, Key::R) {
                 self.run(shell);
             }
         }

@@ -66,7 +66,7 @@ impl Search {
             .filter(|earlier| earlier.0 == mark && earlier.1 < count)
             .map_or(count.saturating_sub(1), |earlier| earlier.1);
         let search = shell.case.searches_of(mark).nth(index).map(|(_, search)| search.clone());
-        let is_blind = shell.case.settings.blind_lists && !shell.case.revealed.contains(&mark);
+        let is_blind = shell.case.is_blind(mark);
         self.toolbar(ui, shell, mark, has_gallery);
         self.unsolved.dialog(shell);
 
