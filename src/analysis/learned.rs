@@ -12,18 +12,12 @@ use crate::signal::smoothstep;
 /// The share of the band-passed image in what is filtered, so that a hypothesis or a stroke can
 /// bring out ridges that the network passed over.
 const OWN_PIXELS: f32 = 0.4;
-/// An element's strength is this power of the network's confidence.
-const STRENGTH_POWER: f32 = 2.0;
 /// The strength of a spectral element where the network has no confidence.
-const RIVAL_STRENGTH: f32 = 0.5;
+const RIVAL_STRENGTH: f32 = 0.3;
 /// How many times the model's weight the network's flow has, where it is sure.
 const DETAIL_WEIGHT: f32 = 4.0;
-const DETAIL_POWER: f32 = 2.0;
-/// The cosine of twice the angle to the model at which the network's flow stops counting.
-const LEAST_AGREEMENT: f32 = -1.0;
 /// The radius in blocks around a singular point within which the model takes over.
 const SINGULAR_REACH: f32 = 1.5;
-const TRUST_POWER: f32 = 0.5;
 /// The trusted amplitudes of no ridges, and of clear ones.
 const NOISE_AMPLITUDE: f32 = 0.02;
 const CLEAR_AMPLITUDE: f32 = 0.8;
@@ -72,7 +66,7 @@ impl Learned {
             let own = Element {
                 at,
                 orientation,
-                strength: sureness.powf(STRENGTH_POWER).max(0.01),
+                strength: sureness.max(0.01),
                 period: self.maps.period.sample(at),
             };
             let others =
@@ -100,8 +94,8 @@ impl Learned {
                 .map(|point| point.distance(at))
                 .fold(f32::MAX, f32::min);
             let weight = DETAIL_WEIGHT
-                * sureness.powf(DETAIL_POWER)
-                * smoothstep(LEAST_AGREEMENT, 0.7, agreement)
+                * sureness.powi(2)
+                * smoothstep(-1.0, 0.7, agreement)
                 * smoothstep(0.0, SINGULAR_REACH * BLOCK, nearest);
             Orientation::from_doubled(
                 [0, 1].map(|part| smooth[part] + weight * fine[part] / sureness),
@@ -118,7 +112,7 @@ impl Learned {
 
 /// Ridges that are only as clear as both the filters and the network find them.
 pub(super) fn trusted_ridges(waves: Field<Wave>, maps: &RidgeMaps, region: &Mask) -> Ridges {
-    let trust = |at| maps.clarity.sample(at).powf(TRUST_POWER);
+    let trust = |at| maps.clarity.sample(at).sqrt();
     let waves = waves.map(|at, wave| Wave { amplitude: wave.amplitude * trust(at), ..*wave });
     Ridges::new(waves, region, Contrast { noise: NOISE_AMPLITUDE, clear: CLEAR_AMPLITUDE })
 }

@@ -21,9 +21,9 @@ const LEAST_CHANCE: f32 = 0.15;
 const OUTLINE_SHARE: f32 = 0.35;
 /// The blur that parts touching marks, in cells of 8 pixels, and the share of the peak that is a heart.
 const NECK: f32 = 4.0;
-const HEART_SHARE: f32 = 0.6;
+const HEART_SHARE: f32 = 0.72;
 /// Further marks are analysed too if they have this share of the first one's clarity.
-const LESSER_MARK: f32 = 0.15;
+const LESSER_MARK: f32 = 0.06;
 const MOST_MARKS: usize = 3;
 
 /// The region on the grid of [`CELL`]s, cropped to whole blocks around it. `found` is the probability

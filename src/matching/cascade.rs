@@ -59,11 +59,11 @@ impl Default for MatchParams {
             overlay: OverlayParams::default(),
             tracking: TrackParams::default(),
             glance: Effort {
-                anchor_poses: 6,
+                anchor_poses: 5,
                 overlay_poses: 0,
                 first_samples: 24,
                 finalists: 1,
-                samples: 160,
+                samples: 140,
                 refined: 0,
             },
             survey: Effort {

@@ -115,8 +115,8 @@ impl Covariance {
     #[inline(always)]
     pub fn identity() -> Self {
         let mut rows = [[[[0.0; LANES]; 2]; LANES]; 2];
-        for term in 0..LANES {
-            (rows[0][term][0][term], rows[1][term][1][term]) = (1.0, 1.0);
+        for (axis, rows) in rows.iter_mut().enumerate() {
+            rows.iter_mut().enumerate().for_each(|(term, row)| row[axis][term] = 1.0);
         }
         Self(rows)
     }

@@ -1,0 +1,100 @@
+//! What each stage of the cascade contributes: `cargo bench --bench stages -- GALLERY TRUTH.csv`.
+//! `docs/accuracy.md` explains the table.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use rayon::prelude::*;
+use ridgeline::analysis::{Analysis, Params};
+use ridgeline::evaluation::{Trial, read_truth};
+use ridgeline::gallery::{Filter, Gallery, Latent};
+use ridgeline::matching::{MatchParams, Probe, STAGES, SearchOptions, Template};
+use ridgeline::progress::Progress;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+#[derive(Parser)]
+struct Args {
+    gallery: PathBuf,
+    truth: PathBuf,
+    /// Given by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+const ROWS: [&str; 6] = [
+    "Scan of minutia codes",
+    "+ Glance",
+    "+ Survey",
+    "+ Ridges: the default",
+    "The default without the overlay",
+    "The default with one hypothesis",
+];
+
+fn main() -> Outcome {
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return Ok(());
+    }
+    let args = Args::parse();
+    let gallery = Gallery::open(&args.gallery)?;
+    let entries = gallery.entries(&Filter::default(), 0, gallery.summary()?.prints)?;
+    let templates: Vec<Template> =
+        entries.iter().map(|entry| gallery.template(entry.id)).collect::<Result<_, _>>()?;
+    let trials = read_truth(&args.truth)?;
+    let ranks_of = |trial: &Trial| {
+        let mate = entries.iter().position(|entry| Some(&entry.name) == trial.mate.as_ref())?;
+        let latent = Latent::open(trial.path.as_ref()?, None).ok()?.pop()?;
+        mate_ranks(
+            &latent.analyse(&Params::default(), &Progress::default()).ok()?,
+            &templates,
+            mate,
+        )
+    };
+    let ranks: Vec<Vec<usize>> = trials.par_iter().filter_map(ranks_of).collect();
+    println!("| Ranked by | Rank 1 | Rank 20 |\n|---|---|---|");
+    for (row, name) in ROWS.iter().enumerate() {
+        let within = |rank| {
+            100.0 * ranks.iter().filter(|ranks| ranks[row] <= rank).count() as f32
+                / trials.len() as f32
+        };
+        println!("| {name} | {:.1} | {:.1} |", within(1), within(20));
+    }
+    Ok(())
+}
+
+/// The mate's rank for each of [`ROWS`].
+fn mate_ranks(analysis: &Analysis, templates: &[Template], mate: usize) -> Option<Vec<usize>> {
+    let (options, mut no_overlay) = (SearchOptions::default(), MatchParams::default());
+    (no_overlay.survey.overlay_poses, no_overlay.ridges.overlay_poses) = (0, 0);
+    let mut ranks = cascade(&Probe::new(analysis, &options).ok()?, templates, mate);
+    for variant in [
+        Probe::with_params(analysis, &options, &no_overlay),
+        Probe::new(analysis, &SearchOptions { hypothesis: Some(0), ..options }),
+    ] {
+        ranks.push(
+            variant
+                .ok()
+                .and_then(|probe| cascade(&probe, templates, mate).pop())
+                .unwrap_or(usize::MAX),
+        );
+    }
+    Some(ranks)
+}
+
+/// The mate's rank after the scan and after each later stage. Ties count against it.
+fn cascade(probe: &Probe, templates: &[Template], mate: usize) -> Vec<usize> {
+    let mut list: Vec<(f32, usize)> =
+        templates.iter().map(|template| probe.scan(&template.signature())).zip(0..).collect();
+    let rank = |list: &mut Vec<(f32, usize)>| {
+        list.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1 == mate).cmp(&(b.1 == mate))));
+        list.iter().position(|&(_, print)| print == mate).map_or(usize::MAX, |place| place + 1)
+    };
+    let mut ranks = vec![rank(&mut list)];
+    for &stage in STAGES {
+        list.truncate(stage.shortlist());
+        list.iter_mut()
+            .for_each(|(score, print)| *score = probe.rescore(stage, &templates[*print]));
+        ranks.push(rank(&mut list));
+    }
+    ranks
+}
