@@ -88,7 +88,7 @@ impl Calibration {
             let name =
                 if matches!(question, Question::Ppi) { "Pixels per inch" } else { "Distance" };
             let field = widgets::row(ui, name, |ui| {
-                ui.add(TextEdit::singleline(&mut typed).desired_width(142.0))
+                ui.add(TextEdit::singleline(&mut typed).desired_width(150.0))
             });
             widgets::focus_first(&field);
             let number = typed.trim().replace(',', ".").parse::<f32>().ok();

@@ -132,12 +132,7 @@ impl Evaluate {
                 "With the columns latent, mate and, if you like, group. The images lie beside it.",
             );
             widgets::section(ui, "Methods");
-            let mut chosen = |method: &&Method| {
-                let mut on = self.methods.contains(method);
-                ui.checkbox(&mut on, method.to_string());
-                on
-            };
-            self.methods = Method::ALL.iter().filter(&mut chosen).copied().collect();
+            self.choose_methods(ui);
             widgets::section(ui, "Markup");
             ui.checkbox(&mut self.lights_out, "Lights out")
                 .on_hover_text("Ignore the markup beside each latent");
@@ -168,6 +163,24 @@ impl Evaluate {
                 );
             }
         }
+    }
+
+    fn choose_methods(&mut self, ui: &mut Ui) {
+        let title = match self.methods.as_slice() {
+            [only] => format!("Method: {only}"),
+            several => format!("Methods: {} chosen", several.len()),
+        };
+        widgets::settings_menu(ui, &title, |ui| {
+            ui.columns(2, |columns| {
+                let chosen = |&(index, method): &(usize, Method)| {
+                    let mut on = self.methods.contains(&method);
+                    columns[2 * index / Method::ALL.len()].checkbox(&mut on, method.to_string());
+                    on
+                };
+                let all = Method::ALL.iter().copied().enumerate();
+                self.methods = all.filter(chosen).map(|(_, method)| method).collect();
+            });
+        });
     }
 
     fn run(&mut self, shell: &Shell) -> Option<()> {

@@ -72,7 +72,7 @@ impl Details {
         let Some((_, edited)) = &mut self.editing else { return };
         ui.add_space(4.0);
         widgets::row(ui, "Name", |ui| {
-            ui.add(TextEdit::singleline(&mut edited.name).desired_width(142.0))
+            ui.add(TextEdit::singleline(&mut edited.name).desired_width(150.0))
         });
         fields(ui, &mut edited.details);
         widgets::fact(ui, "Scale", format!("{:.0} ppi", entry.ppi));

@@ -222,7 +222,13 @@ impl Canvas {
     /// Standing notices along the pane's top edge, such as "Mirrored".
     pub fn badges<'a>(&self, badges: impl IntoIterator<Item = (&'a str, Color32)>) {
         let mut corner = self.painter.clip_rect().left_top() + vec2(10.0, 10.0);
+        let (left, pane) = (corner.x, self.painter.clip_rect());
         for (text, colour) in badges {
+            let width =
+                self.painter.layout_no_wrap(text.into(), theme::semibold(11.0), colour).size().x;
+            if corner.x > left && corner.x + width + 24.0 > pane.right() {
+                corner = Pos2::new(left, corner.y + 26.0);
+            }
             corner.x =
                 self.plate(corner, Align2::LEFT_TOP, text, colour, vec2(8.0, 4.0)).right() + 6.0;
         }

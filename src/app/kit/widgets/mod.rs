@@ -1,45 +1,20 @@
 //! Small controls with the window's look. Each has a name for screen readers and takes focus.
 
+mod dialog;
+mod layout;
+
 use std::fmt::Display;
 use std::time::Duration;
 
 use egui::{
-    Align, Button, Color32, ComboBox, Context, Frame, Id, Label, Layout, Margin, Modal, Panel,
-    Rect, Response, RichText, Role, ScrollArea, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
-    vec2,
+    Align, Button, Color32, ComboBox, Frame, Label, Layout, Rect, Response, RichText, Role, Sense,
+    Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
 };
 
 use super::{Icon, theme};
 use crate::progress::Progress;
-
-/// A side panel of fixed width with the usual margins. Pass `Panel::left(..)` or `Panel::right(..)`.
-pub fn side_panel<R>(ui: &mut Ui, panel: Panel, width: f32, add: impl FnOnce(&mut Ui) -> R) -> R {
-    let frame = Frame::new().fill(theme::palette(ui).panel).inner_margin(Margin::symmetric(12, 10));
-    panel.resizable(false).exact_size(width).frame(frame).show(ui, add).inner
-}
-
-/// Fills what is left of a panel, and scrolls if that is too little.
-pub fn scrolling<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
-    ScrollArea::vertical().auto_shrink(false).show(ui, add).inner
-}
-
-/// A row of controls along the top of the remaining space.
-pub fn toolbar<R>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> R) -> R {
-    let frame = Frame::new().fill(theme::palette(ui).panel).inner_margin(Margin::symmetric(10, 0));
-    let panel = Panel::top(name).resizable(false).exact_size(40.0).frame(frame);
-    panel.show(ui, |ui| ui.horizontal_centered(add).inner).inner
-}
-
-/// The space left between the panels, with `margin` points around it.
-pub fn centre<R>(ui: &mut Ui, margin: i8, add: impl FnOnce(&mut Ui) -> R) -> R {
-    let frame = Frame::new().fill(theme::palette(ui).panel).inner_margin(margin);
-    egui::CentralPanel::no_frame().frame(frame).show(ui, add).inner
-}
-
-/// Lays the rest of a row out from the right.
-pub fn trailing<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
-    ui.with_layout(Layout::right_to_left(Align::Center), add).inner
-}
+pub use dialog::{confirm, dialog, focus_first};
+pub use layout::{centre, scrolling, side_panel, toolbar, trailing};
 
 /// The heading of a group of controls.
 pub fn section(ui: &mut Ui, title: &str) {
@@ -88,7 +63,9 @@ pub fn notice(ui: &mut Ui, colour: Color32, text: impl Display) {
 /// The one button that leads on.
 pub fn primary(ui: &mut Ui, text: &str, enabled: bool) -> Response {
     let palette = theme::palette(ui);
-    let button = Button::new(strong(text).color(palette.on_accent)).fill(palette.accent);
+    let (ink, fill) =
+        if enabled { (palette.on_accent, palette.accent) } else { (palette.text, palette.raised) };
+    let button = Button::new(strong(text).color(ink)).fill(fill);
     let response = ui.add_enabled(enabled, button.stroke(Stroke::NONE).min_size(vec2(72.0, 26.0)));
     focus_ring(ui, &response);
     response
@@ -194,7 +171,7 @@ pub fn choice<T: PartialEq>(
 /// A named text field on one row, for text that may be left out.
 pub fn optional_text(ui: &mut Ui, name: &str, text: &mut Option<String>) {
     let mut typed = text.take().unwrap_or_default();
-    row(ui, name, |ui| ui.add(egui::TextEdit::singleline(&mut typed).desired_width(142.0)));
+    row(ui, name, |ui| ui.add(egui::TextEdit::singleline(&mut typed).desired_width(150.0)));
     *text = Some(typed).filter(|typed| !typed.is_empty());
 }
 
@@ -285,36 +262,4 @@ pub fn empty_state(
         ui.add_space(8.0);
         actions(ui);
     });
-}
-
-/// A modal dialog. `None` once it is closed by Escape, by Cancel or by a click outside.
-pub fn dialog<R>(ctx: &Context, title: &str, add: impl FnOnce(&mut Ui) -> R) -> Option<R> {
-    let frame = Frame::window(&ctx.global_style());
-    let modal = Modal::new(Id::unique(("dialog", title))).frame(frame).show(ctx, |ui| {
-        ui.set_width(440.0);
-        ui.heading(title);
-        ui.add_space(4.0);
-        add(ui)
-    });
-    (!modal.should_close()).then_some(modal.inner)
-}
-
-/// A dialog's last row: Cancel, and `verb`, which makes this true.
-pub fn confirm(ui: &mut Ui, verb: &str, enabled: bool) -> bool {
-    ui.add_space(8.0);
-    let buttons = |ui: &mut Ui| {
-        let confirmed = primary(ui, verb, enabled).clicked();
-        if ui.button("Cancel").clicked() {
-            ui.close();
-        }
-        confirmed
-    };
-    ui.horizontal(|ui| trailing(ui, buttons)).inner
-}
-
-/// Gives `field` the keyboard unless something else has it.
-pub fn focus_first(field: &Response) {
-    if field.ctx.memory(|memory| memory.focused().is_none()) {
-        field.request_focus();
-    }
 }

@@ -1,0 +1,34 @@
+//! The panels that a page is divided into.
+
+use egui::{Align, Frame, Layout, Margin, Panel, ScrollArea, Ui};
+
+use crate::app::kit::theme;
+
+/// A side panel of fixed width with the usual margins. Pass `Panel::left(..)` or `Panel::right(..)`.
+pub fn side_panel<R>(ui: &mut Ui, panel: Panel, width: f32, add: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = Frame::new().fill(theme::palette(ui).panel).inner_margin(Margin::symmetric(12, 10));
+    panel.resizable(false).exact_size(width).frame(frame).show(ui, add).inner
+}
+
+/// Fills what is left of a panel, and scrolls if that is too little.
+pub fn scrolling<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
+    ScrollArea::vertical().auto_shrink(false).show(ui, add).inner
+}
+
+/// A row of controls along the top of the remaining space.
+pub fn toolbar<R>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = Frame::new().fill(theme::palette(ui).panel).inner_margin(Margin::symmetric(10, 0));
+    let panel = Panel::top(name).resizable(false).exact_size(40.0).frame(frame);
+    panel.show(ui, |ui| ui.horizontal_centered(add).inner).inner
+}
+
+/// The space left between the panels, with `margin` points around it.
+pub fn centre<R>(ui: &mut Ui, margin: i8, add: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = Frame::new().fill(theme::palette(ui).panel).inner_margin(margin);
+    egui::CentralPanel::no_frame().frame(frame).show(ui, add).inner
+}
+
+/// Lays the rest of a row out from the right.
+pub fn trailing<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.with_layout(Layout::right_to_left(Align::Center), add).inner
+}
