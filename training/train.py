@@ -1,6 +1,7 @@
 """Trains a network on generated patches and writes its weights. See docs/training.md."""
 
 import argparse
+import itertools
 import math
 import subprocess
 import time
@@ -14,6 +15,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 ROOT = Path(__file__).resolve().parent.parent
+# The side of the squares and their number in a batch, for each half of a run. Small ones teach
+# quickly; large ones accustom the deep layers to being far from an edge.
+SQUARES = {"latent": ((192, 8), (288, 4)), "exemplar": ((128, 12), (192, 8))}
 WEIGHTS = {"ridges": 4.0, "flow": 1.0, "period": 2.0, "region": 0.15, "clarity": 0.5}
 
 
@@ -80,11 +84,15 @@ def train(network: Network, options: argparse.Namespace) -> None:
     muon, adam = Muon(list(inner)), torch.optim.Adam(outer, betas=(0.9, 0.98), fused=True)
     start, reported = time.monotonic(), 0
     history: list[list[float]] = []
-    stream = batches(options.generator, options.network, options.side, options.batch, options.seed)
-    for step, batch in enumerate(stream):
+    small, large = (
+        batches(options.generator, options.network, side, size, options.seed + side)
+        for side, size in SQUARES[options.network]
+    )
+    for step in itertools.count():
         minutes = (time.monotonic() - start) / 60
         if minutes >= options.minutes:
             break
+        batch = next(small if minutes < options.minutes / 2 else large)
         # Warm up, hold, then fall to nothing as the time runs out.
         rate = options.rate * min((step + 1) / 60, 1, 1.4 * (1 - minutes / options.minutes))
         with torch.autocast("cpu", torch.bfloat16):
@@ -111,8 +119,6 @@ def main() -> None:
     parser.add_argument("network", choices=SIZES)
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--rate", type=float, default=0.006, help="peak learning rate")
-    parser.add_argument("--side", type=int, default=192, help="of a patch; a multiple of 32")
-    parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--resume", type=Path, help="weights to start from")
