@@ -33,5 +33,6 @@ fn with_minutiae(count: u64) -> Scratch {
 }
 
 fn sql(scratch: &Scratch, statements: &str) {
-    rusqlite::Connection::open(scratch.path("g.db")).unwrap().execute_batch(statements).unwrap();
+    let database = rusqlite::Connection::open(scratch.path("g.db")).unwrap();
+    database.execute_batch(&format!("PRAGMA secure_delete = ON; {statements}")).unwrap();
 }

@@ -6,6 +6,7 @@
 use std::time::Duration;
 
 use async_nats::{Client, Message, StatusCode, Subject, Subscriber};
+use bytes::Bytes;
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, interval, sleep, timeout};
@@ -22,6 +23,9 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(40);
 pub(super) const PAUSE: Duration = Duration::from_millis(100);
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
+
+/// After this the question is asked again. It doubles each time, so that a slow link or an
+/// overloaded replica is not buried under repeats.
 const SILENCE: Duration = Duration::from_secs(2);
 
 /// How long a shard may have no replica, as it has while its replicas move to another server.
@@ -32,7 +36,7 @@ enum Frame {
     Piece {
         offset: usize,
         total: usize,
-        bytes: Vec<u8>,
+        bytes: Bytes,
     },
     /// The replica has the question's first piece. The rest goes to this message's reply subject.
     GoOn,
@@ -44,7 +48,7 @@ fn pieces(whole: &[u8]) -> impl Iterator<Item = Frame> {
     (0..total.max(1)).step_by(PIECE).map(move |offset| Frame::Piece {
         offset,
         total,
-        bytes: whole[offset..total.min(offset + PIECE)].to_vec(),
+        bytes: Bytes::copy_from_slice(&whole[offset..total.min(offset + PIECE)]),
     })
 }
 
@@ -58,7 +62,7 @@ enum Lapse {
 fn assemble(whole: &mut Vec<u8>, frame: Frame) -> Result<bool, Lapse> {
     match frame {
         Frame::Piece { offset, total, bytes } if offset == whole.len() => {
-            whole.extend(bytes);
+            whole.extend_from_slice(&bytes);
             Ok(whole.len() >= total)
         }
         _ => Err(Lapse::Lost),
@@ -88,14 +92,17 @@ impl<'a> Line<'a> {
         for frame in frames {
             let payload = encode(&frame).map_err(|_| Lapse::Lost)?.into();
             let sending = self.client.publish_with_reply(to.clone(), self.inbox.clone(), payload);
-            timeout(SILENCE, sending).await.ok().and_then(Result::ok).ok_or(Lapse::Lost)?;
+            timeout(PATIENCE, sending).await.ok().and_then(Result::ok).ok_or(Lapse::Lost)?;
         }
         Ok(())
     }
 }
 
-async fn receive(messages: &mut Subscriber) -> Result<(Frame, Option<Subject>), Lapse> {
-    let message = timeout(SILENCE, messages.next()).await.ok().flatten().ok_or(Lapse::Lost)?;
+async fn receive(
+    messages: &mut Subscriber,
+    silence: Duration,
+) -> Result<(Frame, Option<Subject>), Lapse> {
+    let message = timeout(silence, messages.next()).await.ok().flatten().ok_or(Lapse::Lost)?;
     if message.status == Some(StatusCode::NO_RESPONDERS) {
         return Err(Lapse::NoReplica);
     }
@@ -108,15 +115,15 @@ pub(super) async fn ask(
     question: &[u8],
     progress: &Progress,
 ) -> Result<Vec<u8>, Error> {
-    let (mut first_lapse, mut absent_since) = (None, None);
+    let (mut first_lapse, mut absent_since, mut silence) = (None, None, SILENCE);
     loop {
-        let lapse = match attempt(client, subject, question, progress).await {
+        let lapse = match attempt(client, subject, question, silence, progress).await {
             Ok(answer) => return Ok(answer),
             Err(lapse) => lapse,
         };
         progress.check()?;
         match lapse {
-            Lapse::Lost => absent_since = None,
+            Lapse::Lost => (absent_since, silence) = (None, 2 * silence),
             Lapse::NoReplica => {
                 if absent_since.get_or_insert_with(Instant::now).elapsed() > ABSENCE {
                     return Err(failure("no worker is serving it"));
@@ -134,6 +141,7 @@ async fn attempt(
     client: &Client,
     subject: &Subject,
     question: &[u8],
+    silence: Duration,
     progress: &Progress,
 ) -> Result<Vec<u8>, Lapse> {
     let line = Line::new(client);
@@ -143,7 +151,7 @@ async fn attempt(
     let mut answer = Vec::new();
     loop {
         progress.check().map_err(|_| Lapse::Lost)?;
-        match receive(&mut messages).await? {
+        match receive(&mut messages, silence).await? {
             (Frame::Working, _) => {}
             (Frame::GoOn, replica) => line.send(&replica.ok_or(Lapse::Lost)?, &mut unsent).await?,
             (piece, _) => {
@@ -167,7 +175,7 @@ pub(super) async fn answer<F: Future<Output = Vec<u8>>>(
     if !assemble(&mut question, decode(&first.payload).ok()?).ok()? {
         let mut messages = line.listen().await.ok()?;
         line.send(&asker, [Frame::GoOn]).await.ok()?;
-        while !assemble(&mut question, receive(&mut messages).await.ok()?.0).ok()? {
+        while !assemble(&mut question, receive(&mut messages, PATIENCE).await.ok()?.0).ok()? {
             line.send(&asker, [Frame::Working]).await.ok()?;
         }
     }

@@ -11,6 +11,7 @@ use async_nats::jetstream::context::GetStreamErrorKind;
 use async_nats::jetstream::message::StreamMessage;
 use async_nats::jetstream::stream::{Config, Info, RawMessageErrorKind, Stream};
 use async_nats::jetstream::{Context, ContextBuilder, ErrorCode};
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::time::{Instant, sleep};
@@ -23,7 +24,7 @@ use crate::gallery::{Error, Share};
 const FORMAT_VERSION: u32 = 1;
 
 /// How long one request to JetStream may take before it is sent again.
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(2);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// What a log says about itself, in its stream's description.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,9 +40,9 @@ pub(super) struct Charter {
 #[derive(Serialize, Deserialize)]
 enum Item {
     /// The start of a change that is too long for one message.
-    Piece(Vec<u8>),
+    Piece(Bytes),
     /// A change: the pieces at these positions, and then these bytes.
-    Change(Vec<u64>, Vec<u8>),
+    Change(Vec<u64>, Bytes),
 }
 
 pub(super) struct Log {
@@ -132,9 +133,9 @@ impl Log {
         let (start, end) = bytes.split_at(bytes.len() / PIECE * PIECE);
         let mut positions = Vec::new();
         for piece in start.chunks(PIECE) {
-            positions.push(publish(Item::Piece(piece.to_vec())).await?);
+            positions.push(publish(Item::Piece(Bytes::copy_from_slice(piece))).await?);
         }
-        publish(Item::Change(positions, end.to_vec())).await
+        publish(Item::Change(positions, Bytes::copy_from_slice(end))).await
     }
 
     /// The next position after `position`, with its change if one ends there and is not erased.
@@ -147,11 +148,11 @@ impl Log {
             // A server that is behind has nothing from there on: that is not an erased piece.
             let Some(found) = self.first_from(position, ">").await? else { return Ok(None) };
             match decode(&found.payload)? {
-                Item::Piece(piece) if found.sequence == position => bytes.extend(piece),
+                Item::Piece(piece) if found.sequence == position => bytes.extend_from_slice(&piece),
                 _ => return Ok(nothing),
             }
         }
-        bytes.extend(end);
+        bytes.extend_from_slice(&end);
         Ok(Some((message.sequence, Some(decode(&bytes)?))))
     }
 

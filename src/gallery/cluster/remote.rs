@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 use async_nats::{Client, Subject};
+use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
@@ -11,7 +12,7 @@ use tokio::runtime::Runtime;
 use super::log::Log;
 use super::{Address, decode, encode, exchange, failure, runtime};
 use crate::gallery::record::{Change, EXTRACTOR};
-use crate::gallery::{Error, Share};
+use crate::gallery::{Error, Share, Summary};
 use crate::progress::Progress;
 
 /// Scores from different versions do not belong in one list, so both sides must agree on this.
@@ -25,11 +26,11 @@ pub(super) struct Question {
     /// The replica must have applied the log up to here.
     pub after: u64,
     pub topic: String,
-    pub arguments: Vec<u8>,
+    pub arguments: Bytes,
 }
 
 /// The encoded answer, or what went wrong.
-pub(super) type Reply = Result<Vec<u8>, String>;
+pub(super) type Reply = Result<Bytes, String>;
 
 pub(in crate::gallery) struct Remote {
     client: Client,
@@ -77,7 +78,7 @@ impl Remote {
                 version: version(),
                 after: self.written.load(SeqCst),
                 topic: topic.to_owned(),
-                arguments: encode(arguments)?,
+                arguments: encode(arguments)?.into(),
             })?;
             let reply = exchange::ask(&self.client, &self.subject, &question, progress).await?;
             decode(&decode::<Reply>(&reply)?.map_err(Error::Cluster)?)
@@ -88,8 +89,7 @@ impl Remote {
     /// Returns once the changes are in the log, and in the file of at least one replica.
     pub fn apply(&self, changes: &[Change]) -> Result<(), Error> {
         // Asking first reports a missing shard before anything is left waiting in its log.
-        let caught_up =
-            || self.ask::<crate::gallery::Summary>("summary", &(), &Progress::default());
+        let caught_up = || self.ask::<Summary>("summary", &(), &Progress::default());
         caught_up()?;
         for change in changes {
             let position = self.runtime.block_on(self.log.append(change));

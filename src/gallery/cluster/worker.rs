@@ -123,7 +123,8 @@ impl Replica {
         while let Some(first) = questions.next().await {
             let (replica, client) = (self.clone(), client.clone());
             let work = |question: Vec<u8>| async move {
-                let reply: Reply = replica.answer(&question).await.map_err(|e| e.to_string());
+                let answer = replica.answer(&question).await;
+                let reply: Reply = answer.map(Into::into).map_err(|error| error.to_string());
                 encode(&reply).unwrap_or_default()
             };
             tokio::spawn(async move { exchange::answer(&client, first, work).await });

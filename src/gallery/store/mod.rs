@@ -61,6 +61,8 @@ impl Store {
             "PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY;",
         )?;
         if is_blank(&database)? {
+            // A template then takes a quarter as many reads as with the default.
+            database.pragma_update(None, "page_size", 16384)?;
             let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
             if is_blank(&transaction)? {
                 transaction.execute_batch(include_str!("schema.sql"))?;

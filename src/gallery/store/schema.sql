@@ -30,13 +30,14 @@ CREATE INDEX prints_by_time ON prints (enrolled);
 -- How to get from the original to the print, in RON.
 CREATE TABLE recipes (slot INTEGER PRIMARY KEY, recipe TEXT NOT NULL);
 
+-- Reading a column reads those before it, so the template, which searches read, comes first.
 CREATE TABLE derived (
     slot INTEGER PRIMARY KEY,
     extractor INTEGER NOT NULL,
     failure TEXT,
+    template BLOB NOT NULL,
     signature BLOB NOT NULL,
     thumbnail BLOB NOT NULL,
-    template BLOB NOT NULL,
     pattern BLOB NOT NULL
 );
 -- Lets the pattern filters read every key without touching the large values.

@@ -64,7 +64,7 @@ fn a_full_disk_is_an_error_that_keeps_the_earlier_batches() {
     let scratch = Scratch::new();
     let files = scratch.write_minutiae(0..120);
     let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 2000; exec \"$@\"", "sh"]);
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 3000; exec \"$@\"", "sh"]);
     limited.args([env!("CARGO_BIN_EXE_ridgeline"), "enroll", "g.db", "--csv"]).args(&files);
     limited.current_dir(scratch.path("")).env("RAYON_NUM_THREADS", "1");
     let run = Run::from(limited.output().unwrap()).exits(1).says("error: ");
