@@ -33,12 +33,15 @@ pub fn read_truth(path: &Path) -> Result<Vec<Trial>, Error> {
     let table = Table::read(path, &["latent", "mate"])?;
     let folder = Folder::around(path);
     let mut trials: Vec<Trial> = Vec::new();
-    let mut places = BTreeMap::new();
+    let (mut places, mut groups) = (BTreeMap::new(), BTreeMap::new());
     for row in table.rows() {
         let cell = |column| Some(row.get(column).to_owned()).filter(|text| !text.is_empty());
         let latent = cell("latent").ok_or_else(|| row.error("the latent has no name"))?;
         let path = folder.find(&latent).map_err(|cause| row.error(cause))?;
-        let trial = Trial { latent, path, mate: cell("mate"), group: cell("group") };
+        // `Good` and `good.` are one group, spelt as it first was.
+        let key = |group: &str| group.trim_end_matches('.').to_lowercase();
+        let group = cell("group").map(|new| groups.entry(key(&new)).or_insert(new).clone());
+        let trial = Trial { latent, path, mate: cell("mate"), group };
         let place = *places.entry(trial.latent.clone()).or_insert(trials.len());
         match trials.get(place) {
             None => trials.push(trial),

@@ -46,9 +46,14 @@ impl Details {
 
     /// A blank subject and position 0 both mean unknown.
     pub(super) fn tidied(&self) -> Self {
-        let subject = self.subject.as_deref().map(str::trim).filter(|text| !text.is_empty());
-        Self { subject: subject.map(str::to_owned), finger: self.finger.filter(|&code| code != 0) }
+        let subject = self.subject.as_deref().map(single_spaced).filter(|text| !text.is_empty());
+        Self { subject, finger: self.finger.filter(|&code| code != 0) }
     }
+}
+
+/// Spaces that look alike must not make two subjects of one.
+pub(super) fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub fn finger_name(code: u8) -> String {
@@ -61,7 +66,8 @@ pub fn parse_finger(text: &str) -> Result<u8, Error> {
     let words = text.trim().to_lowercase().replace(['-', '_'], " ");
     let words = words.strip_suffix(" finger").unwrap_or(&words);
     let named = (1..).zip(POSITIONS).find_map(|(code, name)| (name == words).then_some(code));
-    let code = named.or_else(|| words.strip_suffix(".0").unwrap_or(words).parse().ok());
+    // A spreadsheet may have saved 2 as 2.0.
+    let code = named.or_else(|| text.trim().parse::<f64>().ok()?.to_string().parse().ok());
     code.filter(|code| (1..=LAST_POSITION).contains(code)).ok_or_else(|| {
         Error::Invalid(format!("`{text}` is no finger: give 1 to 10, or a name like left-index"))
     })

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 
-use super::details::positions_showing;
+use super::details::{positions_showing, single_spaced};
 use super::finger_name;
 use crate::pattern::PatternFilter;
 
@@ -30,17 +30,18 @@ impl Filter {
             let codes: Vec<String> = codes.map(|code| code.to_string()).collect();
             tests.push(format!("(finger IS NULL OR finger IN ({}))", codes.join(",")));
         }
-        let text = |text: &String| Value::Text(text.trim().to_owned());
-        let since = self.enrolled_since.map(|time| Value::Integer(nanoseconds(time)));
         for (test, value) in [
-            ("subject = ? COLLATE NOCASE", self.subject.as_ref().map(text)),
-            ("instr(lower(name), lower(?))", self.name_contains.as_ref().map(text)),
-            ("enrolled >= ?", since),
+            ("subject = ? COLLATE NOCASE", self.subject.as_deref().map(single_spaced)),
+            ("instr(lower(name), lower(?))", self.name_contains.clone()),
         ] {
             if let Some(value) = value {
                 tests.push(test.to_owned());
-                values.push(value);
+                values.push(Value::Text(value));
             }
+        }
+        if let Some(time) = self.enrolled_since {
+            tests.push("enrolled >= ?".to_owned());
+            values.push(Value::Integer(nanoseconds(time)));
         }
         (tests.join(" AND "), values)
     }

@@ -42,7 +42,10 @@ fn ties_and_failures_count_against_the_mate_and_the_mateless_stand_apart() {
 #[test]
 fn a_table_saved_by_a_spreadsheet_gives_the_same_result() {
     let scratch = study();
-    let body = TRUTH.replace("latent,mate,group", "Latent,MATE,Group\n,,").replace(",m0", ",M0");
+    let body = TRUTH
+        .replace("latent,mate,group", "Latent,MATE,Group\n,,")
+        .replace(",m0", ",M0")
+        .replace(",m1,a", ",m1,A.");
     let saved =
         format!("\u{feff}Spring study,,\n{body},,\n").replace(',', ";").replace('\n', "\r\n");
     scratch.write("set/saved.csv", saved);

@@ -9,7 +9,7 @@ use super::*;
 fn details_come_from_a_table_and_narrow_a_search() {
     let scratch = Scratch::new();
     let files = scratch.write_minutiae(0..4);
-    let table = "\u{feff}Booked in May\r\nPrint;Subject;Finger\r\nm0;Ann;2\r\n;;\r\n\
+    let table = "\u{feff}Booked in May\r\nPrint;Subject;Finger\r\nm0;Ann\u{a0};2.0\r\n;;\r\n\
                  m1.xyt;Ann;Left index\r\nm2;Bo;13\r\nm9;Cy;1\r\n";
     scratch.write("details.csv", table);
     let run = scratch.run_on(&["enroll", "g.db", "--details", "details.csv"], &files).exits(0);
