@@ -36,6 +36,6 @@ pub(super) fn blank(observed: &Observed, params: &ModelParams) -> Series<Fourier
 }
 
 pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> {
-    // With so many terms one step is slow, and is enough.
-    blank(observed, params).fitted(observed).refined(observed, params.refinements.min(1))
+    // With so many terms, further steps only chase noise.
+    blank(observed, params).fitted(observed).refined(observed, params.refinements.min(3))
 }
