@@ -7,6 +7,7 @@ use crate::geometry::Point;
 use crate::learn::Network;
 use crate::print::{Field, FlowField, Markup, Print};
 use crate::progress::Progress;
+use crate::signal::{blur, pool};
 
 /// A print's greys and flow, in analysis pixels.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +21,10 @@ pub struct Survey {
 impl Survey {
     /// The least area of ridges, in square pixels: about 5 mm by 5 mm.
     const SMALLEST_AREA: f32 = 10_000.0;
+    /// The confidence in the flow that counts towards that area.
+    const LEAST_CONFIDENCE: f32 = 0.25;
+    /// Less fine detail than this, a quarter of a grey level in 255, is blank.
+    const FAINTEST: f32 = 0.001;
 
     /// A rolled or plain print.
     pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
@@ -42,12 +47,14 @@ impl Survey {
             region.fill(&markup.roi, true);
         }
         markup.holes.iter().for_each(|hole| region.fill(hole, false));
-        flow.cells.zip_mut_with(&region.cells, |vector, &inside| {
-            *vector = vector.map(|part| part * f32::from(inside));
+        // The network has an opinion even of blank paper.
+        let texture =
+            pool(&(&grey.cells - &blur(&grey.cells, 2.0)).mapv(f32::abs), flow.step as usize);
+        ndarray::azip!((vector in &mut flow.cells, &inside in &region.cells, &texture in &texture) {
+            *vector = vector.map(|part| part * f32::from(inside && texture > Self::FAINTEST));
         });
-        (region.area() >= Self::SMALLEST_AREA)
-            .then_some(Self { grey, flow })
-            .ok_or(Error::TooLittle)
+        let clear = flow.map(|_, &[cos, sin]| cos.hypot(sin) > Self::LEAST_CONFIDENCE);
+        (clear.area() >= Self::SMALLEST_AREA).then_some(Self { grey, flow }).ok_or(Error::TooLittle)
     }
 
     /// The greys alone.

@@ -14,8 +14,8 @@ use crate::signal::blur;
 
 /// A sector counts if this share of it shows ridges.
 const LEAST_COVER: f32 = 0.6;
-/// The mean squared difference between the features of different fingers, as on generated prints.
-const STRANGERS: f32 = 0.045;
+/// The mean squared difference between the features of different fingers, as on live scans.
+const STRANGERS: f32 = 0.016;
 /// How much a sector that only one print shows weighs towards [`STRANGERS`].
 const UNSEEN_WEIGHT: f32 = 0.15;
 

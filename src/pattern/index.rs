@@ -45,9 +45,9 @@ pub struct PatternFilter {
 
 impl PatternFilter {
     /// The most [`IndexQuery::class_distance`] that `bins` lets through.
-    pub const CLASS_LIMIT: f32 = 0.93;
+    pub const CLASS_LIMIT: f32 = 0.8;
     /// The most [`IndexQuery::flow_distance`] that `flow` lets through.
-    pub const FLOW_LIMIT: f32 = 0.64;
+    pub const FLOW_LIMIT: f32 = 0.62;
 
     pub fn is_on(&self) -> bool {
         *self != Self::default()

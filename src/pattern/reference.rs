@@ -21,33 +21,32 @@ pub enum Reference {
 impl Reference {
     pub fn find(self, flow: &FlowField) -> Option<Point> {
         match self {
-            Self::Sine => narrow_down([15.0, 10.0, 5.0], 3.0, |block, near| {
-                sine_response(flow, block, near.unwrap_or(flow.bounds()))
+            Self::Sine => narrow_down(flow, [15.0, 10.0, 5.0], 3.0, |block, near| {
+                sine_response(flow, block, near)
             }),
             Self::TopCore => top_core(flow),
-            Self::Symmetry => {
-                let centrality = centrality(flow);
-                narrow_down([36.0, 20.0, 11.0], 1.6, |sigma, near| match near {
-                    None => symmetry_response(flow, sigma).map(|at, value| value * centrality(at)),
-                    Some(near) => {
-                        symmetry_response(&flow.cropped(near.padded(3.0 * sigma, 1.0)), sigma)
-                    }
-                })
-            }
+            Self::Symmetry => narrow_down(flow, [36.0, 20.0, 11.0], 1.6, |sigma, near| {
+                symmetry_response(&flow.cropped(near.padded(3.0 * sigma, 1.0)), sigma)
+            }),
         }
     }
 }
 
 /// The peak of the response at each scale, sought within `reach` scales of the last one.
 fn narrow_down(
+    flow: &FlowField,
     scales: [f32; 3],
     reach: f32,
-    response: impl Fn(f32, Option<Bounds>) -> Field<f32>,
+    response: impl Fn(f32, Bounds) -> Field<f32>,
 ) -> Option<Point> {
     let mut found: Option<Point> = None;
     for scale in scales {
         let near = Bounds::around(found).map(|spot| spot.padded(reach * scale, 1.0));
-        let response = response(scale, near);
+        let mut response = response(scale, near.unwrap_or(flow.bounds()));
+        if near.is_none() {
+            let centrality = centrality(flow);
+            response = response.map(|at, value| value * centrality(at));
+        }
         let candidates = response.cells_within(near.unwrap_or(response.bounds()));
         let best = candidates.max_by(|&a, &b| response.cells[a].total_cmp(&response.cells[b]));
         let best = best.filter(|&cell| response.cells[cell] > 0.0);
@@ -80,7 +79,7 @@ fn sine_response(flow: &FlowField, block: f32, within: Bounds) -> Field<f32> {
         let mut sums = [(0.0, 0.0); 2];
         for (x, y) in (-RADIUS..=RADIUS).flat_map(|x| (0..=RADIUS).map(move |y| (x, y))) {
             if (1..=RADIUS * RADIUS).contains(&(x * x + y * y)) {
-                let in_wedge = y > x.abs();
+                let in_wedge = y > 2 * x.abs();
                 let value = sine.get(at + Point::new(x as f32, -y as f32) * block);
                 // Background counts against a place in both parts.
                 let value = value.copied().flatten().unwrap_or(f32::from(in_wedge));
@@ -88,7 +87,7 @@ fn sine_response(flow: &FlowField, block: f32, within: Bounds) -> Field<f32> {
                 (*sum, *count) = (*sum + value, *count + 1.0);
             }
         }
-        1.0 + sums[0].0 / sums[0].1 - sums[1].0 / sums[1].1
+        sums[0].0 / sums[0].1 - sums[1].0 / sums[1].1
     })
 }
 

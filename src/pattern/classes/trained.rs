@@ -150,7 +150,7 @@ impl ClassModel {
 impl Rule {
     fn tuned(&self, examples: &[Example], progress: &Progress) -> Result<Self, Error> {
         let Self::Network(network) = self else { return Ok(self.clone()) };
-        let params = PerceptronParams { epochs: 4, batch: 64, rate: 0.0007, ..Default::default() };
+        let params = PerceptronParams { epochs: 2, batch: 64, rate: 0.0003, ..Default::default() };
         Ok(Self::Network(network.clone().tuned(examples, &params, progress)?))
     }
 }
