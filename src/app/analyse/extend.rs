@@ -15,6 +15,12 @@ use crate::print::{Markup, SingularPoints};
 /// How far the flow is extended, in analysis pixels: 7 mm.
 const REACH: f32 = 140.0;
 
+/// The models that know a finger's shape. A series swings freely beyond its samples.
+const MODELS: [ModelKind; 6] = {
+    use ModelKind::*;
+    [OdeConstrained, Ode0, Ode2, Ode4, Ode, Rational]
+};
+
 #[derive(Default)]
 pub struct Extender {
     model: Option<ModelKind>,
@@ -49,7 +55,7 @@ impl Extender {
 
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
         widgets::section(ui, "Beyond the edge");
-        let models = ModelKind::ALL.map(|kind| (Some(kind), kind.name()));
+        let models = MODELS.map(|kind| (Some(kind), kind.name()));
         widgets::choice(
             ui,
             "Extend the flow",
