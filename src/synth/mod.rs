@@ -30,7 +30,7 @@ pub use patch::{Patch, Syllabus};
 pub use set::{Set, SetError};
 pub use sketch::Sketch;
 
-use crate::signal::blur;
+use crate::signal::{blur, smoothstep};
 
 /// The rows and columns of an image.
 type Shape = (usize, usize);
@@ -49,6 +49,5 @@ fn centre_of((row, column): (usize, usize)) -> crate::geometry::Point {
 
 /// Rises smoothly from 0 at `value = -1` to 1 at `value = 1`.
 fn ramp(value: f32) -> f32 {
-    let share = (0.5 + 0.5 * value).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
+    smoothstep(-1.0, 1.0, value)
 }
