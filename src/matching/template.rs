@@ -87,7 +87,12 @@ impl Template {
     pub const VERSION: u32 = 4;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        Ok(Self::new(Features::of(&exemplar_ridges(print, markup)?)))
+        let ridges = exemplar_ridges(print, markup)?;
+        // The scan finds a print by its minutiae, and a blank image has none.
+        if ridges.minutiae.is_empty() {
+            return Err(Error::TooLittle);
+        }
+        Ok(Self::new(Features::of(&ridges)))
     }
 
     /// A template of minutiae that came without an image, in analysis pixels.
