@@ -236,7 +236,11 @@ impl Shell {
         self.displays = Displays::default();
         self.options = SearchOptions::default();
         self.settle_marks();
-        self.go(Page::Analyse);
+        self.go(match self.case.purpose {
+            Purpose::Review => Page::Review,
+            Purpose::Exercise => Page::Train,
+            Purpose::Casework | Purpose::Practice => Page::Analyse,
+        });
     }
 
     /// Opens a case, or adds latents to the open one.

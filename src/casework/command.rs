@@ -127,4 +127,6 @@ pub struct Settings {
     pub steps: Steps,
     /// Shuffle candidate lists and withhold rank, score and name from first examiners too.
     pub blind_lists: bool,
+    /// Set in a handout from a practice case, which keeps its banner.
+    pub generated: bool,
 }

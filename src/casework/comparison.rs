@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Adjustments;
-use crate::geometry::{Point, Rigid};
+use crate::geometry::{Bounds, Point, Rigid};
 
 /// The "C" and "E" of ACE-V for one mark against one other. Positions are in each image's pixels.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -171,11 +171,28 @@ impl Comparison {
         moved
     }
 
+    /// Renumbers the pairs as a chart is read: clockwise from the top, as the mark is displayed.
+    pub fn number_clockwise(&mut self, mark: &Adjustments) {
+        let shown = |pair: &Pair| mark.turn(pair.mark);
+        let middle = Bounds::around(self.pairs.iter().map(shown)).unwrap_or_default().centre();
+        let hour = |pair: &Pair| {
+            let Point { x, y } = shown(pair) - middle;
+            x.atan2(-y).rem_euclid(std::f32::consts::TAU)
+        };
+        self.pairs.sort_by(|a, b| hour(a).total_cmp(&hour(b)));
+    }
+
     pub(super) fn summary(&self) -> String {
-        let (pairs, traces, counts) = (self.pairs.len(), self.traces.len(), self.counts.len());
-        let turned = self.alignment.map_or(String::new(), |alignment| {
-            format!(", exemplar turned {:.1}°", alignment.rotation)
-        });
-        format!("{}; pairs {pairs}, traces {traces}, ridge counts {counts}{turned}", self.verdict())
+        let counts = [
+            ("pairs", self.pairs.len()),
+            ("traces", self.traces.len()),
+            ("ridge counts", self.counts.len()),
+        ];
+        let counts = counts
+            .iter()
+            .filter(|each| each.1 > 0)
+            .map(|(what, count)| format!("; {what}: {count}"));
+        let turned = self.alignment.map(|each| format!("; exemplar turned {:.1}°", each.rotation));
+        [self.verdict()].into_iter().chain(counts).chain(turned).collect()
     }
 }

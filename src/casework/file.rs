@@ -1,6 +1,7 @@
 //! The case file: an SQLite database that is only ever appended to, one transaction a save.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
 
@@ -38,6 +39,18 @@ impl Case {
             Ok(mut file) => self.extend(&mut file, path),
             Err(Error::NotACase(path)) => Err(Error::Occupied(path)),
             Err(error) => Err(error),
+        }
+    }
+
+    /// Fails if an export to `path` would replace a case, or one of this case's originals.
+    pub fn spare(&self, path: &Path) -> Result<(), Error> {
+        let Ok(there) = std::fs::metadata(path) else { return Ok(()) };
+        let alike = |bytes: &&Arc<[u8]>| bytes.len() as u64 == there.len();
+        let is_there = |bytes: &Arc<[u8]>| std::fs::read(path).is_ok_and(|read| *read == **bytes);
+        let is_case = matches!(connect(path), Ok(_) | Err(Error::Newer { .. }));
+        match is_case || self.files.values().filter(alike).any(is_there) {
+            true => Err(Error::Occupied(path.into())),
+            false => Ok(()),
         }
     }
 

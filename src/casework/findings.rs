@@ -190,13 +190,24 @@ impl Change {
             1 => Some(format!("1 minutia {verb}")),
             _ => Some(format!("{count} minutiae {verb}")),
         };
-        let added = changes.iter().filter(|change| matches!(change, Self::Added(_))).count();
-        let removed = changes.iter().filter(|change| matches!(change, Self::Removed(_))).count();
+        let (mut added, mut removed) = (Vec::new(), Vec::new());
+        for change in changes {
+            match change {
+                Self::Added(minutia) => added.push(minutia.at),
+                Self::Removed(minutia) => removed.push(minutia.at),
+                Self::Other(_) => {}
+            }
+        }
+        let altered = added.iter().filter(|at| removed.contains(at)).count().min(removed.len());
         let others = changes.iter().filter_map(|change| match change {
             Self::Other(part) => Some(format!("{part} changed")),
             _ => None,
         });
-        let minutiae = [counted("added", added), counted("removed", removed)];
+        let minutiae = [
+            counted("added", added.len() - altered),
+            counted("removed", removed.len() - altered),
+            counted("changed", altered),
+        ];
         minutiae.into_iter().flatten().chain(others).collect::<Vec<_>>().join(", ")
     }
 }
@@ -235,7 +246,11 @@ impl Findings {
             ("cores", now.cores != then.cores),
             ("deltas", now.deltas != then.deltas),
             ("scale", (now.ppi, now.ppi_estimated) != (then.ppi, then.ppi_estimated)),
-            ("rejected minutiae", now.no_minutiae != then.no_minutiae),
+            // Accepting one of the software's minutiae also retires its automatic twin.
+            (
+                "rejected minutiae",
+                now.no_minutiae != then.no_minutiae && added.clone().count() == 0,
+            ),
             ("flow strokes", now.strokes != then.strokes),
             ("clarity map", self.clarity != earlier.clarity),
             ("value decision", self.value != earlier.value),

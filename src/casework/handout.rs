@@ -1,7 +1,8 @@
 //! Blind packages and exercises: files for someone who must not know the answer.
 //!
-//! A handout is a new case, built from an allow-list: cropped pixels, scale, random labels and the
-//! scale of conclusions. The key that leads back stays in the journal of the case that issued it.
+//! A handout is a new case, built from an allow-list: cropped pixels, scale, random labels, the
+//! scale of conclusions and whether the prints are generated.
+//! The key that leads back stays in the journal of the case that issued it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -72,7 +73,8 @@ impl Case {
             return Err(Error::Refused("there is nothing to hand out"));
         }
         let mut out = Case::new("", purpose)?;
-        let settings = Settings { steps: self.settings.steps, ..Settings::default() };
+        let (steps, generated) = (self.settings.steps, self.is_practice());
+        let settings = Settings { steps, generated, ..Settings::default() };
         out.apply(Command::Settings(settings))?;
         let mut aliases = Vec::new();
         let mut exemplars = BTreeMap::new();
@@ -111,7 +113,7 @@ impl Case {
         }
         let ppi = print.scale_with(markup).ok_or(Error::ScaleUnknown(print.name.clone()))?.ppi;
         let [x, y, width, height] = self.mark(mark)?.window(&print, MARGIN * ppi);
-        let kind = if exemplar.is_some() { "Candidate" } else { "Mark" };
+        let kind = if exemplar.is_some() { "Candidate" } else { "Latent" };
         let mut label = String::new();
         while label.is_empty() || aliases.iter().any(|alias| alias.label == label) {
             label = format!("{kind} {}", code(&Digest::of(&rand::random::<[u8; 16]>())));

@@ -70,8 +70,8 @@ fn translate(theirs: &Record, id: MarkId, handout: &Handout, merged: &Stamp) -> 
     let alias = |id: MarkId| handout.aliases.get(id.0);
     let home = |id: MarkId| alias(id).map(|alias| alias.mark);
     let (mark, &Alias { mark: ours, corner, .. }) = (theirs.mark(id).ok()?, alias(id)?);
-    // Entries without an examiner are the ones that built the handout.
-    let steps = theirs.log.iter().filter(|s| s.mark == Some(id) && !s.stamp.examiner.is_empty());
+    let issued = theirs.log.iter().position(|step| step.stamp.hash == handout.head)?;
+    let steps = theirs.log.iter().skip(issued + 1).filter(|step| step.mark == Some(id));
     let log: Vec<_> = steps
         .map(|step| Step { mark: Some(ours), against: step.against.and_then(home), ..step.clone() })
         .collect();

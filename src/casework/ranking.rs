@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Case, Error, Listed, MarkId, Pair, Search};
+use super::{Case, Comparison, Error, Listed, MarkId, Pair, Search};
 use crate::analysis::Params;
 use crate::gallery::{Entry, Filter, Gallery, Latent};
 use crate::matching::{Probe, SearchOptions, Template};
@@ -124,11 +124,20 @@ impl Case {
         let pixels = |id: MarkId, minutia: &Minutia| {
             minutia.at * self.ppi(&self.marks[id.0]).map_or(1.0, |ppi| ppi / ANALYSIS_PPI)
         };
-        let pair = |(ours, theirs): &(Minutia, Minutia)| Pair {
-            mark: pixels(mark, ours),
-            exemplar: pixels(against, theirs),
-            machine: true,
+        let shown = self.mark(mark)?;
+        let pair = |(ours, theirs): &(Minutia, Minutia)| {
+            // The examiner's own minutiae come back from analysis pixels slightly rounded.
+            let at = pixels(mark, ours);
+            let own = shown.markup().minutiae.iter().find(|own| own.at.distance(at) < 0.5);
+            Pair {
+                mark: own.map_or(at, |own| own.at),
+                exemplar: pixels(against, theirs),
+                machine: true,
+            }
         };
-        Ok(found.pairs.iter().map(pair).collect())
+        let mut proposal =
+            Comparison { pairs: found.pairs.iter().map(pair).collect(), ..Comparison::default() };
+        proposal.number_clockwise(&shown.adjustments);
+        Ok(proposal.pairs)
     }
 }

@@ -63,6 +63,11 @@ impl Record {
         mark.markup().ppi.or(self.original(mark.image).ok()?.scale.map(|scale| scale.ppi))
     }
 
+    /// Whether the prints are generated ones.
+    pub fn is_practice(&self) -> bool {
+        self.purpose == Purpose::Practice || self.settings.generated
+    }
+
     pub fn latents(&self) -> impl Iterator<Item = &Mark> {
         self.marks.iter().filter(|mark| !mark.removed && mark.exemplar.is_none())
     }
@@ -110,7 +115,9 @@ impl Record {
             return step.text.clone();
         };
         let against = step.against.map(|id| format!(" with {}", self.name(mark.id, id)));
-        format!("{}{}: {}", mark.label, against.unwrap_or_default(), step.text)
+        let withheld = mark.exemplar.is_some() && self.latents().any(|each| self.is_blind(each.id));
+        let label = if withheld { "An exemplar" } else { &mark.label };
+        format!("{label}{}: {}", against.unwrap_or_default(), step.text)
     }
 
     /// What [`Command::Undo`](super::Command::Undo) would take back, and on which mark.

@@ -18,11 +18,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    // This also keeps a slip of the hand from replacing the case or an original.
     if !args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
         return Err(usage("--out must name a .pdf file"));
     }
     let case = Case::open(&args.case, "")?;
+    case.spare(&args.out)?;
     formats::write_atomic(&args.out, &report::pdf(&case)?)?;
     console.note(format_args!("{}: {}", args.out.display(), case.overall_standing()));
     let Some(folder) = args.charts else { return Ok(()) };
@@ -33,6 +33,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     });
     for (number, (mark, against)) in (1..).zip(paired) {
         let path = folder.join(format!("chart-{number}.png"));
+        case.spare(&path)?;
         formats::write_image(&path, &report::chart(&case, mark, against)?.into(), None)?;
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! Files that leave a case or come back to it. The journal records each.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,9 +14,9 @@ use crate::formats;
 const WRITE: &str = "Write the file";
 const COLLECT: &str = "Merge returned work";
 
-/// Writes a file from the case, and gives the command that says so.
+/// Writes a file from the case, and gives the command that says so. With its usual extension.
 #[derive(Clone)]
-struct Writer(Arc<Write>);
+struct Writer(Arc<Write>, OsString);
 type Write = dyn Fn(&Case, &Path) -> Result<Command, Error> + Send + Sync;
 
 impl Shell {
@@ -42,7 +43,8 @@ pub fn hand_out(
     file_name: &str,
     write: impl Fn(&Case, &Path) -> Result<Command, Error> + Send + Sync + 'static,
 ) {
-    shell.ctx.data_mut(|data| data.insert_temp(Id::NULL, Writer(Arc::new(write))));
+    let extension = Path::new(file_name).extension().unwrap_or_default().into();
+    shell.ctx.data_mut(|data| data.insert_temp(Id::NULL, Writer(Arc::new(write), extension)));
     shell.ask(WRITE, Ask::Save(file_name.replace(std::path::is_separator, "-")));
 }
 
@@ -54,9 +56,7 @@ pub fn export(
     make: impl Fn(&Case) -> Result<Vec<u8>, Error> + Send + Sync + 'static,
 ) {
     hand_out(shell, file_name, move |case, path| {
-        if path.extension().is_some_and(|extension| extension == EXTENSION) {
-            return Err(Error::Occupied(path.into()));
-        }
+        case.spare(path)?;
         let bytes = make(case)?;
         formats::write_atomic(path, &bytes)?;
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
@@ -72,9 +72,12 @@ pub fn collect(shell: &mut Shell) {
 /// Acts on the answers to those questions. To be called before every frame.
 pub fn settle_files(shell: &mut Shell) {
     if let Some(path) = shell.chooser.answer(WRITE)
-        && let Some(Writer(write)) = shell.ctx.data(|data| data.get_temp(Id::NULL))
+        && let Some(Writer(write, extension)) = shell.ctx.data(|data| data.get_temp(Id::NULL))
     {
         let case = shell.case.clone();
+        // A typed name may lack the extension, by which the window knows a case.
+        let bare = path.extension().is_none() && !path.with_extension(&extension).exists();
+        let path = if bare { path.with_extension(extension) } else { path };
         let work = move || Ok((write(&case, &path)?, path));
         shell.spawn_on_case("Writing", work, |shell, (command, path): (_, PathBuf)| {
             if shell.apply(command) {

@@ -67,7 +67,7 @@ impl Queue {
             let committed = shell.case.snapshots.contains_key(&mark.id);
             let (verb, page) =
                 if committed { ("Compare", Page::Compare) } else { ("Analyse", Page::Analyse) };
-            if ui.button(format!("{verb} {}", mark.label)).clicked() {
+            if ui.button(verb).accessible_name(format!("{verb} {}", mark.label)).clicked() {
                 (shell.mark, shell.against) = (Some(mark.id), None);
                 shell.go(page);
             }

@@ -150,6 +150,11 @@ fn features(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
             ui.add(field.update_while_editing(false))
         });
     }
+    let mut renumbered = comparison.clone();
+    renumbered.number_clockwise(&shell.case.marks[mark.0].adjustments);
+    if renumbered != *comparison && ui.small_button("Number them clockwise").clicked() {
+        *comparison = renumbered;
+    }
     let name =
         format!("{} with {}", shell.case.marks[mark.0].label, shell.case.name(mark, against));
     let width = vec2((ui.available_width() - 8.0) / 2.0, 0.0);

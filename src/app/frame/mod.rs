@@ -9,7 +9,6 @@ use egui::{Align2, Color32, Margin, Modifiers, Panel, Ui, vec2};
 use super::kit::{Icon, keys, theme, widgets};
 use super::storage::Task;
 use super::{Page, Shell};
-use crate::casework::Purpose;
 
 pub use marks::{display_badges, mark_menu, no_latent};
 pub use menus::{local_time, step_history};
@@ -45,7 +44,7 @@ impl Frame {
 
     fn banners(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let palette = theme::palette(ui);
-        if shell.case.purpose == Purpose::Practice {
+        if shell.case.is_practice() {
             let text =
                 "Practice case. These prints are generated: they are nobody's, and not evidence.";
             banner(ui, text, palette.warning, 22.0, |_| ());

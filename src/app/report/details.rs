@@ -14,7 +14,7 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell) {
     field(ui, shell, "Told to you", |settings| &mut settings.context);
     widgets::section(ui, "You");
     widgets::row(ui, "Examiner", |ui| {
-        ui.add(egui::TextEdit::singleline(&mut shell.case.examiner).desired_width(162.0))
+        ui.add(egui::TextEdit::singleline(&mut shell.case.examiner).desired_width(170.0))
     });
     widgets::caption(ui, "Every entry from now on carries this name.");
     if shell.case.purpose.is_handout() {

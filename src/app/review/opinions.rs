@@ -1,10 +1,12 @@
 //! Two opinions next to each other, and what is done about a difference.
 
-use egui::{Label, RichText, TextEdit, Ui};
+use egui::{CollapsingHeader, Label, RichText, TextEdit, Ui};
 
 use crate::app::kit::{theme, widgets};
 use crate::app::{Page, Shell};
-use crate::casework::{Agreement, Change, Command, Standing, Step, Value, Work, at_odds};
+use crate::casework::{
+    Agreement, Change, Command, Conclusion, SideBySide, Standing, Step, Value, Work, at_odds,
+};
 
 #[derive(Default)]
 pub struct Opinions {
@@ -86,14 +88,27 @@ fn conclusions(ui: &mut Ui, shell: &mut Shell, review: &Work) {
         ["Value".into(), value(first), value(second)].map(RichText::new),
         comparable(first) != comparable(second),
     );
+    let said = |line: &SideBySide| {
+        (case.conclusion(mark.id, line.against), review.conclusion(line.against))
+    };
     let mut chosen = None;
-    for line in case.side_by_side(review) {
-        let differs =
-            at_odds(case.conclusion(mark.id, line.against), review.conclusion(line.against));
-        let name = RichText::new(case.name(mark.id, line.against));
-        if row(ui, [name, line.first.into(), line.second.into()], differs) {
-            chosen = Some(line.against);
+    let mut rows = |ui: &mut Ui, lines: Vec<SideBySide>| {
+        for line in lines {
+            let ((first, second), name) = (said(&line), case.name(mark.id, line.against));
+            if row(ui, [name, line.first, line.second].map(RichText::new), at_odds(first, second)) {
+                chosen = Some(line.against);
+            }
         }
+    };
+    let (notable, rest): (Vec<_>, Vec<_>) =
+        case.side_by_side(review).into_iter().partition(|line| {
+            let (first, second) = said(line);
+            first.max(second) > Some(Conclusion::Exclusion)
+        });
+    rows(ui, notable);
+    if !rest.is_empty() {
+        let title = format!("Excluded or left open by both: {}", rest.len());
+        CollapsingHeader::new(title).id_salt("rest").show_unindented(ui, |ui| rows(ui, rest));
     }
     if chosen.is_some() {
         shell.against = chosen;

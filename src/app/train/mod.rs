@@ -34,6 +34,7 @@ impl Train {
                         .on_hover_text("ACE-V step by step, on the practice case")
                         .clicked()
                     {
+                        self.demonstration = Default::default();
                         self.walk.start(shell);
                     }
                     if ui
@@ -41,6 +42,7 @@ impl Train {
                         .on_hover_text("The known mate's rank follows your markup")
                         .clicked()
                     {
+                        self.walk = Default::default();
                         self.demonstration.start(shell);
                     }
                 });

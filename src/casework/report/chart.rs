@@ -57,7 +57,11 @@ pub fn chart(case: &Case, mark: MarkId, against: MarkId) -> Result<RgbImage, Err
                 if side == Side::Mark { first.label.clone() } else { case.name(mark, against) };
             let processed = shown.processed.iter().map(|_| "processed copy".to_string());
             let steps: Vec<_> = processed.chain(adjustments.steps()).collect();
-            let note = if steps.is_empty() { "As received".into() } else { steps.join(", ") };
+            let note = if steps.is_empty() {
+                "As received".into()
+            } else {
+                format!("Shown: {}", steps.join(", "))
+            };
             fitted(canvas, &name, [corner.x, HEADER / 2.0 + 2.0], TITLE);
             fitted(canvas, &note, [corner.x, HEADER + column + FOOTER / 3.0], NOTE);
         }

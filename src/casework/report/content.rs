@@ -52,7 +52,7 @@ fn summary(case: &Case) -> Vec<Block> {
         Standing::Resolved => "every opinion and the resolution are given",
         Standing::Verified => "a second examiner, working blind, agrees on every mark",
     };
-    let practice = matches!(case.purpose, Purpose::Practice | Purpose::Exercise);
+    let practice = case.is_practice() || case.purpose == Purpose::Exercise;
     let scale: Vec<_> = case.settings.steps.conclusions().iter().map(|c| c.to_string()).collect();
     let row = |mark: &Mark| {
         let value = mark.findings.value.map_or("Not decided".into(), |value| value.to_string());
@@ -94,6 +94,6 @@ fn originals(case: &Case) -> [Block; 2] {
         let (width, height) = original.size;
         vec![original.file_name.clone(), format!("{width} × {height}"), original.sha256.to_string()]
     });
-    let columns = vec![("File as received", 0.2), ("Pixels", 0.13), ("SHA-256", 0.69)];
+    let columns = vec![("File as received", 0.19), ("Pixels", 0.13), ("SHA-256", 0.68)];
     [Block::Heading("Originals".into()), Block::Table(columns, rows.collect())]
 }

@@ -57,15 +57,11 @@ fn images(case: &Case, mark: &Mark) -> Result<Vec<Block>, Error> {
         facts(record),
     ];
     let relied: Vec<_> = case.enhanced.iter().filter(|(id, ..)| *id == mark.id).collect();
-    if !relied.is_empty() {
-        blocks.push(Block::Heading(
-            "Synthesised ridges relied on: a search aid, not evidence".into(),
-        ));
-    }
     for row in relied.chunks(2) {
         let picture = |(_, image, parameters): &&(MarkId, _, String)| {
             let sha256 = &case.original(*image)?.sha256;
-            Ok((case.image(*image)?.pixels, format!("{parameters}\nSHA-256 {sha256}")))
+            let warning = "Synthesised ridges that were relied on. A search aid, not evidence.";
+            Ok((case.image(*image)?.pixels, format!("{warning}\n{parameters}\nSHA-256 {sha256}")))
         };
         blocks.push(Block::Pictures(row.iter().map(picture).collect::<Result<_, Error>>()?));
     }
@@ -86,7 +82,7 @@ fn analysis(case: &Case, mark: &Mark) -> Block {
     let colours =
         findings.markup.minutiae.iter().map(|minutia| colour(case.gyro(mark.id, minutia)));
     let origins =
-        findings.placements.iter().map(|each| format!("{}, {}", each.view, each.examiner));
+        findings.placements.iter().map(|each| format!("{} ({})", each.view, each.examiner));
     let late = case.snapshots.get(&mark.id).map(|_| match case.late_changes(mark).as_slice() {
         [] => "Nothing".into(),
         changes => Change::summary(changes),

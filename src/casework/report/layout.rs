@@ -13,7 +13,7 @@ pub const WIDTH: f32 = PAGE[0] - 2.0 * MARGIN;
 const TOP: f32 = 72.0;
 const BOTTOM: f32 = PAGE[1] - 58.0;
 const GUTTER: f32 = 8.0;
-const TALLEST_PICTURE: f32 = 330.0;
+const TALLEST_PICTURE: f32 = 280.0;
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -133,7 +133,7 @@ impl<'a> Pages<'a> {
         let mut lines = Vec::new();
         for paragraph in text.lines() {
             let (mut line, mut used) = (String::new(), 0.0);
-            for word in paragraph.split_whitespace().map(|word| self.legible(word)) {
+            for word in paragraph.split_ascii_whitespace().map(|word| self.legible(word)) {
                 if !line.is_empty() && used + self.width(&word, style) > width - GUTTER {
                     lines.push(std::mem::take(&mut line));
                     used = 0.0;

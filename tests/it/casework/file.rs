@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Stdio;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
 use ridgeline::casework::{Autosave, Error};
@@ -96,6 +96,7 @@ fn a_newer_case_and_other_files_are_refused_and_untouched() {
     ] {
         let before = scratch.read(name);
         refused(case.save(&scratch.path(name)), words);
+        refused(case.spare(&scratch.path(name)), "left alone");
         assert_eq!(scratch.read(name), before);
     }
     scratch.run(&["verify", "a.ridgecase"]).exits(1).says("newer").says("a.ridgecase");
@@ -125,7 +126,8 @@ fn abandoned_work_is_offered_until_it_is_saved() {
     assert_eq!(second.unsaved(), [], "its window is still open");
     drop(first);
     // A process that another test is starting can hold the lock for a moment longer.
-    let unsaved = (0..200).find_map(|_| second.unsaved().pop().or_else(|| pause(10_000)));
+    let mut attempts = (0..200).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
+    let unsaved = attempts.find_map(|_| second.unsaved().pop());
     let recovered = second.recover(&unsaved.unwrap(), "A").unwrap();
     assert_eq!(*recovered, *case);
     recovered.save(&scratch.path("kept.ridgecase")).unwrap();
@@ -135,14 +137,9 @@ fn abandoned_work_is_offered_until_it_is_saved() {
     refused(Autosave::new(scratch.write("a file", "")).keep(&case), "a file");
 }
 
-fn pause<T>(microseconds: u64) -> Option<T> {
-    std::thread::sleep(Duration::from_micros(microseconds));
-    None
-}
-
 const VICTIM: &str = "RIDGELINE_TEST_VICTIM";
 
-/// Edits and saves for ever, printing the journal's head before and after each save.
+/// Edits and saves for ever, announcing each save and confirming it with the journal's head.
 fn save_until_killed(path: &Path) -> ! {
     let mut case = if path.exists() { Case::open(path, "A").unwrap() } else { searched_case().0 };
     loop {
@@ -166,6 +163,7 @@ fn two_hundred_kills_while_saving_lose_nothing_confirmed() {
     }
     let (scratch, mut dice) = (Scratch::new(), rand_pcg::Pcg64::seed_from_u64(4));
     let (mut confirmed, mut mid_save, mut saves) = (None, 0, 0);
+    let mut round = Duration::from_millis(5);
     for kill in 0..200 {
         // A new file every so often, so that first saves are cut short too.
         let path = scratch.path(format!("{}.ridgecase", kill / 5));
@@ -179,9 +177,13 @@ fn two_hundred_kills_while_saving_lose_nothing_confirmed() {
             .unwrap();
         let mut lines = BufReader::new(victim.stderr.take().unwrap()).lines().map(Result::unwrap);
         let mut last = lines.next().unwrap();
-        // The moment falls within one of the first three saves, however slow the disk is.
-        let skipped: Vec<_> = lines.by_ref().take(2 * dice.random_range(0..3)).collect();
-        pause::<()>(dice.random_range(0..4000));
+        // The delay spans one round of editing and saving, however slow the disk is.
+        let started = Instant::now();
+        let skipped: Vec<_> = lines.by_ref().take(2 * dice.random_range(0..2)).collect();
+        if !skipped.is_empty() {
+            round = started.elapsed();
+        }
+        std::thread::sleep(round.mul_f32(dice.random_range(0.0..1.2)));
         victim.kill().unwrap();
         victim.wait().unwrap();
         for line in skipped.into_iter().chain(lines) {

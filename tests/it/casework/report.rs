@@ -2,7 +2,7 @@
 
 use ridgeline::analysis::Params;
 use ridgeline::casework::report::{self, Block};
-use ridgeline::casework::{Pair, Settings};
+use ridgeline::casework::{Adjustments, Pair, Settings};
 use ridgeline::formats;
 use ridgeline::gallery::{Gallery, Search, Submission};
 use ridgeline::matching::SearchOptions;
@@ -57,6 +57,8 @@ fn a_draft_report_does_not_uncover_a_blind_list() {
     let (mut case, mark, listed) = searched_case();
     case.apply(Command::Settings(Settings { blind_lists: true, ..Settings::default() })).unwrap();
     conclude(&mut case, mark, listed[0], Conclusion::Identification);
+    case.edit(listed[0], Edit::Adjust(Adjustments { inverted: true, ..Adjustments::default() }))
+        .unwrap();
     let draft = words(&case);
     assert!(["card-", "Suspect", "87.2"].iter().all(|secret| !draft.contains(secret)), "{draft}");
     case.apply(Command::Sign(mark)).unwrap();

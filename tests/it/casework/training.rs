@@ -32,6 +32,7 @@ fn generated_exercises_repeat_and_their_file_holds_neither_answers_nor_seed() {
         assert!(!holds(&bytes, secret), "the exercises hold {secret:?}");
     }
     let theirs = Case::open(&scratch.path("x"), "Trainee").unwrap();
+    assert!(theirs.is_practice());
     assert_eq!((theirs.latents().count(), theirs.exemplars().count()), (2, 4));
     assert!(theirs.marks.iter().all(|mark| mark.findings == Default::default()));
 }

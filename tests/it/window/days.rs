@@ -74,6 +74,8 @@ fn the_examiners_day() {
     features[..3].iter().for_each(|&at| {
         _ = window.drag(&[on(at), on(at) + vec2(12.0, 0.0), on(at) + vec2(25.0, 0.0)])
     });
+    let placed = window.markup().minutiae.into_iter().map(|each| each.at);
+    let features: Vec<_> = placed.chain([features[3]]).collect();
     window
         .press(Key::Y)
         .press(Key::B)
@@ -171,13 +173,15 @@ fn the_verifiers_day() {
         first.click("All signed marks…").choose(&package);
 
         let mut verifier = Window::open(Some(&package));
-        assert!(verifier.click("Review").shows("are intact"));
+        assert!(verifier.shows("are intact"));
         assert!(verifier.click("Compare").press(Key::ArrowDown).shows("Analyse the mark first"));
         let identifies =
             |case: &Case, print| name == "Cem" && case.print(print).unwrap().pixels == mate;
         verifier.examine(|case, print| identifies(case, print).then_some(Key::Num3));
         assert!(
-            verifier.shows("3 OF 3 VIEWED") && !verifier.shows("finger-") && !verifier.shows("Ana")
+            verifier.shows("3 OF 3 VIEWED")
+                && !verifier.shows("finger-")
+                && !verifier.shows("Ana Examiner")
         );
         if name == "Bea" {
             verifier.press(Key::N);
