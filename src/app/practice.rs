@@ -24,6 +24,11 @@ const MARKS: [(&str, u64, Grade); 4] = [
     ("Practice D", 2, Grade::Bad),
 ];
 
+/// A finger of the practice population. The gallery holds the first rolled print of the first fifty.
+pub fn finger(number: u64) -> Finger {
+    Finger::new(SEED, number)
+}
+
 fn latent(name: &str, finger: u64, grade: Grade) -> (Print, Markup) {
     let impression = Finger::new(SEED, finger).latent(0, grade);
     (Print { name: name.into(), ..impression.print }, impression.markup)

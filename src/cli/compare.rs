@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
+use super::scores::MatcherArgs;
 use super::{Console, Outcome, usage};
 use crate::evaluation::{PairScore, all_pairs};
 use crate::formats::{self, Item};
 use crate::gallery::Error;
-use crate::matching::{Cascade, FingerCodeMatcher, Matcher};
+use crate::matching::classic::{Panel, Selection, Typing};
+use crate::matching::{Cascade, Matcher};
 
 /// Score every pair of prints
 #[derive(clap::Args)]
@@ -12,23 +14,25 @@ pub struct Args {
     /// Images, ANSI/NIST transactions or folders
     #[arg(required = true, value_name = "PRINT")]
     prints: Vec<PathBuf>,
-    #[arg(long, value_name = "NAME", value_enum, default_value_t = Choice::Cascade)]
-    matcher: Choice,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Choice {
-    /// The matcher that searches use
-    Cascade,
-    /// Prabhakar's Gabor filterbank around a reference point
-    Fingercode,
+    #[command(flatten)]
+    matcher: MatcherArgs,
+    /// The minutiae that the Hough, string and dynamic matchers use
+    #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
+    minutiae: Selection,
+    /// Where those matchers get the types of minutiae, which must then agree
+    #[arg(long, value_name = "HOW", value_enum, default_value_t)]
+    types: Typing,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    match args.matcher {
-        Choice::Cascade => compare(&Cascade, &args.prints, console),
-        Choice::Fingercode => compare(&FingerCodeMatcher::default(), &args.prints, console),
+    let panel = args.matcher.panel()?;
+    let refined = (args.minutiae, args.types) != Default::default();
+    if refined && !panel.as_ref().is_some_and(Panel::uses_minutiae) {
+        return Err(usage("--minutiae and --types need --matcher hough, string, dynamic or fused"));
     }
+    let Some(mut panel) = panel else { return compare(&Cascade, &args.prints, console) };
+    (panel.selection, panel.typing) = (args.minutiae, args.types);
+    compare(&panel, &args.prints, console)
 }
 
 fn compare(matcher: &impl Matcher, paths: &[PathBuf], console: &Console) -> Outcome {

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use super::inputs::protect;
 use super::options::{AnalysisArgs, MatchingArgs, count};
-use super::{Console, Outcome};
+use super::scores::MatcherArgs;
+use super::{Console, Outcome, usage};
 use crate::evaluation::{self, Setup};
 use crate::gallery::Gallery;
 use crate::matching::THRESHOLD;
@@ -38,6 +39,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(u32::MAX.into()))]
     crowd: usize,
     #[command(flatten)]
+    matcher: MatcherArgs,
+    #[command(flatten)]
     analysis: AnalysisArgs,
     #[command(flatten)]
     matching: MatchingArgs,
@@ -57,14 +60,18 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         flow: args.flow,
         ranks: args.top,
         crowd: args.crowd,
+        panel: args.matcher.panel()?,
     };
+    if setup.panel.is_some() && (setup.flow.is_some() || setup.crowd > 1) {
+        return Err(usage("--flow and --crowd apply only to the cascade"));
+    }
     let outcomes =
         console.working("Searching", |p| evaluation::run(&gallery, &trials, &setup, p, |_| {}))?;
     let curves = evaluation::cmc_by_group(&outcomes);
     let open_set = evaluation::open_set(&outcomes);
     console.note(format_args!("{}; no filter", gallery.summary()?));
     report_exceptions(console, &outcomes);
-    if let Some(rates) = &open_set {
+    if let Some(rates) = open_set.as_ref().filter(|_| setup.panel.is_none()) {
         let threshold = f64::from(THRESHOLD);
         console.note(format_args!(
             "At score {THRESHOLD}: FPIR {:.1}%, FNIR {:.1}% at rank 1",

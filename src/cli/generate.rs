@@ -21,11 +21,14 @@ pub struct Args {
     /// Add each image's flow, frequency, region and minutiae under DIR/truth
     #[arg(long)]
     truth: bool,
+    /// Add each finger's second rolled print, natural and altered in four ways, under DIR/altered
+    #[arg(long, conflicts_with = "only")]
+    altered: bool,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    let Args { folder, fingers, seed, only, truth } = args;
-    let set = Set { seed, fingers, only_gallery: only.is_some(), truth };
+    let Args { folder, fingers, seed, only, truth, altered } = args;
+    let set = Set { seed, fingers, only_gallery: only.is_some(), truth, altered };
     console.working("Generating", |progress| set.write(&folder, progress))?;
     console.note(format_args!("Fingers generated in {}: {fingers}", folder.display()));
     Ok(())

@@ -2,6 +2,7 @@
 //!
 //! A command is a file with an `Args` and a `run`, and one line in the list below.
 
+mod altered;
 mod classify;
 mod compare;
 mod console;
@@ -12,10 +13,12 @@ mod evaluate;
 mod flow;
 mod gallery;
 mod generate;
+mod hand;
 mod inputs;
 mod listing;
 mod options;
 mod report;
+mod scores;
 mod screen;
 mod search;
 #[cfg(feature = "cluster")]
@@ -62,6 +65,8 @@ commands! {
     Convert => convert,
     Enroll => enroll,
     Search => search,
+    Hand => hand,
+    Altered => altered,
     Evaluate => evaluate,
     Flow => flow,
     Enhance => enhance,

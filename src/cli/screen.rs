@@ -1,15 +1,19 @@
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use super::altered::DetectorArgs;
 use super::classify::read_model;
 use super::{Console, Outcome};
 use crate::formats::{self, Item};
 use crate::gallery::Error;
+use crate::pattern::alteration::Finding;
 use crate::pattern::{Fingerprintness, Screening};
 
-/// Check that each image is a fingerprint
+/// Check that each image is a fingerprint, and whether its skin looks altered
 ///
-/// Each measure runs from 0 to 1, with the decision at 0.5.
+/// Each measure runs from 0 to 1, with the decision at 0.5. A high `altered` asks for a
+/// person's look: injury and disease change ridges too.
 #[derive(clap::Args)]
 pub struct Args {
     /// Images, ANSI/NIST transactions or folders
@@ -18,19 +22,53 @@ pub struct Args {
     /// A model from `ridgeline train fingerprintness` [default: the built-in one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    #[command(flatten)]
+    detector: DetectorArgs,
+    /// The prints are the ten fingers of one subject. A transaction names its subject itself
+    #[arg(long, value_name = "NAME")]
+    subject: Option<String>,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
     let own: Option<Fingerprintness> = args.model.as_deref().map(read_model).transpose()?;
     let model = own.as_ref().unwrap_or(Fingerprintness::shipped()?);
-    let screen = |item: Item| -> Outcome<Screening> {
-        Ok(Screening::by(model, &item.print.ok_or(Error::NoImage)?, &item.markup)?)
+    let detector = args.detector.load()?;
+    let screen = |item: Item| -> Outcome<_> {
+        // A card's slaps show fingers that it also has rolled.
+        let rolled = item.finger.is_none_or(|code| code <= 10) && !item.latent;
+        let subject = args.subject.clone().or(item.subject).filter(|_| rolled);
+        Ok((
+            Screening::by(model, &detector, &item.print.ok_or(Error::NoImage)?, &item.markup)?,
+            subject,
+        ))
     };
+    let mut cards = BTreeMap::<String, Vec<f32>>::new();
     let mut table = console.table(&[&["print"], Screening::COLUMNS].concat());
-    console.each_print("Screening", &args.prints, formats::load, screen, |name, found| {
-        let mut cells = vec![name.to_owned()];
-        cells.extend(found.values().into_iter().map(|value| table.score(value)));
-        Ok(table.row(&cells.iter().map(|cell| cell as &dyn Display).collect::<Vec<_>>())?)
-    })?;
-    Ok(table.finish()?)
+    console.each_print(
+        "Screening",
+        &args.prints,
+        formats::load,
+        screen,
+        |name, (found, subject)| {
+            subject
+                .into_iter()
+                .for_each(|subject| cards.entry(subject).or_default().push(found.altered));
+            let mut cells = vec![name.to_owned()];
+            cells.extend(found.values().into_iter().map(|value| table.score(value)));
+            Ok(table.row(&cells.iter().map(|cell| cell as &dyn Display).collect::<Vec<_>>())?)
+        },
+    )?;
+    table.finish()?;
+    for (subject, scores) in cards {
+        let (flagged, least) = (Finding::flagged(&scores), Finding::FINGERS_TO_REFER);
+        let decision = match Finding::refers_subject(&scores) {
+            true => "a person should look at these hands".to_owned(),
+            false => format!("fewer than the {least} that refer a subject"),
+        };
+        console.note(format_args!(
+            "Subject {subject}: {flagged} of {} prints flagged; {decision}",
+            scores.len()
+        ));
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use super::listing::{CANDIDATE_COLUMNS, candidate_row};
 use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, PatternArgs, count};
+use super::scores::MatcherArgs;
 use super::{Console, Outcome};
 use crate::formats::Item;
 use crate::gallery::{Error, Filter, Gallery, Latent, Search};
@@ -18,6 +19,8 @@ pub struct Args {
     /// How many candidates to list
     #[arg(long, value_name = "N", default_value_t = Search::default().top, value_parser = count(u32::MAX.into()))]
     top: usize,
+    #[command(flatten)]
+    matcher: MatcherArgs,
     #[command(flatten)]
     analysis: AnalysisArgs,
     #[command(flatten)]
@@ -39,13 +42,24 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     if gallery.count(&search.filter)? == 0 {
         return Err(format!("{}; {}: nothing to search", gallery.summary()?, search.filter).into());
     }
+    let roster =
+        |panel| console.working("Reading", |p| gallery.roster(panel, &options, &search.filter, p));
+    let roster = args.matcher.panel()?.map(roster).transpose()?;
 
     // A latent that cannot be analysed is refused, but a gallery that fails ends the command.
     let search_one = |item: Item| {
-        let progress = Progress::default();
-        let (probe, analysis) = Latent::from(item).examine(&params, &options, &progress)?;
+        let (latent, progress) = (Latent::from(item), Progress::default());
+        let (list, analysis) = match &roster {
+            Some(roster) => roster
+                .search(&latent, &params, search.top)
+                .map(|(list, found)| (Ok(list), found))?,
+            None => {
+                let (probe, analysis) = latent.examine(&params, &options, &progress)?;
+                (gallery.search(&probe, &search, &progress), analysis)
+            }
+        };
         let warnings = analysis.map(|analysis| analysis.warnings).unwrap_or_default();
-        Ok::<_, Error>((warnings, gallery.search(&probe, &search, &progress)))
+        Ok::<_, Error>((warnings, list))
     };
     let mut table = console.table(CANDIDATE_COLUMNS);
     let mut stated = None;

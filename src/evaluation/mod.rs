@@ -15,15 +15,21 @@ pub use truth::{Trial, read_truth};
 /// A study fails only as its gallery or its files do.
 pub use crate::gallery::Error;
 
+pub mod alteration;
 pub mod classes;
 pub mod flow_models;
+pub mod fusion;
 pub mod indexing;
 pub mod individuality;
 pub mod persistence;
+pub mod restoration;
 pub mod twins;
+pub mod verification;
 
 mod beside;
+mod collection;
 mod columns;
 mod findings;
 
+pub use collection::{Collection, Member, StudyError};
 pub use findings::{Findings, Listing, Source};

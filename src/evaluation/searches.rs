@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::{Error, Trial, read_flow};
 use crate::analysis::{Analyser, Params};
 use crate::formats;
-use crate::gallery::{Crowd, Gallery, Latent, Notice, PrintId, Search};
+use crate::gallery::{CandidateList, Crowd, Filter, Gallery, Latent, Notice, PrintId, Search};
+use crate::matching::classic::Panel;
 use crate::matching::{Probe, STAGES, SearchOptions};
 use crate::progress::Progress;
 use crate::stats;
@@ -25,12 +26,22 @@ pub struct Setup {
     pub ranks: usize,
     /// How many places each non-mate takes in the shortlists; see [`Crowd`].
     pub crowd: usize,
+    /// Classic matchers in place of the cascade. They know no `flow` and no `crowd`.
+    pub panel: Option<Panel>,
 }
 
 impl Default for Setup {
     fn default() -> Self {
         let (params, options) = Default::default();
-        Self { params, options, ppi: None, flow: None, ranks: Search::default().top, crowd: 1 }
+        Self {
+            params,
+            options,
+            ppi: None,
+            flow: None,
+            ranks: Search::default().top,
+            crowd: 1,
+            panel: None,
+        }
     }
 }
 
@@ -76,16 +87,29 @@ pub fn run_with(
     on_outcome: impl Fn(&Outcome) + Sync,
 ) -> Result<Vec<Outcome>, Error> {
     gallery.refresh(progress)?;
+    let roster = |panel| gallery.roster(panel, &setup.options, &Filter::default(), progress);
+    let roster = setup.panel.clone().map(roster).transpose()?;
     progress.start(trials.len());
     let attempt = |trial: &Trial| {
         progress.check()?;
         let mate = find_mate(gallery, trial)?;
         let mut outcome =
             Outcome { trial: trial.clone(), mated: mate.is_some(), ..Outcome::default() };
-        match load(trial).and_then(|latent| setup.probe(&latent).map_err(|e| e.to_string())) {
-            Ok((probe, quality)) => {
+        // A latent that fails is a miss, but a gallery that fails ends the run.
+        let search = |latent: &Latent| match &roster {
+            Some(roster) => {
+                let (list, analysis) = roster.search(latent, &setup.params, setup.depth())?;
+                Ok::<_, Error>((Ok(list), analysis.map(|analysis| analysis.quality)))
+            }
+            None => {
+                let (probe, quality) = setup.probe(latent)?;
+                Ok((setup.search(gallery, &probe, mate), quality))
+            }
+        };
+        match load(trial).and_then(|latent| search(&latent).map_err(|e| e.to_string())) {
+            Ok((list, quality)) => {
                 outcome.quality = quality;
-                outcome.search(gallery, &probe, mate, setup)?;
+                outcome.record(list?, mate);
             }
             Err(cause) => outcome.failure = Some(cause),
         }
@@ -97,7 +121,7 @@ pub fn run_with(
 }
 
 /// A table may give the mate's file name in place of its name.
-fn find_mate(gallery: &Gallery, trial: &Trial) -> Result<Option<PrintId>, Error> {
+pub(super) fn find_mate(gallery: &Gallery, trial: &Trial) -> Result<Option<PrintId>, Error> {
     let Some(name) = &trial.mate else { return Ok(None) };
     let mut found = gallery.find(name)?;
     let extension = Path::new(name).extension().unwrap_or_default();
@@ -120,21 +144,26 @@ impl Setup {
         let analysis = analyser.analyse_with_flow(&latent.markup, &flow)?;
         Ok((Probe::new(&analysis, &self.options)?, Some(analysis.quality)))
     }
-}
 
-impl Outcome {
+    /// The whole last shortlist is read, so that no tie hides beyond the end of the list.
+    fn depth(&self) -> usize {
+        self.ranks.max(STAGES.iter().map(|stage| stage.shortlist()).min().unwrap_or(0))
+    }
+
     fn search(
-        &mut self,
+        &self,
         gallery: &Gallery,
         probe: &Probe,
         mate: Option<PrintId>,
-        setup: &Setup,
-    ) -> Result<(), Error> {
-        // The whole last shortlist is read, so that no tie hides beyond the end of the list.
-        let shortest = STAGES.iter().map(|stage| stage.shortlist()).min().unwrap_or(0);
-        let search = Search { top: setup.ranks.max(shortest), ..Search::default() };
-        let crowd = Crowd { copies: setup.crowd.max(1), mate };
-        let list = gallery.search_crowded(probe, &search, crowd, &Progress::default())?;
+    ) -> Result<CandidateList, Error> {
+        let search = Search { top: self.depth(), ..Search::default() };
+        let crowd = Crowd { copies: self.crowd.max(1), mate };
+        gallery.search_crowded(probe, &search, crowd, &Progress::default())
+    }
+}
+
+impl Outcome {
+    fn record(&mut self, list: CandidateList, mate: Option<PrintId>) {
         for candidate in list.candidates {
             if Some(candidate.entry.id) == mate {
                 self.mate_score = Some(candidate.score);
@@ -150,6 +179,5 @@ impl Outcome {
         {
             self.rank = Some(rank);
         }
-        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 //! shard; a `nats://` address stands for several, each a file on another machine. Enrolment and
 //! the search cascade are written once, over shards, so both kinds give the same answers.
 
+mod altered;
 #[cfg(feature = "cluster")]
 pub mod cluster;
 mod details;
@@ -11,9 +12,11 @@ mod enroll;
 mod entry;
 mod error;
 mod filter;
+mod hand;
 mod latent;
 mod padding;
 mod record;
+mod roster;
 mod search;
 mod shard;
 mod store;
@@ -25,12 +28,15 @@ use std::sync::Arc;
 
 use image::GrayImage;
 
+pub use altered::AlteredList;
 pub use details::{Details, finger_name, parse_finger, read_details};
 pub use enroll::{Content, Enrolment, FingerBox, Submission, apply_details};
 pub use entry::{Entry, Notice, PrintId, Summary};
 pub use error::Error;
 pub use filter::Filter;
+pub use hand::{HandCandidate, HandList};
 pub use latent::Latent;
+pub use roster::Roster;
 pub use search::{Candidate, CandidateList, Crowd, Search};
 pub use shard::Share;
 pub use unsolved::{Lead, Unsolved, UnsolvedEntry};

@@ -1,6 +1,7 @@
 //! The classifiers and networks that several stages share.
 
 mod examples;
+mod lvq;
 mod neighbours;
 mod perceptron;
 mod scaler;
@@ -9,6 +10,7 @@ mod svm;
 mod unet;
 
 pub use examples::{Classifier, Example, cross_validate, ranked};
+pub use lvq::{Lvq, LvqParams};
 pub use neighbours::Neighbours;
 pub use perceptron::{Perceptron, PerceptronParams};
 pub use scaler::Scaler;

@@ -7,8 +7,10 @@
 mod alignment;
 mod anchors;
 mod cascade;
+pub mod classic;
 mod descriptor;
 mod fingercode;
+pub mod fusion;
 mod overlay;
 mod pairing;
 mod pattern_key;

@@ -1,5 +1,6 @@
 //! Whole-print methods: FingerCode, pattern classes, index keys and screening.
 
+pub mod alteration;
 mod classes;
 mod fingercode;
 mod fingerprintness;

@@ -1,41 +1,60 @@
 //! What `screen` reports of an image, and enrolment flags.
 
+use super::alteration::{AlterationDetector, AlterationMaps, Finding};
 use super::{Error, Fingerprintness, Likeness};
-use crate::analysis::Survey;
+use crate::analysis::{self, Survey, exemplar_ridges};
 use crate::print::{Markup, Print};
 
 /// Each measure runs from 0 to 1, with the decision at 0.5.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Screening {
     pub fingerprint: f32,
+    /// Whether the skin looks changed, by whatever cause. It is 0 where there are no ridges to judge.
+    pub altered: f32,
 }
 
 impl Screening {
     /// The names of [`Self::values`].
-    pub const COLUMNS: &[&str] = &["fingerprint"];
+    pub const COLUMNS: &[&str] = &["fingerprint", "altered"];
 
     pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        Self::by(Fingerprintness::shipped()?, print, markup)
+        Self::by(Fingerprintness::shipped()?, AlterationDetector::shipped()?, print, markup)
     }
 
-    /// With a lab's own model of fingerprint-ness.
-    pub fn by(model: &Fingerprintness, print: &Print, markup: &Markup) -> Result<Self, Error> {
+    /// With a lab's own models.
+    pub fn by(
+        model: &Fingerprintness,
+        detector: &AlterationDetector,
+        print: &Print,
+        markup: &Markup,
+    ) -> Result<Self, Error> {
         let grey = Survey::grey(print, markup)?;
-        Ok(Self { fingerprint: Likeness::of(&grey).map_or(0.0, |likeness| model.score(&likeness)) })
+        let fingerprint = Likeness::of(&grey).map_or(0.0, |likeness| model.score(&likeness));
+        let altered = match exemplar_ridges(print, markup)
+            .and_then(|ridges| AlterationMaps::new(&grey, &ridges))
+        {
+            Err(analysis::Error::TooLittle) => 0.0,
+            maps => detector.examine(&maps?).score,
+        };
+        Ok(Self { fingerprint, altered })
     }
 
     pub fn values(&self) -> Vec<f32> {
-        vec![self.fingerprint]
+        vec![self.fingerprint, self.altered]
     }
 
     /// What a person should look at.
     pub fn flags(&self) -> Vec<String> {
-        let flags = [(self.fingerprint < 0.5).then(|| {
-            format!(
-                "may not be a fingerprint (fingerprint-ness {:.2}): look at it",
-                self.fingerprint
-            )
-        })];
+        let flags = [
+            (self.fingerprint < 0.5).then(|| {
+                format!(
+                    "may not be a fingerprint (fingerprint-ness {:.2}): look at it",
+                    self.fingerprint
+                )
+            }),
+            (self.altered >= 0.5)
+                .then(|| format!("{} (altered {:.2})", Finding::FLAG, self.altered)),
+        ];
         flags.into_iter().flatten().collect()
     }
 }

@@ -8,6 +8,7 @@ mod field;
 mod image;
 mod markup;
 mod minutia;
+mod picture;
 mod scale;
 
 pub use class::PatternClass;
@@ -15,4 +16,5 @@ pub use field::{Field, FlowField, Mask};
 pub use image::{Channel, Print};
 pub use markup::{Markup, SingularPoints};
 pub use minutia::{Minutia, MinutiaKind};
+pub use picture::picture;
 pub use scale::{ANALYSIS_PPI, Scale, ScaleSource};

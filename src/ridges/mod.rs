@@ -5,12 +5,14 @@
 //! the points around which their phase makes a whole turn (Larkin and Fletcher, 2007).
 
 mod clarity;
+mod clear_flow;
 mod frequency;
 mod gabor;
 mod minutiae;
 mod wave;
 
 pub use clarity::{Clarity, Contrast, local_amplitude};
+pub use clear_flow::clear_flow;
 pub use frequency::{USUAL_PERIOD, consensus_period, dominant_period};
 pub use gabor::gabor;
 pub use wave::Wave;

@@ -4,12 +4,14 @@ pub mod individuality;
 pub mod mixed;
 
 mod cmc;
+mod joint;
 mod open_set;
 mod rate;
 mod roc;
 mod sample;
 
 pub use cmc::{Cmc, Outcome};
+pub use joint::{JointDensity, Window, correlation};
 pub use open_set::{OpenSet, Searched};
 pub use rate::{Rate, Z_95};
 pub use roc::{OperatingPoint, Roc};

@@ -17,6 +17,7 @@ pub(super) enum Purpose {
     Plain,
     Latent,
     Patch,
+    Alteration,
 }
 
 /// A reproducible stream of random choices.

@@ -5,6 +5,7 @@
 //! cluttered surface. Everything depends only on the seed, the finger's number and the index of the
 //! impression, and is drawn at 500 ppi.
 
+mod alteration;
 mod decoy;
 mod deposit;
 mod dice;
@@ -22,6 +23,7 @@ mod sketch;
 mod surface;
 mod touch;
 
+pub use alteration::{Alteration, Altered, Surgery};
 pub use decoy::decoy;
 pub use finger::Finger;
 pub use impression::{Impression, Truth};

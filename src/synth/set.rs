@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Finger, Grade, Impression};
+use super::{Alteration, Finger, Grade, Impression, Surgery};
 use crate::formats::{self, CsvWriter, ImageFormat};
 use crate::geometry::Orientation;
 use crate::print::{ANALYSIS_PPI, Field, Markup};
@@ -27,6 +27,8 @@ pub struct Set {
     pub only_gallery: bool,
     /// Whether to add each image's flow, frequency, region and minutiae.
     pub truth: bool,
+    /// Whether to add altered prints.
+    pub altered: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -83,6 +85,9 @@ impl Set {
             return Ok(());
         }
         self.write_image(root, &format!("rolled/{}", names.second), &finger.rolled(1))?;
+        if self.altered {
+            self.write_altered(root, finger)?;
+        }
         let (name, latent) = (names.latent, finger.latent(0, names.grade));
         self.write_image(root, &format!("staged/{name}"), &latent)?;
         let markup = formats::encode_markup(&latent.markup)?;
@@ -94,6 +99,27 @@ impl Set {
                 &format!("plain/generated/{number}_{scan}"),
                 &finger.plain(scan),
             )?;
+        }
+        Ok(())
+    }
+
+    /// Beside a Z-cut lies the course of its scars, as `altered --z-cut` takes it.
+    fn write_altered(&self, root: &Path, finger: &Finger) -> Result<(), SetError> {
+        let (stem, natural) =
+            (format!("altered/{}", Names::of(finger.number()).second), finger.rolled(1));
+        self.write_image(root, &format!("{stem}-natural"), &natural)?;
+        for kind in Alteration::ALL {
+            let altered = kind.apply(
+                &natural.print,
+                &Surgery { seed: self.seed ^ finger.number(), ..Surgery::default() },
+            );
+            let png =
+                formats::encode_image(ImageFormat::Png, &altered.print.pixels, Some(ANALYSIS_PPI))?;
+            create(&root.join(format!("{stem}-{}.png", kind.name())), &png)?;
+            if let Some(cuts) = altered.cuts {
+                let points = cuts.map(|at| format!("{:.1},{:.1}", at.x, at.y)).join(" ");
+                create(&root.join(format!("{stem}-{}.txt", kind.name())), points.as_bytes())?;
+            }
         }
         Ok(())
     }

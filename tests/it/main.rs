@@ -1,8 +1,10 @@
 //! Every test, in one binary so that the library is linked once.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod alteration;
 mod analysis;
 mod casework;
+mod classic;
 #[cfg(feature = "gui")]
 mod driver;
 mod evaluation;

@@ -8,6 +8,7 @@ use crate::app::kit::widgets;
 use crate::evaluation::{self, Outcome, Setup};
 use crate::formats::chart::Chart;
 use crate::gallery::Summary;
+use crate::matching::classic::MatcherKind;
 use crate::stats::{Cmc, OpenSet, Roc};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -33,11 +34,16 @@ pub struct Results {
 }
 
 impl Results {
-    pub(super) fn new(set: &Set, gallery: &Summary, setups: &[Setup]) -> Self {
+    pub(super) fn new(
+        set: &Set,
+        gallery: &Summary,
+        setups: &[Setup],
+        matcher: MatcherKind,
+    ) -> Self {
         let lights_out = setups.iter().any(|setup| setup.params.auto);
         Self {
             source: format!(
-                "{gallery}. {}, {}.",
+                "{gallery}. {}, {}, {matcher} matcher.",
                 set.name(),
                 if lights_out { "lights out" } else { "with markup" }
             ),

@@ -12,6 +12,7 @@ use super::{Shell, chart, practice, source};
 use crate::analysis::{Method, Params};
 use crate::evaluation::{self, Outcome, Setup, Trial};
 
+use crate::matching::classic::{self, MatcherKind};
 use curves::{Plot, Results};
 
 const CHOOSE_TRUTH: &str = "Choose the table of known mates";
@@ -33,6 +34,7 @@ pub struct Evaluate {
     set: Option<Set>,
     reading: Job<Result<Set, evaluation::Error>>,
     methods: Vec<Method>,
+    matcher: MatcherKind,
     lights_out: bool,
     job: Job<Update>,
     results: Option<Results>,
@@ -46,6 +48,7 @@ impl Default for Evaluate {
             set: None,
             reading: Job::default(),
             methods: vec![Method::default()],
+            matcher: MatcherKind::default(),
             lights_out: false,
             job: Job::default(),
             results: None,
@@ -133,6 +136,12 @@ impl Evaluate {
             );
             widgets::section(ui, "Methods");
             self.choose_methods(ui);
+            widgets::choice(
+                ui,
+                "Matcher",
+                &mut self.matcher,
+                MatcherKind::ALL.map(|kind| (kind, kind)),
+            );
             widgets::section(ui, "Markup");
             ui.checkbox(&mut self.lights_out, "Lights out")
                 .on_hover_text("Ignore the markup beside each latent");
@@ -183,14 +192,15 @@ impl Evaluate {
         });
     }
 
-    fn run(&mut self, shell: &Shell) -> Option<()> {
+    fn run(&mut self, shell: &mut Shell) -> Option<()> {
         let (open, set) = (shell.source.current()?.clone(), self.set.clone()?);
+        let panel = shell.messages.report(classic::Panel::unless_cascade(self.matcher))?;
         let setup = |&method| {
             let params = Params { method, auto: self.lights_out, ..Params::default() };
-            Setup { params, ppi: shell.ppi, ..Setup::default() }
+            Setup { params, ppi: shell.ppi, panel: panel.clone(), ..Setup::default() }
         };
         let setups: Vec<Setup> = self.methods.iter().map(setup).collect();
-        self.results = Some(Results::new(&set, &open.summary, &setups));
+        self.results = Some(Results::new(&set, &open.summary, &setups, self.matcher));
         self.job.stream(&shell.ctx, move |progress, outbox| {
             let run = |(method, setup): (usize, &Setup)| {
                 let report = |outcome: &Outcome| {

@@ -4,17 +4,21 @@
 //! A page implements [`Bench`] and takes one line in [`benches`]. [`Live`] keeps its results in
 //! step with its controls, and [`FindingsView`] shows them.
 
+mod altered;
 mod classes;
 mod controls;
 mod findings;
 mod fingercode;
+mod fusion;
 mod indexing;
 mod individuality;
 mod live;
 mod models;
 mod persistence;
+mod prints;
 mod tiles;
 mod twins;
+mod verification;
 
 use egui::{Panel, Ui, vec2};
 
@@ -32,6 +36,9 @@ fn benches() -> Vec<(&'static str, Box<dyn Bench>)> {
         ("FingerCode", Box::<fingercode::Filterbank>::default()),
         ("Classes", Box::<classes::Classes>::default()),
         ("Indexing", Box::<indexing::Indexing>::default()),
+        ("Fusion", Box::<fusion::Fusion>::default()),
+        ("Verification", Box::<verification::Verification>::default()),
+        ("Altered prints", Box::<altered::Altered>::default()),
     ]
 }
 

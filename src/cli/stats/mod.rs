@@ -1,9 +1,13 @@
-//! `ridgeline stats`: three studies, which print their findings in one way.
+//! `ridgeline stats`: studies that print their findings in one way.
 
+mod alteration;
+mod fusion;
 mod individuality;
 mod patterns;
 mod persistence;
+mod restoration;
 mod twins;
+mod verification;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -12,7 +16,7 @@ use super::{Console, Outcome, usage};
 use crate::evaluation::{Findings, Listing};
 use crate::formats;
 
-/// The statistics of fingerprints: individuality, twins and persistence
+/// The statistics of fingerprints: individuality, twins, persistence, fusion and alteration
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -27,6 +31,10 @@ enum Study {
     Models(patterns::Models),
     Classes(patterns::Classes),
     Indexing(patterns::Indexing),
+    Fusion(fusion::Args),
+    Verification(verification::Args),
+    Alteration(alteration::Args),
+    Restoration(restoration::Args),
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
@@ -37,6 +45,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         Study::Models(args) => args.run(console),
         Study::Classes(args) => args.run(console),
         Study::Indexing(args) => args.run(console),
+        Study::Fusion(args) => fusion::run(args, console),
+        Study::Verification(args) => verification::run(args, console),
+        Study::Alteration(args) => alteration::run(args, console),
+        Study::Restoration(args) => restoration::run(args, console),
     }
 }
 

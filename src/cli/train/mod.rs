@@ -1,6 +1,7 @@
 //! `ridgeline train`: each kind of model is a subcommand that writes one file.
 
 mod classes;
+mod classic;
 mod fingerprintness;
 
 use std::path::Path;
@@ -20,12 +21,15 @@ pub struct Args {
 enum Model {
     Classes(classes::Args),
     Fingerprintness(fingerprintness::Args),
+    #[command(flatten)]
+    Classic(classic::Model),
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
     match args.model {
         Model::Classes(args) => classes::run(args, console),
         Model::Fingerprintness(args) => fingerprintness::run(args, console),
+        Model::Classic(model) => classic::run(model, console),
     }
 }
 

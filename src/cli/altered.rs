@@ -1,0 +1,108 @@
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use super::classify::read_model;
+use super::inputs::protect;
+use super::listing::CANDIDATE_COLUMNS;
+use super::options::{FilterArgs, count};
+use super::{Console, Outcome};
+use crate::formats;
+use crate::gallery::{Gallery, Search};
+use crate::pattern::alteration::{AlterationDetector, AlterationMaps, Reading, ZCut};
+
+/// Show where a print looks altered, undo a Z-cut, and search it whole, masked and restored
+#[derive(clap::Args)]
+pub struct Args {
+    /// A rolled or plain print
+    print: PathBuf,
+    /// The corners of the Z from end to end, in the image's pixels: "x,y x,y x,y x,y". Seven points
+    /// also give the middle of each cut
+    #[arg(long, value_name = "POINTS", allow_hyphen_values = true)]
+    z_cut: Option<ZCut>,
+    /// Draw the detector's heat over the print
+    #[arg(long, value_name = "FILE.png")]
+    heat_map: Option<PathBuf>,
+    /// Write the print with its flaps put back
+    #[arg(long, value_name = "FILE.png", requires = "z_cut")]
+    restored: Option<PathBuf>,
+    /// List candidates from this gallery, fused by highest rank
+    #[arg(long, value_name = "GALLERY")]
+    search: Option<PathBuf>,
+    /// How many candidates to list
+    #[arg(long, value_name = "N", default_value_t = Search::default().top, value_parser = count(10_000))]
+    top: usize,
+    #[command(flatten)]
+    detector: DetectorArgs,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+#[derive(clap::Args)]
+pub struct DetectorArgs {
+    /// A lab's own model from `train alteration`
+    #[arg(long, value_name = "FILE")]
+    alteration_model: Option<PathBuf>,
+}
+
+impl DetectorArgs {
+    pub fn load(&self) -> Outcome<Cow<'static, AlterationDetector>> {
+        Ok(match &self.alteration_model {
+            Some(file) => Cow::Owned(read_model(file)?),
+            None => Cow::Borrowed(AlterationDetector::shipped()?),
+        })
+    }
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    for output in [&args.heat_map, &args.restored].into_iter().flatten() {
+        [&args.print]
+            .into_iter()
+            .chain(&args.search)
+            .try_for_each(|input| protect(input, output))?;
+    }
+    let (print, markup) = formats::load_print(&args.print, console.ppi)?;
+    let Some(maps) = console.accept(args.print.display(), AlterationMaps::of(&print, &markup))
+    else {
+        return Ok(());
+    };
+    let finding = args.detector.load()?.examine(&maps);
+    let readings = Reading::all_of((&print, &markup), Some(&finding), args.z_cut.as_ref())?;
+    let ppi = print.scale_with(&markup).map(|scale| scale.ppi);
+    if let Some(file) = &args.heat_map {
+        formats::write_image(file, &finding.drawn_over(&print, &markup).into(), ppi)?;
+    }
+    if let Some((file, (_, restored, _))) = args.restored.as_ref().zip(readings.last()) {
+        formats::write_image(file, &restored.pixels, ppi)?;
+        console.note("The restored image is a search aid. Compare from the original.");
+    }
+    let Some(gallery) = &args.search else {
+        let mut table = console.table(&["print", "altered"]);
+        table.row(&[&print.name, &format!("{:.3}", finding.score)])?;
+        return Ok(table.finish()?);
+    };
+
+    let (gallery, search) =
+        (Gallery::open(gallery)?, Search { top: args.top, filter: args.filter.filter() });
+    let found = console
+        .working("Searching", |progress| gallery.search_altered(&readings, &search, progress))?;
+    console.note(found.fused.provenance());
+    found.fused.skipped.iter().for_each(|print| console.refuse(&print.name, &print.cause));
+    let mut table =
+        console.table(&[&CANDIDATE_COLUMNS[..4], &Reading::ALL.map(Reading::name)].concat());
+    for candidate in &found.fused.candidates {
+        let [whole, masked, restored] = Reading::ALL.map(|reading| {
+            found.rank(reading, candidate).map(|rank| rank.to_string()).unwrap_or_default()
+        });
+        let score = table.score(candidate.score);
+        table.row(&[
+            &print.name,
+            &candidate.rank,
+            &candidate.entry.name,
+            &score,
+            &whole,
+            &masked,
+            &restored,
+        ])?;
+    }
+    Ok(table.finish()?)
+}

@@ -1,0 +1,97 @@
+use std::path::PathBuf;
+
+use super::classify::read_model;
+use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, count};
+use super::{Console, Outcome};
+use crate::formats::Item;
+use crate::gallery::{Gallery, Latent, Search};
+use crate::matching::fusion::Fusion;
+use crate::progress::Progress;
+
+/// Rank subjects against latents that different fingers of one hand left
+#[derive(clap::Args)]
+pub struct Args {
+    /// A gallery whose prints have a subject and a finger
+    gallery: PathBuf,
+    /// Up to five latents, one for each finger, in any order
+    #[arg(required = true, value_name = "LATENT")]
+    latents: Vec<PathBuf>,
+    /// How many subjects to list
+    #[arg(long, value_name = "N", default_value_t = Search::default().top, value_parser = count(1000))]
+    top: usize,
+    /// A lab's own model from `train fusion --matchers cascade`
+    #[arg(long, value_name = "FILE")]
+    fusion: Option<PathBuf>,
+    #[command(flatten)]
+    analysis: AnalysisArgs,
+    #[command(flatten)]
+    matching: MatchingArgs,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    let gallery = Gallery::open(&args.gallery)?;
+    let model =
+        args.fusion.as_deref().map_or_else(|| Ok(Fusion::of_latent_scores()?), read_model)?;
+    let (params, options) = (args.analysis.params(), args.matching.options());
+    let probe = |item: Item| Latent::from(item).probe(&params, &options, &Progress::default());
+    let (mut names, mut probes) = (Vec::new(), Vec::new());
+    console.each_print("Analysing", &args.latents, Latent::items, probe, |name, probe| {
+        names.push(name.to_owned());
+        probes.push(probe);
+        Ok(())
+    })?;
+    if probes.is_empty() {
+        return Ok(());
+    }
+    let search = Search { top: args.top, filter: args.filter.filter() };
+    let found =
+        console.working("Searching", |p| gallery.search_hand(&probes, &model, &search, p))?;
+    if let Some(list) = found.lists.first() {
+        console.note(format_args!(
+            "{}; prints with no subject or finger are left out",
+            list.provenance()
+        ));
+        list.skipped.iter().for_each(|print| console.refuse(&print.name, &print.cause));
+    }
+    if found.candidates.is_empty() {
+        return Err(
+            "no candidate has a subject and a finger: give them with `enroll --details`".into()
+        );
+    }
+    let mut table = console.table(&[
+        "rank",
+        "subject",
+        "hand",
+        "score",
+        "latent",
+        "candidate",
+        "finger",
+        "finger_score",
+    ]);
+    for (rank, candidate) in (1..).zip(&found.candidates) {
+        for (latent, print) in names.iter().zip(&candidate.prints) {
+            let cells = print.as_ref().map(|(entry, score)| {
+                [
+                    entry.name.clone(),
+                    entry.details.finger.unwrap_or(0).to_string(),
+                    table.score(*score),
+                ]
+            });
+            let ([name, finger, own], score) =
+                (cells.unwrap_or_default(), table.score(candidate.score));
+            table.row(&[
+                &rank,
+                &candidate.subject,
+                &candidate.hand,
+                &score,
+                latent,
+                &name,
+                &finger,
+                &own,
+            ])?;
+        }
+    }
+    Ok(table.finish()?)
+}

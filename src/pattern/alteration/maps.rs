@@ -1,0 +1,110 @@
+//! Yoon's (2014) two maps of what is unnatural in a print, and her histograms of them.
+
+use std::f32::consts::FRAC_PI_2;
+
+use ndarray::{Array2, Axis};
+
+use super::cues::Cues;
+use crate::analysis::{Error, Survey, exemplar_ridges};
+use crate::flow::gradient_flow;
+use crate::flow::models::{ModelKind, ModelParams, Observed};
+use crate::geometry::{Bounds, Orientation};
+use crate::print::{Field, FlowField, Markup, Mask, Minutia, Print};
+use crate::ridges::Ridges;
+use crate::signal::blur;
+
+/// The side of a block, in pixels.
+pub(super) const BLOCK: f32 = 8.0;
+const LEAST_CLARITY: f32 = 0.25;
+const POLYNOMIAL_ORDER: usize = 6;
+/// The Parzen window's radius, and the sigma of the smoothing after it, in pixels.
+const DENSITY_RADIUS: f32 = 40.0;
+const DENSITY_SIGMA: f32 = 10.0;
+/// The count of minutiae in a window that fills the scale. The dissertation gives no value.
+const DENSEST: f32 = 12.0;
+/// The histograms cover three by three cells of this side, in pixels.
+const CELL: f32 = 160.0;
+const BINS: usize = 21;
+
+/// What the detector reads from a print, on one grid of blocks in analysis pixels.
+#[derive(Debug, Clone, PartialEq)]
+pub struct AlterationMaps {
+    /// The print, with the gaps inside it.
+    pub region: Mask,
+    /// The angle between the flow and a polynomial of order 6, as a share of 90°.
+    pub error: Field<f32>,
+    /// Minutiae to the area, from 0 to 1.
+    pub density: Field<f32>,
+    pub(super) cues: Cues,
+}
+
+impl AlterationMaps {
+    pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
+        Self::new(&Survey::grey(print, markup)?, &exemplar_ridges(print, markup)?)
+    }
+
+    pub fn new(grey: &Field<f32>, ridges: &Ridges) -> Result<Self, Error> {
+        let has_ridges = |at| ridges.clarity.sample(at) > LEAST_CLARITY;
+        let region = filled(&Field::from_fn(ridges.waves.bounds(), BLOCK, has_ridges));
+        let band = grey.with(blur(&grey.cells, 0.9) - blur(&grey.cells, 3.5));
+        let gradients = gradient_flow(&band, BLOCK as usize / 2, 5.0);
+        let flow = region.map(|at, &inside| if inside { gradients.sample(at) } else { [0.0; 2] });
+        let error = error_map(&flow).ok_or(Error::TooLittle)?;
+        let cues = Cues::new((grey, &band), ridges, &region, (&flow, &error));
+        Ok(Self { density: density_map(&region, &ridges.minutiae), error, cues, region })
+    }
+
+    /// Yoon's 378 features: in each of nine cells around the print's middle, a histogram of each map.
+    pub fn histograms(&self) -> Vec<f32> {
+        let middle = Bounds::around(self.region.points()).unwrap_or_default().centre();
+        let mut counts = vec![0.0; 9 * 2 * BINS];
+        for at in self.region.points() {
+            let [column, row] =
+                [at.x - middle.x, at.y - middle.y].map(|offset| offset / CELL + 1.5);
+            if [column, row].iter().all(|place| (0.0..3.0).contains(place)) {
+                for (map, values) in [&self.error, &self.density].into_iter().enumerate() {
+                    let bin = ((values.sample(at) * BINS as f32) as usize).min(BINS - 1);
+                    let cell = 3 * row as usize + column as usize;
+                    counts[(2 * cell + map) * BINS + bin] += (BLOCK / CELL).powi(2);
+                }
+            }
+        }
+        counts
+    }
+}
+
+fn error_map(flow: &FlowField) -> Option<Field<f32>> {
+    let params = ModelParams { polynomial_order: POLYNOMIAL_ORDER, ..ModelParams::default() };
+    let model = ModelKind::Polynomial.fit(&Observed::new(flow)?, &params);
+    Some(flow.map(|at, &vector| match vector {
+        [0.0, 0.0] => 0.0,
+        _ => Orientation::from_doubled(vector).minus(model.orientation(at)).abs() / FRAC_PI_2,
+    }))
+}
+
+fn density_map(region: &Mask, minutiae: &[Minutia]) -> Field<f32> {
+    let mut counts = region.map(|_, _| 0.0);
+    for &Minutia { at, .. } in minutiae {
+        for cell in counts.cells_within(Bounds { min: at, max: at }.padded(DENSITY_RADIUS, 1.0)) {
+            counts.cells[cell] += f32::from(region.centre(cell).distance(at) <= DENSITY_RADIUS);
+        }
+    }
+    counts.with(blur(&counts.cells, DENSITY_SIGMA / BLOCK).mapv(|count| (count / DENSEST).min(1.0)))
+}
+
+/// Drops specks, then adds every block with ridges to both sides along its row and along its
+/// column: an obliterated patch has no ridges, but is part of the finger.
+fn filled(ridged: &Mask) -> Mask {
+    let solid = blur(&ridged.cells.mapv(f32::from), 2.0).mapv(|share| share > 0.55);
+    let [along_rows, along_columns] = [1, 0].map(|axis| {
+        let mut between: Array2<bool> = solid.clone();
+        for mut line in between.lanes_mut(Axis(axis)) {
+            let mut set = (0..line.len()).filter(|&place| line[place]);
+            if let Some((first, last)) = set.next().zip(set.next_back()) {
+                (first..last).for_each(|place| line[place] = true);
+            }
+        }
+        between
+    });
+    ridged.with(along_rows & along_columns)
+}

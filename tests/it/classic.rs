@@ -1,0 +1,259 @@
+//! The classic matchers, fusion, the search for a hand, and minutia verification.
+
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use ridgeline::evaluation::fusion::Scores;
+use ridgeline::geometry::{Bounds, Direction, Point, Rigid};
+use ridgeline::learn::Stored;
+use ridgeline::matching::classic::{
+    Landmarks, MatcherKind, Panel, Portrait, Skeleton, Typing, Verifier,
+};
+use ridgeline::matching::fusion::{
+    Fusion, FusionError, Rule, Scored, best_assignment, highest_rank,
+};
+use ridgeline::matching::{Matcher, Template};
+use ridgeline::print::{Field, Minutia, MinutiaKind};
+use ridgeline::progress::Progress;
+use ridgeline::stats::Rate;
+use ridgeline::synth::Grade;
+
+use crate::support::{Scratch, finger};
+
+fn scattered(seed: u64) -> Vec<Minutia> {
+    let mut random = rand_pcg::Pcg64::seed_from_u64(seed);
+    let mut minutia = |_| {
+        let [x, y, degrees] = [300.0, 300.0, 360.0].map(|end| random.random_range(0.0..end));
+        Minutia {
+            at: Point::new(x, y),
+            direction: Direction::from_degrees(degrees),
+            kind: MinutiaKind::Ending,
+            confidence: 1.0,
+        }
+    };
+    (0..35).map(&mut minutia).collect()
+}
+
+/// With no flow, every ridge is taken to run straight.
+fn portrait(minutiae: Vec<Minutia>) -> Portrait {
+    Landmarks::new(minutiae, &Field::from_fn(Bounds::default(), 16.0, |_| [0.0; 2])).into()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 12, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn minutia_matchers_find_any_pose(seed in 0..1000_u64, rotation in -3.1..3.1_f32, x in -900.0..900.0_f32) {
+        let pose = Rigid { rotation, shift: Point::new(x, 70.0) };
+        let moved = |m: &Minutia| Minutia { at: pose.apply(m.at), direction: m.direction.turned(rotation), ..*m };
+        let probe = portrait(scattered(seed)[..25].iter().map(moved).collect());
+        let panel = Panel::of(&MatcherKind::OF_MINUTIAE);
+        let [mate, other] = [seed, seed + 1].map(|seed| panel.scores(&probe, &portrait(scattered(seed))));
+        for (mate, other) in mate.into_iter().zip(other) {
+            prop_assert!(mate > 1.5 * other && mate <= 99.0 && other >= 0.0, "{mate} {other}");
+        }
+    }
+}
+
+#[test]
+fn types_and_the_limit_on_rotation_forbid_pairs() {
+    let original = portrait(scattered(3));
+    let retyped = scattered(3).into_iter().map(|m| Minutia { kind: MinutiaKind::Bifurcation, ..m });
+    let upside_down = scattered(3).into_iter().map(|m| Minutia {
+        at: m.at * -1.0,
+        direction: m.direction.turned(std::f32::consts::PI),
+        ..m
+    });
+    let (retyped, upside_down) = (portrait(retyped.collect()), portrait(upside_down.collect()));
+    for kind in MatcherKind::OF_MINUTIAE {
+        let mut panel = Panel::of(&[kind]);
+        assert!(
+            panel.score(&original, &retyped) > 50.0 && panel.score(&original, &upside_down) > 50.0
+        );
+        (panel.typing, panel.params.max_rotation) = (Typing::Phase, 0.5);
+        assert!(
+            panel.score(&original, &retyped) == 0.0 && panel.score(&original, &upside_down) < 30.0,
+            "{kind}"
+        );
+        assert_eq!(panel.score(&portrait(Vec::new()), &original), 0.0);
+    }
+}
+
+#[test]
+fn every_matcher_compares_searches_and_evaluates() {
+    let scratch = Scratch::new();
+    for number in 1..=3 {
+        scratch.rolled(&format!("prints/f{number}.png"), &finger(number), 0);
+    }
+    scratch.rolled("again.png", &finger(2), 1);
+    scratch.write("truth.csv", "latent,mate\nagain,f2\n");
+    scratch.run(&["enroll", "g.db", "prints"]).exits(0);
+    for matcher in &MatcherKind::ALL[1..] {
+        let run = |args: &[&str]| {
+            scratch.run(&[args, &["--csv", "--matcher", matcher.name()]].concat()).exits(0).rows()
+        };
+        let pairs = run(&["compare", "again.png", "prints"]);
+        let best = pairs
+            .iter()
+            .max_by(|a, b| a[2].parse::<f32>().unwrap().total_cmp(&b[2].parse().unwrap()));
+        assert_eq!(best.unwrap()[..2], ["again", "f2"], "{matcher}");
+        let list = run(&["search", "g.db", "again.png", "--hypotheses", "1"]);
+        assert_eq!((list.len(), list[0][2].as_str()), (3, "f2"), "{matcher}");
+    }
+    let evaluate =
+        ["evaluate", "g.db", "truth.csv", "--csv", "--matcher", "dynamic", "--hypotheses", "1"];
+    assert_eq!(scratch.run(&evaluate).exits(0).rows()[0][..3], ["all", "1", "1.0000"]);
+    scratch.run(&[&evaluate[..], &["--crowd", "5"]].concat()).exits(2);
+    scratch.run(&["compare", "prints", "--minutiae", "verified"]).exits(2);
+    let bare = scratch.write_minutiae([1]);
+    scratch.run_on(&["search", "g.db", "--matcher", "hough"], &bare).exits(0);
+    scratch.run_on(&["search", "g.db", "--matcher", "fingercode"], &bare).exits(1).says("no image");
+}
+
+/// Two matchers with independent errors, and a third that is noise.
+fn noisy_scores(count: usize) -> Vec<Scored> {
+    let mut random = rand_pcg::Pcg64::seed_from_u64(5);
+    let mut row = |index: usize| {
+        let genuine = index.is_multiple_of(3);
+        let mut draw = |gap: f32| {
+            random.sample::<f32, _>(rand_distr::StandardNormal) + gap * f32::from(genuine)
+        };
+        Scored { scores: vec![draw(2.5), 50.0 + 10.0 * draw(2.5), draw(0.0)], genuine }
+    };
+    (0..count).map(&mut row).collect()
+}
+
+#[test]
+fn the_likelihood_ratio_follows_the_true_one_and_selection_drops_noise() {
+    let (rows, names) = (noisy_scores(1500), ["a", "b", "noise"].map(String::from));
+    let rows: Vec<&Scored> = rows.iter().collect();
+    let subsets = Fusion::subsets(&names, &rows).unwrap();
+    assert_eq!(subsets.len(), 7);
+    assert_eq!(subsets[0].0.names().take(2).collect::<Vec<_>>(), ["a", "b"]);
+    assert_eq!(subsets[6].0.names().collect::<Vec<_>>(), ["noise"]);
+    let both = Fusion::fit(&names, &[0, 1], &rows).unwrap();
+    // Two unit Gaussians 2.5·√2 apart differ by 1.846 in the integral, and are equal midway.
+    assert!((both.separation(&rows) - 1.846).abs() < 0.06);
+    let ratio = |scores: [f32; 2]| both.fuse(Rule::LikelihoodRatio, &scores);
+    assert!(
+        ratio([1.25, 62.5]).abs() < 0.3 && ratio([0.0, 50.0]) < -1.0 && ratio([2.5, 75.0]) > 1.0
+    );
+    assert!(ratio([1e6, 1e6]) > 1.0 && ratio([-1e6, -1e6]) < -1.0);
+    assert_eq!(Fusion::from_bytes(&both.to_bytes()).unwrap(), both);
+    assert_eq!(Fusion::fit(&names, &[0], &rows[..6]), Err(FusionError::TooFew));
+}
+
+#[test]
+fn a_labs_table_is_studied_and_trained_on() {
+    let scratch = Scratch::new();
+    let line = |row: Scored| {
+        let kind = if row.genuine { "Genuine" } else { "Impostor" };
+        format!("{kind};{};{}\r\n", row.scores[0], row.scores[1]).replace('.', ",")
+    };
+    let lines: String = noisy_scores(600).into_iter().map(line).collect();
+    let table = scratch.write("lab.csv", format!("\u{feff}Kind;Dynamic;Theirs\r\n{lines}"));
+    let findings = Scores::read(&table, &[]).unwrap().study(&Progress::default()).unwrap();
+    let errors: Vec<f32> =
+        findings.table("errors").unwrap().rows.iter().map(|row| row[1].parse().unwrap()).collect();
+    assert!(errors[2..].iter().all(|&fused| fused < 0.7 * errors[0].min(errors[1])), "{errors:?}");
+
+    scratch
+        .run(&["train", "fusion", "lab.csv", "--out", "both.model"])
+        .exits(0)
+        .says("dynamic, theirs");
+    scratch.run(&["train", "fusion", "lab.csv", "--out", "lab.csv"]).exits(2);
+    scratch
+        .run(&["train", "fusion", "lab.csv", "--matchers", "dynamic", "--out", "one.model"])
+        .exits(0);
+    (0..2).for_each(|index| scratch.rolled(&format!("p/{index}.png"), &finger(1), index));
+    scratch.run(&["compare", "p", "--fusion", "both.model"]).exits(1).says("theirs");
+    scratch.run(&["compare", "p", "--fusion", "lab.csv"]).exits(1).says("not a fusion model");
+    let rows = scratch.run(&["compare", "p", "--fusion", "one.model", "--csv"]).exits(0).rows();
+    assert!(rows[0][2].parse::<f32>().unwrap() > 0.0);
+    scratch.write("bad.csv", "kind,x\ngenuine,1\nmaybe,2\n");
+    scratch.run(&["stats", "fusion", "bad.csv"]).exits(1).says("genuine or impostor");
+}
+
+#[test]
+fn fingers_are_assigned_once_and_lists_fuse_by_highest_rank() {
+    assert_eq!(best_assignment(&[vec![5.0, 4.0, 0.0], vec![5.0, 1.0, 0.0]]), (9.0, vec![1, 0]));
+    let lists =
+        [vec![('a', 3.0), ('b', 2.5), ('c', 2.0)], vec![('c', 9.0), ('a', 8.0), ('d', 7.0)]];
+    assert_eq!(highest_rank(&lists), [('c', 9.0), ('a', 8.0), ('b', 2.5), ('d', 7.0)]);
+}
+
+#[test]
+fn latents_of_one_hand_find_their_subject_and_fingers() {
+    let scratch = Scratch::new();
+    let mut details = String::from("print,subject,finger\n");
+    for number in 0..6 {
+        scratch.rolled(&format!("prints/f{number}.png"), &finger(number), 0);
+        details +=
+            &format!("f{number},{},{}\n", ["Ash", "Elm"][number as usize / 3], 7 + number % 3);
+    }
+    scratch.write("details.csv", details);
+    scratch.run(&["enroll", "g.db", "prints", "--details", "details.csv"]).exits(0);
+    for number in [3, 5] {
+        let latent = finger(number).latent(0, Grade::Good);
+        let path = scratch.write(&format!("marks/m{number}.png"), "");
+        ridgeline::formats::write_image(&path, &latent.print.pixels, Some(500.0)).unwrap();
+        ridgeline::formats::write_markup(&ridgeline::formats::markup_path(&path), &latent.markup)
+            .unwrap();
+    }
+    let rows =
+        scratch.run(&["hand", "g.db", "marks", "--csv", "--hypotheses", "1"]).exits(0).rows();
+    let cells = |row: usize| [0, 1, 2, 4, 5, 6].map(|column| rows[row][column].as_str());
+    assert_eq!(
+        [cells(0), cells(1)],
+        [["1", "Elm", "left", "m3", "f3", "7"], ["1", "Elm", "left", "m5", "f5", "9"]]
+    );
+    assert!(rows[0][3].parse::<f32>().unwrap() > rows[2][3].parse().unwrap());
+    scratch.run_on(&["hand", "g.db"], &scratch.write_minutiae(0..6)).exits(1).says("from 1 to 5");
+}
+
+#[test]
+fn the_verifier_gets_nine_patches_in_ten_right_on_other_fingers() {
+    let examples = Verifier::generated(3, 99, &Progress::default()).unwrap();
+    let right =
+        Rate::of(examples.iter().map(|example| Verifier::shipped().unwrap().is_right(example)));
+    assert!(right.total > 300 && right.share() > 0.9, "{right:?}");
+}
+
+#[test]
+fn the_skeleton_types_minutiae_and_a_negative_swaps_the_types() {
+    let truth = finger(4).plain(0).truth;
+    let [skeleton, negative] =
+        [1.0, -1.0].map(|sign| Skeleton::of(&truth.ridges.map(|_, value| sign * value)));
+    let kinds = truth.minutiae.iter().map(|m| [m.kind, skeleton.kind(m), negative.kind(m)]);
+    // Many minutiae are half-way between the two types, so agreement with the truth is partial.
+    assert!(Rate::of(kinds.clone().map(|[truth, own, _]| own == truth)).share() > 0.6);
+    assert!(Rate::of(kinds.map(|[_, own, swapped]| own != swapped)).share() > 0.8);
+}
+
+#[test]
+fn a_mirror_image_is_found_only_when_asked_for() {
+    let print = finger(2).plain(0).print;
+    let flipped = ridgeline::print::Print { pixels: print.pixels.fliph().into(), ..print.clone() };
+    let [ours, theirs] =
+        [flipped, print].map(|print| Template::extract(&print, &Default::default()).unwrap());
+    let panel = Panel::of(&[MatcherKind::Dynamic]);
+    let exemplar = panel.exemplar(theirs, None).unwrap();
+    let [plain, mirrored] = [false, true].map(|mirrored| {
+        let options = ridgeline::matching::SearchOptions { mirrored, ..Default::default() };
+        panel.score(&panel.bare_latent(&ours, &options).unwrap(), &exemplar)
+    });
+    assert!(mirrored > 2.0 * plain, "{plain} {mirrored}");
+}
+
+#[cfg(feature = "gui")]
+#[test]
+fn the_lab_studies_fusion_and_verification() {
+    let mut window = crate::driver::Window::open(None);
+    window.click("Lab").click("Fusion");
+    assert!(window.shows("likelihood ratio") && window.shows("Simulated data"));
+    window.click("Correlations table").click("Dynamic chart");
+    assert!(window.shows("hough and string"));
+    window.click("Verification");
+    assert!(window.shows("generated, true labels"));
+    window.click("Errors table");
+    assert!(window.shows("verified, typed by skeleton"));
+}
