@@ -203,7 +203,9 @@ fn degraded(grey: &Array2<f32>, seed: u64, number: u64) -> Array2<f32> {
     let dirt = decoy(!seed, 8 * number + [4, 5, 0, 4, 1][number as usize % 5]);
     let strength = grey.std(0.0) / dirt.std(0.0).max(1e-3) * (0.2 + 1.0 * level(7));
     let (rows, columns) = dirt.dim();
-    let dirt = |(row, column): (usize, usize)| dirt[(row % rows, column % columns)];
+    // Paper and scanners draw their grain out into level streaks.
+    let stretch = 1 + number as usize / 2 % 3;
+    let dirt = |(row, column): (usize, usize)| dirt[(row % rows, column / stretch % columns)];
     let dirty = blur(grey, 1.2 * level(11)) + Array2::from_shape_fn(grey.dim(), dirt) * strength;
     if !number.is_multiple_of(3) {
         return dirty;
