@@ -43,11 +43,11 @@ fn the_maps_agree_with_the_truth() {
         let (region, clarity) =
             (inside(&|at| maps.region.sample(at)), inside(&|at| maps.clarity.sample(at)));
         assert!(
-            ridges > 0.75
+            ridges > 0.8
                 && flow.to_degrees() < 4.0
                 && period < 0.5
                 && region > 0.9
-                && clarity > 0.7,
+                && clarity > 0.8,
             "{network:?} on {}: {ridges} {flow} {period} {region} {clarity}",
             impression.print.name
         );
