@@ -98,15 +98,12 @@ fn a_scale_is_passed_on_but_never_made_up() {
 
 #[test]
 fn an_unmarked_print_gets_automatic_minutiae_that_say_so() {
-    // One turn of phase around a point makes a minutia there.
-    let level = |x: u32, y: u32| {
-        let phase = y as f32 * 0.35 + (y as f32 - 240.0).atan2(x as f32 - 200.0);
-        [(128.0 + 100.0 * phase.sin()) as u8].into()
-    };
-    let scratch = Scratch::new();
-    scratch.write("p.png", encoded(Png, &GrayImage::from_fn(480, 480, level).into(), Some(1000.0)));
+    let (scratch, rolled) = (Scratch::new(), crate::support::finger(1).rolled(0));
+    scratch.write_print("p.png", &rolled, false);
     scratch.run(&["convert", "p.png", "p.lffs"]).exits(0).says("found automatically");
     let back = load(&scratch, "p.lffs");
     assert!(back.efs.automatic);
-    assert_near(&[back.markup.minutiae[0].at], &[Point::new(200.0, 240.0)], 20.0);
+    let is_real = |at: Point| rolled.truth.minutiae.iter().any(|real| real.at.distance(at) < 12.0);
+    let real = back.markup.minutiae.iter().filter(|found| is_real(found.at)).count();
+    assert!(real >= 20 && 4 * real >= 3 * back.markup.minutiae.len(), "{real}");
 }
