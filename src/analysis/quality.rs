@@ -24,12 +24,10 @@ pub(super) fn clarity_map(ridges: &Ridges, shown: &Field<f32>, region: &Mask) ->
 }
 
 /// The area of clear ridges, in square pixels, at which quality reaches 63.
-const AMPLE_AREA: f32 = 15000.0;
-const CLARITY_POWER: f32 = 3.0;
+const AMPLE_AREA: f32 = 25000.0;
 
-/// From 0 to 100, rising with the area of clear ridges, which predicts a hit better than the number
-/// of minutiae does.
+/// From 0 to 100, rising with the area of clear ridges. Doubtful ones count for very little.
 pub(super) fn overall(ridges: &Ridges) -> f32 {
-    let cells: f32 = ridges.clarity.cells.iter().map(|clarity| clarity.powf(CLARITY_POWER)).sum();
+    let cells: f32 = ridges.clarity.cells.iter().map(|clarity| clarity.powi(3)).sum();
     100.0 * (1.0 - (-cells * ridges.clarity.step.powi(2) / AMPLE_AREA).exp())
 }

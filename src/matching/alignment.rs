@@ -164,10 +164,9 @@ impl<'a> Alignment<'a> {
         let carried: Vec<Minutia> =
             view.features.minutiae.iter().zip(&view.minutia_terms).map(carry).collect();
         let pairs = pair_up(&carried, &exemplar.minutiae, self.params.pair_slack);
-        let Track { prediction, overlap, flow, .. } = *track;
+        let Track { prediction, flow, .. } = *track;
         let paired = closeness(&pairs, &carried, &exemplar.minutiae);
-        let terms =
-            Terms { prediction, overlap, flow, fit, paired, codes: self.pairs.best_support() };
+        let terms = Terms { prediction, flow, fit, paired, codes: self.pairs.best_support() };
         self.comparison(view, pose, &pairs, terms, terms.weighed(&self.params.weights))
     }
 

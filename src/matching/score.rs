@@ -10,9 +10,8 @@ pub const THRESHOLD: f32 = 40.0;
 pub struct Terms {
     /// The log-likelihood ratio of the ridge phases, each predicted from those before it.
     pub prediction: f32,
-    /// The area that both prints show.
-    pub overlap: f32,
-    /// The part of it where flow and spacing agree.
+    /// The area over which flow and spacing agree. Many fingers share those, so phase must agree
+    /// beyond what this area would give by itself.
     pub flow: f32,
     /// The agreement in phase under the finished warp.
     pub fit: f32,
@@ -23,16 +22,17 @@ pub struct Terms {
 }
 
 impl Terms {
+    /// Chosen on the tuning half of the latents in `docs/accuracy.md`.
     pub(super) const WEIGHTS: Self =
-        Self { prediction: 0.15, overlap: 0.0, flow: -0.28, fit: 0.42, paired: 5.0, codes: 2.0 };
+        Self { prediction: 0.17, flow: -0.28, fit: 0.39, paired: 4.5, codes: 2.5 };
 
-    pub fn values(&self) -> [f32; 6] {
-        [self.prediction, self.overlap, self.flow, self.fit, self.paired, self.codes]
+    fn values(&self) -> [f32; 5] {
+        [self.prediction, self.flow, self.fit, self.paired, self.codes]
     }
 
     /// The score of a comparison without ridges, in which the smaller print has `count` minutiae.
     pub(super) fn of_minutiae_alone(&self, count: usize) -> f32 {
-        8.0 * (self.paired + self.codes - 0.5 * (count as f32).sqrt())
+        4.0 * (self.paired + self.codes - 0.5 * (count as f32).sqrt())
     }
 
     pub(super) fn weighed(&self, weights: &Self) -> f32 {

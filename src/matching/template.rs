@@ -84,7 +84,7 @@ pub struct Template {
 
 impl Template {
     /// Raised whenever extraction or the stored form changes, so that galleries rebuild theirs.
-    pub const VERSION: u32 = 4;
+    pub const VERSION: u32 = 5;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
         let ridges = exemplar_ridges(print, markup)?;

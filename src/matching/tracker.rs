@@ -50,9 +50,9 @@ impl Default for TrackParams {
         Self {
             spacing: 11.0,
             samples: 600,
-            strain: 0.05,
-            bend: 3.0,
-            bend_length: 60.0,
+            strain: 0.08,
+            bend: 6.0,
+            bend_length: 80.0,
             noise: (0.3, 0.5),
             trust: 0.75,
             vector_noise: 0.4,

@@ -103,9 +103,10 @@ fn a_turned_or_mirrored_print_is_found_only_if_the_options_allow_it() {
 }
 
 #[test]
-fn a_twin_with_the_same_flow_stays_under_the_threshold() {
+fn a_twin_with_the_same_flow_scores_far_below_the_mate() {
     let twin = Template::extract(&finger(3).twin().rolled(0).print, &Markup::default()).unwrap();
-    assert!(probe_of(3).compare(&twin).score < THRESHOLD);
+    let probe = probe_of(3);
+    assert!(3.0 * probe.compare(&twin).score < probe.compare(&EXEMPLARS[3]).score);
 }
 
 #[test]
