@@ -136,7 +136,8 @@ fn add_series(plot: &mut PlotUi, series: &Drawn) {
         Shape::Line { width, opacity, dashed } => {
             let style = if dashed { LineStyle::dashed_loose() } else { LineStyle::Solid };
             plot.line(
-                Line::new(name, points)
+                // Left to itself, egui_plot fills in the corners of steps.
+Line::new(name, points).allow_band(false)
                     .stroke((width, colour.gamma_multiply(opacity)))
                     .style(style),
             );

@@ -66,7 +66,7 @@ pub fn primary(ui: &mut Ui, text: &str, enabled: bool) -> Response {
     let (ink, fill) =
         if enabled { (palette.on_accent, palette.accent) } else { (palette.text, palette.raised) };
     let button = Button::new(strong(text).color(ink)).fill(fill);
-    let response = ui.add_enabled(enabled, button.stroke(Stroke::NONE).min_size(vec2(72.0, 26.0)));
+    let response = ui.add_enabled(enabled, button.stroke(Stroke::NONE).min_size(vec2(0.0, 26.0)));
     focus_ring(ui, &response);
     response
 }
