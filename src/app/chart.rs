@@ -137,7 +137,8 @@ fn add_series(plot: &mut PlotUi, series: &Drawn) {
             let style = if dashed { LineStyle::dashed_loose() } else { LineStyle::Solid };
             plot.line(
                 // Left to itself, egui_plot fills in the corners of steps.
-Line::new(name, points).allow_band(false)
+                Line::new(name, points)
+                    .allow_band(false)
                     .stroke((width, colour.gamma_multiply(opacity)))
                     .style(style),
             );
