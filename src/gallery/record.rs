@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::latent::bare_minutiae;
 use super::unsolved::Kept;
 use super::{Details, Entry, Error, PrintId};
+use crate::analysis::exemplar_ridges;
 use crate::formats;
 use crate::matching::{Signature, Template};
 use crate::pattern::IndexKey;
 use crate::print::{Markup, Print};
+use crate::ridges::Ridges;
 
 /// The longer side of a thumbnail, in pixels.
 const THUMBNAIL_SIDE: u32 = 160;
@@ -81,8 +83,17 @@ pub(super) struct Derived {
 
 impl Derived {
     pub fn new(print: Option<&Print>, markup: &Markup) -> Result<Self, Error> {
-        let template = match print {
-            Some(print) => Template::extract(print, markup)?,
+        Ok(Self::with_ridges(print, markup)?.0)
+    }
+
+    /// Also gives the ridges that the template was made from, if there is an image.
+    pub fn with_ridges(
+        print: Option<&Print>,
+        markup: &Markup,
+    ) -> Result<(Self, Option<Ridges>), Error> {
+        let ridges = print.map(|print| exemplar_ridges(print, markup)).transpose()?;
+        let template = match &ridges {
+            Some(ridges) => Template::of_ridges(ridges)?,
             None => Template::from_minutiae(bare_minutiae(markup))?,
         };
         let mut thumbnail = Vec::new();
@@ -90,14 +101,15 @@ impl Derived {
             let small = print.pixels.thumbnail(THUMBNAIL_SIDE, THUMBNAIL_SIDE).into_luma8();
             JpegEncoder::new(&mut thumbnail).encode_image(&small).map_err(Error::damaged)?;
         }
-        Ok(Self {
+        let derived = Self {
             extractor: EXTRACTOR,
             failure: None,
             signature: bytemuck::bytes_of(&template.signature()).to_vec(),
             thumbnail,
             template: template.to_bytes(),
             pattern: template.index_key().map(|key| key.to_bytes()).unwrap_or_default(),
-        })
+        };
+        Ok((derived, ridges))
     }
 
     /// Derives a stored print again. A failure is kept, and does not stop the other prints.

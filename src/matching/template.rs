@@ -87,12 +87,16 @@ impl Template {
     pub const VERSION: u32 = 5;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        let ridges = exemplar_ridges(print, markup)?;
+        Self::of_ridges(&exemplar_ridges(print, markup)?)
+    }
+
+    /// For a caller that has other uses for [`exemplar_ridges`].
+    pub fn of_ridges(ridges: &Ridges) -> Result<Self, Error> {
         // The scan finds a print by its minutiae, and a blank image has none.
         if ridges.minutiae.is_empty() {
             return Err(Error::TooLittle);
         }
-        Ok(Self::new(Features::of(&ridges)))
+        Ok(Self::new(Features::of(ridges)))
     }
 
     /// A template of minutiae that came without an image, in analysis pixels.

@@ -3,7 +3,8 @@
 use super::alteration::{AlterationDetector, AlterationMaps, Finding};
 use super::{Error, Fingerprintness, Likeness};
 use crate::analysis::{self, Survey, exemplar_ridges};
-use crate::print::{Markup, Print};
+use crate::print::{Field, Markup, Print};
+use crate::ridges::Ridges;
 
 /// Each measure runs from 0 to 1, with the decision at 0.5.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,6 +22,12 @@ impl Screening {
         Self::by(Fingerprintness::shipped()?, AlterationDetector::shipped()?, print, markup)
     }
 
+    /// For a caller that already has the print's [`exemplar_ridges`].
+    pub fn with_ridges(print: &Print, markup: &Markup, ridges: &Ridges) -> Result<Self, Error> {
+        let (model, detector) = (Fingerprintness::shipped()?, AlterationDetector::shipped()?);
+        Self::judge(model, detector, &Survey::grey(print, markup)?, Ok(ridges))
+    }
+
     /// With a lab's own models.
     pub fn by(
         model: &Fingerprintness,
@@ -29,10 +36,22 @@ impl Screening {
         markup: &Markup,
     ) -> Result<Self, Error> {
         let grey = Survey::grey(print, markup)?;
-        let fingerprint = Likeness::of(&grey).map_or(0.0, |likeness| model.score(&likeness));
-        let altered = match exemplar_ridges(print, markup)
-            .and_then(|ridges| AlterationMaps::new(&grey, &ridges))
-        {
+        Self::judge(
+            model,
+            detector,
+            &grey,
+            exemplar_ridges(print, markup).as_ref().map_err(Clone::clone),
+        )
+    }
+
+    fn judge(
+        model: &Fingerprintness,
+        detector: &AlterationDetector,
+        grey: &Field<f32>,
+        ridges: Result<&Ridges, analysis::Error>,
+    ) -> Result<Self, Error> {
+        let fingerprint = Likeness::of(grey).map_or(0.0, |likeness| model.score(&likeness));
+        let altered = match ridges.and_then(|ridges| AlterationMaps::new(grey, ridges)) {
             Err(analysis::Error::TooLittle) => 0.0,
             maps => detector.examine(&maps?).score,
         };
