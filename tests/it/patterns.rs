@@ -45,8 +45,16 @@ fn picture(level: impl Fn(u32, u32) -> u8) -> Print {
     Print { name: "picture".into(), pixels: Arc::new(pixels), scale }
 }
 
+/// With a few forks, since an image without minutiae is refused rather than flagged.
 fn stripes() -> Print {
-    picture(|x, y| (128.0 + 100.0 * (0.6 * x as f32 + 0.3 * y as f32).sin()) as u8)
+    picture(|x, y| {
+        let (x, y) = (x as f32, y as f32);
+        let fork = |k: i32| {
+            let around = (y - 60.5 - 55.0 * k as f32).atan2(x - 70.5 - (k * 97 % 260) as f32);
+            around * (-1.0_f32).powi(k)
+        };
+        (128.0 + 100.0 * (0.6 * x + 0.3 * y + (0..6).map(fork).sum::<f32>()).sin()) as u8
+    })
 }
 
 #[test]
