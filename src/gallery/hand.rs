@@ -111,7 +111,8 @@ impl Gallery {
                 all[first + finger].map(|(entry, score)| (entry.clone(), score))
             };
             let prints: Vec<_> = best.iter().zip(fingers).map(print).collect();
-            let subject = prints.iter().flatten().next()?.0.details.subject.clone()?;
+            let shown = best.first()?[first..first + FINGERS].iter().flatten().next()?;
+            let subject = shown.0.details.subject.clone()?;
             Some(HandCandidate { subject, hand, score, prints })
         });
         Ok(hands.max_by(|a, b| a.score.total_cmp(&b.score)))

@@ -6,7 +6,8 @@ use std::f32::consts::PI;
 use ndarray::Array2;
 
 use super::maps::BLOCK;
-use crate::flow::{gradient_flow, smoothed};
+use crate::flow::models::{ModelKind, ModelParams, Observed};
+use crate::flow::{find_singular_points, gradient_flow, smoothed};
 use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, FlowField, Mask};
 use crate::ridges::{Ridges, clear_flow};
@@ -22,6 +23,8 @@ pub(super) struct Cues {
     layers: Vec<Array2<f32>>,
     /// The mean coherence and clarity of the print.
     pub quality: [f32; 2],
+    /// The counts of cores and deltas, and the mean and the worst departure from a natural flow.
+    pub pattern: [f32; 4],
 }
 
 impl Cues {
@@ -54,6 +57,18 @@ impl Cues {
         let broad = smoothed(flow, 16.0);
         let crossing = fine
             .map(|at, &vector| disagreement(vector, broad.get(at).copied().unwrap_or_default()));
+        let within = region.map(|at, _| room(region, at));
+        let pad = read.map(|at, &vector| if within.sample(at) > 0.7 { vector } else { [0.0; 2] });
+        let unnatural = against_natural_flow(&pad);
+        let steady = smoothed(&read, 6.0);
+        let found = find_singular_points(&steady, |at| length(pad.sample(at)) > 0.3);
+        let count = |points: &[Point]| points.len().min(6) as f32;
+        let pattern = [
+            count(&found.cores),
+            count(&found.deltas),
+            mean(&unnatural).sqrt(),
+            blur(&unnatural, 3.0).fold(0.0, |most: f32, &value| most.max(value)).sqrt(),
+        ];
         let cues = [
             error.cells.clone(),
             &error.cells * &error.cells * flow.cells.mapv(length),
@@ -73,6 +88,7 @@ impl Cues {
             against_surroundings(&read, 30.0),
             unexpected(&read, 20.0),
             unexpected(flow, 32.0),
+            unnatural,
         ];
         let usual: Vec<f32> = cues.iter().map(mean).collect();
         let averaged = cues.iter().zip(&usual).flat_map(|(cue, &usual)| {
@@ -82,14 +98,13 @@ impl Cues {
             })
         });
         // What is normal depends on the place: near an edge, a core or a delta, much is.
-        let within = region.map(|at, _| room(region, at)).cells;
         let context = [18.0, 40.0, 70.0].map(|radius| blur(&turning(flow, radius), 1.0));
         // The crease of the joint and the rolled sides lie where only a large print reaches.
         let bounds = Bounds::around(region.points()).unwrap_or_default();
         let depth = region.map(|at, _| (at.y - bounds.min.y - PAD.y).max(0.0)).cells;
         let side = region.map(|at, _| ((at.x - bounds.centre().x).abs() - PAD.x).max(0.0)).cells;
-        let layers = averaged.chain([within, depth, side]).chain(context).collect();
-        Self { layers, quality: [usual[2], usual[3]] }
+        let layers = averaged.chain([within.cells, depth, side]).chain(context).collect();
+        Self { layers, quality: [usual[2], usual[3]], pattern }
     }
 
     pub fn at(&self, cell: (usize, usize)) -> Vec<f32> {
@@ -112,6 +127,16 @@ fn region_means(values: &Field<f32>, region: &Mask) -> Array2<f32> {
 /// From 0 where two flows agree or either is unknown, to 1 where both are sure and cross.
 fn disagreement(a: [f32; 2], b: [f32; 2]) -> f32 {
     0.5 * (length(a) * length(b) - a[0] * b[0] - a[1] * b[1])
+}
+
+/// Yoon's constrained model can draw any natural pattern, and little else.
+fn against_natural_flow(flow: &FlowField) -> Array2<f32> {
+    let params = ModelParams { steps: 6, ..ModelParams::default() };
+    let model = Observed::new(flow).map(|seen| ModelKind::OdeConstrained.fit(&seen, &params));
+    let departure = |at, &vector: &[f32; 2]| {
+        model.as_ref().map_or(0.0, |model| disagreement(vector, model.orientation(at).doubled()))
+    };
+    flow.map(departure).cells
 }
 
 fn against_surroundings(flow: &FlowField, sigma: f32) -> Array2<f32> {

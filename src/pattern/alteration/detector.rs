@@ -160,7 +160,7 @@ fn block_examples(Specimen { maps, outline, moved }: &Specimen) -> Vec<Example> 
     [spread((&cells[0], counts[0]), 1), spread((&cells[1], counts[1]), 0)].concat()
 }
 
-/// The hottest place at each scale, the tails of Yoon's maps, and the print's size and quality.
+/// The hottest place at each scale, the tails of Yoon's maps, and the print's size, quality and pattern.
 fn summary(maps: &AlterationMaps, heat: &Field<f32>) -> Vec<f32> {
     let hottest =
         |sigma: f32| log_odds(blur(&heat.cells, sigma / BLOCK).fold(0.0, |a, &b| b.max(a)));
@@ -175,6 +175,7 @@ fn summary(maps: &AlterationMaps, heat: &Field<f32>) -> Vec<f32> {
         &tails.map(|(map, level)| above(map, level)),
         &[blocks.ln()],
         &maps.cues.quality,
+        &maps.cues.pattern,
     ]
     .concat()
 }

@@ -67,6 +67,8 @@ impl Bench for Altered {
         ui.horizontal(|ui| {
             if ui.button("Mark the cuts").clicked() {
                 self.cuts.begin();
+                // A map would hide the scars.
+                self.layer = Layer::None;
             }
             if ui.add_enabled(self.cuts.is_in_use(), egui::Button::new("Clear the cuts")).clicked()
             {
