@@ -147,10 +147,10 @@ fn a_labs_table_is_studied_and_trained_on() {
     let scratch = Scratch::new();
     let line = |row: Scored| {
         let kind = if row.genuine { "Genuine" } else { "Impostor" };
-        format!("{kind};{};{}\r\n", row.scores[0], row.scores[1]).replace('.', ",")
+        format!("{kind};{};{};checked\r\n", row.scores[0], row.scores[1]).replace('.', ",")
     };
     let lines: String = noisy_scores(600).into_iter().map(line).collect();
-    let table = scratch.write("lab.csv", format!("\u{feff}Kind;Dynamic;Theirs\r\n{lines}"));
+    let table = scratch.write("lab.csv", format!("\u{feff}Kind;Dynamic;Theirs;Remarks\r\n{lines}"));
     let findings = Scores::read(&table, &[]).unwrap().study(&Progress::default()).unwrap();
     let errors: Vec<f32> =
         findings.table("errors").unwrap().rows.iter().map(|row| row[1].parse().unwrap()).collect();

@@ -70,6 +70,10 @@ impl Scores {
         names.retain(|name| {
             wanted.is_empty() || wanted.iter().any(|w| w.eq_ignore_ascii_case(name))
         });
+        if wanted.is_empty() {
+            // A column of remarks holds no number at all.
+            names.retain(|name| table.rows().any(|row| row.number::<f32>(name).is_ok()));
+        }
         if !(1..=MOST_COLUMNS).contains(&names.len()) {
             return Err(StudyError::Unfit(format!(
                 "the table has {} columns of scores: choose from 1 to {MOST_COLUMNS}",
