@@ -317,13 +317,14 @@ impl Shell {
         if let Some(path) = self.chooser.answer(EXPORT)
             && let Some(write) = self.export.take()
         {
-            self.spawn(
-                "Exporting",
-                move || write(&path).map(|()| path),
-                |shell, path| {
-                    shell.messages.info(format!("Exported {}", path.display()));
-                },
-            );
+            let case = self.case.clone();
+            let spared = move || {
+                case.spare(&path).map_err(|error| error.to_string())?;
+                write(&path).map(|()| path)
+            };
+            self.spawn("Exporting", spared, |shell, path| {
+                shell.messages.info(format!("Exported {}", path.display()));
+            });
         }
         self.settle_marks();
     }
