@@ -85,7 +85,7 @@ fn the_published_parameters_are_recovered_from_data_drawn_with_them() {
 #[test]
 fn the_bootstrap_agrees_with_the_standard_error_on_any_number_of_threads() {
     let scores = simulated(100, Published::BT);
-    let options = Options { bootstrap: 100, threshold: Some(-1.5), ..Options::default() };
+    let options = Options { bootstrap: 400, threshold: Some(-1.5), ..Options::default() };
     let on = |threads| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -181,7 +181,7 @@ fn what_cannot_be_fitted_gets_its_cause_and_no_number() {
         (
             small_table(5, |subject, years| 1e200 * noisy(subject, years)),
             "--model=BT",
-            "did not converge",
+            "not a usable number",
         ),
         (small_table(5, noisy) + "s1,2,high\n", "--model=BT", "line 42"),
         ("subject,interval,score\n".into(), "--model=BT", "no scores"),
