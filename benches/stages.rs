@@ -22,12 +22,13 @@ struct Args {
     bench: bool,
 }
 
-const ROWS: [&str; 6] = [
+const ROWS: [&str; 7] = [
     "Scan of minutia codes",
     "+ Glance",
     "+ Survey",
     "+ Ridges: the default",
     "The default without the overlay",
+    "The default with the overlay for every latent",
     "The default with one hypothesis",
 ];
 
@@ -64,12 +65,17 @@ fn main() -> Outcome {
 
 /// The mate's rank for each of [`ROWS`].
 fn mate_ranks(analysis: &Analysis, templates: &[Template], mate: usize) -> Option<Vec<usize>> {
-    let (options, mut no_overlay) = (SearchOptions::default(), MatchParams::default());
-    (no_overlay.survey.overlay_poses, no_overlay.ridges.overlay_poses) = (0, 0);
+    let options = SearchOptions::default();
+    let overlaid = |below_minutiae| {
+        let mut params = MatchParams::default();
+        params.overlay.below_minutiae = below_minutiae;
+        Probe::with_params(analysis, &options, &params)
+    };
     let mut ranks = cascade(&Probe::new(analysis, &options).ok()?, templates, mate);
     for variant in [
-        Probe::with_params(analysis, &options, &no_overlay),
-        Probe::new(analysis, &SearchOptions { hypothesis: Some(0), ..options }),
+        overlaid(0),
+        overlaid(usize::MAX),
+        Probe::new(analysis, &SearchOptions { hypothesis: Some(0), ..options.clone() }),
     ] {
         ranks.push(
             variant

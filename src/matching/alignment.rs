@@ -91,10 +91,11 @@ impl<'a> Alignment<'a> {
                     },
                 )
             });
-        let from_overlay = views.iter().take(self.effort.overlay_poses.min(1)).flat_map(|view| {
+        let stencil = self.side.stencil.iter().filter(|_| self.effort.overlay_poses > 0);
+        let from_overlay = stencil.zip(views).flat_map(|(stencil, view)| {
             let voters = &view.features.minutiae[..view.features.minutiae.len().min(VOTERS)];
             let minutiae = [voters, &self.exemplar.minutiae];
-            let poses = self.side.stencil.best_poses(
+            let poses = stencil.best_poses(
                 &self.exemplar.sheet,
                 minutiae,
                 self.effort.overlay_poses,

@@ -56,8 +56,8 @@ pub(super) struct Side {
     pub anchors: Vec<Anchor>,
     /// One for each anchor, on the course of its view.
     pub anchor_seeds: Vec<Seed>,
-    /// The best hypothesis's flow.
-    pub stencil: Stencil,
+    /// The best hypothesis's flow, if there are too few minutiae to propose poses.
+    pub stencil: Option<Stencil>,
     pub views: Vec<View>,
 }
 
@@ -184,6 +184,8 @@ impl Probe {
                 .into_iter()
                 .map(anchor)
                 .collect();
+        let confident =
+            anchors.iter().filter(|anchor| anchor.minutia.confidence >= Minutia::CONFIDENT).count();
         let bounds = textures.first().map(Field::bounds).unwrap_or_default();
         Side {
             mirrored,
@@ -191,12 +193,9 @@ impl Probe {
                 .iter()
                 .map(|anchor| views[anchor.view].course.seed(anchor.minutia.at))
                 .collect(),
-            stencil: Stencil::new(
-                bounds,
-                |at| texture(0, at),
-                self.max_rotation(),
-                &params.overlay,
-            ),
+            stencil: (confident < params.overlay.below_minutiae).then(|| {
+                Stencil::new(bounds, |at| texture(0, at), self.max_rotation(), &params.overlay)
+            }),
             anchors,
             views,
         }

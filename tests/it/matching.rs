@@ -103,6 +103,15 @@ fn a_turned_or_mirrored_print_is_found_only_if_the_options_allow_it() {
 }
 
 #[test]
+fn a_latent_with_no_minutiae_is_found_by_its_ridges() {
+    let latent = finger(3).latent(1, Grade::Good);
+    let mut analysis = analyse(&latent.print, &latent.markup, Method::Learned).unwrap();
+    analysis.hypotheses.iter_mut().for_each(|hypothesis| hypothesis.ridges.minutiae.clear());
+    let probe = Probe::new(&analysis, &SearchOptions::default()).unwrap();
+    assert_eq!(best(|exemplar| probe.compare(exemplar).score), 3);
+}
+
+#[test]
 fn a_twin_with_the_same_flow_scores_far_below_the_mate() {
     let twin = Template::extract(&finger(3).twin().rolled(0).print, &Markup::default()).unwrap();
     let probe = probe_of(3);
