@@ -20,6 +20,10 @@ pub enum Error {
     NotSquare { across: f32, down: f32 },
     #[error("scale unknown: give it with --ppi, or as `ppi` in the markup")]
     ScaleUnknown,
+    #[error("scale unknown: give it with --ppi, or add a line such as `# ppi 500` to the file")]
+    XytScaleUnknown,
+    #[error("the table has no column `{0}`")]
+    MissingColumn(String),
     /// A well-formed file or request that cannot be used as it is.
     #[error("{0}")]
     Invalid(String),

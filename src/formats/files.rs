@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
+use super::ansi_nist::Transaction;
 use super::error::within;
 use super::{EXTENSIONS, Error, ImageFormat, markup, raster};
 
@@ -15,6 +16,12 @@ const MAX_PRINT_MEGABYTES: u64 = 3200;
 /// A print's name: its file name without the extension.
 pub fn print_name(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// `text` as a file name that Windows accepts too.
+pub fn portable_name(text: &str) -> String {
+    let options = sanitize_filename::Options { windows: true, truncate: true, replacement: "-" };
+    sanitize_filename::sanitize_with_options(text, options)
 }
 
 /// The files that `path` stands for: itself, or the images and transactions directly inside a
@@ -33,15 +40,18 @@ pub fn expand(path: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 fn holds_prints(path: &Path) -> bool {
-    let looks_like_an_image = || {
-        let mut start = [0; 12];
-        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && ImageFormat::of_content(&start).is_some()
-    };
+    let looks_like_an_image = || ImageFormat::of_content(&first_bytes(path)).is_some();
     !print_name(path).starts_with('.')
         && !path.is_dir()
         && (EXTENSIONS.contains(&extension(path).as_str())
             || path.is_file() && looks_like_an_image())
+}
+
+/// Enough of a file to recognise it by; nothing if it cannot be read.
+fn first_bytes(path: &Path) -> Vec<u8> {
+    let mut start = Vec::new();
+    _ = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
+    start
 }
 
 /// In lower case; empty if there is none.
@@ -49,21 +59,29 @@ pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-/// The bytes of a print's file, for [`decode`](super::decode). An oversized image is refused from
-/// its header, before it is read.
+/// The bytes of a print's file, for [`decode`](super::decode). A large file that is no print, or
+/// an oversized one, is refused from its header.
 pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
     within(path.display(), || {
         if matches!(extension(path).as_str(), "ron" | "xyt") {
             return read_at_most(path, markup::MAX_MEGABYTES);
         }
-        if fs::metadata(path)?.len() > 32 * MEGABYTE {
-            raster::check_header(BufReader::new(File::open(path)?))?;
+        if fs::metadata(path)?.len() > markup::MAX_MEGABYTES * MEGABYTE {
+            let (file, start) = (BufReader::new(File::open(path)?), first_bytes(path));
+            if ImageFormat::of_content(&start).is_none() && !Transaction::recognises(&start) {
+                return Err(Error::Unrecognised);
+            }
+            raster::check_header(file)?;
         }
         read_at_most(path, MAX_PRINT_MEGABYTES)
     })
 }
 
 pub(super) fn read_at_most(path: &Path, megabytes: u64) -> Result<Vec<u8>, Error> {
+    // Windows would report a folder as "access is denied".
+    if path.is_dir() {
+        return Err(Error::invalid("a folder, not a file"));
+    }
     let file = File::open(path)?;
     let length = file.metadata()?.len();
     check_length(length, megabytes)?;
@@ -88,7 +106,7 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, Error> {
 }
 
 /// Replaces `path` in one step. After a crash it holds its old bytes or the new ones, and once
-/// this returns the new ones are on the disk.
+/// this returns the new ones are on the disk. A case or a gallery is never replaced.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     within(path.display(), || {
         // Writing through a symbolic link keeps the link.
@@ -96,6 +114,9 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         let existing = fs::metadata(&target).ok();
         if existing.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
             return Err(Error::invalid("not a file that may be replaced"));
+        }
+        if first_bytes(&target).starts_with(b"SQLite format 3\0") {
+            return Err(Error::invalid("a case or gallery is stored there: choose another name"));
         }
         let folder = target.parent().unwrap_or(&target);
         let mut draft = tempfile::Builder::new()

@@ -47,6 +47,11 @@ impl Item {
         self
     }
 
+    pub(super) fn call_scale_an_estimate(&mut self) {
+        self.markup.ppi = self.ppi();
+        self.markup.ppi_estimated = self.markup.ppi.is_some();
+    }
+
     /// The scale in force for its pixels and markup.
     pub fn ppi(&self) -> Option<f32> {
         match &self.print {

@@ -108,7 +108,11 @@ pub fn decode_onto(
     let scale = print.scale_with(calibration).ok_or(Error::ScaleUnknown)?;
     let height = print.pixels.height() as f32 * scale.zoom();
     let mut items = match markup::text(bytes) {
-        Ok(text) if xyt::recognises(&text) => vec![xyt::decode(&text, given_ppi, Some(height))?],
+        Ok(text) if xyt::recognises(&text) => {
+            // NBIS writes the image's own pixels and Ridgeline 500 ppi ones: only there do they agree.
+            let agreed = (scale.ppi == ANALYSIS_PPI).then_some(ANALYSIS_PPI);
+            vec![xyt::decode(&text, given_ppi.or(agreed), Some(height))?]
+        }
         _ => decode(&print.name, bytes, Some(scale.ppi))?,
     };
     for item in &mut items {

@@ -15,6 +15,30 @@ pub(super) const MAX_MEGABYTES: u64 = 16;
 /// No coordinate, angle or scale is larger, and the squares of those below stay finite.
 const MAX_NUMBER: f64 = 1e9;
 
+/// A whole hand has about 3,000 minutiae and a few dozen cores and deltas.
+const MAX_MINUTIAE: usize = 5_000;
+const MAX_SINGULAR_POINTS: usize = 100;
+const MAX_VERTICES: usize = 100_000;
+
+/// Refuses markup that no print could bear, and that would keep an analysis busy for minutes.
+pub(super) fn check(markup: &Markup) -> Result<(), Error> {
+    let Markup { roi, holes, cores, deltas, minutiae, no_minutiae, strokes, .. } = markup;
+    let lines = holes.iter().chain([roi]).map(|outline| &outline.0).chain(strokes);
+    for (what, count, limit) in [
+        ("minutiae", minutiae.len().max(no_minutiae.len()), MAX_MINUTIAE),
+        ("cores and deltas", cores.len() + deltas.len(), MAX_SINGULAR_POINTS),
+        ("points in outlines and strokes", lines.map(Vec::len).sum(), MAX_VERTICES),
+    ] {
+        if count > limit {
+            return Err(Error::invalid(format!("{count} {what} are over the limit of {limit}")));
+        }
+    }
+    match minutiae.iter().map(|minutia| minutia.confidence).find(|c| !(0.0..=1.0).contains(c)) {
+        Some(found) => Err(Error::invalid(format!("`confidence` runs from 0 to 1, not {found}"))),
+        None => Ok(()),
+    }
+}
+
 /// Where the markup of the image at `image` is kept.
 pub fn markup_path(image: &Path) -> PathBuf {
     image.with_file_name(print_name(image) + SUFFIX)
@@ -36,6 +60,7 @@ pub fn decode_markup(bytes: &[u8]) -> Result<Markup, Error> {
 pub(super) fn decode_with_warnings(bytes: &[u8]) -> Result<(Markup, Vec<String>), Error> {
     let text = text(bytes)?;
     let markup = parse(&text)?;
+    check(&markup)?;
     // The untyped form shows what typing hides: misspelt fields, and angles that were not finite.
     let known = fields(&encode_markup(&Markup::default())?)?;
     let mut warnings = Vec::new();

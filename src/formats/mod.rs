@@ -6,6 +6,7 @@
 pub mod ansi_nist;
 mod bytes;
 pub mod chart;
+mod csv_writer;
 mod error;
 mod export;
 mod files;
@@ -18,12 +19,13 @@ mod table;
 mod template;
 mod wsq;
 
+pub use csv_writer::CsvWriter;
 pub use error::Error;
 pub use export::{Output, Target};
-pub use files::{expand, print_name, read_file, write_atomic};
+pub use files::{expand, portable_name, print_name, read_file, write_atomic};
 pub use item::Item;
 pub use load::{EXTENSIONS, decode, decode_onto, decode_print, load, load_print, load_unmarked};
 pub use markup::{decode_markup, encode_markup, markup_path, read_markup, write_markup};
 pub use raster::{ImageFormat, MAX_PIXELS, encode_image, write_image};
-pub use table::{CsvWriter, Row, Table};
+pub use table::{Row, Table};
 pub use template::{TemplateFormat, encode_template};

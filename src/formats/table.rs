@@ -1,10 +1,11 @@
-//! Tables in and out: read as spreadsheets save them, written so that text stays text.
+//! Tables, read as spreadsheets save them.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
 
+use super::csv_writer::unguarded;
 use super::error::within;
 use super::{Error, files};
 
@@ -45,8 +46,9 @@ impl Table {
         let text = files::text(bytes)?;
         let (delimiter, header) = find_header(&text, required)?;
         let columns = header.cells;
-        for (index, name) in columns.iter().enumerate() {
-            if !name.is_empty() && position(&columns, name) != Some(index) {
+        let mut names = BTreeSet::<String>::new();
+        for name in columns.iter().filter(|name| !name.is_empty()) {
+            if !names.insert(folded(name).collect()) {
                 return Err(Error::invalid(format!("two columns are named `{name}`")));
             }
         }
@@ -76,6 +78,18 @@ impl Table {
 
     pub fn has(&self, column: &str) -> bool {
         position(&self.columns, column).is_some()
+    }
+
+    /// Fails with the first of `columns` that the table lacks.
+    pub fn require(&self, columns: &[&str]) -> Result<(), Error> {
+        match columns.iter().find(|column| !self.has(column)) {
+            Some(&column) => Err(self.named_in(Error::MissingColumn(column.to_owned()))),
+            None => Ok(()),
+        }
+    }
+
+    fn named_in(&self, error: Error) -> Error {
+        self.source.iter().fold(error, Error::within)
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
@@ -124,8 +138,7 @@ impl<'a> Row<'a> {
 
     /// An error that names this row's file and line.
     pub fn error(self, message: impl Display) -> Error {
-        let error = Error::invalid(message).within(format_args!("line {}", self.line()));
-        self.table.source.iter().fold(error, Error::within)
+        self.table.named_in(Error::invalid(message).within(format_args!("line {}", self.line())))
     }
 }
 
@@ -135,13 +148,14 @@ fn has_decimal_comma(cell: &str, delimiter: u8) -> bool {
         && cell.replace(',', ".").parse::<f64>().is_ok()
 }
 
+/// A column's name without the differences of case and of spacing.
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    let joined = |letter| if matches!(letter, ' ' | '-') { '_' } else { letter };
+    name.chars().flat_map(char::to_lowercase).map(joined)
+}
+
 fn position(columns: &[String], name: &str) -> Option<usize> {
-    let folded = |letter: char| if matches!(letter, ' ' | '-') { '_' } else { letter };
-    columns.iter().position(|column| {
-        let [column, name] =
-            [column, name].map(|text| text.chars().flat_map(char::to_lowercase).map(folded));
-        column.eq(name)
-    })
+    columns.iter().position(|column| folded(column).eq(folded(name)))
 }
 
 fn find_header(text: &str, required: &[&str]) -> Result<(u8, Line), Error> {
@@ -195,50 +209,4 @@ fn runs_to_the_end(last: &Line, text: &str) -> bool {
     let rest = text.split_inclusive('\n').skip(last.number - 1);
     last.cells.last().is_some_and(|cell| cell.contains('\n'))
         && rest.map(|line| line.matches('"').count()).sum::<usize>() % 2 == 1
-}
-
-/// Whether a spreadsheet would run `cell`, or would once its leading apostrophes were gone.
-fn needs_guard(cell: &str) -> bool {
-    let bare = cell.trim_start_matches('\'').trim_start();
-    bare.starts_with(['=', '+', '-', '@']) && bare.len() > 1 && bare.parse::<f64>().is_err()
-}
-
-fn unguarded(cell: &str) -> String {
-    cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell).to_owned()
-}
-
-/// Writes CSV. A cell that a spreadsheet would run as a formula gets an apostrophe in front,
-/// which [`Table`] takes off again. Numbers and ordinary names are written as they are.
-pub struct CsvWriter<W: Write>(csv::Writer<W>);
-
-impl<W: Write> CsvWriter<W> {
-    pub fn new(out: W, header: impl IntoIterator<Item = impl Display>) -> io::Result<Self> {
-        let mut writer = Self::headless(out);
-        writer.row(header)?;
-        Ok(writer)
-    }
-
-    /// For rows whose header has been written already.
-    pub fn headless(out: W) -> Self {
-        Self(csv::Writer::from_writer(out))
-    }
-
-    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
-        let cells = cells.into_iter().map(|cell| cell.to_string());
-        let guarded = cells.map(|cell| if needs_guard(&cell) { format!("'{cell}") } else { cell });
-        self.0.write_record(guarded).map_err(|error| match error.kind() {
-            // Callers tell a closed pipe from other failures by its kind.
-            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-            _ => io::Error::other(error),
-        })
-    }
-
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
-
-    /// Flushes, and gives the destination back.
-    pub fn finish(self) -> io::Result<W> {
-        self.0.into_inner().map_err(csv::IntoInnerError::into_error)
-    }
 }

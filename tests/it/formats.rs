@@ -3,6 +3,7 @@
 mod convert;
 mod damage;
 mod images;
+mod limits;
 mod templates;
 mod text;
 mod transactions;

@@ -103,7 +103,7 @@ pub fn random_minutiae(seed: u64) -> String {
         let [x, y, degrees] = [200, 200, 360].map(|end| random.random_range(1..end));
         format!("{x} {y} {degrees} 80\n")
     };
-    (0..16).map(&mut line).collect()
+    (0..16).map(&mut line).collect::<String>() + "# ppi 500\n"
 }
 
 /// Whether `part` occurs anywhere in `bytes`.

@@ -21,7 +21,6 @@ pub(super) fn facts<'a>(all: impl IntoIterator<Item = (&'a str, String)>) -> Blo
 /// The report before it is laid out.
 pub fn blocks(case: &Case) -> Result<Vec<Block>, Error> {
     let mut blocks = summary(case);
-    blocks.extend(originals(case));
     for mark in case.latents() {
         blocks.extend(examination::chapter(case, mark)?);
     }
@@ -41,7 +40,14 @@ fn entry(case: &Case, step: &Step) -> Vec<String> {
     vec![stamp.entry.to_string(), stamp.when(), stamp.examiner.clone(), case.describe(step)]
 }
 
-fn summary(case: &Case) -> Vec<Block> {
+/// The first chapter.
+pub fn summary(case: &Case) -> Vec<Block> {
+    let mut blocks = conclusions(case);
+    blocks.extend(originals(case));
+    blocks
+}
+
+fn conclusions(case: &Case) -> Vec<Block> {
     let examiners: BTreeSet<_> = case.log.iter().map(|step| step.stamp.examiner.trim()).collect();
     let examiners: Vec<_> = examiners.into_iter().filter(|name| !name.is_empty()).collect();
     let standing = case.overall_standing();

@@ -9,7 +9,7 @@ use super::content::facts;
 use crate::casework::{Case, Change, Digest, Error, Gyro, Mark, MarkId, Work};
 use crate::print::ScaleSource;
 
-pub(super) fn chapter(case: &Case, mark: &Mark) -> Result<Vec<Block>, Error> {
+pub fn chapter(case: &Case, mark: &Mark) -> Result<Vec<Block>, Error> {
     let mut blocks = vec![Block::Chapter(mark.label.clone())];
     blocks.extend(images(case, mark)?);
     blocks.extend([Block::Heading("Analysis".into()), analysis(case, mark)]);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use ab_glyph::{Font, FontRef};
 use image::DynamicImage;
 
 use super::Block;
+use crate::formats::chart::{Lettering, Line, typeset};
 
 pub const PAGE: [f32; 2] = [595.0, 842.0];
 pub const MARGIN: f32 = 48.0;
@@ -15,43 +15,34 @@ const BOTTOM: f32 = PAGE[1] - 58.0;
 const GUTTER: f32 = 8.0;
 const TALLEST_PICTURE: f32 = 280.0;
 
-#[derive(Clone, Copy)]
-pub struct Style {
-    pub size: f32,
-    pub bold: bool,
-    pub rgb: [u8; 3],
-}
-
-const CHAPTER: Style = Style { size: 17.0, bold: true, rgb: [20, 30, 45] };
-const HEADING: Style = Style { size: 11.0, ..CHAPTER };
-const BODY: Style = Style { size: 9.0, bold: false, rgb: [20, 20, 20] };
-const CELL: Style = Style { size: 8.0, ..BODY };
-pub const CAPTION: Style = Style { rgb: [95, 100, 110], ..CELL };
-const COLUMN: Style = Style { bold: true, ..CAPTION };
+const CHAPTER: Lettering = Lettering { size: 17.0, bold: true, rgb: [20, 30, 45] };
+const HEADING: Lettering = Lettering { size: 11.0, ..CHAPTER };
+const BODY: Lettering = Lettering { size: 9.0, bold: false, rgb: [20, 20, 20] };
+const CELL: Lettering = Lettering { size: 8.0, ..BODY };
+pub const CAPTION: Lettering = Lettering { rgb: [95, 100, 110], ..CELL };
+const COLUMN: Lettering = Lettering { bold: true, ..CAPTION };
 
 /// Something at its place on a page.
 pub enum Placed {
     /// From the left end of its baseline.
-    Text([f32; 2], String, Style),
+    Text([f32; 2], Line, Lettering),
     /// Across the page at this height.
     Rule(f32),
     /// Its corner and its size.
     Picture([f32; 2], [f32; 2], Arc<DynamicImage>),
 }
 
-pub struct Pages<'a> {
-    fonts: &'a [FontRef<'a>; 2],
+pub struct Pages {
     pub done: Vec<Vec<Placed>>,
     y: f32,
 }
 
 /// A table cell: its text, its width and how it is lettered.
-type Cell<'a> = (&'a str, f32, Style);
+type Cell<'a> = (&'a str, f32, Lettering);
 
-impl<'a> Pages<'a> {
-    /// `fonts` are the regular one and the bold one.
-    pub fn of(blocks: &[Block], fonts: &'a [FontRef<'a>; 2]) -> Self {
-        let mut pages = Self { fonts, done: Vec::new(), y: BOTTOM };
+impl Pages {
+    pub fn of(blocks: &[Block]) -> Self {
+        let mut pages = Self { done: Vec::new(), y: BOTTOM };
         blocks.iter().for_each(|block| pages.block(block));
         pages
     }
@@ -69,7 +60,7 @@ impl<'a> Pages<'a> {
             }
             Block::Text(text) => self.row(&[(text, WIDTH, BODY)]),
             Block::Facts(facts) => facts.iter().for_each(|(caption, value)| {
-                let quiet = Style { size: BODY.size, ..CAPTION };
+                let quiet = Lettering { size: BODY.size, ..CAPTION };
                 self.row(&[(caption, 0.22 * WIDTH, quiet), (value, 0.78 * WIDTH, BODY)]);
             }),
             Block::Table(columns, rows) => self.table(columns, rows),
@@ -112,7 +103,8 @@ impl<'a> Pages<'a> {
 
     /// Sets cells side by side. A tall row runs on over the page.
     fn row(&mut self, cells: &[Cell]) {
-        let wrapped: Vec<_> = cells.iter().map(|&cell| self.wrap(cell)).collect();
+        let wrap = |&(text, width, style): &Cell| typeset(text, style, Some(width - GUTTER));
+        let wrapped: Vec<_> = cells.iter().map(wrap).collect();
         let leading = 1.35 * cells.iter().map(|cell| cell.2.size).fold(0.0, f32::max);
         for line in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
             self.room(leading);
@@ -126,46 +118,6 @@ impl<'a> Pages<'a> {
             }
         }
         self.y += 3.0;
-    }
-
-    /// Breaks at spaces, and inside a word only if it is wider than the cell.
-    pub fn wrap(&self, (text, width, style): Cell) -> Vec<String> {
-        let mut lines = Vec::new();
-        for paragraph in text.lines() {
-            let (mut line, mut used) = (String::new(), 0.0);
-            for word in paragraph.split_ascii_whitespace().map(|word| self.legible(word)) {
-                if !line.is_empty() && used + self.width(&word, style) > width - GUTTER {
-                    lines.push(std::mem::take(&mut line));
-                    used = 0.0;
-                }
-                for letter in word.chars().chain([' ']) {
-                    let advance = self.width(letter.encode_utf8(&mut [0; 4]), style);
-                    if letter != ' ' && used + advance > width - GUTTER {
-                        lines.push(std::mem::take(&mut line));
-                        used = 0.0;
-                    }
-                    line.push(letter);
-                    used += advance;
-                }
-            }
-            lines.push(line);
-        }
-        lines
-    }
-
-    /// A letter that the font lacks prints as a box, so its code point follows the word.
-    fn legible(&self, word: &str) -> String {
-        let missing = word.chars().filter(|&letter| self.fonts[0].glyph_id(letter).0 == 0);
-        match missing.map(|letter| format!("U+{:04X}", u32::from(letter))).collect::<Vec<_>>() {
-            codes if codes.is_empty() => word.into(),
-            codes => format!("{word} [{}]", codes.join(" ")),
-        }
-    }
-
-    pub fn width(&self, text: &str, style: Style) -> f32 {
-        let font = &self.fonts[usize::from(style.bold)];
-        let units: f32 = text.chars().map(|c| font.h_advance_unscaled(font.glyph_id(c))).sum();
-        units * style.size / font.units_per_em().unwrap_or(1000.0)
     }
 
     /// Turns the page unless `height` is left on it, and says whether it did.

@@ -1,6 +1,7 @@
 //! The case report and the comparison chart.
 //!
-//! Both depend on the case alone, so a case gives the same bytes whenever it is reported.
+//! A case gives the same bytes whenever it is reported. Only letters that the built-in font lacks
+//! depend on the machine, whose fonts draw them.
 
 mod chart;
 mod content;
@@ -14,7 +15,8 @@ use std::sync::Arc;
 use image::DynamicImage;
 
 pub use chart::chart;
-pub use content::blocks;
+pub use content::{blocks, summary};
+pub use examination::chapter;
 
 use super::{Case, Error};
 

@@ -1,6 +1,8 @@
 //! Draws laid-out pages as PDF.
 
-use ab_glyph::FontRef;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
 use krilla::Document;
 use krilla::color::rgb;
 use krilla::geom::{PathBuilder, Point, Rect, Size, Transform};
@@ -9,15 +11,18 @@ use krilla::metadata::Metadata;
 use krilla::page::PageSettings;
 use krilla::paint::Fill;
 use krilla::surface::Surface;
-use krilla::text::{Font, TextDirection};
+use krilla::text::{Font, GlyphId, KrillaGlyph};
 
 use super::Block;
-use super::layout::{CAPTION, MARGIN, PAGE, Pages, Placed, Style, WIDTH};
+use super::layout::{CAPTION, MARGIN, PAGE, Pages, Placed, WIDTH};
 use crate::casework::{Error, Standing};
-use crate::formats::chart::FONTS;
+use crate::formats::chart::{Glyph, Lettering, typeset};
 use crate::formats::{self, ImageFormat};
 
 const FAILED: Error = Error::Drawing("report");
+
+/// The fonts that have been embedded so far.
+type Fonts = BTreeMap<cosmic_text::fontdb::ID, Font>;
 
 /// What every page bears.
 pub struct Frame {
@@ -27,11 +32,7 @@ pub struct Frame {
 }
 
 pub fn write(frame: &Frame, blocks: &[Block]) -> Result<Vec<u8>, Error> {
-    let measure = |bytes| FontRef::try_from_slice(bytes).map_err(|_| FAILED);
-    let embed = |bytes: &'static [u8]| Font::new(bytes.into(), 0).ok_or(FAILED);
-    let metrics = [measure(FONTS[0])?, measure(FONTS[1])?];
-    let fonts = [embed(FONTS[0])?, embed(FONTS[1])?];
-    let pages = Pages::of(blocks, &metrics);
+    let (pages, mut fonts) = (Pages::of(blocks), Fonts::new());
     let mut document = Document::new();
     document.set_metadata(Metadata::new().title(frame.title.clone()).creator("Ridgeline".into()));
     for (number, items) in (1..).zip(&pages.done) {
@@ -39,7 +40,7 @@ pub fn write(frame: &Frame, blocks: &[Block]) -> Result<Vec<u8>, Error> {
         let mut page = document.start_page_with(size);
         let mut surface = page.surface();
         for item in frame.around(&pages, number).iter().chain(items) {
-            draw(&mut surface, item, &fonts)?;
+            draw(&mut surface, item, &mut fonts)?;
         }
     }
     document.finish().map_err(|_| FAILED)
@@ -47,34 +48,50 @@ pub fn write(frame: &Frame, blocks: &[Block]) -> Result<Vec<u8>, Error> {
 
 impl Frame {
     fn around(&self, pages: &Pages, number: usize) -> Vec<Placed> {
+        let first_line = |text: &str, style, width| {
+            typeset(text, style, Some(width)).into_iter().next().unwrap_or_default()
+        };
+        let left = |y, text, style, width| {
+            Placed::Text([MARGIN, y], first_line(text, style, width), style)
+        };
         let right = |y, text: String, style| {
-            Placed::Text([MARGIN + WIDTH - pages.width(&text, style), y], text, style)
+            let line = first_line(&text, style, WIDTH);
+            Placed::Text([MARGIN + WIDTH - line.width, y], line, style)
         };
         let rgb = if self.standing < Standing::Resolved { [185, 40, 35] } else { [20, 110, 60] };
-        let title = pages.wrap((&self.title, WIDTH / 2.0, CAPTION)).into_iter().next();
-        let foot = PAGE[1] - 34.0;
+        let standing = self.standing.to_string().to_uppercase();
+        let (head, foot) = (46.0, PAGE[1] - 34.0);
         vec![
-            Placed::Text([MARGIN, 46.0], title.unwrap_or_default(), CAPTION),
-            right(
-                46.0,
-                self.standing.to_string().to_uppercase(),
-                Style { size: 10.0, bold: true, rgb },
-            ),
-            Placed::Rule(54.0),
-            Placed::Text([MARGIN, foot], self.footer.clone(), Style { size: 7.0, ..CAPTION }),
+            left(head, &self.title, CAPTION, WIDTH / 2.0),
+            right(head, standing, Lettering { size: 10.0, bold: true, rgb }),
+            Placed::Rule(head + 8.0),
+            left(foot, &self.footer, Lettering { size: 7.0, ..CAPTION }, WIDTH),
             right(foot, format!("Page {number} of {}", pages.done.len()), CAPTION),
         ]
     }
 }
 
-fn draw(surface: &mut Surface, item: &Placed, fonts: &[Font; 2]) -> Result<(), Error> {
+fn embedded(Glyph { id, letters, advance, offset: [right, up] }: &Glyph) -> KrillaGlyph {
+    KrillaGlyph::new(GlyphId::new((*id).into()), *advance, *right, *up, 0.0, letters.clone(), None)
+}
+
+fn draw(surface: &mut Surface, item: &Placed, fonts: &mut Fonts) -> Result<(), Error> {
     let ink =
         |[r, g, b]: [u8; 3]| Fill { paint: rgb::Color::new(r, g, b).into(), ..Fill::default() };
     match item {
-        Placed::Text([x, y], text, style) => {
-            let (start, font) = (Point::from_xy(*x, *y), fonts[usize::from(style.bold)].clone());
+        Placed::Text([x, y], line, style) => {
             surface.set_fill(Some(ink(style.rgb)));
-            surface.draw_text(start, font, style.size, text.trim_end(), false, TextDirection::Auto);
+            for run in &line.runs {
+                let font = match fonts.entry(run.face.id) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(
+                        Font::new(run.face.data.clone().into(), run.face.index).ok_or(FAILED)?,
+                    ),
+                };
+                let glyphs: Vec<_> = run.glyphs.iter().map(embedded).collect();
+                let start = Point::from_xy(x + run.x, *y);
+                surface.draw_glyphs(start, &glyphs, font.clone(), &line.text, style.size, false);
+            }
         }
         Placed::Rule(y) => {
             let mut path = PathBuilder::new();

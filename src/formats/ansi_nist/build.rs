@@ -116,6 +116,9 @@ fn build(purpose: &str, envelope: &Envelope, items: &[Item]) -> Result<Transacti
                 record.set_text(4, &envelope.agency);
                 record.set_text(5, envelope.date());
                 image::write(&mut record, &print.pixels, ppi, &positions)?;
+                if item.markup.ppi_estimated {
+                    record.set_text(image::COMMENT, image::ESTIMATED);
+                }
                 transaction.insert(record);
             }
             Ok(())

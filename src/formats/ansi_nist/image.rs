@@ -10,7 +10,11 @@ use crate::formats::raster::{self, Raster};
 use crate::formats::resolution::{Density, MILLIMETRE};
 use crate::formats::{Error, ImageFormat, encode_image};
 
+pub(super) const COMMENT: u16 = 20;
 const HASH: u16 = 996;
+
+/// No field says how a scale was found, so an estimate travels with this comment.
+pub(super) const ESTIMATED: &str = "Scale estimated from the ridge spacing, not measured";
 
 pub(super) struct Impression {
     pub raster: Raster,

@@ -6,8 +6,11 @@ use super::{image, minutiae};
 use crate::formats::error::within;
 use crate::formats::item::{named, sole_position};
 use crate::formats::raster::MAX_PIXELS;
-use crate::formats::{Error, Item};
+use crate::formats::{Error, Item, markup};
 use crate::print::ANALYSIS_PPI;
+
+/// A few bytes of run lengths can stand for millions of cells.
+const MAX_MAP_CELLS: usize = 50_000_000;
 
 impl Transaction {
     /// Each friction-ridge image with its markup, then each markup that has no image.
@@ -27,6 +30,9 @@ impl Transaction {
                     (item.latent, item.idc) = (found.latent, record.idc());
                     item.finger = sole_position(&found.positions);
                     item.efs.positions = found.positions;
+                    if record.row(image::COMMENT).text(0) == image::ESTIMATED {
+                        item.call_scale_an_estimate();
+                    }
                     items.push(item);
                 }
                 None if (3..=7).contains(&record.kind()) => {
@@ -35,8 +41,10 @@ impl Transaction {
                 None => {}
             }
         }
+        let mut map_cells = 0;
         for (index, record) in records.iter().enumerate().filter(|(_, record)| record.kind() == 9) {
-            let warning = within(place(index, 9), || add_markup(record, &mut items))?;
+            let add = || add_markup(record, &mut items, &mut map_cells);
+            let warning = within(place(index, 9), add)?;
             warnings.extend(warning.map(|warning| format!("{} {warning}", place(index, 9))));
         }
         let first = items.first_mut().ok_or_else(|| {
@@ -64,7 +72,12 @@ impl Transaction {
 }
 
 /// Gives a Type-9 `record` to its image, or makes an item of it. Returns a warning, if any.
-fn add_markup(record: &Record, items: &mut Vec<Item>) -> Result<Option<&'static str>, Error> {
+/// `map_cells` counts the cells of the transaction's quality maps so far.
+fn add_markup(
+    record: &Record,
+    items: &mut Vec<Item>,
+    map_cells: &mut usize,
+) -> Result<Option<&'static str>, Error> {
     let idc = record.idc();
     let owner = items.iter().position(|item| item.print.is_some() && item.idc == idc);
     let mut item = match owner {
@@ -82,8 +95,17 @@ fn add_markup(record: &Record, items: &mut Vec<Item>) -> Result<Option<&'static 
     let Some(ppi) = ppi else { return Ok(Some("cannot be placed on an image of unknown scale")) };
     let replaces = item.has_markup();
     let image_positions = item.efs.positions.clone();
+    let estimated = item.markup.ppi_estimated;
     if !minutiae::read(record, ppi, &mut item)? {
         return Ok(Some("holds minutiae only in a vendor's own form"));
+    }
+    markup::check(&item.markup)?;
+    if estimated {
+        item.call_scale_an_estimate();
+    }
+    *map_cells += item.efs.quality.as_ref().map_or(0, |map| map.cells.len());
+    if *map_cells > MAX_MAP_CELLS {
+        return Err(Error::invalid("the quality maps add up to over 50 million cells"));
     }
     if item.efs.positions.is_empty() {
         item.efs.positions = image_positions;

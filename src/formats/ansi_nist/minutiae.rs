@@ -1,7 +1,7 @@
 //! The Type-9 blocks that came before EFS: legacy, IAFIS and M1 (INCITS 378).
 
 use super::record::{Items, Record};
-use super::{UNITS_PER_INCH, efs};
+use super::{Examination, UNITS_PER_INCH, efs};
 use crate::formats::resolution::Density;
 use crate::formats::template::{confidence_of_quality, kind_of_code};
 use crate::formats::{Error, Item};
@@ -27,7 +27,9 @@ pub(super) fn read(record: &Record, ppi: f32, item: &mut Item) -> Result<bool, E
     } else {
         return Ok(false);
     };
-    item.efs.positions = efs::positions(record, position_field);
+    // Decisions recorded about an earlier markup do not vouch for this one.
+    let positions = efs::positions(record, position_field);
+    item.efs = Examination { positions, ..Examination::default() };
     Ok(true)
 }
 

@@ -6,6 +6,9 @@ use crate::formats::error::within;
 /// Field 1.003 lists the records, and is the only way to know which of them are binary.
 const CONTENT: u16 = 3;
 
+/// The most that field 1.003 can count, after the header.
+const MAX_RECORDS: usize = 999;
+
 /// A file of records. Saving gives back every record and field as it was read.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Transaction {
@@ -30,6 +33,9 @@ impl Transaction {
         let content = header.rows(CONTENT);
         if content.is_empty() {
             return Err(damaged("the list of records is missing").within(place(0, 1)));
+        }
+        if content.len() > 1 + MAX_RECORDS {
+            return Err(damaged("it lists over 999 records").within(place(0, 1)));
         }
         let mut records = vec![header];
         for (index, listed) in content.iter().enumerate().skip(1) {

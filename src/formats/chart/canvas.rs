@@ -1,28 +1,22 @@
 //! A white sheet that takes lines, fills and text, measured in points.
 
-use ab_glyph::{Font, FontRef, ScaleFont, point};
+use ab_glyph::{Font, FontRef, GlyphId, OutlineCurve};
 use tiny_skia::{
-    Color, FillRule, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap, PixmapPaint,
-    PremultipliedColorU8, Rect, Stroke, StrokeDash, Transform,
+    Color, FillRule, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, StrokeDash,
+    Transform,
 };
 
-const REGULAR: &[u8] = include_bytes!("../../../assets/fonts/Inter-Regular.otf");
-const BOLD: &[u8] = include_bytes!("../../../assets/fonts/Inter-SemiBold.otf");
-pub const FONTS: [&[u8]; 2] = [REGULAR, BOLD];
+use super::{Lettering, Line, typeset};
 
-#[derive(Clone, Copy)]
-pub struct Lettering {
-    /// In points.
-    pub size: f32,
-    pub bold: bool,
-    pub rgb: [u8; 3],
-}
+/// A chart's lettering is sized by its whole height, which is this many ems.
+const HEIGHT: f32 = 1.21;
+/// How far the baseline lies below the middle of the text, in ems.
+const BASELINE: f32 = 0.364;
 
 pub struct Canvas {
     pub pixmap: Pixmap,
     /// Pixels to the point.
     zoom: f32,
-    fonts: [FontRef<'static>; 2],
     clip: Option<Mask>,
 }
 
@@ -30,8 +24,7 @@ impl Canvas {
     pub fn new(width: u32, height: u32, zoom: f32) -> Option<Self> {
         let mut pixmap = Pixmap::new(width, height)?;
         pixmap.fill(Color::WHITE);
-        let fonts = [FontRef::try_from_slice(REGULAR).ok()?, FontRef::try_from_slice(BOLD).ok()?];
-        Some(Self { pixmap, zoom, fonts, clip: None })
+        Some(Self { pixmap, zoom, clip: None })
     }
 
     /// Confines lines and fills to a rectangle, or frees them.
@@ -88,50 +81,36 @@ impl Canvas {
     }
 
     pub fn width_of(&self, text: &str, lettering: Lettering) -> f32 {
-        let font = self.fonts[usize::from(lettering.bold)].as_scaled(lettering.size);
-        text.chars().map(|c| font.h_advance(font.glyph_id(c))).sum()
+        one_line(text, lettering).width
     }
 
     /// Writes from `[x, y]`, the left end of the text's middle line.
     pub fn text(&mut self, text: &str, [x, y]: [f32; 2], lettering: Lettering) {
-        let corner = [x, y - lettering.size / 2.0].map(|v| (v * self.zoom).round());
-        self.stamp(text, lettering, Transform::from_translate(corner[0], corner[1]));
+        self.write(text, lettering, Transform::from_translate(x, y));
     }
 
     /// Writes upwards from `[x, y]`.
     pub fn upright_text(&mut self, text: &str, [x, y]: [f32; 2], lettering: Lettering) {
-        let corner = [x - lettering.size / 2.0, y].map(|v| (v * self.zoom).round());
-        self.stamp(text, lettering, Transform::from_row(0.0, -1.0, 1.0, 0.0, corner[0], corner[1]));
+        self.write(text, lettering, Transform::from_row(0.0, -1.0, 1.0, 0.0, x, y));
     }
 
-    fn stamp(&mut self, text: &str, lettering: Lettering, placement: Transform) {
-        let font = self.fonts[usize::from(lettering.bold)].as_scaled(lettering.size * self.zoom);
-        let width =
-            (self.width_of(text, lettering) * self.zoom).min(self.pixmap.width() as f32) as u32 + 2;
-        let Some(mut strip) = Pixmap::new(width, font.height() as u32 + 2) else { return };
-        let mut pen = 0.0;
-        for letter in text.chars() {
-            let id = font.glyph_id(letter);
-            if let Some(glyph) = font.outline_glyph(
-                id.with_scale_and_position(font.scale(), point(pen, font.ascent().round())),
-            ) {
-                let corner = glyph.px_bounds().min;
-                glyph.draw(|x, y, cover| {
-                    let (x, y) = ((corner.x + x as f32) as usize, (corner.y + y as f32) as usize);
-                    let [r, g, b] = lettering.rgb;
-                    let ink: PremultipliedColorU8 =
-                        tiny_skia::ColorU8::from_rgba(r, g, b, (cover * 255.0) as u8).premultiply();
-                    let pixel = strip.pixels_mut().get_mut(y * width as usize + x);
-                    if let Some(pixel) =
-                        pixel.filter(|old| x < width as usize && old.alpha() < ink.alpha())
-                    {
-                        *pixel = ink;
-                    }
-                });
+    fn write(&mut self, text: &str, lettering: Lettering, placement: Transform) {
+        let (em, ink) = (lettering.size / HEIGHT, paint(lettering.rgb, 1.0));
+        let line = self.transform().pre_concat(placement).pre_translate(0.0, BASELINE * em);
+        for run in one_line(text, lettering).runs {
+            let font = FontRef::try_from_slice_and_index((*run.face.data).as_ref(), run.face.index);
+            let Ok(font) = font else { continue };
+            let unit = em / font.units_per_em().unwrap_or(1000.0);
+            let mut pen = run.x;
+            for glyph in run.glyphs {
+                let [right, up] = glyph.offset.map(|ems| ems * em);
+                let place = line.pre_translate(pen + right, -up).pre_scale(unit, -unit);
+                if let Some(path) = outline(&font, glyph.id) {
+                    self.pixmap.fill_path(&path, &ink, FillRule::Winding, place, None);
+                }
+                pen += glyph.advance * em;
             }
-            pen += font.h_advance(id);
         }
-        self.pixmap.draw_pixmap(0, 0, strip.as_ref(), &PixmapPaint::default(), placement, None);
     }
 
     fn fill(&mut self, path: Option<Path>, rgb: [u8; 3], opacity: f32) {
@@ -162,5 +141,27 @@ fn through(points: &[[f32; 2]]) -> Option<Path> {
     let mut path = PathBuilder::new();
     path.move_to(first[0], first[1]);
     rest.iter().for_each(|p| path.line_to(p[0], p[1]));
+    path.finish()
+}
+
+fn one_line(text: &str, lettering: Lettering) -> Line {
+    let lettering = Lettering { size: lettering.size / HEIGHT, ..lettering };
+    typeset(&text.replace('\n', " "), lettering, None).pop().unwrap_or_default()
+}
+
+fn outline(font: &FontRef, glyph: u16) -> Option<Path> {
+    use OutlineCurve::{Cubic, Line, Quad};
+    let mut path = PathBuilder::new();
+    for curve in font.outline(GlyphId(glyph))?.curves {
+        let (Line(from, ..) | Quad(from, ..) | Cubic(from, ..)) = curve;
+        if path.last_point().is_none_or(|last| (last.x, last.y) != (from.x, from.y)) {
+            path.move_to(from.x, from.y);
+        }
+        match curve {
+            Line(_, to) => path.line_to(to.x, to.y),
+            Quad(_, a, to) => path.quad_to(a.x, a.y, to.x, to.y),
+            Cubic(_, a, b, to) => path.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y),
+        }
+    }
     path.finish()
 }

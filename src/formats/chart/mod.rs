@@ -8,11 +8,13 @@ mod canvas;
 mod export;
 mod layout;
 mod render;
+mod typeset;
 
 pub use axis::{Axis, Labels, Tick};
-pub(crate) use canvas::{Canvas, FONTS, Lettering};
+pub(crate) use canvas::Canvas;
 pub use export::Error;
 pub use layout::{Drawn, Layout, Shape};
+pub use typeset::{FONTS, Face, Glyph, Lettering, Line, Run, typeset};
 
 /// Okabe and Ito's (2008) colours, which stay apart under the common colour deficiencies.
 /// Grey stands in for their black, so that all show on a light and on a dark ground.

@@ -3,7 +3,7 @@
 use image::RgbImage;
 use tiny_skia::Rect;
 
-use super::canvas::{Canvas, Lettering};
+use super::{Canvas, Lettering};
 use super::{Chart, Drawn, Layout, Shape};
 
 /// The sheet's width in points, whatever its pixels.

@@ -1,9 +1,9 @@
 //! NBIS's `.xyt`: a line of `x y degrees [quality]` for each minutia, from the bottom left.
 
 use super::{confidence_of_quality, flipped, observed, quality_of_confidence};
-use crate::formats::{Error, Item};
+use crate::formats::{Error, Item, markup};
 use crate::geometry::Point;
-use crate::print::{ANALYSIS_PPI, Markup, Minutia, MinutiaKind};
+use crate::print::{ANALYSIS_PPI, Markup, Minutia, MinutiaKind, Scale};
 
 /// With this many minutiae, directions that all stay under 180 are unlikely to be degrees.
 const ENOUGH_TO_DOUBT: usize = 20;
@@ -46,7 +46,18 @@ pub fn recognises(text: &str) -> bool {
     lines(text).take(3).any(|(_, cells)| minutia(&cells).is_some())
 }
 
-/// The file states neither scale nor height. `height` is its image's, in 500 ppi pixels.
+/// The format has no place for a scale, so a user may add one as the comment `# ppi 500`.
+fn stated_ppi(text: &str) -> Option<f32> {
+    text.lines().find_map(|line| {
+        let comment = line.split_once('#')?.1.to_lowercase();
+        let filler = |letter: char| letter.is_whitespace() || ":=,;\"".contains(letter);
+        let (before, after) = comment.split_once("ppi")?;
+        let ppi = [before, after].concat().trim_matches(filler).parse().ok();
+        ppi.filter(|ppi| Scale::BELIEVABLE_PPI.contains(ppi))
+    })
+}
+
+/// The file does not state its image's `height`, which is in 500 ppi pixels.
 pub fn decode(text: &str, given_ppi: Option<f32>, height: Option<f32>) -> Result<Item, Error> {
     let read = |(number, cells): (usize, Vec<&str>)| {
         let expected = format_args!("line {number} is not `x y degrees [quality]`");
@@ -54,18 +65,16 @@ pub fn decode(text: &str, given_ppi: Option<f32>, height: Option<f32>) -> Result
     };
     let minutiae: Vec<Minutia> = lines(text).map(read).collect::<Result<_, _>>()?;
     let mut warnings = Vec::new();
-    if given_ppi.is_none() {
-        warnings.push("an .xyt file states no scale: read at NBIS's 500 ppi (see --ppi)".into());
-    }
     if minutiae.len() >= ENOUGH_TO_DOUBT && minutiae.iter().all(|m| m.direction.degrees() < 180.0) {
         warnings.push("no angle reaches 180: a file from `mindtct -m1` would be misread".into());
     }
-    let zoom = ANALYSIS_PPI / given_ppi.unwrap_or(ANALYSIS_PPI);
+    let zoom = ANALYSIS_PPI / stated_ppi(text).or(given_ppi).ok_or(Error::XytScaleUnknown)?;
     let markup = flipped(&Markup { minutiae, ..Markup::default() }.map(|at| at * zoom), height);
+    markup::check(&markup)?;
     Ok(Item { markup, warnings, ..Item::default() }.without_image())
 }
 
-/// Always at 500 ppi, since the file cannot say otherwise.
+/// Always at 500 ppi, which NBIS expects, and without a comment, which it cannot read.
 pub fn encode(item: &Item) -> Result<String, Error> {
     let zoom = ANALYSIS_PPI / item.ppi().ok_or(Error::ScaleUnknown)?;
     let minutiae = Markup { minutiae: observed(item)?.minutiae, ..Markup::default() };

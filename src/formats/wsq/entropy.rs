@@ -37,8 +37,14 @@ pub(super) struct Coefficients {
 }
 
 impl Coefficients {
-    /// Appends the block at the front of `stream`, up to the next marker.
-    pub fn read_block(&mut self, stream: &mut Reader, code: &Code) -> Result<(), Error> {
+    /// Appends the block at the front of `stream`, up to the next marker. An image has no more
+    /// coefficients than `pixels`.
+    pub fn read_block(
+        &mut self,
+        stream: &mut Reader,
+        code: &Code,
+        pixels: usize,
+    ) -> Result<(), Error> {
         let mut data = unstuffed(stream)?;
         let end = data.len() * 8;
         data.extend([0xFF; 8]);
@@ -66,6 +72,9 @@ impl Coefficients {
                 106 => self.count += escape(16) as usize,
                 107..=254 => self.push(i32::from(symbol) - 180),
                 0 | 255 => return Err(damaged("an invalid Huffman symbol")),
+            }
+            if at > end || self.count > pixels {
+                return Err(damaged("a block runs past its own end or the image's"));
             }
         }
         Ok(())

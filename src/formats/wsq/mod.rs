@@ -26,6 +26,9 @@ const HUFFMAN: u16 = 0xFFA6;
 const RESTART_INTERVAL: u16 = 0xFFA7;
 const COMMENT: u16 = 0xFFA8;
 
+/// The specification allows eight, each with a number. Every one read costs 128 kB of work.
+const MAX_HUFFMAN_TABLES: usize = 64;
+
 struct Frame {
     width: u16,
     height: u16,
@@ -43,6 +46,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     let (mut frame, mut filters, mut quantiser, mut ppi) = (None, None, None, None);
     let mut codes: [Option<Code>; 8] = Default::default();
     let mut coefficients = Coefficients::default();
+    let mut tables_read = 0;
     stream.u16()?;
     loop {
         match stream.u16()? {
@@ -53,6 +57,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
             HUFFMAN => {
                 let mut tables = segment(&mut stream)?;
                 while !tables.rest.is_empty() {
+                    tables_read += 1;
+                    if tables_read > MAX_HUFFMAN_TABLES {
+                        return Err(damaged("there are too many Huffman tables"));
+                    }
                     let slot = codes.get_mut(usize::from(tables.u8()?));
                     *slot.ok_or_else(|| damaged("a Huffman table has no valid number"))? =
                         Some(Code::read(&mut tables)?);
@@ -62,7 +70,11 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
                 let code = codes.get(usize::from(segment(&mut stream)?.u8()?));
                 let code = code.and_then(Option::as_ref);
                 let code = code.ok_or_else(|| damaged("a block's Huffman table is missing"))?;
-                coefficients.read_block(&mut stream, code)?;
+                let Frame { width, height, .. } = frame
+                    .as_ref()
+                    .ok_or_else(|| damaged("a block comes before the frame header"))?;
+                let pixels = usize::from(*width) * usize::from(*height);
+                coefficients.read_block(&mut stream, code, pixels)?;
             }
             COMMENT => ppi = ppi.or(stated_ppi(segment(&mut stream)?.rest)),
             RESTART_INTERVAL => _ = segment(&mut stream)?,

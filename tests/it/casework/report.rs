@@ -132,3 +132,32 @@ fn a_chart_shows_both_prints_at_one_physical_scale() {
     assert!(tones.clone().min() < Some(50) && tones.max() > Some(200));
     assert!((100..half - 100).map(difference).sum::<u32>() / (half - 200) < 10);
 }
+
+#[test]
+fn a_name_in_any_script_stays_text_in_the_pdf() {
+    let (scratch, (mut case, mark, _)) = (Scratch::new(), searched_case());
+    // No font has the last two, which are not assigned.
+    let names = ["=1+1, \"Ζωή\"", "指紋鑑定", "שרה", "مريم", "अनिल", "a\u{1fc00}\u{1fc01}z"];
+    for name in names {
+        case.apply(Command::Remark(mark, format!("Seen by {name} today"))).unwrap();
+    }
+    scratch.write("c.pdf", report::pdf(&case).unwrap());
+    let mut extract = std::process::Command::new("pdftotext");
+    let output = extract.arg(scratch.path("c.pdf")).args(["-layout", "-"]).output();
+    let text =
+        String::from_utf8(output.expect("this test needs Poppler's `pdftotext`").stdout).unwrap();
+    for part in names.iter().chain(&["U+1FC00"]) {
+        assert!(text.contains(part), "{part:?} is not in\n{text}");
+    }
+}
+
+#[test]
+fn letters_that_the_built_in_font_lacks_come_from_the_systems_fonts() {
+    let lettering = formats::chart::Lettering { size: 10.0, bold: true, rgb: [0; 3] };
+    let line = formats::chart::typeset("שרה Levi", lettering, None).remove(0);
+    assert_eq!(&*line.text, "שרה Levi", "this test needs a font with Hebrew, such as DejaVu Sans");
+    let (left, right) = (&line.runs[0], line.runs.last().unwrap());
+    assert!(left.face.id != right.face.id && left.x == 0.0 && right.x > 0.0);
+    let last_letter = right.glyphs.last().unwrap().letters.clone();
+    assert_eq!(&line.text[last_letter], "ש");
+}

@@ -43,7 +43,7 @@ fn with_edits(file: &[u8], reach: usize, cases: u32, check: impl Fn(&[u8])) {
 }
 
 fn loads_soundly_or_is_refused(bytes: &[u8]) {
-    let Ok(items) = formats::decode("file", bytes, None) else { return };
+    let Ok(items) = formats::decode("file", bytes, Some(500.0)) else { return };
     assert!(!items.is_empty());
     for item in items.iter().filter(|item| item.has_markup()) {
         let text = formats::encode_markup(&item.markup).unwrap();
@@ -52,7 +52,7 @@ fn loads_soundly_or_is_refused(bytes: &[u8]) {
         let written = [Ansi378, Xyt].map(|format| encode_template(format, one));
         let transaction = ansi_nist::collection(&envelope(), one).map(|built| built.to_bytes());
         for bytes in written.into_iter().chain([transaction]).flatten() {
-            let back = formats::decode("again", &bytes, None).unwrap();
+            let back = formats::decode("again", &bytes, Some(500.0)).unwrap();
             assert_eq!(back[0].markup.minutiae.len(), item.markup.minutiae.len());
         }
     }

@@ -34,30 +34,46 @@ fn each_standard_has_its_own_header_and_unit_of_angle() {
     assert!(refusal(&replaced(&iso, b"\0\xC5\0\xC5", &[0; 4])).contains("scale unknown"));
 }
 
+fn xyt(text: &[u8]) -> Result<Vec<Item>, formats::Error> {
+    formats::decode("file", text, Some(500.0))
+}
+
+#[test]
+fn the_scale_of_an_xyt_is_never_guessed() {
+    assert!(refusal(b"10 20 30\n").contains("scale unknown"));
+    assert!(refusal(b"# ppi 72\n10 20 30\n").contains("scale unknown"));
+    for comment in ["# ppi 1000", "#PPI: 1000", "# 1000 ppi"] {
+        let read = xyt(format!("{comment}\n10 20 30\n").as_bytes()).unwrap();
+        assert_eq!(read[0].markup.minutiae[0].at, Point::new(5.0, 10.0));
+    }
+    let fine = (marked(1000.0).print.unwrap(), markup());
+    let laid = formats::decode_onto(b"10 20 30\n", &fine, None);
+    assert!(laid.unwrap_err().to_string().contains("scale unknown"));
+}
+
 #[test]
 fn xyt_counts_from_the_bottom_and_points_the_other_way() {
     let item = marked(500.0);
     let text = encode_template(Xyt, std::slice::from_ref(&item)).unwrap();
     assert_eq!(text, b"30 60 190 100\n81 75 20 100\n60 25 180 100\n");
-    assert_eq!(encode_template(Xyt, &items(&text)).unwrap(), text);
+    assert_eq!(encode_template(Xyt, &xyt(&text).unwrap()).unwrap(), text);
 
-    for item in [item, marked(1000.0)] {
+    for (item, given) in [(item, None), (marked(1000.0), Some(500.0))] {
         let text = encode_template(Xyt, std::slice::from_ref(&item)).unwrap();
-        let laid = formats::decode_onto(&text, &(item.print.unwrap(), markup()), None).unwrap();
+        let laid = formats::decode_onto(&text, &(item.print.unwrap(), markup()), given).unwrap();
         assert_same_minutiae(&laid[0].markup.minutiae[..1], &markup().minutiae[..1]);
     }
 }
 
 #[test]
 fn xyt_is_read_as_people_save_it() {
-    let clean = &items(b"10 20 30 40\n50 60 70 80\n")[0];
-    assert!(clean.warnings[0].contains("500 ppi"));
+    let clean = &xyt(b"10 20 30 40\n50 60 70 80\n").unwrap()[0];
     for form in [
         "\u{feff}# note\r\n 10\t20  30 40\r\n\r\n50 60 70 80",
         "x,y,t,q\n10,20,30,40\n50, 60, 70, 80\n",
         "10,0;20;30;40\r50;60.0;70;80\r",
     ] {
-        assert_eq!(items(form.as_bytes())[0].markup, clean.markup, "{form}");
+        assert_eq!(xyt(form.as_bytes()).unwrap()[0].markup, clean.markup, "{form}");
     }
     assert!(refusal(b"10 20 30 40\n50 60\n").contains("line 2"));
     assert!(refusal(b"10 20 30\n50 NaN 1\n").contains("line 2"));

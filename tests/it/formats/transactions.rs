@@ -6,7 +6,7 @@ use ridgeline::print::{Field, Minutia, MinutiaKind};
 use super::*;
 
 /// A tagged record from `number:value` fields, with `|` between items and `~` between subfields.
-fn tagged(kind: u8, idc: u8, fields: &str, data: Option<&[u8]>) -> Vec<u8> {
+pub fn tagged(kind: u8, idc: u8, fields: &str, data: Option<&[u8]>) -> Vec<u8> {
     let fields: String = fields.split(' ').map(|field| format!("\x1D{kind}.{field}")).collect();
     let mut rest = format!("\x1D{kind}.02:{idc}{fields}")
         .replace('|', "\x1F")
@@ -34,7 +34,7 @@ fn raw_image(kind: u8, idc: u8, scale: &str) -> Vec<u8> {
     tagged(kind, idc, &fields, Some(stripes(120, 100).as_bytes()))
 }
 
-fn file(records: &[(u8, Vec<u8>)]) -> Vec<u8> {
+pub fn file(records: &[(u8, Vec<u8>)]) -> Vec<u8> {
     let listed: String = records.iter().map(|(kind, _)| format!("~{kind}|1")).collect();
     let header = format!("3:1|{}{listed} 4:CAR 11:39.37 12:39.37", records.len());
     let records = records.iter().flat_map(|(_, bytes)| bytes.clone());
@@ -267,4 +267,20 @@ fn deep_images_travel_without_loss_and_edits_to_pixels_are_noticed() {
     let back = items(&bytes);
     assert!(back[0].warnings[0].contains("SHA-256"));
     assert_eq!(back[1].print.as_ref().unwrap().pixels, palm.print.unwrap().pixels);
+}
+
+#[test]
+fn an_estimated_scale_comes_back_as_an_estimate() {
+    let mut item = marked(500.0);
+    (item.markup.ppi, item.markup.ppi_estimated) = (Some(640.0), true);
+    let back = items(&image_search(&envelope(), &item).unwrap().to_bytes()).remove(0);
+    assert_eq!((back.ppi(), back.markup.ppi_estimated), (Some(640.0), true));
+}
+
+#[test]
+fn a_decision_on_one_markup_is_not_credited_to_the_next() {
+    let blocks = ["300:500|400 353:VALUE|A|B|C|20260101", "4:U 23:001|01520203010|00|A"];
+    let [first, second] = blocks.map(|block| (9, tagged(9, 1, block, None)));
+    let loaded = items(&file(&[first, second, (14, raw_image(14, 1, "8:1 9:500 10:500"))]));
+    assert_eq!((loaded[0].markup.minutiae.len(), &loaded[0].efs.assessment), (1, &None));
 }
