@@ -20,6 +20,9 @@ use crate::progress::Progress;
 /// How often an idle replica looks at the log.
 const POLL: Duration = Duration::from_secs(1);
 
+/// How long a newly elected leader may take to apply what its predecessor confirmed.
+const SETTLING: Duration = Duration::from_secs(5);
+
 /// Changes applied in one transaction.
 const BATCH: usize = 32;
 
@@ -137,6 +140,9 @@ impl Replica {
             return Err(failure(format!("its worker runs version {ours}, and this is {theirs}")));
         }
         let Question { after, topic, arguments, .. } = decode(question)?;
+        if let Some(fault) = self.fault_of_log().await? {
+            return Err(failure(fault));
+        }
         self.catch_up(after).await?;
         self.with_store(move |store| shard::answer(store, &topic, &arguments)).await
     }
@@ -146,9 +152,9 @@ impl Replica {
         while progress.check().is_ok() {
             sleep(POLL).await;
             // An outage is waited out here. Whoever asks a question meanwhile is told of it.
-            let Ok(Some((charter, _))) = self.log.charter().await else { continue };
-            if charter.identity != self.identity {
-                return Err(failure("its log was replaced"));
+            let Ok(fault) = self.fault_of_log().await else { continue };
+            if let Some(fault) = fault {
+                return Err(failure(fault));
             }
             match self.catch_up(0).await {
                 Ok(()) | Err(Error::Cluster(_)) => {}
@@ -156,6 +162,29 @@ impl Replica {
             }
         }
         Ok(())
+    }
+
+    /// Why the log must not be followed any further. JetStream confirms a message before it is on
+    /// the disk, so a power cut can shorten a log. New changes would then get positions that this
+    /// file has passed already, and be confirmed without being applied.
+    async fn fault_of_log(self: &Arc<Self>) -> Result<Option<&'static str>, Error> {
+        let position = self.with_store(|store| Ok(store.log_position()?.1)).await?;
+        let since = Instant::now();
+        loop {
+            let (charter, last) =
+                self.log.charter().await?.ok_or_else(|| failure("its log is gone"))?;
+            if charter.identity != self.identity {
+                return Ok(Some("its log was replaced"));
+            } else if last >= position {
+                return Ok(None);
+            } else if since.elapsed() > SETTLING {
+                return Ok(Some(
+                    "its log has lost changes that the replica's file holds: \
+                     `ridgeline gallery detach` lets the file begin a new one",
+                ));
+            }
+            sleep(PAUSE).await;
+        }
     }
 
     /// Applies all that the log holds, which must reach `at_least`.

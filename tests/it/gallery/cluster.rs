@@ -10,7 +10,7 @@ use ridgeline::gallery::{Search, Submission};
 use ridgeline::matching::STAGES;
 
 use super::*;
-use rig::{Process, servers, workers};
+use rig::{Process, server, servers, workers};
 
 #[test]
 fn three_shards_give_the_list_of_one_file_or_name_the_one_that_is_missing() {
@@ -117,6 +117,26 @@ fn killing_a_replica_and_a_server_loses_nothing() {
     drop(workers(&scratch, address, &shards[..1]));
     gallery.summary().unwrap();
     assert_eq!(names(&scratch, "a1.db"), names(&scratch, "a2.db"));
+}
+
+#[test]
+fn a_log_that_lost_its_end_in_a_power_cut_confirms_nothing() {
+    let scratch = Scratch::new();
+    let (running, hosts) = servers(&scratch, 1, "");
+    let (address, files) = (&format!("nats://{hosts}"), scratch.write_minutiae(0..4));
+    let mut worker = workers(&scratch, address, &[("g.db", "1/1")]).remove(0);
+    let block = "server0/jetstream/$G/streams/ridgeline_gallery_1/msgs/1.blk";
+    scratch.run_on(&["enroll", address], &files[..1]).exits(0);
+    let on_disk = scratch.read(block);
+    scratch.run_on(&["enroll", address], &files[1..3]).exits(0);
+    drop(running);
+    scratch.write(block, on_disk);
+    _ = std::fs::remove_file(scratch.path(block).with_extension("idx"));
+    let mut restarted = server(&scratch, "server0");
+    restarted.wait_for("Server is ready");
+    scratch.run_on(&["enroll", address], &files[3..]).exits(1);
+    worker.wait_for("has lost changes");
+    assert_eq!(names(&scratch, "g.db"), ["m0", "m1", "m2"]);
 }
 
 #[test]

@@ -61,13 +61,19 @@ pub fn servers(scratch: &Scratch, count: usize, settings: &str) -> (Vec<Process>
             clients[number],
             if count > 1 { &cluster } else { "" },
         );
-        let mut command = Command::new("nats-server");
-        command.arg("-c").arg(scratch.write(&format!("{name}.conf"), config));
-        Process::start(scratch, &name, command.current_dir(scratch.path("")))
+        scratch.write(&format!("{name}.conf"), config);
+        server(scratch, &name)
     };
     let mut started: Vec<_> = (0..count).map(start).collect();
     started.iter_mut().for_each(|server| server.wait_for("Server is ready"));
     (started, clients.join(","))
+}
+
+/// Starts the server that `NAME.conf` describes.
+pub fn server(scratch: &Scratch, name: &str) -> Process {
+    let mut command = Command::new("nats-server");
+    command.args(["-c", &format!("{name}.conf")]).current_dir(scratch.path(""));
+    Process::start(scratch, name, &mut command)
 }
 
 /// Starts a worker for each file and shard, and waits until all serve.
