@@ -44,8 +44,8 @@ pub fn run(args: Args, console: &Console) -> Outcome {
 
 /// Reads a file that `ridgeline train` wrote.
 pub(super) fn read_model<M: Stored>(path: &Path) -> Outcome<M> {
-    M::from_bytes(&formats::read_file(path)?)
-        .map_err(|cause| format!("{}: {cause}", path.display()).into())
+    let read = || -> Outcome<M> { Ok(M::from_bytes(&std::fs::read(path)?)?) };
+    read().map_err(|cause| format!("{}: {cause}", path.display()).into())
 }
 
 pub(super) fn share(text: &str) -> Result<f32, &'static str> {

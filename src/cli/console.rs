@@ -46,6 +46,9 @@ impl Console {
 
     /// Writes a message for people.
     pub fn note(&self, message: impl Display) {
+        // Messages quote file names and file contents, which must not steer the terminal.
+        let unprintable = |letter: char| letter.is_control() && letter != '\n';
+        let message = message.to_string().replace(unprintable, "\u{fffd}");
         // With standard error closed there is nowhere left to say so.
         let _ = self.bars.suspend(|| writeln!(io::stderr(), "{message}"));
     }

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use super::inputs::protect;
 use super::options::AnalysisArgs;
-use super::{Console, Outcome};
-use crate::formats::{self, Item};
+use super::{Console, Outcome, usage};
+use crate::formats::{self, ImageFormat, Item};
 use crate::gallery::{Error, Latent};
 use crate::geometry::{Bounds, Point};
 use crate::print::ANALYSIS_PPI;
@@ -22,6 +22,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
+    if ImageFormat::of_extension(&args.out).is_none() || args.latent.is_dir() {
+        return Err(usage("give one latent, and an image such as FILE.png for --out"));
+    }
     protect(&args.latent, &args.out)?;
     let params = args.analysis.params();
     let enhance = |item: Item| {

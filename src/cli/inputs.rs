@@ -53,11 +53,13 @@ impl Console {
                             false => format!("{} ({name})", file.display()),
                         };
                         warnings.iter().for_each(|warning| self.warn(&place, warning));
-                        if let Some(owner) = owners.get(&name) {
+                        // On Windows and macOS, results named `A` and `a` would be one file.
+                        let key = name.to_lowercase();
+                        if let Some(owner) = owners.get(&key) {
                             self.refuse(place, format!("{owner} is already named {name}"));
                         } else if let Some(result) = self.accept(&place, result) {
                             take(&name, result)?;
-                            owners.insert(name, place);
+                            owners.insert(key, place);
                         }
                     }
                 }
