@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{Case, EXTENSION, Error};
+use super::{Case, Digest, EXTENSION, Error};
+use crate::formats;
 
 const RECENT_FILES: usize = 10;
 
@@ -15,8 +16,8 @@ pub struct Autosave {
     folder: PathBuf,
     /// The open case's copy, and a lock that tells other windows it is not abandoned.
     copy: Option<(PathBuf, File)>,
-    /// The case and revision that are on disk, here or in the user's own file.
-    safe: (String, usize),
+    /// The revision that is on disk, here or in the user's own file, and its hash.
+    safe: (usize, Digest),
 }
 
 /// A case that was open, with unsaved work, when a window closed or was killed.
@@ -29,9 +30,12 @@ pub struct Unsaved {
 impl Autosave {
     /// `RIDGELINE_DATA` if it is set, else the platform's folder for a program's data.
     pub fn user_folder() -> Option<PathBuf> {
-        std::env::var_os("RIDGELINE_DATA").map(PathBuf::from).or_else(|| {
-            Some(directories::ProjectDirs::from("", "", "Ridgeline")?.data_local_dir().into())
-        })
+        std::env::var_os("RIDGELINE_DATA")
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from)
+            .or_else(|| {
+                Some(directories::ProjectDirs::from("", "", "Ridgeline")?.data_local_dir().into())
+            })
     }
 
     pub fn new(folder: PathBuf) -> Self {
@@ -42,7 +46,7 @@ impl Autosave {
     /// before stays behind, to be offered by [`Self::unsaved`].
     pub fn keep(&mut self, case: &Case) -> Result<(), Error> {
         self.follow(case);
-        if self.safe.1 == case.revision() {
+        if self.safe.0 == case.revision() {
             return Ok(());
         }
         let (path, _) = match &mut self.copy {
@@ -56,34 +60,39 @@ impl Autosave {
             }
         };
         case.save(path)?;
-        self.safe.1 = case.revision();
+        self.skip(case);
         Ok(())
     }
 
     /// Says that `case` needs no copy as it stands: it is untouched practice data, say.
     pub fn skip(&mut self, case: &Case) {
         self.follow(case);
-        self.safe.1 = case.revision();
+        self.safe = (case.revision(), case.journal().head());
     }
 
     /// Says that `case` was just opened from, or saved to, the user's own file. Its copy goes, and
     /// the file heads the recent ones.
     pub fn saved(&mut self, case: &Case, path: &Path) -> Result<(), Error> {
         self.skip(case);
-        if let Some((copy, _)) = self.copy.take() {
-            Self::discard(&copy)?;
+        if let Some((copy, _lock)) = self.copy.take() {
+            remove(&copy)?;
         }
         let path = std::path::absolute(path).map_err(Error::io(path))?;
         let others = self.recent().into_iter().filter(|other| *other != path);
-        let recent: Vec<_> = [path.clone()].into_iter().chain(others).take(RECENT_FILES).collect();
-        let list = self.folder.join("recent.ron");
+        // The list is text, which not every path is.
+        let all = [path.clone()].into_iter().chain(others).filter(|path| path.to_str().is_some());
+        let list = ron::to_string(&all.take(RECENT_FILES).collect::<Vec<_>>())?;
         fs::create_dir_all(&self.folder).map_err(Error::io(&self.folder))?;
-        fs::write(&list, ron::to_string(&recent)?).map_err(Error::io(&list))
+        Ok(formats::write_atomic(&self.folder.join("recent.ron"), list.as_bytes())?)
     }
 
+    /// Lets go of a copy that holds work which `case` lacks, as an older save of it does.
     fn follow(&mut self, case: &Case) {
-        if self.safe.0 != case.id {
-            (self.copy, self.safe) = (None, (case.id.clone(), 0));
+        let (revision, hash) = &self.safe;
+        let continues =
+            |last: usize| case.journal().lines().get(last).is_some_and(|line| line.1 == *hash);
+        if !revision.checked_sub(1).is_none_or(continues) {
+            (self.copy, self.safe) = Default::default();
         }
     }
 
@@ -118,12 +127,19 @@ impl Autosave {
         Ok(case)
     }
 
-    /// Deletes a copy for good.
+    /// Deletes a copy for good, unless a window has taken it up again.
     pub fn discard(copy: &Path) -> Result<(), Error> {
-        let files = [copy.to_path_buf(), copy.with_extension("lock")];
-        let mut present = files.iter().filter(|path| path.exists());
-        present.try_for_each(|path| fs::remove_file(path).map_err(Error::io(path)))
+        let _lock = lock(copy).map_err(Error::io(copy))?;
+        remove(copy)
     }
+}
+
+/// A save that was cut short leaves SQLite's journal, with pages of the case in it.
+fn remove(copy: &Path) -> Result<(), Error> {
+    let files =
+        [EXTENSION, &format!("{EXTENSION}-journal"), "lock"].map(|e| copy.with_extension(e));
+    let mut present = files.iter().filter(|path| path.exists());
+    present.try_for_each(|path| fs::remove_file(path).map_err(Error::io(path)))
 }
 
 fn lock(copy: &Path) -> std::io::Result<File> {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     Command, Conclusion, Digest, Edit, Entry, Error, Evidence, Exemplar, ImageId, Journal, MarkId,
-    Processed, Purpose, Record, View,
+    Processed, Purpose, Received, Record, View,
 };
 use crate::print::Print;
 
@@ -107,9 +107,11 @@ impl Case {
     /// Adds an image with one mark on it, named after the print, and the markup that came with it.
     pub fn add_latent(&mut self, evidence: Evidence) -> Result<MarkId, Error> {
         let (label, markup) = (evidence.item.name.clone(), evidence.item.markup.clone());
+        let received = Received::with(&evidence.item);
         let image = self.receive(evidence)?;
         let mark = self.add_mark(image, label, None)?;
         self.edit(mark, Edit::Markup { markup, view: View::Imported })?;
+        received.map(|received| self.edit(mark, Edit::Received(received))).transpose()?;
         Ok(mark)
     }
 

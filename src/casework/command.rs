@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Adjustments, Assignment, BrushStroke, Comparison, Digest, Exemplar, Handout, ImageId, MarkId,
-    Notes, Original, Processed, Search, Steps, Value, View,
+    Notes, Original, Processed, Received, Search, Steps, Value, View,
 };
 use crate::print::Markup;
 
@@ -81,6 +81,7 @@ pub enum Edit {
     Value(Option<Value>),
     Notes(Notes),
     Paint(BrushStroke),
+    Received(Received),
     Label(String),
     Source(Exemplar),
     Remove,

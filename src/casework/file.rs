@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
 
 use super::{Case, Damage, Digest, Error, Journal};
@@ -60,8 +61,10 @@ impl Case {
         let folder = path.parent().unwrap_or(path);
         // Unlike a plain temporary file, this one gets the permissions that colleagues expect.
         let create = |draft: &Path| std::fs::File::create_new(draft);
-        let draft = tempfile::Builder::new().make_in(folder, create).map_err(Error::io(folder))?;
-        let mut file = Connection::open(draft.path()).map_err(store_error(path))?;
+        let draft = tempfile::Builder::new().prefix(".ridgeline-").make_in(folder, create);
+        let draft = draft.map_err(Error::io(folder))?;
+        let mut file =
+            Connection::open(draft.path()).and_then(configured).map_err(store_error(path))?;
         file.execute_batch(&format!(
             "PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA application_id = {APPLICATION_ID};
              PRAGMA user_version = {VERSION}; {SCHEMA} COMMIT;"
@@ -83,8 +86,10 @@ impl Case {
                 file.query_one("SELECT count(*) FROM journal", [], |row| row.get(0))?;
             let shares = |number: u32| -> rusqlite::Result<bool> {
                 let query = "SELECT hash FROM journal WHERE number = ?";
-                let hash = file.query_one(query, [number], |row| row.get(0)).optional()?;
-                Ok(hash.map(Digest).as_ref() == lines.get(number as usize - 1).map(|line| &line.1))
+                let hash: Option<String> =
+                    file.query_one(query, [number], |row| row.get(0)).optional()?;
+                let ours = lines.get(number as usize - 1);
+                Ok(ours.is_some_and(|(_, ours)| hash.as_ref() == Some(&ours.0)))
             };
             if stored > 0 && !shares(1)? {
                 return Ok(Err(Error::Occupied(path.into())));
@@ -154,18 +159,34 @@ impl Case {
 
 /// Opens an existing case file of a version that we can read.
 fn connect(path: &Path) -> Result<Connection, Error> {
-    std::fs::metadata(path).map_err(Error::io(path))?;
+    if !std::fs::metadata(path).map_err(Error::io(path))?.is_file() {
+        return Err(Error::NotACase(path.into()));
+    }
+    // SQLite gives relative names such as `:memory:` and `file:x` a meaning of their own.
+    let absolute = std::path::absolute(path).map_err(Error::io(path))?;
     // Write access lets SQLite roll back a save that was cut short; without it, it only reads.
-    let file = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
+    let file = Connection::open_with_flags(absolute, OpenFlags::SQLITE_OPEN_READ_WRITE)
+        .and_then(configured)
         .map_err(store_error(path))?;
     let pragma = |name| {
-        file.pragma_query_value(None, name, |row| row.get::<_, u32>(0)).map_err(store_error(path))
+        let value = file.pragma_query_value(None, name, |row| row.get(0));
+        value.map(i32::cast_unsigned).map_err(store_error(path))
     };
     match (pragma("application_id")?, pragma("user_version")?) {
         (APPLICATION_ID, VERSION) => Ok(file),
         (APPLICATION_ID, version @ VERSION..) => Err(Error::Newer { version, path: path.into() }),
         _ => Err(Error::NotACase(path.into())),
     }
+}
+
+fn configured(file: Connection) -> rusqlite::Result<Connection> {
+    // Cases come from other people: no SQL that a file brings with it is run.
+    file.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    file.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    file.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+    // Below EXTRA a power cut can undo the last save, as it can on macOS without `fullfsync`.
+    file.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
+    Ok(file)
 }
 
 fn store_error(path: &Path) -> impl FnOnce(rusqlite::Error) -> Error {

@@ -139,6 +139,7 @@ impl Mark {
                 self.findings.clarity.push(stroke);
                 text
             }
+            Edit::Received(received) => received.enter(&mut self.findings),
             Edit::Label(label) => {
                 format!("Renamed from {}", std::mem::replace(&mut self.label, label))
             }

@@ -8,6 +8,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::Error;
 use crate::formats::{self, ImageFormat, Item};
+use crate::gallery::{Gallery, PrintId, Source};
 use crate::geometry::Bounds;
 use crate::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
 
@@ -56,8 +57,15 @@ pub struct Original {
 impl Original {
     pub(super) fn decode(&self, bytes: &[u8]) -> Result<Print, Error> {
         let name = formats::print_name(Path::new(&self.file_name));
-        let item = formats::decode(&name, bytes, None)?.into_iter().nth(self.part);
-        Ok(Print { scale: self.scale, ..print_of(&item.ok_or(Error::Missing("image"))?) })
+        // Markup alone may have needed a scale from the user, so its file is not read again.
+        let print = match self.imageless {
+            true => blank_sheet(name, self.size),
+            false => {
+                let item = formats::decode(&name, bytes, None)?.into_iter().nth(self.part);
+                item.and_then(|item| item.print).ok_or(Error::Missing("image"))?
+            }
+        };
+        Ok(Print { scale: self.scale, ..print })
     }
 }
 
@@ -71,6 +79,8 @@ pub struct Evidence {
     /// Which of the file's items this is, from 0.
     pub part: usize,
     pub item: Item,
+    /// Of `bytes`. It is taken on reading, which happens off the window's thread.
+    sha256: Digest,
 }
 
 impl Evidence {
@@ -90,20 +100,37 @@ impl Evidence {
     ) -> Result<Vec<Self>, Error> {
         let items = formats::decode(&formats::print_name(Path::new(file_name)), &bytes, given_ppi)
             .map_err(|error| error.within(file_name))?;
-        let evidence =
-            |(part, item)| Self { file_name: file_name.into(), bytes: bytes.clone(), part, item };
+        let sha256 = Digest::of(&bytes);
+        let evidence = |(part, item)| Self {
+            file_name: file_name.into(),
+            bytes: bytes.clone(),
+            part,
+            item,
+            sha256: sha256.clone(),
+        };
         Ok(items.into_iter().enumerate().map(evidence).collect())
     }
 
     /// Wraps a print that has no file, such as a generated one, as a PNG without markup.
     pub fn of_print(print: Print) -> Result<Self, Error> {
         let ppi = print.scale.map(|scale| scale.ppi);
+        let bytes = formats::encode_image(ImageFormat::Png, &print.pixels, ppi)?;
         Ok(Self {
             file_name: format!("{}.png", print.name),
-            bytes: formats::encode_image(ImageFormat::Png, &print.pixels, ppi)?.into(),
+            sha256: Digest::of(&bytes),
+            bytes: bytes.into(),
             part: 0,
             item: Item { name: print.name.clone(), print: Some(print), ..Item::default() },
         })
+    }
+
+    /// The file that was enrolled if the print is the whole of one of its items, else the print's box.
+    pub fn of_enrolled(gallery: &Gallery, id: PrintId) -> Result<Self, Error> {
+        let Source { original: bytes, part, item } = gallery.source(id)?;
+        let Some(part) = part else {
+            return Self::of_print(item.print.ok_or(Error::Missing("image"))?);
+        };
+        Ok(Self { file_name: item.name.clone(), sha256: Digest::of(&bytes), bytes, part, item })
     }
 
     pub fn with_markup(mut self, markup: Markup) -> Self {
@@ -115,7 +142,7 @@ impl Evidence {
         let print = print_of(&self.item);
         let original = Original {
             file_name: self.file_name.clone(),
-            sha256: Digest::of(&self.bytes),
+            sha256: self.sha256.clone(),
             part: self.part,
             size: (print.pixels.width(), print.pixels.height()),
             scale: print.scale,
@@ -129,9 +156,13 @@ impl Evidence {
 fn print_of(item: &Item) -> Print {
     item.print.clone().unwrap_or_else(|| {
         let extent = Bounds::around(item.markup.minutiae.iter().map(|m| m.at)).unwrap_or_default();
-        let side = |furthest: f32| (furthest + 50.0).clamp(500.0, 8000.0) as u32;
-        let sheet = GrayImage::from_pixel(side(extent.max.x), side(extent.max.y), Luma([u8::MAX]));
-        let scale = Scale::new(ANALYSIS_PPI, ScaleSource::File);
-        Print { name: item.name.clone(), pixels: Arc::new(sheet.into()), scale }
+        let side = |furthest: f32| (furthest + 50.0) as u32;
+        blank_sheet(item.name.clone(), (side(extent.max.x), side(extent.max.y)))
     })
+}
+
+fn blank_sheet(name: String, (width, height): (u32, u32)) -> Print {
+    let [width, height] = [width, height].map(|side| side.clamp(500, 8000));
+    let pixels = Arc::new(GrayImage::from_pixel(width, height, Luma([u8::MAX])).into());
+    Print { name, pixels, scale: Scale::new(ANALYSIS_PPI, ScaleSource::File) }
 }

@@ -19,6 +19,7 @@ mod record;
 mod roster;
 mod search;
 mod shard;
+mod source;
 mod store;
 mod unsolved;
 mod upkeep;
@@ -39,6 +40,7 @@ pub use latent::Latent;
 pub use roster::Roster;
 pub use search::{Candidate, CandidateList, Crowd, Search};
 pub use shard::Share;
+pub use source::Source;
 pub use unsolved::{Lead, Unsolved, UnsolvedEntry};
 
 use crate::matching::Template;

@@ -6,7 +6,9 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
-use ridgeline::casework::{Autosave, Error};
+use ridgeline::casework::{Autosave, BrushStroke, Error, Request};
+use ridgeline::formats;
+use ridgeline::ridges::Clarity;
 
 use super::*;
 use crate::support::Scratch;
@@ -204,4 +206,90 @@ fn two_hundred_kills_while_saving_lose_nothing_confirmed() {
     }
     eprintln!("200 kills, {mid_save} of them inside a save; all {saves} confirmed saves kept");
     assert!(mid_save > 0 && saves > 0);
+}
+
+#[test]
+fn reopening_an_older_save_keeps_the_copy_of_the_newer_work() {
+    let (scratch, mut case, mark) = saved_case();
+    let (path, mut autosave) = (scratch.path("a.ridgecase"), Autosave::new(scratch.path("data")));
+    case.apply(Command::Remark(mark, "an hour's work".into())).unwrap();
+    autosave.keep(&case).unwrap();
+    let copies = || {
+        let all =
+            scratch.path("data/autosave").read_dir().unwrap().map(|file| file.unwrap().path());
+        all.filter(|path| path.extension().unwrap() == "ridgecase").collect::<Vec<_>>()
+    };
+    assert!(Autosave::discard(&copies()[0]).is_err(), "a window is keeping it");
+    autosave.saved(&Case::open(&path, "").unwrap(), &path).unwrap();
+    assert_eq!(*Case::open(&copies()[0], "").unwrap(), *case);
+}
+
+#[test]
+fn sql_that_a_case_brings_with_it_is_never_run() {
+    let (scratch, mut case, mark) = saved_case();
+    alter(&scratch, "CREATE TRIGGER t AFTER INSERT ON journal BEGIN DELETE FROM originals; END");
+    case.apply(Command::Remark(mark, "one".into())).unwrap();
+    case.save(&scratch.path("a.ridgecase")).unwrap();
+    scratch.run(&["verify", "a.ridgecase"]).exits(0);
+    alter(&scratch, "ALTER TABLE head RENAME TO h; CREATE VIEW head AS SELECT * FROM h");
+    scratch.run(&["verify", "a.ridgecase"]).exits(1).says("view");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_name_that_sqlite_would_interpret_is_just_a_name() {
+    let (scratch, ..) = saved_case();
+    for name in [":memory:", "file:b?mode=memory"] {
+        scratch.write(name, scratch.read("a.ridgecase"));
+        scratch.run(&["verify", name]).exits(0).says("intact");
+    }
+}
+
+#[test]
+fn minutiae_whose_scale_was_given_reopen() {
+    let (scratch, mut case) = (Scratch::new(), Case::new("A", Purpose::Casework).unwrap());
+    let file = Evidence::read(&scratch.write("m.xyt", "1200 20 30\n"), Some(1000.0)).unwrap();
+    let mark = case.add_latent(file[0].clone()).unwrap();
+    case.save(&scratch.path("a.ridgecase")).unwrap();
+    let reopened = Case::open(&scratch.path("a.ridgecase"), "").unwrap();
+    assert!(reopened.print(mark).unwrap().pixels == case.print(mark).unwrap().pixels);
+}
+
+#[test]
+fn a_value_decision_and_a_clarity_map_arrive_with_their_mark() {
+    let (mut sender, mark, _) = searched_case();
+    for (clarity, x) in [(Clarity::SureEdges, 235.0), (Clarity::DoubtfulFlow, 250.0)] {
+        let path = vec![Point::new(x, 145.0), Point::new(x, 165.0)];
+        sender.edit(mark, Edit::Paint(BrushStroke { clarity, radius: 9.0, path })).unwrap();
+    }
+    let request = sender.request_file(mark, Request::Features).unwrap();
+    let incoming = Evidence::decode("in.lffs", request.into(), None).unwrap().remove(0);
+    let sent = incoming.item.efs.quality.clone().unwrap();
+    let mut case = Case::new("Receiver", Purpose::Casework).unwrap();
+    let mark = case.add_latent(incoming).unwrap();
+    let findings = &case.mark(mark).unwrap().findings;
+    assert_eq!(findings.value, Some(Value::Identification));
+    let map = findings.clarity_map(500.0).unwrap();
+    assert!([1, 4].iter().all(|level| sent.cells.iter().any(|cell| cell == level)));
+    assert!(sent.iter().all(|(at, &level)| map.get(at).map_or(0, |&found| found as u8) == level));
+    assert!(case.log.last().unwrap().text.contains("\"Of value\" (First Examiner"));
+}
+
+#[test]
+fn enrolled_minutiae_enter_a_case_at_their_scale_and_as_their_own_finger() {
+    let scratch = Scratch::new();
+    let views = [1, 2].map(|seed| {
+        let text = crate::support::random_minutiae(seed);
+        formats::decode("m", text.as_bytes(), None).unwrap().remove(0)
+    });
+    let template = formats::encode_template(formats::TemplateFormat::Iso19794, &views).unwrap();
+    scratch.write("two.iso", template);
+    scratch.write("bare.xyt", crate::support::random_minutiae(2).replace("# ppi 500", ""));
+    scratch.run(&["enroll", "g.db", "two.iso", "bare.xyt", "--ppi", "250"]).exits(0);
+    let gallery = ridgeline::gallery::Gallery::open(scratch.path("g.db")).unwrap();
+    for (name, zoom) in [("two-02", 1.0), ("bare", 2.0)] {
+        let copy =
+            Evidence::of_enrolled(&gallery, gallery.find(name).unwrap().unwrap().id).unwrap();
+        assert_eq!(copy.item.markup.minutiae[0].at, views[1].markup.minutiae[0].at * zoom);
+    }
 }
