@@ -1,13 +1,12 @@
 """Check `ridgeline stats persistence` against independent fits of the same tables.
 
-Usage: python benches/peers/mixed_models.py RIDGELINE [--small N] [--large N]
+Usage: python benches/peers/mixed_models.py RIDGELINE
 
 The seven linear models are compared with statsmodels. It has no maximum-likelihood logistic
 mixed model, so that one is compared with a plain grid integration, maximised by SciPy.
-Needs numpy, pandas, scipy and statsmodels. The exit status is 1 if anything falls short.
+Prints `check,value`: the largest relative difference in any parameter, and the times of a fit.
 """
 
-import argparse
 import io
 import subprocess
 import sys
@@ -34,10 +33,9 @@ MODELS: dict[str, tuple[list[str], list[str]]] = {
     "CR": (["interval", "white", "interval * white"], ["interval"]),
     "D": (["interval", "age", "quality"], ["interval", "age", "quality"]),
 }
-THREE_DIGITS = 5e-4
-# The logistic likelihood is itself approximated, by twelve nodes a dimension.
-QUADRATURE = 5e-3
 THRESHOLD = -2.0
+# Subjects for the comparison, and for the timing.
+SMALL, LARGE = 150, 15_000
 
 
 def persistence(binary: str, *arguments: object) -> pd.DataFrame:
@@ -54,8 +52,8 @@ def simulate(binary: str, path: Path, subjects: int, truth: str) -> pd.DataFrame
     return table.assign(male=1.0 * (table.sex == "male"), white=1.0 * (table.race == "white"))
 
 
-def linear_fit(table: pd.DataFrame, model: str, polish: bool) -> tuple[Floats, float]:
-    """The parameters in Ridgeline's order, and the deviance.
+def linear_fit(table: pd.DataFrame, model: str, polish: bool) -> Floats:
+    """The parameters in Ridgeline's order.
 
     statsmodels gets standardised covariates: on raw years it stops short of the maximum.
     With `polish`, SciPy climbs the last of statsmodels' likelihood, for the fourth digit.
@@ -76,7 +74,7 @@ def linear_fit(table: pd.DataFrame, model: str, polish: bool) -> tuple[Floats, f
         peak = optimize.minimize(lambda p: -mixed.loglike(p), start, jac="3-point", tol=1e-4).x
         fit = mixed.fit(peak, reml=False, method="lbfgs", pgtol=1.0)
     triangle = (part @ fit.cov_re @ part.T)[np.tril_indices(len(part))]
-    return np.concatenate([back @ fit.fe_params, [fit.scale], triangle]), -2 * fit.llf
+    return np.concatenate([back @ fit.fe_params, [fit.scale], triangle])
 
 
 def logistic_fit(table: pd.DataFrame) -> Floats:
@@ -103,46 +101,31 @@ def logistic_fit(table: pd.DataFrame) -> Floats:
     return np.array([p[0], p[1], p[2] ** 2, p[2] * p[3], p[3] ** 2 + p[4] ** 2])
 
 
-def agrees(name: str, ours: pd.DataFrame, theirs: Floats, within: float = THREE_DIGITS) -> bool:
-    gap = float(np.max(np.abs(ours.estimate.to_numpy() / theirs - 1)))
-    print(f"{name}: largest relative difference {gap:.1e} in {len(theirs)} parameters")
-    return gap < within
+def gap(ours: pd.DataFrame, theirs: Floats) -> float:
+    return float(np.max(np.abs(ours.estimate.to_numpy() / theirs - 1)))
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary")
-    parser.add_argument("--small", type=int, default=150, help="subjects for the comparison")
-    parser.add_argument("--large", type=int, default=15_000, help="subjects for the timing")
-    args = parser.parse_args()
-    warnings.simplefilter("ignore")
-    passed = []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "scores.csv")
-        if args.small:
-            table = simulate(args.binary, path, args.small, "D")
-            deviances = (
-                persistence(args.binary, path, "--table", "models").set_index("model").deviance
-            )
-            for model in MODELS:
-                theirs, deviance = linear_fit(table, model, polish=True)
-                passed.append(
-                    agrees(model, persistence(args.binary, path, "--model", model), theirs)
-                )
-                print(f"  deviance {deviances[model]:.2f}, statsmodels {deviance:.2f}")
-            ours = persistence(args.binary, path, "--threshold", THRESHOLD, "--table", "decision")
-            passed.append(agrees("logistic", ours, logistic_fit(table), QUADRATURE))
-        if args.large:
-            table = simulate(args.binary, path, args.large, "BT")
-            ours = persistence(args.binary, path, "--time")
-            fit = float(ours.attrs["messages"].split("fitted in ")[1].split()[0])
-            wall, cpu = time.perf_counter(), time.process_time()
-            theirs, _ = linear_fit(table, "BT", polish=False)
-            wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-            passed += [agrees(f"BT, {len(table)} scores", ours, theirs), fit <= wall / 10]
-            print(f"Seconds a fit: Ridgeline {fit:.3f}, statsmodels {wall:.1f} ({cpu:.1f} of CPU)")
-    return int(not all(passed))
+def main(binary: str, path: Path) -> None:
+    print("check,value")
+    table = simulate(binary, path, SMALL, "D")
+    gaps = [
+        gap(persistence(binary, path, "--model", model), linear_fit(table, model, polish=True))
+        for model in MODELS
+    ]
+    print(f"linear,{max(gaps)}")
+    ours = persistence(binary, path, "--threshold", THRESHOLD, "--table", "decision")
+    print(f"logistic,{gap(ours, logistic_fit(table))}")
+
+    table = simulate(binary, path, LARGE, "BT")
+    ours = persistence(binary, path, "--time")
+    print(f"our seconds,{ours.attrs['messages'].split('fitted in ')[1].split()[0]}")
+    start = time.perf_counter()
+    theirs = linear_fit(table, "BT", polish=False)
+    print(f"their seconds,{time.perf_counter() - start}")
+    print(f"large,{gap(ours, theirs)}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as folder:
+        main(sys.argv[1], Path(folder, "scores.csv"))

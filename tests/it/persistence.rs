@@ -45,7 +45,7 @@ fn the_fits_agree_with_independent_ones() {
     assert_close(
         &study.decision.unwrap().unwrap().fit.parameters(),
         &[5.17151, -0.199459, 9.7592, -0.346363, 0.0141179],
-        5e-3,
+        2e-4,
     );
 
     let fit = &study.linear.fit;

@@ -13,27 +13,33 @@ use super::minimise::{Position, Slope};
 use super::{Error, Fit, Model, Observation, Panel, SINGULAR};
 use crate::progress::Progress;
 
-/// Nodes along each of the two dimensions.
-const NODES: usize = 12;
 const MAX_ADAPTATIONS: usize = 40;
 /// Log odds beyond this, in standard units, mean that the estimates are running away.
 const RUNAWAY: f64 = 25.0;
 const SEPARATED: Error = Error::NotConverged("too few pairs fall on one side of the threshold");
 
-/// The nodes and log weights for a standard normal, by Golub and Welsch's (1969) method.
-static RULE: LazyLock<[(f64, f64); NODES]> = LazyLock::new(|| {
+/// The nodes and log weights for a standard normal, along each of the two dimensions.
+type Rule<const NODES: usize> = [(f64, f64); NODES];
+
+/// Good to two digits: enough to approach the peak, and for a bootstrap refit.
+static COARSE: LazyLock<Rule<12>> = LazyLock::new(gauss_hermite);
+/// A subject who is never rejected has a lopsided posterior, which takes this many for four digits.
+static FINE: LazyLock<Rule<24>> = LazyLock::new(gauss_hermite);
+
+/// By Golub and Welsch's (1969) method.
+fn gauss_hermite<const NODES: usize>() -> Rule<NODES> {
     let recurrence =
         |i: usize, j: usize| if i.abs_diff(j) == 1 { (i.max(j) as f64).sqrt() } else { 0.0 };
     let eigen = DMatrix::from_fn(NODES, NODES, recurrence).symmetric_eigen();
     std::array::from_fn(|k| (eigen.eigenvalues[k], 2.0 * eigen.eigenvectors[(0, k)].abs().ln()))
-});
+}
 
 /// The chance of a one at covariate `x`, averaged over subjects.
 pub fn population_average(fit: &Fit, x: f64) -> f64 {
     let d = &fit.random;
     let spread = (d[(0, 0)] + 2.0 * x * d[(1, 0)] + x * x * d[(1, 1)]).max(0.0).sqrt();
     let median = fit.combination(&[1.0, x]).0;
-    RULE.iter().map(|(node, ln_weight)| ln_weight.exp() * logistic(median + spread * node)).sum()
+    FINE.iter().map(|(node, ln_weight)| ln_weight.exp() * logistic(median + spread * node)).sum()
 }
 
 /// The responses are ones and zeros.
@@ -50,10 +56,35 @@ impl Logistic {
         }
     }
 
-    fn adapt(&self, at: &DVector<f64>, weights: &[f64]) -> Vec<Subject<'_>> {
-        let line = Line::new(at);
-        let counted = self.0.subjects.par_iter().zip(weights).filter(|&(_, &weight)| weight > 0.0);
-        counted.map(|(rows, &weight)| Subject::adapted(rows, weight, &line)).collect()
+    /// Moves `position` until the deviance falls by less than `settled`. Returns the deviance, and
+    /// the subjects as they were last adapted.
+    fn climb<const NODES: usize>(
+        &self,
+        position: &mut Position,
+        rule: &'static Rule<NODES>,
+        weights: &[f64],
+        settled: f64,
+        progress: &Progress,
+    ) -> Result<(f64, Vec<Subject<'_, NODES>>), Error> {
+        // The nodes stay put during a search, so that the gradient is exact; then they follow.
+        for _ in 0..MAX_ADAPTATIONS {
+            let line = Line::new(&position.at);
+            let counted =
+                self.0.subjects.par_iter().zip(weights).filter(|&(_, &weight)| weight > 0.0);
+            let subjects: Vec<_> = counted
+                .map(|(rows, &weight)| Subject::adapted(rows, weight, rule, &line))
+                .collect();
+            let search = position.descend(|at| Some(slope(&subjects, at)), progress);
+            progress.check()?;
+            if position.at.amax() > RUNAWAY {
+                return Err(SEPARATED);
+            }
+            let (deviance, fall) = search?;
+            if fall < settled {
+                return Ok((deviance, subjects));
+            }
+        }
+        Err(Error::NotConverged("the estimates were still moving"))
     }
 }
 
@@ -70,39 +101,27 @@ impl Model for Logistic {
     ) -> Result<Fit, Error> {
         let fresh = || Position::new(vec![0.0, 0.0, 0.5, 0.0, 1.0], self.subjects());
         let mut position = near.map_or_else(fresh, |near| near.resumed([2, 4]));
-        // The nodes stay put during a search, so that the gradient is exact; then they follow.
-        for _ in 0..MAX_ADAPTATIONS {
-            let subjects = self.adapt(&position.at, weights);
-            let search = position.descend(|at| Some(slope(&subjects, at)), progress);
-            progress.check()?;
-            if position.at.amax() > RUNAWAY {
-                return Err(SEPARATED);
-            }
-            let (deviance, fall) = search?;
+        let (rough, _) = self.climb(&mut position, &COARSE, weights, 0.1, progress)?;
+        let (deviance, fixed_covariance) = match near {
             // A bootstrap refit needs neither the last digits nor standard errors.
-            if fall < if near.is_some() { 0.1 } else { 1e-5 } {
-                let fixed_covariance = match near {
-                    Some(_) => DMatrix::from_element(2, 2, f64::NAN),
-                    None => coefficient_covariance(&subjects, &position.at).ok_or(SEPARATED)?,
-                };
-                let Line { fixed, factor } = Line::new(&position.at);
-                return Ok(self.0.restore(Fit {
-                    fixed: DVector::from_column_slice(fixed.as_slice()),
-                    fixed_covariance,
-                    random: DMatrix::from_column_slice(
-                        2,
-                        2,
-                        (factor * factor.transpose()).as_slice(),
-                    ),
-                    residual: None,
-                    deviance,
-                    observations: self.0.observations(weights) as usize,
-                    singular: position.at[2].abs().min(position.at[4].abs()) < SINGULAR,
-                    position,
-                }));
+            Some(_) => (rough, DMatrix::from_element(2, 2, f64::NAN)),
+            None => {
+                let (deviance, subjects) =
+                    self.climb(&mut position, &FINE, weights, 1e-5, progress)?;
+                (deviance, coefficient_covariance(&subjects, &position.at).ok_or(SEPARATED)?)
             }
-        }
-        Err(Error::NotConverged("the estimates were still moving"))
+        };
+        let Line { fixed, factor } = Line::new(&position.at);
+        Ok(self.0.restore(Fit {
+            fixed: DVector::from_column_slice(fixed.as_slice()),
+            fixed_covariance,
+            random: DMatrix::from_column_slice(2, 2, (factor * factor.transpose()).as_slice()),
+            residual: None,
+            deviance,
+            observations: self.0.observations(weights) as usize,
+            singular: position.at[2].abs().min(position.at[4].abs()) < SINGULAR,
+            position,
+        }))
     }
 }
 
@@ -119,7 +138,7 @@ impl Line {
     }
 }
 
-fn slope(subjects: &[Subject], at: &DVector<f64>) -> Slope {
+fn slope<const NODES: usize>(subjects: &[Subject<NODES>], at: &DVector<f64>) -> Slope {
     let line = Line::new(at);
     // Summed in order, so that the result does not depend on the threads.
     let terms: Vec<_> =
@@ -137,7 +156,10 @@ fn slope(subjects: &[Subject], at: &DVector<f64>) -> Slope {
 }
 
 /// From the deviance's curvature. `None` if it is flat along the coefficients.
-fn coefficient_covariance(subjects: &[Subject], at: &DVector<f64>) -> Option<DMatrix<f64>> {
+fn coefficient_covariance<const NODES: usize>(
+    subjects: &[Subject<NODES>],
+    at: &DVector<f64>,
+) -> Option<DMatrix<f64>> {
     const NUDGE: f64 = 1e-5;
     let here = slope(subjects, at).1;
     let column = |i: usize| {
@@ -154,17 +176,18 @@ fn coefficient_covariance(subjects: &[Subject], at: &DVector<f64>) -> Option<DMa
 }
 
 /// One subject, with nodes centred and scaled on the posterior of its `u`.
-struct Subject<'a> {
+struct Subject<'a, const NODES: usize> {
     rows: &'a [Observation],
     weight: f64,
+    rule: &'a Rule<NODES>,
     mode: Vector2<f64>,
     /// Lower triangular.
     scale: Matrix2<f64>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a, const NODES: usize> Subject<'a, NODES> {
     /// Finds the mode by Newton's method, with steps kept short.
-    fn adapted(rows: &'a [Observation], weight: f64, line: &Line) -> Self {
+    fn adapted(rows: &'a [Observation], weight: f64, rule: &'a Rule<NODES>, line: &Line) -> Self {
         let (mut mode, mut covariance) = (Vector2::zeros(), Matrix2::identity());
         for _ in 0..50 {
             let own = line.fixed + line.factor * mode;
@@ -187,6 +210,7 @@ impl<'a> Subject<'a> {
         Self {
             rows,
             weight,
+            rule,
             mode,
             scale: covariance.cholesky().map_or_else(Matrix2::identity, |c| c.l()),
         }
@@ -197,7 +221,7 @@ impl<'a> Subject<'a> {
         let rejects = self.rows.iter().filter(|row| row.y == 0.0);
         let (rejects, rejects_x) =
             rejects.fold((0.0, 0.0), |(count, sum), row| (count + 1.0, sum + row.x[1]));
-        let rule = &*RULE;
+        let rule = self.rule;
         let nodes = rule.map(|(z0, ln_weight0)| {
             let u0 = self.mode.x + self.scale.m11 * z0;
             let u1 = rule.map(|(z1, _)| self.mode.y + self.scale.m21 * z0 + self.scale.m22 * z1);
