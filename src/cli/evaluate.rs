@@ -4,10 +4,10 @@ use super::inputs::protect;
 use super::options::{AnalysisArgs, MatchingArgs, count};
 use super::scores::MatcherArgs;
 use super::{Console, Outcome, usage};
-use crate::evaluation::{self, Setup};
+use crate::evaluation::{self, Setup, charts};
 use crate::gallery::Gallery;
 use crate::matching::THRESHOLD;
-use crate::stats::{Cmc, OpenSet, Roc};
+use crate::stats::Cmc;
 
 /// Search latents whose mates are known, and print the CMC
 #[derive(clap::Args)]
@@ -83,9 +83,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let named = curves.iter().map(|(name, cmc)| (name.as_str(), cmc));
     let roc = args.roc.as_ref().and_then(|_| evaluation::roc(&outcomes));
     for (file, chart) in [
-        (args.plot, Some(Cmc::chart(named, args.top))),
-        (args.roc, roc.map(|roc| Roc::chart([("all", &roc)]))),
-        (args.open_set, open_set.map(|rates| OpenSet::chart([("all", &rates)]))),
+        (args.plot, Some(charts::cmc(named, args.top))),
+        (args.roc, roc.map(|roc| charts::roc([("all", &roc)]))),
+        (args.open_set, open_set.map(|rates| charts::open_set([("all", &rates)]))),
     ] {
         match (file, chart) {
             (Some(file), Some(chart)) => drop(console.accept(file.display(), chart.save(&file))),

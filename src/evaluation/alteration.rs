@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::fusion::roc;
-use super::{Collection, Findings, Listing, StudyError};
+use super::{Collection, Findings, Listing, StudyError, charts};
 use crate::analysis;
 use crate::formats::chart::{Axis, Chart};
 use crate::learn::{Example, cross_validate};
@@ -131,8 +131,9 @@ fn report(findings: &mut Findings, prints: &[Judged], detectors: [&[f32]; 2]) {
             .iter()
             .map(|&score| (score, true))
             .chain(natural.iter().map(|&score| (score, false)));
-        chart =
-            chart.all_series(roc(both).filter(|_| kind != NATURAL).map(|curve| curve.series(kind)));
+        chart = chart.all_series(
+            roc(both).filter(|_| kind != NATURAL).map(|curve| charts::roc_curve(kind, &curve)),
+        );
     }
     findings.tables.extend([table, cards]);
     findings.chart("roc", chart);

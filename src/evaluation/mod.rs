@@ -16,6 +16,7 @@ pub use truth::{Trial, read_truth};
 pub use crate::gallery::Error;
 
 pub mod alteration;
+pub mod charts;
 pub mod classes;
 pub mod flow_models;
 pub mod fusion;

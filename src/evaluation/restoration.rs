@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use super::searches::find_mate;
-use super::{Findings, Listing, Source, StudyError, Trial};
+use super::{Findings, Listing, Source, StudyError, Trial, charts};
 use crate::gallery::{CandidateList, Error, Gallery, Search};
 use crate::geometry::Point;
 use crate::pattern::alteration::{Reading, ZCut};
@@ -68,7 +68,7 @@ pub fn study(
         table.row([name.to_string()].into_iter().chain(counts.map(|count| count.to_string())));
     }
     findings.tables.push(table);
-    findings.chart("cmc", Cmc::chart(SEARCHES.into_iter().zip(&curves), last));
+    findings.chart("cmc", charts::cmc(SEARCHES.into_iter().zip(&curves), last));
     Ok(findings)
 }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::collection::{finger_of, pairs};
 use super::fusion::{equal_error, roc};
-use super::{Collection, Findings, Listing, StudyError};
+use super::{Collection, Findings, Listing, StudyError, charts};
 use crate::analysis;
 use crate::matching::Matcher;
 use crate::matching::classic::{
@@ -14,7 +14,7 @@ use crate::matching::classic::{
 };
 use crate::print::{Markup, Minutia, Print};
 use crate::progress::Progress;
-use crate::stats::{Rate, Roc};
+use crate::stats::Rate;
 
 const VARIANTS: [(&str, Selection, Typing); 7] = [
     ("all detected", Selection::All, Typing::Ignored),
@@ -108,7 +108,7 @@ pub fn study(
                 .into(),
         );
     } else {
-        findings.chart("roc", Roc::chart(curves.iter().map(|(name, curve)| (*name, curve))));
+        findings.chart("roc", charts::roc(curves.iter().map(|(name, curve)| (*name, curve))));
     }
     findings.tables.extend([patches, errors]);
     Ok(findings)

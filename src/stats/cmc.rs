@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::Rate;
-use crate::formats::chart::{Axis, Chart, Series};
 
 /// What became of one latent's search.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,29 +59,14 @@ impl Cmc {
         Rate { count: self.ranks.partition_point(|&r| r <= rank), total: self.mated() }
     }
 
-    /// The curve up to `last_rank`, with its pointwise 95% band. Empty without a mated latent.
-    pub fn series(&self, name: impl Into<String>, last_rank: usize) -> Series {
+    /// The first rank, the last, and those between at which the curve rises. Empty without a mated
+    /// latent.
+    pub fn corners(&self, last_rank: usize) -> Vec<usize> {
         let rises = self.ranks.iter().copied().filter(|&rank| rank < last_rank);
         let mut ranks: Vec<usize> =
             [1].into_iter().chain(rises).chain([last_rank.max(1)]).collect();
         ranks.dedup();
         ranks.retain(|_| self.mated() > 0);
-        Series::step(name, ranks.iter().map(|&rank| [rank as f64, self.at(rank).share()]))
-            .band(ranks.iter().map(|&rank| self.at(rank).interval()))
-    }
-
-    /// Named curves on one chart. Long lists get a log scale, since the first ranks matter most.
-    pub fn chart<'a>(
-        curves: impl IntoIterator<Item = (&'a str, &'a Self)>,
-        last_rank: usize,
-    ) -> Chart {
-        let ranks =
-            Axis { log: last_rank > 50, ..Axis::count("Rank").range(1.0, last_rank.max(2) as f64) };
-        let curves = curves
-            .into_iter()
-            .map(|(name, cmc)| cmc.series(format!("{name} (n = {})", cmc.mated()), last_rank));
-        Chart::new("Cumulative match characteristic", ranks, Axis::percent("Mate at this rank or better").range(0.0, 1.0))
-            .note("Bands are 95% Wilson intervals. Ties count against the mate, and a failed search is a miss.")
-            .all_series(curves)
+        ranks
     }
 }

@@ -1,7 +1,6 @@
 //! Open-set identification: a threshold on candidate lists, when the mate may be absent.
 
 use super::{Rate, Sample};
-use crate::formats::chart::{Axis, Chart, Series};
 
 /// One search, as the open-set rates see it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -55,29 +54,12 @@ impl OpenSet {
             .unwrap_or(f64::NEG_INFINITY)
     }
 
-    /// The least FNIR at each FPIR, with its 95% band.
-    pub fn series(&self, name: impl Into<String>) -> Series {
+    /// The thresholds that give the least FNIR at each FPIR, strictest first.
+    pub fn thresholds(&self) -> Vec<f64> {
         let mut thresholds: Vec<f64> =
             self.alarms.values().iter().rev().map(|score| score.next_up()).collect();
         thresholds.dedup();
         thresholds.push(f64::NEG_INFINITY);
-        Series::step(
-            name,
-            thresholds
-                .iter()
-                .map(|&t| [self.false_positives(t).share(), self.false_negatives(t).share()]),
-        )
-        .band(thresholds.iter().map(|&t| self.false_negatives(t).interval()))
-    }
-
-    pub fn chart<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Self)>) -> Chart {
-        let x = Axis::percent("Mateless searches with a candidate (FPIR)").log();
-        Chart::new(
-            "Open-set identification",
-            x,
-            Axis::percent("Mates missed (FNIR)").range(0.0, 1.0),
-        )
-        .note("Bands are 95% Wilson intervals.")
-        .all_series(curves.into_iter().map(|(name, curve)| curve.series(name)))
+        thresholds
     }
 }

@@ -1,7 +1,6 @@
 //! Verification errors: the receiver operating characteristic and the equal error rate.
 
 use super::{Rate, Sample};
-use crate::formats::chart::{Axis, Chart, Series};
 
 /// The errors made by accepting every score at or above a threshold.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,8 +56,8 @@ impl Roc {
         1.0
     }
 
-    /// Genuine accepts against false accepts, from the least rate that the impostors can show.
-    pub fn series(&self, name: impl Into<String>) -> Series {
+    /// The corners, from the least rate of false accepts that the impostors can show.
+    pub fn measurable_points(&self) -> Vec<OperatingPoint> {
         let mut points = self.points();
         let first = points.partition_point(|point| point.false_accepts.count == 0);
         let last_clean = points.drain(..first).next_back();
@@ -67,24 +66,6 @@ impl Roc {
         let start = start.filter(|_| {
             self.impostor.values().last().is_some_and(|&top| self.impostor.at_least(top) == one)
         });
-        Series::line(
-            name,
-            start
-                .iter()
-                .chain(&points)
-                .map(|p| [p.false_accepts.share(), 1.0 - p.false_rejects.share()]),
-        )
-    }
-
-    pub fn chart<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Self)>) -> Chart {
-        let curves = curves.into_iter().map(|(name, roc)| {
-            roc.series(format!("{name} (EER {:.2}%)", 100.0 * roc.equal_error_rate()))
-        });
-        Chart::new(
-            "Receiver operating characteristic",
-            Axis::percent("False accepts").log(),
-            Axis::percent("Genuine accepts"),
-        )
-        .all_series(curves)
+        start.into_iter().chain(points).collect()
     }
 }

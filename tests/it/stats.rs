@@ -1,6 +1,7 @@
 //! Rates, curves, samples and their charts.
 
 use proptest::prelude::*;
+use ridgeline::evaluation::charts;
 use ridgeline::formats::chart::{Axis, Chart, Marker, PALETTE, Series, Style};
 use ridgeline::stats::{Cmc, OpenSet, Outcome, Rate, Roc, Sample, Searched};
 
@@ -61,7 +62,7 @@ fn the_kolmogorov_smirnov_test_follows_the_limiting_distribution() {
 fn a_chart_is_saved_as_a_picture_or_as_numbers() {
     let curve = |step: usize| Cmc::new((0..60).map(|i| Outcome::Rank(1 + i * i * i * step / 900)));
     let (good, bad) = (curve(1), curve(6));
-    let chart = Cmc::chart([("good", &good), ("=1+1", &bad)], 200)
+    let chart = charts::cmc([("good", &good), ("=1+1", &bad)], 200)
         .marker(Marker::vertical("list length", 20.0));
     let dir = tempfile::tempdir().unwrap();
     chart.save(&dir.path().join("cmc.PNG")).unwrap();

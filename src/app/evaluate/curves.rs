@@ -5,11 +5,11 @@ use egui::Ui;
 use super::Set;
 use crate::analysis::Method;
 use crate::app::kit::widgets;
-use crate::evaluation::{self, Outcome, Setup};
+use crate::evaluation::{self, Outcome, Setup, charts};
 use crate::formats::chart::Chart;
 use crate::gallery::Summary;
 use crate::matching::classic::MatcherKind;
-use crate::stats::{Cmc, OpenSet, Roc};
+use crate::stats::Cmc;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Plot {
@@ -143,9 +143,9 @@ impl Results {
                 .collect()
         }
         let chart = match plot {
-            Plot::Cmc => Cmc::chart(named(&self.cmcs()), self.last_rank),
-            Plot::Roc => Roc::chart(named(&each(self, evaluation::roc))),
-            Plot::OpenSet => OpenSet::chart(named(&each(self, evaluation::open_set))),
+            Plot::Cmc => charts::cmc(named(&self.cmcs()), self.last_rank),
+            Plot::Roc => charts::roc(named(&each(self, evaluation::roc))),
+            Plot::OpenSet => charts::open_set(named(&each(self, evaluation::open_set))),
         };
         let done: usize = self.methods.iter().map(|(_, outcomes)| outcomes.len()).sum();
         let all = self.trials * self.methods.len();

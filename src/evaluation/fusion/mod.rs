@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use scores::{Comparison, Scores};
 
-use super::{Findings, Listing, StudyError};
+use super::{Findings, Listing, StudyError, charts};
 use crate::formats::chart::{Axis, Chart, GREY, Series};
 use crate::matching::classic::MatcherKind;
 use crate::matching::fusion::{Fusion, Rule, Scored};
@@ -72,7 +72,7 @@ impl Scores {
             .iter()
             .filter_map(|(name, scores)| Some((name.as_str(), self.roc(scores, None)?)))
             .collect();
-        findings.chart("roc", Roc::chart(rocs.iter().map(|(name, roc)| (*name, roc))));
+        findings.chart("roc", charts::roc(rocs.iter().map(|(name, roc)| (*name, roc))));
         findings.chart("scatter", self.scatter([0, self.names.len() - 1]));
         let labels = ["score 1", "score 2", "score 3", "score 4", "score 5", "score 6"];
         for (column, label) in alone.iter().zip(labels).chain(fused.first().zip(Some("fused"))) {

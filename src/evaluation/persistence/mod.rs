@@ -29,8 +29,6 @@ use subjects::Trend;
 pub enum Error {
     #[error(transparent)]
     Table(#[from] formats::Error),
-    #[error("the table has no `{0}` column")]
-    MissingColumn(&'static str),
     #[error("`{column}` is empty in {rows} of the rows")]
     Blanks { column: &'static str, rows: usize },
     #[error("the table has no scores")]

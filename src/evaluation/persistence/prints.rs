@@ -10,7 +10,7 @@ use super::scores::{male, white};
 use super::{Error, Pair, Scores};
 use crate::analysis::{Analyser, Params};
 use crate::evaluation::beside::{Beside, read_table};
-use crate::evaluation::columns::{finger, optional, text};
+use crate::evaluation::columns::{finger, optional, require, text};
 use crate::formats::{self, Row};
 use crate::matching::{Cascade, Matcher};
 use crate::print::{Markup, Print};
@@ -35,9 +35,8 @@ impl Scores {
         let (table, source) = read_table(path, &["subject"])?;
         if !table.has("print") || table.has("score") {
             return Self::from_table(&table, source);
-        } else if !table.has("date") {
-            return Err(Error::MissingColumn("date"));
         }
+        require(&table, &["date"])?;
         let mut fingers: BTreeMap<_, Vec<Dated>> = BTreeMap::new();
         let mut listed = BTreeSet::new();
         for row in table.rows() {

@@ -7,7 +7,7 @@ mod simulate;
 pub use scores::{Comparison, Kinship, Scores};
 
 use super::findings::figure;
-use super::{Findings, Listing};
+use super::{Findings, Listing, charts};
 use crate::formats;
 use crate::formats::chart::{Axis, Chart, Marker, Series};
 use crate::progress::Cancelled;
@@ -20,8 +20,6 @@ const USUAL_FALSE_ACCEPTS: f64 = 0.01;
 pub enum Error {
     #[error(transparent)]
     Table(#[from] formats::Error),
-    #[error("the table has no `{0}` column")]
-    MissingColumn(&'static str),
     #[error("there are no {kind} pairs to compare{cause}")]
     NoPairs { kind: &'static str, cause: String },
     #[error(transparent)]
@@ -166,7 +164,7 @@ impl Study {
                 "There are no genuine pairs, so there are no false rejects and no ROC.".into(),
             );
         } else {
-            findings.chart("roc", Roc::chart(rocs.iter().map(|(name, roc)| (*name, roc))));
+            findings.chart("roc", charts::roc(rocs.iter().map(|(name, roc)| (*name, roc))));
         }
         findings
     }
