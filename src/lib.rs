@@ -2,6 +2,10 @@
 //!
 //! Each module uses only those declared above it, and a print flows down the list once.
 //! `docs/architecture.md` follows that path.
+//!
+//! **This library is not a stable interface.** It is public so that the program, its tests and its
+//! benchmarks can share it, and any item may change in any release. Build on the commands and the
+//! files that they read and write.
 
 pub mod progress;
 

@@ -5,6 +5,7 @@
 mod altered;
 mod classify;
 mod compare;
+mod completions;
 mod console;
 mod convert;
 mod enhance;
@@ -28,6 +29,8 @@ mod table;
 mod train;
 mod unsolved;
 mod verify;
+#[cfg(feature = "gui")]
+mod window;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -82,6 +85,7 @@ commands! {
     Report => report,
     Verify => verify,
     Stats => stats,
+    Completions => completions,
 }
 
 /// A workstation for latent fingerprint examiners. With no command, opens the window.
@@ -112,7 +116,10 @@ pub fn main() -> ExitCode {
         (None, Some(file)) if !file.exists() && file.extension().is_none() => {
             Err(usage(format!("'{}' is neither a command nor a file", file.display())))
         }
-        (None, file) => open_window(file, ppi),
+        #[cfg(feature = "gui")]
+        (None, file) => window::open(file, ppi),
+        #[cfg(not(feature = "gui"))]
+        (None, _) => Err(usage("this build has no window: give a command")),
     };
     console.finish(outcome)
 }
@@ -120,16 +127,6 @@ pub fn main() -> ExitCode {
 /// An error that ends the program with status 2.
 fn usage(message: impl std::fmt::Display) -> Box<dyn std::error::Error + Send + Sync> {
     Cli::command().error(ErrorKind::InvalidValue, message).into()
-}
-
-#[cfg(feature = "gui")]
-fn open_window(file: Option<PathBuf>, ppi: Option<f32>) -> Outcome {
-    Ok(crate::app::run(file, ppi)?)
-}
-
-#[cfg(not(feature = "gui"))]
-fn open_window(_file: Option<PathBuf>, _ppi: Option<f32>) -> Outcome {
-    Err(usage("this build has no window: give a command"))
 }
 
 fn believable_ppi(text: &str) -> Result<f32, String> {

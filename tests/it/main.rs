@@ -18,6 +18,7 @@ mod lab;
 mod matching;
 mod patterns;
 mod persistence;
+mod program;
 mod stats;
 mod support;
 mod synth;

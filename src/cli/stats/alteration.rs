@@ -21,7 +21,8 @@ pub struct Args {
     /// Leave no scars and no change of tone
     #[arg(long, requires = "alter")]
     seamless: bool,
-    #[arg(long, default_value_t = 0)]
+    /// Seeds the random choices: one seed gives one result
+    #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
     detector: DetectorArgs,

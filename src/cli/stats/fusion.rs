@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Console, Outcome, Output, save_scores};
+use super::{Console, Outcome, Output, protect, save_scores};
 use crate::cli::scores::ScoreArgs;
 
 /// Error rates of the classic matchers, alone and fused
@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Outcome {
     let (scores, input) = (args.scores.gather(console)?, args.scores.table());
     if let Some((gallery, file)) = args.scores.gallery.as_ref().zip(args.save_scores.as_ref()) {
-        crate::cli::inputs::protect(gallery, file)?;
+        protect(gallery, file)?;
     }
     save_scores(args.save_scores.as_deref(), input, |out| scores.write_csv(out))?;
     args.output.show(&console.working("Fusing", |progress| scores.study(progress))?, input, console)

@@ -53,7 +53,8 @@ pub struct Args {
     /// How many patches are tried on the gallery
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = count(1, 10_000_000))]
     trials: usize,
-    #[arg(long, default_value_t = 1)]
+    /// Seeds the random choices: one seed gives one result
+    #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
     output: Output,

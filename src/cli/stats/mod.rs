@@ -12,11 +12,12 @@ mod verification;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use super::inputs::protect;
 use super::{Console, Outcome, usage};
 use crate::evaluation::{Findings, Listing};
 use crate::formats;
 
-/// The statistics of fingerprints: individuality, twins, persistence, fusion and alteration
+/// Studies: individuality, twins, persistence, and the error rates of each method
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -86,8 +87,8 @@ impl Output {
         if let Some(path) = &self.plot {
             let first = findings.charts.first().map_or("", |chart| chart.0);
             let charts = findings.charts.iter().map(|(name, chart)| (*name, chart));
-            named(self.chart.as_deref().unwrap_or(first), "chart", charts, findings)?
-                .save(apart(path, input)?)?;
+            input.map_or(Ok(()), |input| protect(input, path))?;
+            named(self.chart.as_deref().unwrap_or(first), "chart", charts, findings)?.save(path)?;
         }
         findings.problems.iter().for_each(|problem| {
             console.refuse(problem.split(": ").next().unwrap_or_default(), problem)
@@ -138,18 +139,6 @@ fn named<'a, T>(
     })
 }
 
-/// `output`, unless it is the table that was read.
-fn apart<'a>(output: &'a Path, input: Option<&Path>) -> Outcome<&'a Path> {
-    let same = input
-        .and_then(|input| input.canonicalize().ok())
-        .is_some_and(|input| output.canonicalize().is_ok_and(|path| path == input));
-    if same {
-        Err(usage(format!("{} is the table being read: save under another name", output.display())))
-    } else {
-        Ok(output)
-    }
-}
-
 /// Saves a study's scores, if a file is named.
 fn save_scores(
     output: Option<&Path>,
@@ -157,9 +146,10 @@ fn save_scores(
     write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>,
 ) -> Outcome {
     let Some(output) = output else { return Ok(()) };
+    input.map_or(Ok(()), |input| protect(input, output))?;
     let mut bytes = Vec::new();
     write(&mut bytes)?;
-    Ok(formats::write_atomic(apart(output, input)?, &bytes)?)
+    Ok(formats::write_atomic(output, &bytes)?)
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

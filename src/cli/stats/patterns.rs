@@ -68,9 +68,11 @@ pub struct Classes {
     /// Reject answers below this confidence there
     #[arg(long, value_name = "CONFIDENCE", default_value_t = 0.0, value_parser = share)]
     reject: f32,
+    /// How many folds the fingers are dealt into
     #[arg(long, value_name = "K", default_value_t = classes::FOLDS, value_parser = count(2, 100))]
     folds: usize,
-    #[arg(long, default_value_t = 1)]
+    /// Seeds the random choices: one seed gives one result
+    #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
     output: Output,
@@ -109,7 +111,8 @@ pub struct Indexing {
     /// Generate this many fingers
     #[arg(long, value_name = "N", default_value_t = 60, conflicts_with = "gallery", value_parser = count(2, 5000))]
     generate: usize,
-    #[arg(long, default_value_t = 1)]
+    /// Seeds the random choices: one seed gives one result
+    #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
     output: Output,

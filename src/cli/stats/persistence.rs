@@ -51,7 +51,8 @@ pub struct Args {
     /// Say how long the fit of the chosen model took
     #[arg(long)]
     time: bool,
-    #[arg(long, default_value_t = 1)]
+    /// Seeds the random choices: one seed gives one result
+    #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
     output: Output,

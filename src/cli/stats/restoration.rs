@@ -24,7 +24,8 @@ pub struct Args {
     /// How far the Z reaches from its middle, in percent of the print's radius [default: 66 to 100]
     #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(30..=160))]
     reach: Option<u8>,
-    #[arg(long, default_value_t = 0)]
+    /// Seeds the random choices: one seed gives one result
+    #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
     output: Output,

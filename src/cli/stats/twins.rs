@@ -26,7 +26,8 @@ pub struct Args {
     /// Save the scores as a table that this command reads
     #[arg(long, value_name = "FILE")]
     save_scores: Option<PathBuf>,
-    #[arg(long, default_value_t = 1)]
+    /// Seeds the random choices: one seed gives one result
+    #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
     output: Output,

@@ -16,6 +16,7 @@ pub struct Args {
     /// Folders of prints named FINGER_IMPRESSION
     #[arg(required = true, value_name = "FOLDER")]
     folders: Vec<PathBuf>,
+    /// What scores two prints
     #[arg(long, value_name = "NAME", default_value = "string", value_parser = minutia_matcher())]
     matcher: MatcherKind,
     #[command(flatten)]

@@ -12,13 +12,16 @@ pub struct Args {
     /// `print,class`, with the prints beside it [default: generated prints]
     #[arg(value_name = "TABLE")]
     file: Option<PathBuf>,
+    /// The design to fit
     #[arg(long, value_name = "NAME", default_value = "flow", value_parser = design())]
     classifier: Design,
     /// How many fingers to generate [default: 20000 flow fields for `flow`, else 250]
     #[arg(long, value_name = "N", conflicts_with = "file", value_parser = count(200_000))]
     generate: Option<usize>,
+    /// Seeds the generator
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
+    /// Where to write the model
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }

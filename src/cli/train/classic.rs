@@ -21,13 +21,16 @@ pub enum Model {
         /// Keep only the subset of matchers that separates the classes best
         #[arg(long)]
         select: bool,
+        /// Where to write the model
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
     /// Train the minutia verifier on generated prints
     Verifier {
+        /// How many fingers to generate
         #[arg(long, value_name = "N", default_value_t = Verifier::FINGERS, value_parser = count(2000))]
         fingers: usize,
+        /// Where to write the model
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
@@ -39,6 +42,7 @@ pub enum Model {
         /// How many fingers to generate
         #[arg(long, value_name = "N", default_value_t = Specimen::FINGERS, value_parser = count(Specimen::MOST_PRINTS as u64))]
         fingers: usize,
+        /// Where to write the model
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },

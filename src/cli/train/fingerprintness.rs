@@ -21,8 +21,10 @@ pub struct Args {
     /// How many fingers to generate
     #[arg(long, value_name = "N", default_value_t = Fingerprintness::FINGERS, value_parser = count(1000))]
     generate: usize,
+    /// Seeds the generator
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
+    /// Where to write the model
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
