@@ -1,0 +1,159 @@
+//! Figures that the other benchmarks and the tests give.
+
+use std::process::Command;
+
+use crate::Outcome;
+use crate::block::Target::{AtLeast, AtMost, Under};
+use crate::block::{Block, COUNT, MILLISECONDS, RATIO, SECONDS, Unit};
+use crate::rig::{Rig, printed};
+use crate::searches::held_out;
+use crate::sheet::Sheet;
+
+pub const SECTIONS: [&str; 4] = ["stages", "speed-of-searching", "speed-of-editing", "behaviour"];
+
+/// Each promise, and the tests that hold the program to it.
+const PROMISES: [(&str, &[&str]); 12] = [
+    (
+        "In the window: load, mark, pick a hypothesis, search, and find the mate",
+        &["an_examiner_loads_marks_picks_a_hypothesis_searches_and_finds_the_mate"],
+    ),
+    (
+        "The days of an examiner, a verifier and a trainer, in the window",
+        &["the_examiners_day", "the_verifiers_day", "the_trainers_day"],
+    ),
+    (
+        "Unknown ANSI/NIST records survive new markup",
+        &["unknown_records_and_fields_survive_saving_and_new_markup"],
+    ),
+    (
+        "The bytes of a blind package and of an exercise do not hold the answer",
+        &[
+            "a_packages_bytes_hold_nothing_of_the_first_examination",
+            "generated_exercises_repeat_and_their_file_holds_neither_answers_nor_seed",
+        ],
+    ),
+    ("An edited original or journal entry is reported", &["every_kind_of_alteration_is_reported"]),
+    (
+        "A case reopens and reports unchanged after its gallery is deleted",
+        &["a_case_reopens_and_reports_unchanged_after_its_gallery_is_deleted"],
+    ),
+    (
+        "200 kills while saving, and 200 while enrolling, lose nothing confirmed",
+        &[
+            "two_hundred_kills_while_saving_lose_nothing_confirmed",
+            "two_hundred_kills_lose_nothing_that_was_confirmed",
+        ],
+    ),
+    (
+        "Three shards give the list of one file",
+        &["three_shards_give_the_list_of_one_file_or_name_the_one_that_is_missing"],
+    ),
+    (
+        "Killing a replica or one of three servers loses nothing",
+        &["killing_a_replica_and_a_server_loses_nothing"],
+    ),
+    (
+        "A bootstrap shows its progress and can be cancelled",
+        &["a_bootstrap_shows_progress_and_can_be_cancelled"],
+    ),
+    (
+        "A missing column, one visit a subject or no convergence gives a message and no number",
+        &["what_cannot_be_fitted_gets_its_cause_and_no_number"],
+    ),
+    ("The number of threads changes no result", &["the_number_of_threads_changes_nothing"]),
+];
+
+/// The output that was saved for the section, or else that of Cargo with the arguments that
+/// `prepare` gives it.
+fn output(
+    rig: &Rig,
+    section: &str,
+    prepare: impl FnOnce(&mut Command) -> Outcome<&mut Command>,
+) -> Outcome<String> {
+    if let Some((_, file)) = rig.args.saved.iter().find(|(name, _)| name == section) {
+        return Ok(std::fs::read_to_string(file)?);
+    }
+    let mut cargo = Command::new(env!("CARGO"));
+    printed(prepare(cargo.current_dir(env!("CARGO_MANIFEST_DIR")))?)
+}
+
+/// The first number in a text, such as 100000 in `100,000 prints`.
+fn first_number(text: &str) -> Option<f64> {
+    let plain = |word: &str| word.replace(',', "").trim_end_matches('%').parse().ok();
+    text.split_whitespace().find_map(plain)
+}
+
+pub fn stages(rig: &Rig, block: &mut Block) -> Outcome {
+    let text = output(rig, "stages", |cargo| {
+        let inputs = [rig.gallery()?, rig.truth(&held_out(rig)?)?];
+        Ok(cargo.args(["bench", "--bench", "stages", "--"]).args(inputs))
+    })?;
+    block.text(text.trim());
+    Ok(())
+}
+
+pub fn searching(rig: &Rig, block: &mut Block) -> Outcome {
+    let text = output(rig, "speed-of-searching", |cargo| {
+        Ok(cargo.args(["bench", "--bench", "search", "--", "--data"]).arg(&rig.data))
+    })?;
+    let sheets = Sheet::all_in(&text);
+    let cell = |row: &dyn Fn(&str) -> bool, column: &str| {
+        sheets.iter().find_map(|sheet| {
+            let place = sheet.header.iter().position(|name| name.starts_with(column))?;
+            first_number(sheet.rows.iter().find(|cells| row(&cells[0]))?.get(place)?)
+        })
+    };
+    let large = |label: &str| first_number(label) == Some(100_000.0);
+    let unit = |decimals, suffix| Unit { decimals, suffix };
+    for (name, column, unit, target) in [
+        ("A search of 100,000 prints", "File to list", SECONDS, AtMost(1.0)),
+        ("Times bozorth3's comparisons a second", "Times bozorth3", COUNT, AtLeast(100.0)),
+        ("Index a print", "Index a print", unit(0, " B"), Under(8000.0)),
+        ("Memory beyond the index", "Memory beyond", unit(0, " MB"), Under(500.0)),
+        ("Opening that gallery and reading a page", "Open and show", MILLISECONDS, Under(1000.0)),
+    ] {
+        block.figure(name, cell(&large, column), unit, target);
+    }
+    let further = text.split_once("further prints add").and_then(|(_, rest)| first_number(rest));
+    block.figure("Each further 400,000 prints", further, SECONDS, AtMost(1.0));
+    let enrolling = cell(&|label| label.starts_with("Enrolling"), "Against");
+    block.figure("Enrolment's share of mindtct's time", enrolling, RATIO, AtMost(0.5));
+    let (hidden, crowded) =
+        (cell(&large, "Fall at"), cell(&|label| label.starts_with("Each non-mate"), "Fall at"));
+    let points = unit(1, " points");
+    block.figure("Fall at rank 1 among 100,000 prints", hidden, points, AtMost(5.0));
+    block.figure("Fall with each non-mate counted 200 times", crowded, points, AtMost(10.0));
+    block.text(text.trim());
+    Ok(())
+}
+
+pub fn editing(rig: &Rig, block: &mut Block) -> Outcome {
+    let text =
+        output(rig, "speed-of-editing", |cargo| Ok(cargo.args(["bench", "--bench", "edits"])))?;
+    for (edit, most) in [("Core dragged", 33.0), ("New region", 150.0)] {
+        let lines = text.lines().filter(|line| line.starts_with(edit));
+        let times = lines.filter_map(|line| first_number(line.split_once("95th percentile")?.1));
+        let name = format!("{edit}, 95th percentile");
+        block.figure(name, times.reduce(f64::max), MILLISECONDS, AtMost(most));
+    }
+    block.text(format_args!("```text\n{}\n```", text.trim()));
+    Ok(())
+}
+
+pub fn behaviour(rig: &Rig, block: &mut Block) -> Outcome {
+    let text = output(rig, "behaviour", |cargo| {
+        let names = PROMISES.iter().flat_map(|(_, tests)| *tests);
+        Ok(cargo.args(["test", "--test", "it", "--"]).args(names))
+    })?;
+    let passed = |test: &&str| {
+        let verdict = text.split_once(&format!("::{test} ... "))?.1;
+        Some(verdict.starts_with("ok"))
+    };
+    for (promise, tests) in PROMISES {
+        let results: Option<Vec<bool>> = tests.iter().map(passed).collect();
+        let count = results.map(|all| all.into_iter().filter(|&passed| passed).count());
+        let found = count.map(|count| format!("{count} of {} tests pass", tests.len()));
+        block.check(promise, found.unwrap_or_default(), "all", count.map(|n| n == tests.len()));
+    }
+    Ok(())
+}
