@@ -1,17 +1,8 @@
 //! Cells that the studies' tables have in common.
 
-use crate::formats::{Error, Row, Table};
+use crate::formats::{Error, Row};
 use crate::gallery::parse_finger;
 use crate::print::PatternClass;
-
-pub(super) fn missing(column: &str) -> Error {
-    Error::Invalid(format!("the table has no `{column}` column"))
-}
-
-/// For columns that are needed only once the kind of table is known.
-pub(super) fn require(table: &Table, columns: &[&str]) -> Result<(), Error> {
-    columns.iter().find(|column| !table.has(column)).map_or(Ok(()), |column| Err(missing(column)))
-}
 
 /// A cell that must be filled.
 pub(super) fn text<'a>(row: Row<'a>, column: &str) -> Result<&'a str, Error> {

@@ -171,9 +171,9 @@ fn what_cannot_be_fitted_gets_its_cause_and_no_number() {
     let scratch = Scratch::new();
     let exact = |subject: f64, years: f64| subject.sin() - subject.cos() * years;
     for (content, option, cause) in [
-        (small_table(5, noisy).replace("interval", "years"), "--model=BT", "no `interval` column"),
-        (small_table(5, noisy), "--model=BA", "no `age` column"),
-        (small_table(5, noisy), "--fused", "no `finger` column"),
+        (small_table(5, noisy).replace("interval", "years"), "--model=BT", "no column `interval`"),
+        (small_table(5, noisy), "--model=BA", "no column `age`"),
+        (small_table(5, noisy), "--fused", "no column `finger`"),
         (small_table(1, noisy), "--model=BT", "too few visits a subject"),
         (small_table(1, noisy), "--model=A", "too few visits a subject"),
         (small_table(5, exact), "--model=BT", "did not converge"),

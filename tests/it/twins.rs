@@ -42,10 +42,10 @@ fn errors_classes_and_tests_follow_from_a_table_of_scores() {
 fn a_faulty_table_gets_its_cause_and_no_number() {
     let scratch = Scratch::new();
     for (content, cause) in [
-        ("kind,value\ntwin,1\n", "no `score` column"),
+        ("kind,value\ntwin,1\n", "no column `score`"),
         ("kind,score\nsibling,1\n", "line 2"),
         ("kind,score\nunrelated,1\n", "no twin pairs"),
-        ("print,subject\na,1\n", "no `twin` column"),
+        ("print,subject\na,1\n", "no column `twin`"),
         ("print,subject,twin\na,ann,bea\n", "another subject"),
         ("print,subject,twin\na,ann,bea\nb,bea,cat\nc,cat,\n", "two different twins"),
     ] {

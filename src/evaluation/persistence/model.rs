@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Scores};
-use crate::evaluation::columns::missing;
+use crate::formats::Error::MissingColumn;
 use crate::stats::mixed::{Observation, Panel};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -124,7 +124,7 @@ impl ModelName {
             match scores.pairs.iter().filter(|pair| pair.get(covariate).is_none()).count() {
                 0 => {}
                 rows if rows == scores.pairs.len() => {
-                    return Err(missing(covariate.column()).into());
+                    return Err(MissingColumn(covariate.column().into()).into());
                 }
                 rows => return Err(Error::Blanks { column: covariate.column(), rows }),
             }

@@ -10,7 +10,7 @@ use super::scores::{male, white};
 use super::{Error, Pair, Scores};
 use crate::analysis::{Analyser, Params};
 use crate::evaluation::beside::{Beside, read_table};
-use crate::evaluation::columns::{finger, optional, require, text};
+use crate::evaluation::columns::{finger, optional, text};
 use crate::formats::{self, Row};
 use crate::matching::{Cascade, Matcher};
 use crate::print::{Markup, Print};
@@ -36,7 +36,7 @@ impl Scores {
         if !table.has("print") || table.has("score") {
             return Self::from_table(&table, source);
         }
-        require(&table, &["date"])?;
+        table.require(&["date"])?;
         let mut fingers: BTreeMap<_, Vec<Dated>> = BTreeMap::new();
         let mut listed = BTreeSet::new();
         for row in table.rows() {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::model::Values;
 use super::{Covariate, Error, Published};
 use crate::evaluation::Source;
-use crate::evaluation::columns::{finger, optional, require, text};
+use crate::evaluation::columns::{finger, optional, text};
 use crate::formats::{self, CsvWriter, Row, Table};
 
 /// Two impressions of one finger, compared.
@@ -42,7 +42,7 @@ pub struct Scores {
 impl Scores {
     /// Reads `subject,interval,score`, and any of `age,quality,sex,race,finger,pair`.
     pub fn from_table(table: &Table, source: Source) -> Result<Self, Error> {
-        require(table, &["interval", "score"])?;
+        table.require(&["interval", "score"])?;
         let (mut subjects, mut numbers, mut visits) = (Vec::new(), HashMap::new(), HashMap::new());
         let pairs = table.rows().map(|row| {
             let name = text(row, "subject")?;

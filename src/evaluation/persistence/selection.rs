@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Covariate, Error, Pair, Scores};
-use crate::evaluation::columns::missing;
+use crate::formats::Error::MissingColumn;
 use crate::stats::Sample;
 
 const RIGHT_INDEX: u8 = 2;
@@ -59,7 +59,9 @@ impl Scores {
                 (of(Some(finger)), format!(", finger {finger}"))
             }
             Fingers::One(finger) => return Err(Error::NoSuchFinger(finger)),
-            Fingers::Fused if fingers.is_empty() => return Err(missing("finger").into()),
+            Fingers::Fused if fingers.is_empty() => {
+                return Err(MissingColumn("finger".into()).into());
+            }
             Fingers::Fused => (
                 self.fuse(fingers.len())?,
                 format!(", each the sum over {} fingers", fingers.len()),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Comparison, Error, Kinship, Scores};
 use crate::evaluation::Source;
 use crate::evaluation::beside::{Beside, read_table};
-use crate::evaluation::columns::{class, finger, require, text};
+use crate::evaluation::columns::{class, finger, text};
 use crate::formats::{self, Table};
 use crate::matching::{Cascade, Matcher};
 use crate::print::{Markup, PatternClass, Print};
@@ -43,7 +43,7 @@ impl Scores {
         if !table.has("print") || table.has("score") {
             return Self::from_table(&table, source);
         }
-        require(&table, &["subject", "twin"])?;
+        table.require(&["subject", "twin"])?;
         let (specimens, beside, matcher) = (specimens(&table)?, Beside::new(path, ppi), Cascade);
         let names: Vec<&str> = table.rows().map(|row| row.get("print")).collect();
         let extract = |i: usize| {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Error;
 use crate::evaluation::Source;
-use crate::evaluation::columns::{class, require};
+use crate::evaluation::columns::class;
 use crate::formats::{CsvWriter, Table};
 use crate::print::PatternClass;
 
@@ -41,7 +41,7 @@ pub struct Scores {
 impl Scores {
     /// Reads `kind,score`, and `class_a,class_b` if they are there.
     pub fn from_table(table: &Table, source: Source) -> Result<Self, Error> {
-        require(table, &["kind", "score"])?;
+        table.require(&["kind", "score"])?;
         let comparisons = table.rows().map(|row| {
             let kinship = match row.get("kind").to_lowercase().as_str() {
                 "genuine" => Kinship::Genuine,
