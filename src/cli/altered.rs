@@ -2,11 +2,11 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::classify::read_model;
-use super::inputs::protect;
+use super::inputs::{load_exemplars, protect};
 use super::listing::CANDIDATE_COLUMNS;
 use super::options::{FilterArgs, count};
 use super::{Console, Outcome};
-use crate::formats;
+use crate::formats::{self, Item};
 use crate::gallery::{Gallery, Search};
 use crate::pattern::alteration::{AlterationDetector, AlterationMaps, Reading, ZCut};
 
@@ -60,7 +60,14 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             .chain(&args.search)
             .try_for_each(|input| protect(input, output))?;
     }
-    let (print, markup) = formats::load_print(&args.print, console.ppi)?;
+    let mut items = load_exemplars(&args.print, console.ppi)?;
+    let (Some(Item { print: Some(print), markup, warnings, .. }), []) = (items.pop(), &items[..])
+    else {
+        let cause = "it must hold one image: take that out with `ridgeline convert`";
+        console.refuse(args.print.display(), cause);
+        return Ok(());
+    };
+    warnings.iter().for_each(|warning| console.warn(&print.name, warning));
     let Some(maps) = console.accept(args.print.display(), AlterationMaps::of(&print, &markup))
     else {
         return Ok(());
@@ -93,16 +100,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         let [whole, masked, restored] = Reading::ALL.map(|reading| {
             found.rank(reading, candidate).map(|rank| rank.to_string()).unwrap_or_default()
         });
-        let score = table.score(candidate.score);
-        table.row(&[
-            &print.name,
-            &candidate.rank,
-            &candidate.entry.name,
-            &score,
-            &whole,
-            &masked,
-            &restored,
-        ])?;
+        let (rank, name, score) =
+            (candidate.rank, &candidate.entry.name, table.score(candidate.score));
+        table.row(&[&print.name, &rank, name, &score, &whole, &masked, &restored])?;
     }
     Ok(table.finish()?)
 }

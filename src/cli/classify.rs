@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
+use super::inputs::load_exemplars;
 use super::{Console, Outcome};
 use crate::analysis::Survey;
-use crate::formats::{self, Item};
+use crate::formats::Item;
 use crate::gallery::Error;
 use crate::learn::Stored;
 use crate::pattern::ClassModel;
@@ -33,7 +34,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         )
     };
     let mut table = console.table(&["print", "class", "confidence"]);
-    console.each_print("Classifying", &args.prints, formats::load, classify, |name, found| {
+    console.each_print("Classifying", &args.prints, load_exemplars, classify, |name, found| {
         let accepted = found.filter(|found| found.confidence >= args.reject);
         let class = accepted.map_or('?', |found| found.class.letter());
         let confidence = table.score(found.map_or(0.0, |found| found.confidence));

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
+use super::inputs::load_exemplars;
 use super::scores::MatcherArgs;
 use super::{Console, Outcome, usage};
 use crate::evaluation::{PairScore, all_pairs};
-use crate::formats::{self, Item};
+use crate::formats::Item;
 use crate::gallery::Error;
 use crate::matching::classic::{Panel, Selection, Typing};
 use crate::matching::{Cascade, Matcher};
@@ -40,7 +41,7 @@ fn compare(matcher: &impl Matcher, paths: &[PathBuf], console: &Console) -> Outc
         Ok::<_, Error>(matcher.features(&item.print.ok_or(Error::NoImage)?, &item.markup)?)
     };
     let (mut names, mut features) = (Vec::new(), Vec::new());
-    console.each_print("Extracting", paths, formats::load, extract, |name, found| {
+    console.each_print("Extracting", paths, load_exemplars, extract, |name, found| {
         names.push(name.to_owned());
         features.push(found);
         Ok(())

@@ -169,7 +169,7 @@ impl Conversion<'_> {
                 item.warnings.push(formats::Error::ScaleUnknown.to_string());
             }
             for warning in &item.warnings {
-                self.console.note(format_args!("{}: {warning}", item.name));
+                self.console.warn(&item.name, warning);
             }
         }
         Ok(items)

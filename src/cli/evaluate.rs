@@ -5,6 +5,7 @@ use super::options::{AnalysisArgs, MatchingArgs, count};
 use super::scores::MatcherArgs;
 use super::{Console, Outcome, usage};
 use crate::evaluation::{self, Setup, charts};
+use crate::formats::markup_path;
 use crate::gallery::Gallery;
 use crate::matching::THRESHOLD;
 use crate::stats::Cmc;
@@ -47,12 +48,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    for output in [&args.plot, &args.roc, &args.open_set, &args.outcomes].into_iter().flatten() {
-        protect(&args.truth, output)?;
-        protect(&args.gallery, output)?;
-    }
     let gallery = Gallery::open(&args.gallery)?;
     let trials = evaluation::read_truth(&args.truth)?;
+    let latents = trials.iter().filter_map(|trial| trial.path.clone());
+    let latents = latents.flat_map(|image| [markup_path(&image), image]);
+    for input in latents.chain([args.truth, args.gallery]) {
+        let outputs = [&args.plot, &args.roc, &args.open_set, &args.outcomes];
+        outputs.into_iter().flatten().try_for_each(|output| protect(&input, output))?;
+    }
     let setup = Setup {
         params: args.analysis.params(),
         options: args.matching.options(),

@@ -4,9 +4,12 @@ use super::classify::read_model;
 use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, count};
 use super::{Console, Outcome};
 use crate::formats::Item;
-use crate::gallery::{Gallery, Latent, Search};
+use crate::gallery::{Gallery, HandCandidate, Latent, Search};
 use crate::matching::fusion::Fusion;
 use crate::progress::Progress;
+
+const COLUMNS: &[&str] =
+    &["rank", "subject", "hand", "score", "latent", "candidate", "finger", "finger_score"];
 
 /// Rank subjects against latents that different fingers of one hand left
 #[derive(clap::Args)]
@@ -35,13 +38,23 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let model =
         args.fusion.as_deref().map_or_else(|| Ok(Fusion::of_latent_scores()?), read_model)?;
     let (params, options) = (args.analysis.params(), args.matching.options());
-    let probe = |item: Item| Latent::from(item).probe(&params, &options, &Progress::default());
+    let probe = |item: Item| Latent::from(item).examine(&params, &options, &Progress::default());
     let (mut names, mut probes) = (Vec::new(), Vec::new());
-    console.each_print("Analysing", &args.latents, Latent::items, probe, |name, probe| {
-        names.push(name.to_owned());
-        probes.push(probe);
-        Ok(())
-    })?;
+    console.each_print(
+        "Analysing",
+        &args.latents,
+        Latent::items,
+        probe,
+        |name, (probe, found)| {
+            found
+                .iter()
+                .flat_map(|found| &found.warnings)
+                .for_each(|each| console.warn(name, each));
+            names.push(name.to_owned());
+            probes.push(probe);
+            Ok(())
+        },
+    )?;
     if probes.is_empty() {
         return Ok(());
     }
@@ -60,37 +73,16 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             "no candidate has a subject and a finger: give them with `enroll --details`".into()
         );
     }
-    let mut table = console.table(&[
-        "rank",
-        "subject",
-        "hand",
-        "score",
-        "latent",
-        "candidate",
-        "finger",
-        "finger_score",
-    ]);
-    for (rank, candidate) in (1..).zip(&found.candidates) {
-        for (latent, print) in names.iter().zip(&candidate.prints) {
+    let mut table = console.table(COLUMNS);
+    for (rank, HandCandidate { subject, hand, score, prints, .. }) in (1..).zip(&found.candidates) {
+        let score = table.score(*score);
+        for (latent, print) in names.iter().zip(prints) {
             let cells = print.as_ref().map(|(entry, score)| {
-                [
-                    entry.name.clone(),
-                    entry.details.finger.unwrap_or(0).to_string(),
-                    table.score(*score),
-                ]
+                let finger = entry.details.finger.unwrap_or(0).to_string();
+                [entry.name.clone(), finger, table.score(*score)]
             });
-            let ([name, finger, own], score) =
-                (cells.unwrap_or_default(), table.score(candidate.score));
-            table.row(&[
-                &rank,
-                &candidate.subject,
-                &candidate.hand,
-                &score,
-                latent,
-                &name,
-                &finger,
-                &own,
-            ])?;
+            let [name, finger, own] = cells.unwrap_or_default();
+            table.row(&[&rank, subject, hand, &score, latent, &name, &finger, &own])?;
         }
     }
     Ok(table.finish()?)

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::{Console, Outcome, usage};
+use crate::analysis::scale_warning;
 use crate::formats::{self, Item};
+use crate::print::Print;
 
 /// Files in hand at once, for each core.
 const BATCH_PER_CORE: usize = 4;
@@ -67,6 +69,16 @@ impl Console {
             Ok(())
         })
     }
+}
+
+/// As [`formats::load`], with a warning for each exemplar whose ridges contradict its scale.
+pub fn load_exemplars(path: &Path, ppi: Option<f32>) -> Result<Vec<Item>, formats::Error> {
+    let mut items = formats::load(path, ppi)?;
+    for Item { print, markup, warnings, .. } in &mut items {
+        let scaled = print.clone().map(|print| Print { scale: print.scale_with(markup), ..print });
+        warnings.extend(scaled.as_ref().and_then(scale_warning).map(|found| found.to_string()));
+    }
+    Ok(items)
 }
 
 /// Stops a command from writing over one of the files that it reads.

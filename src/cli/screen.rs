@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::altered::DetectorArgs;
 use super::classify::read_model;
+use super::inputs::load_exemplars;
 use super::{Console, Outcome};
-use crate::formats::{self, Item};
+use crate::formats::Item;
 use crate::gallery::Error;
 use crate::pattern::alteration::Finding;
 use crate::pattern::{Fingerprintness, Screening};
@@ -37,27 +38,20 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         // A card's slaps show fingers that it also has rolled.
         let rolled = item.finger.is_none_or(|code| code <= 10) && !item.latent;
         let subject = args.subject.clone().or(item.subject).filter(|_| rolled);
-        Ok((
-            Screening::by(model, &detector, &item.print.ok_or(Error::NoImage)?, &item.markup)?,
-            subject,
-        ))
+        let print = item.print.ok_or(Error::NoImage)?;
+        Ok((Screening::by(model, &detector, &print, &item.markup)?, subject))
     };
     let mut cards = BTreeMap::<String, Vec<f32>>::new();
     let mut table = console.table(&[&["print"], Screening::COLUMNS].concat());
-    console.each_print(
-        "Screening",
-        &args.prints,
-        formats::load,
-        screen,
-        |name, (found, subject)| {
-            subject
-                .into_iter()
-                .for_each(|subject| cards.entry(subject).or_default().push(found.altered));
-            let mut cells = vec![name.to_owned()];
-            cells.extend(found.values().into_iter().map(|value| table.score(value)));
-            Ok(table.row(&cells.iter().map(|cell| cell as &dyn Display).collect::<Vec<_>>())?)
-        },
-    )?;
+    console.each_print("Screening", &args.prints, load_exemplars, screen, |name, done| {
+        let (found, subject) = done;
+        if let Some(subject) = subject {
+            cards.entry(subject).or_default().push(found.altered);
+        }
+        let mut cells = vec![name.to_owned()];
+        cells.extend(found.values().into_iter().map(|value| table.score(value)));
+        Ok(table.row(&cells.iter().map(|cell| cell as &dyn Display).collect::<Vec<_>>())?)
+    })?;
     table.finish()?;
     for (subject, scores) in cards {
         let (flagged, least) = (Finding::flagged(&scores), Finding::FINGERS_TO_REFER);

@@ -5,6 +5,7 @@ use super::options::{AnalysisArgs, MatchingArgs};
 use super::{Console, Outcome};
 use crate::formats::Item;
 use crate::gallery::{Error, Gallery, Latent, Unsolved};
+use crate::progress::Progress;
 
 /// Keep latents in a gallery, to be searched against the prints enrolled later
 #[derive(clap::Args)]
@@ -44,10 +45,16 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             let gallery = Gallery::open(gallery)?;
             let (params, options) = (analysis.params(), matching.options());
             let pack = |item: Item| {
-                let latent = Unsolved::of(&item.into(), &params, &options)?;
-                Ok::<_, Error>(Unsolved { note: note.clone(), ..latent })
+                let latent = Latent::from(item);
+                // One kept at a wrong scale would wait for ever, so its warnings are shown now.
+                let analysis = latent.examine(&params, &options, &Progress::default())?.1;
+                let warnings = analysis.map(|analysis| analysis.warnings).unwrap_or_default();
+                let packed = Unsolved::of(&latent, &params, &options)?;
+                Ok::<_, Error>((Unsolved { note: note.clone(), ..packed }, warnings))
             };
-            console.each_print("Analysing", &latents, Latent::items, pack, |name, latent| {
+            console.each_print("Analysing", &latents, Latent::items, pack, |name, packed| {
+                let (latent, warnings) = packed;
+                warnings.iter().for_each(|warning| console.warn(name, warning));
                 if console.accept(name, gallery.keep_unsolved(&latent)).is_some() {
                     console.note(format_args!("kept {name}"));
                 }

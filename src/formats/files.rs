@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::ansi_nist::Transaction;
 use super::error::within;
 use super::{EXTENSIONS, Error, ImageFormat, markup, raster};
@@ -13,9 +15,10 @@ const MEGABYTE: u64 = 1 << 20;
 /// Room for the largest image accepted, uncompressed, in 16-bit colour with alpha.
 const MAX_PRINT_MEGABYTES: u64 = 3200;
 
-/// A print's name: its file name without the extension.
+/// A print's name: its file name without the extension. Accents are composed, as in all text that
+/// is read, since macOS stores them apart from their letters.
 pub fn print_name(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_stem().unwrap_or_default().to_string_lossy().nfc().collect()
 }
 
 /// `text` as a file name that Windows accepts too.
@@ -102,7 +105,8 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, Error> {
     encoding_rs_io::DecodeReaderBytes::new(bytes)
         .read_to_string(&mut text)
         .map_err(|_| Error::invalid("not UTF-8 text: save it as UTF-8"))?;
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(if text.is_ascii() { text } else { text.nfc().collect() })
 }
 
 /// Replaces `path` in one step. After a crash it holds its old bytes or the new ones, and once

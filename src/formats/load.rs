@@ -28,7 +28,10 @@ pub fn load(path: &Path, given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
 impl Item {
     /// Where its markup is kept, if the item is in `file`.
     pub fn markup_path(&self, file: &Path) -> PathBuf {
-        file.with_file_name(format!("{}{}", self.name, markup::SUFFIX))
+        match self.name.strip_prefix(&print_name(file)) {
+            Some(number) => markup::path_beside(file, number),
+            None => file.with_file_name(self.name.clone() + markup::SUFFIX),
+        }
     }
 
     /// Takes the markup from this item's `NAME.markup.ron`, if there is one beside `file`.

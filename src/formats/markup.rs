@@ -6,7 +6,7 @@ use ron::Value;
 use ron::extensions::Extensions;
 
 use super::error::within;
-use super::{Error, files, print_name, write_atomic};
+use super::{Error, files, write_atomic};
 use crate::print::Markup;
 
 pub(super) const SUFFIX: &str = ".markup.ron";
@@ -27,11 +27,16 @@ pub(super) fn check(markup: &Markup) -> Result<(), Error> {
     for (what, count, limit) in [
         ("minutiae", minutiae.len().max(no_minutiae.len()), MAX_MINUTIAE),
         ("cores and deltas", cores.len() + deltas.len(), MAX_SINGULAR_POINTS),
-        ("points in outlines and strokes", lines.map(Vec::len).sum(), MAX_VERTICES),
+        ("points in outlines and strokes", lines.clone().map(Vec::len).sum(), MAX_VERTICES),
     ] {
         if count > limit {
             return Err(Error::invalid(format!("{count} {what} are over the limit of {limit}")));
         }
+    }
+    let features = minutiae.iter().map(|minutia| &minutia.at).chain(cores).chain(deltas);
+    let mut points = features.chain(no_minutiae).chain(lines.flatten());
+    if !points.all(|at| [at.x, at.y].iter().all(|&number| f64::from(number.abs()) <= MAX_NUMBER)) {
+        return Err(Error::invalid("the markup holds a position that is out of range"));
     }
     match minutiae.iter().map(|minutia| minutia.confidence).find(|c| !(0.0..=1.0).contains(c)) {
         Some(found) => Err(Error::invalid(format!("`confidence` runs from 0 to 1, not {found}"))),
@@ -41,7 +46,15 @@ pub(super) fn check(markup: &Markup) -> Result<(), Error> {
 
 /// Where the markup of the image at `image` is kept.
 pub fn markup_path(image: &Path) -> PathBuf {
-    image.with_file_name(print_name(image) + SUFFIX)
+    path_beside(image, "")
+}
+
+/// The same for a file's print whose name ends in `number`. The file's name is kept as it is
+/// spelt on the disk, which need not be how the print's is.
+pub(super) fn path_beside(file: &Path, number: &str) -> PathBuf {
+    let mut name = file.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("{number}{SUFFIX}"));
+    file.with_file_name(name)
 }
 
 /// Reads the markup file at `path`.
@@ -60,7 +73,6 @@ pub fn decode_markup(bytes: &[u8]) -> Result<Markup, Error> {
 pub(super) fn decode_with_warnings(bytes: &[u8]) -> Result<(Markup, Vec<String>), Error> {
     let text = text(bytes)?;
     let markup = parse(&text)?;
-    check(&markup)?;
     // The untyped form shows what typing hides: misspelt fields, and angles that were not finite.
     let known = fields(&encode_markup(&Markup::default())?)?;
     let mut warnings = Vec::new();
@@ -71,6 +83,7 @@ pub(super) fn decode_with_warnings(bytes: &[u8]) -> Result<(Markup, Vec<String>)
             return Err(Error::invalid(format!("`{name}` holds a number that is out of range")));
         }
     }
+    check(&markup)?;
     Ok((markup, warnings))
 }
 
@@ -104,7 +117,9 @@ fn in_range(value: &Value) -> bool {
     }
 }
 
+/// Markup that could not be read again is refused.
 pub fn encode_markup(markup: &Markup) -> Result<String, Error> {
+    check(markup)?;
     let layout = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
     let fields = options().to_string_pretty(markup, layout).map_err(Error::invalid)?;
     Ok(format!("Markup{fields}\n"))

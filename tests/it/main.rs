@@ -3,6 +3,7 @@
 
 mod alteration;
 mod analysis;
+mod bad_input;
 mod casework;
 mod classic;
 #[cfg(feature = "gui")]

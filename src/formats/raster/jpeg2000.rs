@@ -1,7 +1,7 @@
 use hayro_jpeg2000::{DecodeSettings, DecoderContext, Image};
 use image::{DynamicImage, ImageBuffer, Luma, LumaA, Rgb, Rgba};
 
-use super::{Raster, check_size};
+use super::{Raster, check_memory, check_size};
 use crate::formats::Error;
 use crate::formats::resolution::{Density, METRE};
 
@@ -18,6 +18,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     if !matches!(image.color_space().num_channels(), 1 | 3) {
         return Err(Error::invalid("only grey and RGB JPEG 2000 images are supported"));
     }
+    // Coefficients and samples are both kept as floating-point numbers.
+    let channels = u64::from(image.color_space().num_channels());
+    check_memory(10 * channels * u64::from(width) * u64::from(height))?;
     let mut context = DecoderContext::default();
     let decoded = image.decode(&mut context).map_err(damaged)?;
     let planes = decoded.components();

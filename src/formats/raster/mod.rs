@@ -2,13 +2,14 @@
 
 mod density;
 mod jpeg2000;
+mod tiff_grey;
 mod write;
 
 use std::io::{BufRead, Cursor, Seek};
 use std::path::Path;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 pub use write::{encode_image, write_image};
 
@@ -82,6 +83,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     match ImageFormat::of_content(bytes).ok_or(Error::Unrecognised)? {
         ImageFormat::Wsq => wsq::decode(bytes),
         ImageFormat::Jpeg2000 => jpeg2000::decode(bytes),
+        ImageFormat::Tiff => decode_tiff(bytes),
         format => decode_common(format, bytes),
     }
 }
@@ -94,6 +96,16 @@ pub(super) fn check_size(width: u32, height: u32) -> Result<(), Error> {
     }
 }
 
+/// Decoders end the program if they are denied memory, which a header of a few bytes can ask for.
+pub(super) fn check_memory(bytes: u64) -> Result<(), Error> {
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
+    std::hint::black_box(trial);
+    granted.map_err(|_| {
+        Error::invalid(format!("the image needs {} MB, which is not free", bytes >> 20))
+    })
+}
+
 /// Refuses an oversized image. Any other fault is left for [`decode`] to name.
 pub(super) fn check_header(file: impl BufRead + Seek) -> Result<(), Error> {
     let mut reader = ImageReader::new(file).with_guessed_format()?;
@@ -102,7 +114,10 @@ pub(super) fn check_header(file: impl BufRead + Seek) -> Result<(), Error> {
 }
 
 fn decode_common(format: ImageFormat, bytes: &[u8]) -> Result<Raster, Error> {
-    let damaged = |error: image::ImageError| Error::damaged(format.name(), error);
+    let damaged = |error| match error {
+        ImageError::Unsupported(what) => Error::invalid(format!("{what}: save it as PNG")),
+        other => Error::damaged(format.name(), other),
+    };
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     let mut limits = image::Limits::default();
     limits.max_alloc = Some(MAX_PIXELS * 16);
@@ -110,6 +125,7 @@ fn decode_common(format: ImageFormat, bytes: &[u8]) -> Result<Raster, Error> {
     let mut decoder = reader.into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
+    check_memory(decoder.total_bytes())?;
     // The JPEG decoder would fill the missing part with grey, which is not evidence.
     if format == ImageFormat::Jpeg && !jpeg_is_complete(bytes) {
         return Err(Error::damaged("JPEG", "the file ends before the image does"));
@@ -118,7 +134,14 @@ fn decode_common(format: ImageFormat, bytes: &[u8]) -> Result<Raster, Error> {
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let mut pixels = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     pixels.apply_orientation(orientation);
-    let mut raster = Raster::new(pixels, ppi);
+    Ok(Raster::new(pixels, ppi))
+}
+
+fn decode_tiff(bytes: &[u8]) -> Result<Raster, Error> {
+    let mut raster = match tiff_grey::decode(bytes)? {
+        Some(pixels) => Raster::new(pixels, density::stated_ppi(ImageFormat::Tiff, bytes, None)?),
+        None => decode_common(ImageFormat::Tiff, bytes)?,
+    };
     if tiff::decoder::Decoder::new(Cursor::new(bytes)).is_ok_and(|tiff| tiff.more_images()) {
         raster.warnings.push("only the first page of this TIFF is read".to_owned());
     }

@@ -8,6 +8,9 @@ use crate::print::{ANALYSIS_PPI, Markup, Minutia, MinutiaKind, Scale};
 /// With this many minutiae, directions that all stay under 180 are unlikely to be degrees.
 const ENOUGH_TO_DOUBT: usize = 20;
 
+/// Five metres at 500 ppi. A larger number is no coordinate.
+const FURTHEST: f32 = 1e5;
+
 /// The cells of each line that is neither empty nor a comment, with the line's number.
 fn lines(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
     let lines = (1..).zip(text.lines()).map(|(number, line)| {
@@ -27,7 +30,7 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
 
 fn minutia(cells: &[&str]) -> Option<Minutia> {
     let number =
-        |cell: &&str| cell.replace(',', ".").parse().ok().filter(|n| (0.0..1e5).contains(n));
+        |cell: &&str| cell.replace(',', ".").parse().ok().filter(|n| (0.0..FURTHEST).contains(n));
     let (x, y, degrees, quality) = match cells.iter().map(number).collect::<Option<Vec<f32>>>()?[..]
     {
         [x, y, degrees] => (x, y, degrees, 0.0),
@@ -79,6 +82,10 @@ pub fn encode(item: &Item) -> Result<String, Error> {
     let zoom = ANALYSIS_PPI / item.ppi().ok_or(Error::ScaleUnknown)?;
     let minutiae = Markup { minutiae: observed(item)?.minutiae, ..Markup::default() };
     let upward = flipped(&minutiae.map(|at| at * zoom), item.size().map(|size| size.y * zoom));
+    markup::check(&upward)?;
+    if upward.minutiae.iter().any(|minutia| minutia.at.x.max(minutia.at.y).round() >= FURTHEST) {
+        return Err(Error::invalid("a minutia lies metres from the origin: check the scale"));
+    }
     let line = |minutia: &Minutia| {
         let [x, y, degrees] =
             [minutia.at.x, minutia.at.y, minutia.direction.degrees()].map(|n| n.round() as u32);

@@ -11,7 +11,7 @@ use image::GrayImage;
 
 use super::Error;
 use super::bytes::Reader;
-use super::raster::{Raster, check_size};
+use super::raster::{Raster, check_memory, check_size};
 use super::resolution::{Density, INCH};
 use entropy::{Code, Coefficients};
 use subbands::Quantiser;
@@ -84,6 +84,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     let (Some(frame), Some(filters), Some(quantiser)) = (frame, filters, quantiser) else {
         return Err(damaged("the frame header or a table is missing"));
     };
+    check_memory(5 * u64::from(frame.width) * u64::from(frame.height))?;
     let pixels = subbands::reconstruct(&frame, &filters, &quantiser, &coefficients)?;
     let image = GrayImage::from_raw(frame.width.into(), frame.height.into(), pixels);
     Ok(Raster::new(image.ok_or_else(|| damaged("the size is inconsistent"))?.into(), ppi))

@@ -241,3 +241,44 @@ fn two_writers_leave_one_whole_file_and_no_litter() {
     let error = formats::write_atomic(&scratch.path("missing/file"), b"").unwrap_err();
     assert!(error.to_string().contains("missing"));
 }
+
+#[test]
+fn a_tiff_with_a_palette_or_with_grey_and_alpha_is_the_plain_picture() {
+    use tiff::tags::Tag;
+    let plain = stripes(31, 20);
+    let tiff = |samples: &[u8], tags: &[(Tag, &[u16])]| {
+        let mut bytes = Vec::new();
+        let mut file = tiff::encoder::TiffEncoder::new(std::io::Cursor::new(&mut bytes)).unwrap();
+        let mut page = file.image_directory().unwrap();
+        let start = page.write_data(samples).unwrap() as u16;
+        let common: [(Tag, &[u16]); 5] = [
+            (Tag::ImageWidth, &[31]),
+            (Tag::ImageLength, &[20]),
+            (Tag::StripOffsets, &[start]),
+            (Tag::StripByteCounts, &[samples.len() as u16]),
+            (Tag::XResolution, &[500]),
+        ];
+        common.iter().chain(tags).for_each(|&(tag, values)| page.write_tag(tag, values).unwrap());
+        page.finish().unwrap();
+        formats::decode_print("file", &bytes, None).unwrap()
+    };
+    let reversed: Vec<u8> = plain.as_bytes().iter().map(|level| !level).collect();
+    let palette = (0..=255).rev().map(|level| level * 257).collect::<Vec<u16>>().repeat(3);
+    let opaque: Vec<u8> = plain.as_bytes().iter().flat_map(|&level| [level, 255]).collect();
+    let (kind, depth) = (Tag::PhotometricInterpretation, Tag::BitsPerSample);
+    for print in [
+        tiff(&reversed, &[(kind, &[3]), (depth, &[8]), (Tag::ColorMap, &palette)]),
+        tiff(
+            &opaque,
+            &[
+                (kind, &[1]),
+                (depth, &[8, 8]),
+                (Tag::SamplesPerPixel, &[2]),
+                (Tag::ExtraSamples, &[2]),
+            ],
+        ),
+    ] {
+        assert_eq!(print.pixels.to_luma8().as_raw(), plain.as_bytes());
+        assert_eq!(print.scale.unwrap().ppi, 500.0);
+    }
+}

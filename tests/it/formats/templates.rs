@@ -91,3 +91,14 @@ fn what_a_template_cannot_hold_is_refused() {
     assert!(refusal(|item| item.markup.minutiae = markup().minutiae.repeat(86)).contains("258"));
     assert!(refusal(|item| item.markup.minutiae[0].at.x = -3.0).contains("outside the image"));
 }
+
+#[test]
+fn nothing_is_written_that_could_not_be_read_again() {
+    let far = items(b"# ppi 100\n1 22103 0\n");
+    assert!(encode_template(Xyt, &far).unwrap_err().to_string().contains("check the scale"));
+    let mut crowded = markup();
+    crowded.cores = crowded.cores.repeat(101);
+    for markup in [crowded, markup().map(|at| at * 1e9), markup().map(|at| at * f32::NAN)] {
+        assert!(formats::encode_markup(&markup).is_err());
+    }
+}

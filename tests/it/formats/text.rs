@@ -6,7 +6,7 @@ use ridgeline::formats::{self, CsvWriter, Error, Table, decode_markup};
 use ridgeline::geometry::Point;
 use ridgeline::print::Markup;
 
-use super::{items, markup};
+use super::{encoded, items, markup, stripes};
 use crate::support::Scratch;
 
 fn utf16(text: &str) -> Vec<u8> {
@@ -132,4 +132,22 @@ fn what_we_write_is_read_back() {
         Ok(())
     };
     TestRunner::deterministic().run(&prop::collection::vec(name, 0..8), round_trip).unwrap();
+}
+
+#[test]
+fn a_name_is_one_name_however_its_accents_are_stored() {
+    let scratch = Scratch::new();
+    let png = encoded(formats::ImageFormat::Png, &stripes(120, 100), Some(500.0));
+    let mut stems = vec![std::ffi::OsString::from("Zoe\u{308}")];
+    #[cfg(target_os = "linux")]
+    stems.push(std::os::unix::ffi::OsStringExt::from_vec(b"Latin-1 Zo\xEB".to_vec()));
+    for stem in stems {
+        let image = scratch.path(&stem).with_extension("png");
+        std::fs::write(&image, &png).unwrap();
+        formats::write_markup(&image.with_extension("markup.ron"), &markup()).unwrap();
+        assert_eq!(formats::load_print(&image, None).unwrap().1, markup());
+    }
+    let table = Table::parse("print\nZoe\u{308}\n".as_bytes(), &["print"]).unwrap();
+    assert_eq!(table.rows().next().unwrap().get("print"), "Zoë");
+    assert_eq!(formats::print_name("Zoe\u{308}.png".as_ref()), "Zoë");
 }
