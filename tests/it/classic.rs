@@ -174,6 +174,18 @@ fn a_labs_table_is_studied_and_trained_on() {
 }
 
 #[test]
+fn a_table_that_repeats_one_genuine_row_and_nine_impostors_is_studied() {
+    let line = |row: usize| match row % 10 {
+        0 => format!("genuine,{}\n", 50 + row % 7),
+        _ => format!("impostor,{}\n", row % 13),
+    };
+    let (scratch, lines) = (Scratch::new(), (0..300).map(line).collect::<String>());
+    let table = scratch.write("lab.csv", format!("kind,ours\n{lines}"));
+    let findings = Scores::read(&table, &[]).unwrap().study(&Progress::default()).unwrap();
+    assert!(findings.table("errors").unwrap().rows.iter().all(|row| row[1] == "0.00"));
+}
+
+#[test]
 fn fingers_are_assigned_once_and_lists_fuse_by_highest_rank() {
     assert_eq!(best_assignment(&[vec![5.0, 4.0, 0.0], vec![5.0, 1.0, 0.0]]), (9.0, vec![1, 0]));
     let lists =

@@ -28,7 +28,13 @@ impl<'a> HeldOut<'a> {
             let next = fingers.len();
             *fingers.entry(key).or_insert(next)
         };
-        let folds = scores.comparisons.iter().enumerate().map(|(row, comparison)| {
+        // Rows without names are dealt out kind by kind: a table often repeats a pattern of kinds,
+        // which could put every genuine row in one fold.
+        let mut dealt = [0; 2];
+        let folds = scores.comparisons.iter().map(|comparison| {
+            let kind = usize::from(comparison.scored.genuine);
+            let row = dealt[kind];
+            dealt[kind] += 1;
             let [a, b] =
                 comparison.prints.each_ref().map(|name| match (name.is_empty(), scores.searches) {
                     (true, _) => row,
