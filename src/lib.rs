@@ -39,7 +39,7 @@ pub mod evaluation;
 
 pub mod casework;
 
-pub mod cli;
-
 #[cfg(feature = "gui")]
 pub mod app;
+
+pub mod cli;
