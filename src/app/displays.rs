@@ -28,6 +28,11 @@ struct Slot {
 pub struct Displays(BTreeMap<(MarkId, bool), Slot>);
 
 impl Displays {
+    /// Why the mark cannot be shown, if it cannot.
+    pub fn failure(&self, id: MarkId) -> Option<&str> {
+        self.0.get(&(id, false))?.picture.latest()?.1.as_ref().err().map(String::as_str)
+    }
+
     /// The mark with `adjustments`, or with `None` its original. While new adjustments are being
     /// rendered, the last rendering stands in. An error is given once.
     pub fn get(

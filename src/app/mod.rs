@@ -13,7 +13,7 @@ mod frame;
 mod gallery;
 pub mod kit;
 mod lab;
-mod practice;
+
 mod preferences;
 mod report;
 mod review;
@@ -30,6 +30,8 @@ use egui::{Context, Ui};
 
 use crate::casework::Autosave;
 pub use shell::Shell;
+
+const ICON: &[u8] = include_bytes!("../../assets/icon/ridgeline-256.png");
 
 macro_rules! pages {
     ($($page:ident => $field:ident: $state:ty,)*) => {
@@ -79,7 +81,7 @@ pages! {
 /// How a window starts.
 #[derive(Debug, Clone)]
 pub struct Options {
-    /// A latent or a case. With none, the practice case opens.
+    /// A latent, a folder of them, a case or a gallery. With none, the practice case opens.
     pub file: Option<PathBuf>,
     /// The scale of prints whose files state none.
     pub ppi: Option<f32>,
@@ -101,7 +103,9 @@ pub enum Error {
 pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
     let data_folder = Autosave::user_folder().ok_or(Error::NoDataFolder)?;
     let options = Options { file, ppi, data_folder, desktop_dialogs: true };
+    let icon = eframe::icon_data::from_png_bytes(ICON).map_err(|e| Error::Window(e.to_string()))?;
     let viewport = egui::ViewportBuilder::default()
+        .with_icon(icon)
         .with_app_id("ridgeline")
         .with_inner_size([1366.0, 768.0])
         .with_min_inner_size([1100.0, 620.0])
@@ -111,6 +115,7 @@ pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
     let create = |context: &eframe::CreationContext| -> Result<Box<dyn eframe::App>, _> {
         let practice = options.file.is_none();
         let mut app = App::new(&context.egui_ctx, options);
+        app.shell.chooser.attach_to(context);
         if practice {
             // Made while the user looks around, so that the first search need not wait for it.
             app.shell.prepare_practice_gallery();
@@ -144,7 +149,7 @@ impl eframe::App for App {
         let shell = &mut self.shell;
         shell.begin_frame();
         acev::settle_fields(shell);
-        acev::settle_files(shell);
+
         self.frame.ui(ui, shell);
         self.pages.search.tick(shell);
         self.pages.gallery.tick(shell);
@@ -154,6 +159,8 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self) {
+        acev::store_typed_text(&mut self.shell);
+        self.shell.finish_tasks();
         self.shell.storage.finish(&self.shell.case);
     }
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use egui::{Key, TextEdit, Ui};
 
+use super::Shell;
 use super::kit::{self, Ask, Icon, Job, widgets};
-use super::{Shell, practice};
-use crate::casework::Purpose;
+use crate::casework::{Purpose, practice};
 use crate::gallery::{Error, Gallery, Summary};
 use crate::progress::Progress;
 
@@ -76,7 +76,7 @@ impl Shell {
 
     /// Opens a gallery file or a `nats://` address.
     pub fn open_gallery(&mut self, location: PathBuf) {
-        self.change_gallery(move |_| OpenGallery::new(Gallery::open(location)?, false));
+        self.change_gallery(move |_| OpenGallery::new(Gallery::open(whole(location))?, false));
     }
 
     fn open_practice_gallery(&mut self) {
@@ -108,19 +108,18 @@ impl Shell {
     }
 
     pub(super) fn poll_gallery(&mut self) {
-        let whole = |path: PathBuf| {
-            std::path::absolute(&path)
-                .ok()
-                .filter(|_| !path.to_string_lossy().contains("://"))
-                .unwrap_or(path)
-        };
         if let Some(path) = self.chooser.answer(OPEN) {
-            self.open_gallery(whole(path));
+            self.open_gallery(path);
         }
         if let Some(path) = self.chooser.answer(CREATE) {
             self.change_gallery(move |_| {
                 OpenGallery::new(Gallery::open_or_create(whole(path))?, false)
             });
+        }
+        if self.source.job.progress().check().is_err() {
+            // Connecting cannot be interrupted, but nobody need wait for it.
+            self.source.job = Job::default();
+            self.ctx.request_repaint();
         }
         match self.source.job.poll() {
             Some(Ok(open)) => {
@@ -154,6 +153,12 @@ impl Shell {
             None => {}
         }
     }
+}
+
+/// A location that still holds when the window is next started from another folder.
+fn whole(location: PathBuf) -> PathBuf {
+    let is_address = location.to_string_lossy().contains("://");
+    std::path::absolute(&location).ok().filter(|_| !is_address).unwrap_or(location)
 }
 
 /// A button that names the open gallery and offers others.
@@ -196,7 +201,7 @@ pub fn missing(ui: &mut Ui, shell: &mut Shell) {
         let text = if shell.case.purpose == Purpose::Practice { text } else { "" };
         widgets::empty_state(ui, Icon::Folder, "Opening the gallery", text, |ui| {
             ui.allocate_ui(egui::vec2(320.0, 40.0), |ui| {
-                widgets::progress(ui, "Prints", shell.source.job.progress())
+                widgets::progress(ui, "Opening", shell.source.job.progress())
             });
         });
     } else {

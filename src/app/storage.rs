@@ -41,9 +41,11 @@ pub struct Storage {
     job: Job<Option<Report>>,
     /// The case and revision last queued.
     queued: (String, usize),
+    /// Those that last needed no copy.
+    untouched: (String, usize),
     pub recent: Vec<PathBuf>,
     pub unsaved: Vec<Unsaved>,
-    /// Why the last autosave failed, until one succeeds.
+    /// Why the last autosave failed, until the case is safe again.
     pub failure: Option<String>,
 }
 
@@ -54,6 +56,7 @@ impl Storage {
             queue: Arc::new(Mutex::new([Task::Survey].into())),
             job: Job::default(),
             queued: Default::default(),
+            untouched: Default::default(),
             recent: Vec::new(),
             unsaved: Vec::new(),
             failure: None,
@@ -64,7 +67,18 @@ impl Storage {
         if let Task::Keep(case) | Task::Skip(case) | Task::Opened(case, _) = &task {
             self.queued = (case.id.clone(), case.revision());
         }
-        self.queue.lock().push_back(task);
+        if let Task::Skip(_) = task {
+            self.untouched = self.queued.clone();
+        }
+        let mut queue = self.queue.lock();
+        // On a slow disk, only the latest state of a case need wait.
+        queue.pop_back_if(|last| matches!((&*last, &task), (Task::Keep(old), Task::Keep(new)) if old.id == new.id));
+        queue.push_back(task);
+    }
+
+    /// Whether nothing has been done to `case` that is worth a copy.
+    pub fn is_untouched(&self, case: &Case) -> bool {
+        (&self.untouched.0, self.untouched.1) == (&case.id, case.revision())
     }
 
     /// Queues whatever is new in `case`.
@@ -98,6 +112,8 @@ impl Storage {
         }
         if was_keep {
             self.failure = outcome.as_ref().err().map(Error::to_string);
+        } else if matches!(outcome, Ok(Some(Event::Saved { .. }))) {
+            self.failure = None;
         }
         outcome
     }

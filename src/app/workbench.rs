@@ -6,6 +6,7 @@ use egui::mutex::Mutex;
 use egui::{Color32, Context};
 use rayon::prelude::*;
 
+use super::kit::theme::ink;
 use super::kit::{Job, Lazy, Picture};
 use crate::analysis::{self, Analyser, Analysis, Hypothesis, Params};
 use crate::casework::{self, Case, MarkId};
@@ -84,6 +85,10 @@ impl Workbench {
         flow_changed
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.requested.is_some() && !self.up_to_date
+    }
+
     /// The latest analysis, which stays on screen while the next is made.
     pub fn latest(&self) -> Option<&Arc<Analysed>> {
         self.outcome.as_ref()?.as_ref().ok()
@@ -135,12 +140,7 @@ impl Analysed {
         let ridges =
             analysis.hypotheses.par_iter().map(|each| ridge_picture(each, analysis.zoom)).collect();
         let clarity = Picture::placed_field(&analysis.clarity, analysis.zoom, |at, level| {
-            let [red, green, blue] = level.rgb();
-            if analysis.region.contains(at) {
-                Color32::from_rgb(red, green, blue)
-            } else {
-                Color32::TRANSPARENT
-            }
+            if analysis.region.contains(at) { ink::clarity(*level) } else { Color32::TRANSPARENT }
         });
         Ok(Self { ridges, clarity, analysis: Arc::new(analysis) })
     }

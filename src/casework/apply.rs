@@ -1,8 +1,11 @@
 //! How each command changes the record.
 
+use std::sync::Arc;
+
+use super::record::History;
 use super::{
-    Command, Edit, Error, Mark, MarkId, Opinion, Purpose, Record, Snapshot, Stamp, Step, View,
-    Viewing,
+    Browsed, Command, Edit, Error, Mark, MarkId, Opinion, Purpose, Record, Snapshot, Stamp, Step,
+    View, Viewing,
 };
 
 impl Record {
@@ -66,6 +69,9 @@ impl Record {
                 if mark.exemplar.is_none() && self.marks.iter().any(|other| other.image == image) {
                     self.remember(Mark { removed: true, ..mark.clone() }, &text);
                 }
+                if mark.exemplar.is_none() {
+                    self.browsed.clear();
+                }
                 self.marks.push(mark);
                 text
             }
@@ -92,10 +98,34 @@ impl Record {
                 self.searches.push((stamp.clone(), search));
                 text
             }
+            Command::SearchHand(search) => {
+                for (place, &mark) in search.marks.iter().enumerate() {
+                    self.snapshot(mark, stamp);
+                    self.searches.push((stamp.clone(), search.list_of(place, self)));
+                }
+                let labels: Vec<_> =
+                    search.marks.iter().map(|id| &*self.marks[id.0].label).collect();
+                let (labels, gallery, size) = (labels.join(", "), &search.gallery, search.size);
+                let text = format!("Searched {gallery} ({size} prints) with {labels} as one hand");
+                self.hand_searches.insert(stamp.entry, search);
+                text
+            }
+            Command::Browse(seen) => {
+                let latents: Vec<_> = self.latents().map(|mark| mark.id).collect();
+                latents.into_iter().for_each(|mark| self.snapshot(mark, stamp));
+                self.browsed.insert(seen.clone());
+                match seen {
+                    Browsed { gallery, print: None } => format!("Thumbnails of {gallery} seen"),
+                    Browsed { gallery, print: Some((name, sha256)) } => {
+                        format!("Print {name} opened in {gallery}, SHA-256 {sha256:.12}")
+                    }
+                }
+            }
             Command::View { mark, against } => {
                 self.snapshot(mark, stamp);
                 // Another latent is under examination too, and has now been seen beside this one.
                 self.snapshot(against, stamp);
+                self.viewed.entry((mark, against)).or_insert(self.viewings.len());
                 self.viewings.push(Viewing { stamp: stamp.clone(), mark, against });
                 "Viewed".into()
             }
@@ -152,7 +182,7 @@ impl Record {
     }
 
     fn remember(&mut self, before: Mark, text: &str) {
-        self.undo.push((before, text.into()));
+        self.undo.push(Arc::new((before, text.into())));
         self.redo.clear();
     }
 
@@ -164,15 +194,10 @@ impl Record {
 }
 
 /// Restores the mark on top of `from`, and keeps the one it replaces on `to`.
-fn step(
-    from: &mut Vec<(Mark, String)>,
-    to: &mut Vec<(Mark, String)>,
-    marks: &mut [Mark],
-    verb: &str,
-) -> String {
-    let Some((mark, text)) = from.pop() else { return String::new() };
+fn step(from: &mut History, to: &mut History, marks: &mut [Mark], verb: &str) -> String {
+    let Some((mark, text)) = from.pop().map(Arc::unwrap_or_clone) else { return String::new() };
     let said = format!("{verb}: {text}");
     let current = &mut marks[mark.id.0];
-    to.push((std::mem::replace(current, mark), text));
+    to.push(Arc::new((std::mem::replace(current, mark), text)));
     said
 }

@@ -77,6 +77,7 @@ impl Case {
         match command {
             Command::Commit(mark) => self.snapshots.contains_key(mark),
             Command::View { mark, against } => self.viewing(*mark, *against).is_some(),
+            Command::Browse(seen) => self.browsed.contains(seen) || self.latents().next().is_none(),
             Command::Reveal(mark) => self.revealed.contains(mark),
             Command::Settings(settings) => *settings == self.settings,
             Command::RelyOnEnhanced { mark, image, .. } => {
@@ -162,10 +163,10 @@ impl Case {
     pub fn rely_on(
         &mut self,
         mark: MarkId,
-        ridges: Print,
+        ridges: Evidence,
         parameters: String,
     ) -> Result<(), Error> {
-        let image = self.receive(Evidence::of_print(ridges)?)?;
+        let image = self.receive(ridges)?;
         self.apply(Command::RelyOnEnhanced { mark, image, parameters })
     }
 

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Adjustments, Assignment, BrushStroke, Comparison, Digest, Exemplar, Handout, ImageId, MarkId,
-    Notes, Original, Processed, Received, Search, Steps, Value, View,
+    Adjustments, Assignment, BrushStroke, Comparison, Digest, Exemplar, HandSearch, Handout,
+    ImageId, MarkId, Notes, Original, Processed, Received, Search, Steps, Value, View,
 };
 use crate::print::Markup;
 
@@ -31,6 +31,10 @@ pub enum Command {
     /// `View` imply it.
     Commit(MarkId),
     Search(Search),
+    /// Several marks searched together, as fingers of one hand.
+    SearchHand(HandSearch),
+    /// A gallery's pictures were seen outside any comparison. It snapshots every mark.
+    Browse(Browsed),
     /// `against` was opened beside `mark`.
     View {
         mark: MarkId,
@@ -91,6 +95,14 @@ pub enum Edit {
     },
     /// "None of these": an exclusion of each.
     Exclude(Vec<MarkId>),
+}
+
+/// What was seen while browsing a gallery.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Browsed {
+    pub gallery: String,
+    /// The name and the SHA-256 of a print that was opened. `None` for the thumbnails.
+    pub print: Option<(String, String)>,
 }
 
 /// What a case is for.

@@ -10,6 +10,8 @@ pub enum Error {
     Refused(&'static str),
     #[error("scale unknown: calibrate {0} first")]
     ScaleUnknown(String),
+    #[error("{0} cannot be searched: {1}")]
+    Search(String, crate::gallery::Error),
     #[error("the {0} could not be drawn")]
     Drawing(&'static str),
     #[error("not a Ridgeline case: {}", .0.display())]

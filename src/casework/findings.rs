@@ -213,6 +213,11 @@ impl Change {
 }
 
 impl Findings {
+    /// The value decision, in words.
+    pub fn decision(&self) -> String {
+        self.value.map_or("Not decided".into(), |value| value.to_string())
+    }
+
     pub fn placement(&self, at: Point) -> Option<&Placement> {
         self.placements.iter().find(|placement| placement.at == at)
     }

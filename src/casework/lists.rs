@@ -69,13 +69,18 @@ impl Record {
     pub(super) fn pool(&self, mark: MarkId) -> Vec<MarkId> {
         let assigned = self.assignments.get(&mark).map(|each| each.candidates.clone());
         let assigned = assigned.filter(|list| self.purpose.is_handout() || !list.is_empty());
-        let viewed = self.viewings.iter().filter(|each| each.mark == mark).map(|each| each.against);
+
         let mut pool = assigned.unwrap_or_else(|| self.found(mark).collect());
-        pool.extend(viewed);
+        pool.extend(self.viewed_beside(mark));
         let mut seen = BTreeSet::new();
         pool.retain(|&id| seen.insert(id));
         pool.retain(|&id| !self.marks[id.0].removed || self.viewing(mark, id).is_some());
         pool
+    }
+
+    /// How many of a mark's candidates have been viewed, and how many it has.
+    pub fn viewed_of(&self, mark: MarkId) -> (usize, usize) {
+        (self.viewed_beside(mark).count(), self.pool(mark).len())
     }
 
     /// The pool in the order to show it: by rank, or shuffled if the list is blind.
@@ -133,16 +138,22 @@ impl Record {
     /// The columns of the table of marks by subjects: everyone whose prints were added to the
     /// case, and those from candidate lists who have not simply been excluded.
     pub fn subjects(&self) -> BTreeMap<&str, Vec<MarkId>> {
-        let of_interest = |exemplar: &&Mark| {
-            !exemplar.is_from_gallery()
-                || self.latents().any(|mark| {
-                    !self.is_blind(mark.id)
-                        && self.conclusion(mark.id, exemplar.id) > Some(Conclusion::Exclusion)
-                })
-        };
-        let names: BTreeSet<_> = self.exemplars().filter(of_interest).map(Mark::subject).collect();
-        let prints = |name| self.exemplars().filter(move |each| each.subject() == name);
-        names.into_iter().map(|name| (name, prints(name).map(|each| each.id).collect())).collect()
+        let named = self.latents().filter(|mark| !self.is_blind(mark.id));
+        let not_excluded: BTreeSet<_> = (named.flat_map(|mark| &mark.comparisons))
+            .filter(|(_, each)| each.conclusion > Some(Conclusion::Exclusion))
+            .map(|(&against, _)| against)
+            .collect();
+        let of_interest =
+            |print: &&Mark| !print.is_from_gallery() || not_excluded.contains(&print.id);
+        let mut subjects: BTreeMap<_, _> = self
+            .exemplars()
+            .filter(of_interest)
+            .map(|print| (print.subject(), Vec::new()))
+            .collect();
+        for print in self.exemplars() {
+            subjects.entry(print.subject()).and_modify(|prints| prints.push(print.id));
+        }
+        subjects
     }
 
     /// A cell of that table. `None` for a blind list, whose names it would give away.

@@ -31,8 +31,10 @@ impl Opinion {
     /// Whether `mark` still says what was signed. How it is displayed is not part of an opinion.
     pub fn stands_for(&self, mark: &Mark) -> bool {
         !mark.removed
-            && mark.findings.changes_since(&self.findings).is_empty()
-            && substance(&mark.comparisons).eq(substance(&self.comparisons))
+            && (mark.findings == self.findings
+                || mark.findings.changes_since(&self.findings).is_empty())
+            && (mark.comparisons == self.comparisons
+                || substance(&mark.comparisons).eq(substance(&self.comparisons)))
     }
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Case, Comparison, Error, Listed, MarkId, Pair, Search};
-use crate::analysis::Params;
+use crate::analysis::{Analysis, Params};
 use crate::gallery::{Entry, Filter, Gallery, Latent};
 use crate::matching::{Probe, SearchOptions, Template};
 use crate::print::{ANALYSIS_PPI, Minutia};
@@ -95,7 +95,23 @@ impl Case {
     pub fn template(&self, id: MarkId) -> Result<Template, Error> {
         Ok(match self.latent(id)? {
             Latent { print: Some(print), markup, .. } => Template::extract(&print, &markup)?,
-            Latent { markup, .. } => Template::from_minutiae(markup.minutiae)?,
+            Latent { markup, .. } => {
+                let zoom = markup.ppi.map_or(1.0, |ppi| ANALYSIS_PPI / ppi);
+                Template::from_minutiae(markup.map(|at| at * zoom).minutiae)?
+            }
+        })
+    }
+
+    /// What to search with: `analysis` if the mark has been analysed already.
+    pub fn probe_with(
+        &self,
+        mark: MarkId,
+        analysis: Option<&Analysis>,
+        options: &SearchOptions,
+    ) -> Result<Probe, Error> {
+        Ok(match analysis {
+            Some(analysis) => Probe::new(analysis, options)?,
+            None => self.latent(mark)?.probe(&Params::default(), options, &Progress::default())?,
         })
     }
 

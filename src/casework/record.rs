@@ -1,8 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::{
-    Assignment, Change, Error, Gyro, Handout, ImageId, Mark, MarkId, Opinion, Original, Pair,
-    Purpose, Search, Settings, Snapshot, Stamp, Viewing, Work,
+    Assignment, Browsed, Change, Error, Gyro, HandSearch, Handout, ImageId, Mark, MarkId, Opinion,
+    Original, Pair, Purpose, Search, Settings, Snapshot, Stamp, Viewing, Work,
 };
 use crate::print::Minutia;
 
@@ -17,7 +18,13 @@ pub struct Record {
     pub marks: Vec<Mark>,
     pub snapshots: BTreeMap<MarkId, Snapshot>,
     pub searches: Vec<(Stamp, Search)>,
+    /// By journal entry. Each is among `searches` too, once for each of its marks.
+    pub hand_searches: BTreeMap<usize, HandSearch>,
     pub viewings: Vec<Viewing>,
+    /// The place in `viewings` of each mark and exemplar.
+    pub(super) viewed: BTreeMap<(MarkId, MarkId), usize>,
+    /// What was seen of galleries since the last mark was added.
+    pub browsed: BTreeSet<Browsed>,
     /// Synthesised ridges that were relied on for a mark, with their parameters.
     pub enhanced: Vec<(MarkId, ImageId, String)>,
     /// Marks whose blind list was uncovered.
@@ -33,9 +40,12 @@ pub struct Record {
     /// The journal in words, entry for entry.
     pub log: Vec<Step>,
     /// Marks as they were before each edit, with the edit in words.
-    pub(super) undo: Vec<(Mark, String)>,
-    pub(super) redo: Vec<(Mark, String)>,
+    pub(super) undo: History,
+    pub(super) redo: History,
 }
+
+/// Its steps are shared, since the window copies the record for every job that it starts.
+pub(super) type History = Vec<Arc<(Mark, String)>>;
 
 /// A journal entry in words.
 #[derive(Debug, Clone, PartialEq)]
@@ -82,7 +92,14 @@ impl Record {
     }
 
     pub fn viewing(&self, mark: MarkId, against: MarkId) -> Option<&Viewing> {
-        self.viewings.iter().find(|viewing| (viewing.mark, viewing.against) == (mark, against))
+        self.viewings.get(*self.viewed.get(&(mark, against))?)
+    }
+
+    /// What a mark has been viewed beside, in the order of viewing.
+    pub(super) fn viewed_beside(&self, mark: MarkId) -> impl Iterator<Item = MarkId> {
+        let all = self.viewed.range((mark, MarkId(0))..=(mark, MarkId(usize::MAX)));
+        let in_order: BTreeMap<_, _> = all.map(|(&(_, against), place)| (place, against)).collect();
+        in_order.into_values()
     }
 
     /// The colour of one of a mark's minutiae: orange unless the snapshot has it just so.
@@ -122,10 +139,10 @@ impl Record {
 
     /// What [`Command::Undo`](super::Command::Undo) would take back, and on which mark.
     pub fn undoable(&self) -> Option<(MarkId, &str)> {
-        self.undo.last().map(|(mark, text)| (mark.id, text.as_str()))
+        self.undo.last().map(|step| (step.0.id, step.1.as_str()))
     }
 
     pub fn redoable(&self) -> Option<(MarkId, &str)> {
-        self.redo.last().map(|(mark, text)| (mark.id, text.as_str()))
+        self.redo.last().map(|step| (step.0.id, step.1.as_str()))
     }
 }

@@ -40,6 +40,13 @@ impl Record {
                 search.candidates.iter().try_for_each(|row| self.mark(row.exemplar).map(drop))?;
                 self.check_committed(search.mark)
             }
+            Command::SearchHand(search) => {
+                let prints = search.hands.iter().flat_map(|hand| hand.prints.iter().flatten());
+                let mut all = prints.map(|row| row.exemplar).chain(search.marks.iter().copied());
+                all.try_for_each(|id| self.mark(id).map(drop))?;
+                search.marks.iter().try_for_each(|&mark| self.check_committed(mark))
+            }
+            Command::Browse(_) => self.latents().try_for_each(|mark| self.check_committed(mark.id)),
             Command::View { mark, .. } => self.check_committed(*mark),
             Command::Commit(id) => require(
                 !self.purpose.is_handout() || self.marks[id.0].findings.value.is_some(),

@@ -3,9 +3,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Case, Command, Error, Evidence, Exemplar, MarkId};
 use crate::analysis::Params;
-use crate::gallery::{self, Candidate, CandidateList, Entry, Gallery, finger_name};
+use crate::gallery::{Candidate, CandidateList, Entry, Gallery, finger_name};
 use crate::matching::SearchOptions;
-use crate::print::Print;
 
 /// One search and its list as it was returned. The markup searched is the mark's at that point of
 /// the journal.
@@ -23,6 +22,12 @@ pub struct Search {
 }
 
 impl Search {
+    /// Where a list comes from, and each print that it skipped.
+    pub(super) fn notes(list: &CandidateList) -> Vec<String> {
+        let skipped = list.skipped.iter().map(|notice| format!("skipped {notice}"));
+        [list.provenance()].into_iter().chain(skipped).collect()
+    }
+
     pub(super) fn parameters(
         params: &Params,
         options: &SearchOptions,
@@ -60,40 +65,28 @@ impl Returned {
         params: &Params,
         options: &SearchOptions,
     ) -> Result<Self, Error> {
-        let fetch = |Candidate { entry, score, .. }: &Candidate| {
-            let source = Exemplar {
-                subject: entry.details.subject.clone().unwrap_or_default(),
-                finger: entry.details.finger.map(finger_name).unwrap_or_default(),
-                ..Exemplar::default()
-            };
-            Ok((evidence(gallery, entry)?, source, *score))
-        };
-        let skipped = list.skipped.iter().map(|notice| format!("skipped {notice}"));
-        let notes = [list.provenance()].into_iter().chain(skipped).collect();
+        let fetch = |found: &Candidate| copy_out(gallery, &found.entry, found.score);
         Ok(Self {
             gallery: list.gallery.location.clone(),
             size: list.searched,
-            parameters: Search::parameters(params, options, notes)?,
+            parameters: Search::parameters(params, options, Search::notes(list))?,
             candidates: list.candidates.par_iter().map(fetch).collect::<Result<_, Error>>()?,
         })
     }
 }
 
-/// The file that was enrolled if the print is the whole of one of its images, else the print's box.
-fn evidence(gallery: &Gallery, entry: &Entry) -> Result<Evidence, Error> {
-    let parts = Evidence::decode(&entry.name, gallery.original(entry.id)?.into(), None)?;
-    let print = match gallery.print(entry.id) {
-        Err(gallery::Error::NoImage) => None,
-        print => Some(print?),
+/// A listed print as a case takes it.
+pub(super) fn copy_out(
+    gallery: &Gallery,
+    entry: &Entry,
+    score: f32,
+) -> Result<(Evidence, Exemplar, f32), Error> {
+    let source = Exemplar {
+        subject: entry.details.subject.clone().unwrap_or_default(),
+        finger: entry.details.finger.map(finger_name).unwrap_or_default(),
+        ..Exemplar::default()
     };
-    let pixels = |print: &Option<Print>| print.as_ref().map(|print| print.pixels.clone());
-    match parts.into_iter().find(|part| pixels(&part.item.print) == pixels(&print)) {
-        Some(mut part) => {
-            (part.item.name, part.item.print) = (entry.name.clone(), print);
-            Ok(part)
-        }
-        None => Evidence::of_print(print.ok_or(Error::Missing("image"))?),
-    }
+    Ok((Evidence::of_enrolled(gallery, entry.id)?, source, score))
 }
 
 impl Case {
@@ -101,15 +94,16 @@ impl Case {
     /// Gives the case's copy of each candidate, best first.
     pub fn record_search(&mut self, mark: MarkId, list: Returned) -> Result<Vec<MarkId>, Error> {
         let Returned { gallery, size, parameters, candidates } = list;
-        let keep = |(evidence, source, score)| {
-            Ok(Listed {
-                exemplar: self.add_exemplar(evidence, Exemplar { from_gallery: true, ..source })?,
-                score,
-            })
-        };
-        let candidates: Vec<_> = candidates.into_iter().map(keep).collect::<Result<_, Error>>()?;
+        let candidates: Vec<_> =
+            candidates.into_iter().map(|found| self.keep(found)).collect::<Result<_, _>>()?;
         let copies = candidates.iter().map(|row| row.exemplar).collect();
         self.apply(Command::Search(Search { mark, gallery, size, parameters, candidates }))?;
         Ok(copies)
+    }
+
+    pub(super) fn keep(&mut self, found: (Evidence, Exemplar, f32)) -> Result<Listed, Error> {
+        let (evidence, source, score) = found;
+        let exemplar = self.add_exemplar(evidence, Exemplar { from_gallery: true, ..source })?;
+        Ok(Listed { exemplar, score })
     }
 }

@@ -78,8 +78,7 @@ impl Record {
     /// The prints that either examiner viewed, those that they differ over first.
     pub fn side_by_side(&self, review: &Work) -> Vec<SideBySide> {
         let mark = &self.marks[review.mark.0];
-        let viewed =
-            self.viewings.iter().filter(|each| each.mark == mark.id).map(|each| each.against);
+        let viewed = self.viewed_beside(mark.id);
         let seen: BTreeSet<_> = viewed.chain(review.viewed.iter().copied()).collect();
         let said = |comparison: Option<&Comparison>, viewed| match comparison {
             Some(comparison) => comparison.verdict(),

@@ -2,10 +2,10 @@
 
 use egui::{Color32, PointerButton, Slider, Ui};
 
-use super::colour;
 use crate::app::Shell;
-use crate::app::kit::{Canvas, Picture, widgets};
-use crate::casework::{BrushStroke, Edit, Findings, Mark};
+use crate::app::kit::theme::ink;
+use crate::app::kit::{Canvas, Lazy, Picture, widgets};
+use crate::casework::{BrushStroke, Edit, Findings, Mark, MarkId};
 use crate::print::ANALYSIS_PPI;
 use crate::ridges::Clarity;
 
@@ -16,8 +16,8 @@ pub struct Brush {
     /// In millimetres.
     width: f32,
     stroke: Option<BrushStroke>,
-    /// The map's picture, with the strokes that it shows.
-    painted: Option<(Vec<BrushStroke>, Picture)>,
+    /// The map's picture, by the mark and the strokes that it shows.
+    painted: Lazy<((String, MarkId), Vec<BrushStroke>), Option<Picture>>,
     pub visible: bool,
 }
 
@@ -27,7 +27,7 @@ impl Default for Brush {
             clarity: Clarity::SureMinutiae,
             width: 2.0,
             stroke: None,
-            painted: None,
+            painted: Lazy::default(),
             visible: true,
         }
     }
@@ -42,7 +42,7 @@ impl Brush {
                 level.label(),
                 self.clarity == level,
             );
-            ui.painter().rect_filled(swatch.rect.shrink(5.0), 3, colour(level.rgb()));
+            ui.painter().rect_filled(swatch.rect.shrink(5.0), 3, ink::clarity(level));
             if swatch.on_hover_text(level.label()).clicked() {
                 self.clarity = level;
             }
@@ -58,7 +58,7 @@ impl Brush {
         let radius = self.width / 2.0 / 25.4 * shell.case.ppi(mark).unwrap_or(ANALYSIS_PPI);
         let response = &canvas.response;
         if let Some(at) = canvas.pointer() {
-            canvas.ring(at, radius * canvas.transform.zoom(), colour(self.clarity.rgb()));
+            canvas.ring(at, radius * canvas.transform.zoom(), ink::clarity(self.clarity));
             if response.dragged_by(PointerButton::Primary) || response.clicked() {
                 let origin = response.ctx.input(|input| input.pointer.press_origin());
                 let path = Vec::from_iter(origin.map(|origin| canvas.transform.to_image(origin)));
@@ -77,18 +77,24 @@ impl Brush {
     }
 
     pub fn paint(&mut self, canvas: &Canvas, shell: &Shell, mark: &Mark) {
-        let strokes = || mark.findings.clarity.iter().chain(&self.stroke);
-        if self.painted.as_ref().is_none_or(|(shown, _)| !shown.iter().eq(strokes())) {
-            let findings =
-                Findings { clarity: strokes().cloned().collect(), ..Findings::default() };
-            let map = findings.clarity_map(shell.case.ppi(mark).unwrap_or(ANALYSIS_PPI));
-            let tint = |&level: &Clarity| match level {
-                Clarity::Background => Color32::TRANSPARENT,
-                level => colour(level.rgb()),
-            };
-            self.painted = map.map(|map| (findings.clarity, Picture::field(&map, 1.0, tint)));
+        let strokes: Vec<_> = mark.findings.clarity.iter().chain(&self.stroke).cloned().collect();
+        if strokes.is_empty() || !self.visible {
+            return;
         }
-        if let Some((_, picture)) = self.painted.as_ref().filter(|_| self.visible) {
+        let subject = (shell.case.id.clone(), mark.id);
+        let ppi = shell.case.ppi(mark).unwrap_or(ANALYSIS_PPI);
+        self.painted.get(&shell.ctx, (subject.clone(), strokes.clone()), || {
+            move || {
+                let tint = |&level: &Clarity| match level {
+                    Clarity::Background => Color32::TRANSPARENT,
+                    level => ink::clarity(level),
+                };
+                let map = Findings { clarity: strokes, ..Findings::default() }.clarity_map(ppi)?;
+                Some(Picture::field(&map, 1.0, tint))
+            }
+        });
+        if let Some((_, Some(picture))) = self.painted.latest().filter(|(key, _)| key.0 == subject)
+        {
             canvas.picture(picture, OPACITY);
         }
     }

@@ -6,10 +6,6 @@ use crate::casework::{Adjustments, Case, Conclusion, Gyro, Mark, Standing};
 use crate::geometry::{Bounds, Point};
 use crate::print::{Markup, Minutia};
 
-pub fn colour([r, g, b]: [u8; 3]) -> Color32 {
-    Color32::from_rgb(r, g, b)
-}
-
 /// No conclusion is good or bad news, so none is green or red.
 pub fn conclusion_colour(ui: &Ui, conclusion: Conclusion) -> Color32 {
     let palette = theme::palette(ui);
@@ -34,6 +30,7 @@ pub fn standing_colour(ui: &Ui, standing: Standing) -> Color32 {
 pub fn keyed_button(ui: &mut Ui, text: &str, key: Key, chosen: bool) -> Response {
     let button = Button::new(text).selected(chosen).right_text("").truncate();
     let response = ui.add(button.min_size(vec2(ui.available_width(), 26.0)));
+    ui.accesskit_node_builder(response.id, |node| node.set_keyboard_shortcut(key.name()));
     let (at, font) = (response.rect.right_center() - vec2(9.0, 0.0), FontId::proportional(11.5));
     ui.painter().text(at, Align2::RIGHT_CENTER, key.name(), font, theme::palette(ui).weak);
     response
@@ -48,6 +45,10 @@ pub fn list_row(
     selected: bool,
 ) -> Response {
     let response = widgets::selectable(ui, vec2(ui.available_width(), 40.0), name, selected);
+    widgets::describe(&response, &format!("{} {aside}", state.0));
+    if !ui.is_rect_visible(response.rect) {
+        return response;
+    }
     let (palette, rect) = (theme::palette(ui), response.rect.shrink2(vec2(8.0, 4.0)));
     let (painter, small) = (ui.painter_at(rect), FontId::proportional(11.5));
     painter.text(rect.left_top(), Align2::LEFT_TOP, name, FontId::proportional(13.0), palette.text);
@@ -75,7 +76,7 @@ pub fn paint_markup(canvas: &Canvas, markup: &Markup, gyro: impl Fn(&Minutia) ->
     canvas.faded(0.6).outline(&markup.roi, ink::SKY);
     markup.cores.iter().for_each(|&at| canvas.core(at, ink::SKY));
     markup.deltas.iter().for_each(|&at| canvas.delta(at, ink::SKY));
-    markup.minutiae.iter().for_each(|each| canvas.minutia(each, colour(gyro(each).rgb())));
+    markup.minutiae.iter().for_each(|each| canvas.graded_minutia(each, gyro(each)));
 }
 
 /// What is worth seeing of a mark: its region with some room, or the whole image.

@@ -62,6 +62,11 @@ pub fn settle_fields(shell: &mut Shell) {
     });
 }
 
+/// Stores it at once.
+pub fn store_typed_text(shell: &mut Shell) {
+    settle(shell, |_| true);
+}
+
 fn settle(shell: &mut Shell, is_due: impl FnOnce(&Draft) -> bool) {
     let draft = shell.ctx.data(|data| data.get_temp::<Draft>(Id::NULL));
     let Some(Draft { case, text, commit, .. }) = draft.filter(is_due) else { return };

@@ -3,18 +3,18 @@
 mod brush;
 mod controls;
 mod fields;
-mod files;
+
 mod panel;
 mod queue;
 mod second;
 mod signer;
 
 pub use controls::{
-    colour, conclusion_colour, extent, keyed_button, list_row, oriented, paint_markup,
-    standing_colour, table,
+    conclusion_colour, extent, keyed_button, list_row, oriented, paint_markup, standing_colour,
+    table,
 };
-pub use fields::{settle_fields, text_field};
-pub use files::{collect, export, hand_out, settle_files};
+pub use fields::{settle_fields, store_typed_text, text_field};
+
 pub use panel::Panel;
 pub use queue::Queue;
 pub use second::SecondLook;

@@ -3,8 +3,9 @@
 use egui::{Key, RichText, Ui};
 
 use super::brush::Brush;
-use super::{Signer, colour, export, keyed_button, list_row, text_field};
-use crate::app::kit::{Ask, Canvas, keys, theme, widgets};
+use super::{Signer, keyed_button, list_row, text_field};
+use crate::app::kit::theme::ink;
+use crate::app::kit::{Ask, Canvas, gyro_outline, keys, theme, widgets};
 use crate::app::{Page, Shell};
 use crate::casework::{Change, Command, Edit, Evidence, Gyro, Mark, MarkId, Request, Value, View};
 use crate::formats;
@@ -86,8 +87,8 @@ impl Panel {
         self.brush.paint(canvas, shell, mark);
         for change in shell.case.late_changes(mark) {
             if let Change::Removed(minutia) = change {
-                canvas.faded(0.45).minutia(&minutia, colour(Gyro::Orange.rgb()));
-                canvas.faded(0.7).label(minutia.at, "was", colour(Gyro::Orange.rgb()));
+                canvas.faded(0.45).minutia(&minutia, ink::gyro(Gyro::Orange));
+                canvas.faded(0.7).label(minutia.at, "was", ink::gyro(Gyro::Orange));
             }
         }
     }
@@ -125,14 +126,17 @@ impl Panel {
                 shell.ask(ATTACH, Ask::File(formats::EXTENSIONS));
             }
         }
-        widgets::caption(ui, "For another agency's system, with EFS markup:");
+        widgets::caption(ui, "An ANSI/NIST request for another agency to search:");
         ui.horizontal(|ui| {
-            for (request, name, extension) in
-                [(Request::Features, "LFFS…", "lffs"), (Request::Image, "LFIS…", "lfis")]
-            {
+            for (request, name, extension) in [
+                (Request::Features, "Features (LFFS)…", "lffs"),
+                (Request::Image, "Image (LFIS)…", "lfis"),
+            ] {
                 if ui.button(name).clicked() {
                     let file_name = format!("{}.{extension}", mark.label);
-                    export(shell, Some(id), &file_name, move |case| case.request_file(id, request));
+                    shell.export_from_case(Some(id), &file_name, move |case| {
+                        case.request_file(id, request)
+                    });
                 }
             }
         });
@@ -152,12 +156,18 @@ fn minutiae(ui: &mut Ui, shell: &mut Shell, mark: &Mark, selected: Option<usize>
     let all = &mark.markup().minutiae;
     widgets::section(ui, "Your minutiae");
     ui.horizontal(|ui| {
-        for gyro in Gyro::ALL {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        for (gyro, name) in Gyro::ALL.into_iter().zip(["high", "medium", "low", "late"]) {
             let count = all.iter().filter(|each| shell.case.gyro(mark.id, each) == gyro).count();
-            let (_, swatch) = ui.allocate_space(egui::Vec2::splat(10.0));
-            ui.painter().circle_filled(swatch.center(), 5.0, colour(gyro.rgb()));
-            let name = &format!("{gyro:?}")[..1];
-            ui.label(format!("{name} {count}  ")).on_hover_text(gyro.meaning());
+            let (_, swatch) = ui.allocate_space(egui::Vec2::splat(13.0));
+            let outline = gyro_outline(gyro, swatch.center(), 6.0);
+            ui.painter().add(egui::Shape::convex_polygon(
+                outline,
+                ink::gyro(gyro),
+                (1.0, ink::HALO),
+            ));
+            ui.small(format!("{count} {name} "))
+                .on_hover_text(format!("{gyro:?}: {}", gyro.meaning()));
         }
     });
     let Some(minutia) = selected.and_then(|index| all.get(index)) else {
@@ -184,7 +194,9 @@ fn commitment(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
             ui,
             match handout {
                 true => "The candidates appear once you commit.",
-                false => "Your analysis is snapshotted by itself before any exemplar appears.",
+                false => {
+                    "A snapshot of your analysis is kept when you commit, or else when the first exemplar appears."
+                }
             },
         );
         let ready = !handout || mark.findings.value.is_some();
@@ -233,7 +245,7 @@ fn marks(ui: &mut Ui, shell: &mut Shell, current: &Mark) {
                 mark.findings.value.map_or("Value not decided".into(), |value| value.to_string());
             let signed = if shell.case.standing_opinion(mark.id).is_some() { "Signed" } else { "" };
             if list_row(ui, &mark.label, (&value, weak), signed, mark.id == current.id).clicked() {
-                (shell.mark, shell.against) = (Some(mark.id), None);
+                shell.turn_to(mark.id);
             }
         }
     });

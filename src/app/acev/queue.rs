@@ -1,11 +1,9 @@
 use egui::{RichText, Ui};
 
 use super::{Signer, table};
-use crate::app::kit::{Ask, theme, widgets};
+use crate::app::kit::{theme, widgets};
 use crate::app::{Page, Shell};
-use crate::casework::{EXTENSION, Mark, Purpose};
-
-const RETURN: &str = "Save your work for return";
+use crate::casework::{Mark, Purpose};
 
 /// A verifier's or a trainee's list of marks, each with its next step.
 #[derive(Default)]
@@ -37,8 +35,7 @@ impl Queue {
                 let save =
                     if all_signed { widgets::primary(ui, text, true) } else { ui.button(text) };
                 if save.on_hover_text(format!("The file goes back to {returns_to}")).clicked() {
-                    let name = shell.case.examiner.replace(std::path::is_separator, "-");
-                    shell.ask(RETURN, Ask::Save(format!("{title} by {name}.{EXTENSION}")));
+                    shell.save_as(&format!("{title} by {}", shell.case.examiner));
                 }
             });
             ui.add_space(8.0);
@@ -50,30 +47,29 @@ impl Queue {
                 });
             });
         });
-        if let Some(path) = shell.chooser.answer(RETURN) {
-            shell.storage.push(crate::app::storage::Task::Save(shell.case.clone(), path));
-        }
+        shell.hint("Work through each mark, sign it, then save the file for return.");
         self.signer.show(shell);
     }
 
     fn row(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
-        let candidates = shell.case.candidates(mark.id);
-        let viewed = candidates.iter().filter(|candidate| candidate.viewed).count();
+        let (viewed, candidates) = shell.case.viewed_of(mark.id);
         ui.label(&mark.label);
-        ui.label(mark.findings.value.map_or("Not decided".into(), |value| value.to_string()));
-        ui.label(format!("{viewed} of {}", candidates.len()));
+        ui.label(mark.findings.decision());
+        ui.label(format!("{viewed} of {candidates}"));
         ui.label(shell.case.outcome(mark));
         ui.horizontal(|ui| {
             let committed = shell.case.snapshots.contains_key(&mark.id);
             let (verb, page) =
                 if committed { ("Compare", Page::Compare) } else { ("Analyse", Page::Analyse) };
             if ui.button(verb).accessible_name(format!("{verb} {}", mark.label)).clicked() {
-                (shell.mark, shell.against) = (Some(mark.id), None);
+                shell.turn_to(mark.id);
                 shell.go(page);
             }
             if shell.case.standing_opinion(mark.id).is_some() {
                 ui.label(RichText::new("Signed").color(theme::palette(ui).good));
-            } else if mark.findings.value.is_some() && ui.button("Sign…").clicked() {
+            } else if mark.findings.value.is_some()
+                && ui.button("Sign…").accessible_name(format!("Sign {}", mark.label)).clicked()
+            {
                 self.signer.open(mark.id);
             }
         });

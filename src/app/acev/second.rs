@@ -22,7 +22,7 @@ impl SecondLook {
         let (Some(picture), Some(original)) =
             (shell.picture(work.mark), shell.picture_with(work.mark, None))
         else {
-            return;
+            return shell.await_picture(ui, work.mark);
         };
         let (case, mark) = (&shell.case, &shell.case.marks[work.mark.0]);
         let shown = Some((case.id.clone(), mark.id));

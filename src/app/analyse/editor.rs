@@ -122,9 +122,7 @@ impl Editor {
         } else if response.secondary_clicked() {
             self.hovered.map(|handle| self.delete(handle, markup))
         } else if response.clicked() {
-            // A click made with the keyboard falls on the cross in the middle.
-            let at = response.interact_pointer_pos().unwrap_or(response.rect.center());
-            self.click(scene, canvas.transform.to_image(at))
+            self.click(scene, canvas.pointer()?)
         } else {
             self.nudge(scene)
         }
@@ -303,15 +301,6 @@ impl Editor {
                 canvas.faded(opacity).ring(
                     at,
                     if handle.is_singular() { 17.0 } else { 10.0 },
-                    egui::Color32::WHITE,
-                );
-            }
-        }
-        if canvas.response.has_focus() {
-            let middle = canvas.response.rect.center();
-            for arm in [vec2(9.0, 0.0), vec2(0.0, 9.0)] {
-                canvas.line(
-                    &[middle - arm, middle + arm].map(|at| canvas.transform.to_image(at)),
                     egui::Color32::WHITE,
                 );
             }

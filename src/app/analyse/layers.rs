@@ -69,12 +69,7 @@ const LAYERS: [(Layer, &str, Color32, &str); 9] = [
         FOUND,
         "The software's are blue, and faint when doubtful; yours have their GYRO colour",
     ),
-    (
-        Layer::Clarity,
-        "Clarity",
-        Color32::from_rgb(0, 255, 0),
-        "The software's estimate, in the six EFS colours",
-    ),
+    (Layer::Clarity, "Clarity", ink::GREEN, "The software's estimate, in the six EFS colours"),
 ];
 
 /// Whether each layer is on, and its opacity.
@@ -269,8 +264,7 @@ fn clarity_legend(ui: &mut Ui) {
         |ui| {
             for pair in Clarity::ALL.chunks(2) {
                 for level in pair {
-                    let [red, green, blue] = level.rgb();
-                    swatch(ui, vec2(10.0, 10.0), Color32::from_rgb(red, green, blue));
+                    swatch(ui, vec2(10.0, 10.0), ink::clarity(*level));
                     ui.small(level.label());
                 }
                 ui.end_row();

@@ -137,7 +137,9 @@ impl Analyse {
         } else {
             shell.picture_with(id, None).and(adjusted)
         };
-        let Some((picture, mark)) = picture.zip(shell.case.mark(id).ok().cloned()) else { return };
+        let Some((picture, mark)) = picture.zip(shell.case.mark(id).ok().cloned()) else {
+            return shell.await_picture(ui, id);
+        };
         self.viewer.view = acev::oriented(self.viewer.view, &adjustments);
         let canvas =
             self.viewer.show(ui, "Latent", &picture, if bare { Drag::Pans } else { Drag::Tool });
@@ -240,7 +242,7 @@ fn next_step(shell: &Shell, mark: &Mark) -> &'static str {
     } else if markup.roi.is_empty() {
         "Outline the friction ridges (P or F), or let the software propose the markup (A)."
     } else if matches!(shell.workbench.current(), Some(Err(_))) {
-        "This region cannot be analysed: the reason is under Layers."
+        "This region cannot be analysed: the reason is on the right."
     } else if markup.cores.is_empty() && markup.deltas.is_empty() {
         "Mark any core (C) or delta (D) that you can see, then search (Ctrl+F)."
     } else if shell.case.searches_of(mark.id).next().is_none() {

@@ -6,7 +6,7 @@ use super::Analyse;
 use super::editor::{Editor, Outcome};
 use crate::analysis::{Analyser, Params};
 use crate::app::{Shell, workbench};
-use crate::casework::{Adjustments, Edit, Mark, View};
+use crate::casework::{Adjustments, Edit, Error, Evidence, Mark, View};
 use crate::geometry::Point;
 use crate::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
 use crate::progress::Progress;
@@ -34,27 +34,30 @@ impl Analyse {
         let placed =
             markup.minutiae.iter().any(|minutia| mark.findings.placement(minutia.at).is_none());
         if placed && self.showed_ridges {
-            self.rely_on_ridges(shell, mark);
+            rely_on_ridges(shell, mark);
         }
         shell.edit(mark.id, Edit::Markup { markup, view });
     }
+}
 
-    /// Keeps the chosen hypothesis's synthesised ridges in the case.
-    pub(super) fn rely_on_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<()> {
-        let index = shell.options.hypothesis.unwrap_or(0);
-        let hypothesis = shell.workbench.latest()?.analysis.hypotheses.get(index)?;
+/// Keeps the chosen hypothesis's synthesised ridges in the case.
+pub fn rely_on_ridges(shell: &mut Shell, mark: &Mark) -> Option<()> {
+    let (id, name) = (mark.id, format!("{}-enhanced", mark.label));
+    let index = shell.options.hypothesis.unwrap_or(0);
+    let (analysis, params) = (shell.workbench.latest()?.analysis.clone(), shell.params.clone());
+    let draw = move || {
+        let hypothesis = analysis.hypotheses.get(index).ok_or(Error::Missing("hypothesis"))?;
         let bounds = hypothesis.ridges.clarity.bounds();
-        let print = Print {
-            name: format!("{}-enhanced", mark.label),
-            pixels: Arc::new(hypothesis.enhanced_image(bounds).into()),
-            scale: Scale::new(ANALYSIS_PPI, ScaleSource::File),
-        };
-        let Point { x, y } = bounds.min;
-        let params = ron::to_string(&shell.params).unwrap_or_default();
-        let parameters =
-            format!("hypothesis {}, top left at ({x}, {y}) at 500 ppi, {params}", index + 1);
-        shell.messages.report(shell.case.rely_on(mark.id, print, parameters))
-    }
+        let pixels = Arc::new(hypothesis.enhanced_image(bounds).into());
+        let print = Print { name, pixels, scale: Scale::new(ANALYSIS_PPI, ScaleSource::File) };
+        let (Point { x, y }, params) = (bounds.min, ron::to_string(&params)?);
+        let how = format!("hypothesis {}, top left at ({x}, {y}) at 500 ppi, {params}", index + 1);
+        Ok((Evidence::of_print(print)?, how))
+    };
+    shell.spawn_on_case("Keeping the enhanced ridges", draw, move |shell, (ridges, how)| {
+        shell.messages.report(shell.case.rely_on(id, ridges, how));
+    });
+    Some(())
 }
 
 /// Fills in what the examiner has not marked. What is marked stands.

@@ -40,13 +40,14 @@ impl Analyse {
                 &mut self.tab,
                 &[(Tab::Layers, "Layers"), (Tab::Image, "Image"), (Tab::AceV, "ACE-V")],
             );
+            problems(ui, shell, mark);
             ui.push_id(self.tab as u8, |ui| {
                 widgets::scrolling(ui, |ui| match self.tab {
                     Tab::Layers => {
                         self.wants_analysis |= self.layers.ui(ui);
                         self.findings(ui, shell, mark);
                         self.extender.ui(ui, shell, mark);
-                        self.exports(ui, shell, mark);
+                        files(ui, shell, mark);
                     }
                     Tab::Image => {
                         if self.calibration.ui(ui, shell, mark) {
@@ -66,16 +67,13 @@ impl Analyse {
         widgets::section(ui, "Analysis");
         widgets::choice(
             ui,
-            "Method",
+            "Flow method",
             &mut shell.params.method,
             Method::ALL.iter().map(|&method| (method, method)),
         );
-        if let Some(Err(error)) = shell.workbench.current() {
-            widgets::notice(ui, palette.warning, error);
-        }
+
         let Some(analysed) = shell.workbench.latest().cloned() else { return };
         let analysis = &analysed.analysis;
-        analysis.warnings.iter().for_each(|warning| widgets::notice(ui, palette.warning, warning));
 
         // The value decision is the examiner's: the software's view comes after it, or on request.
         if self.wants_quality
@@ -115,56 +113,56 @@ impl Analyse {
             shell.edit(mark.id, Edit::Markup { markup, view: View::Machine });
         }
     }
+}
 
-    fn exports(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
-        widgets::section(ui, "Import");
-        if ui
-            .button("Markup or minutiae…")
-            .on_hover_text("A .markup.ron, ANSI 378, ISO 19794-2 or .xyt file of this image")
-            .clicked()
-        {
-            shell.ask(IMPORT, Ask::File(&[]));
-        }
-        if let Some(path) = shell.chooser.answer(IMPORT) {
-            import(shell, mark.id, path);
-        }
-        widgets::section(ui, "Export");
-        ui.horizontal(|ui| {
-            if ui.button("Markup…").clicked() {
-                let file = shell
-                    .case
-                    .original(mark.image)
-                    .map_or(&mark.label, |original| &original.file_name);
-                let (name, markup): (_, Markup) =
-                    (formats::markup_path(file.as_ref()), mark.markup().clone());
-                shell.export(&name.to_string_lossy(), move |path| {
-                    formats::write_markup(path, &markup)
-                });
-            }
-            if ui
-                .add_enabled(shell.analysis().is_some(), egui::Button::new("Enhanced image…"))
-                .clicked()
-            {
-                self.export_ridges(shell, mark);
-            }
-        });
+/// Above every tab. An unknown scale has its own place, under Image.
+fn problems(ui: &mut Ui, shell: &Shell, mark: &Mark) {
+    let colour = theme::palette(ui).warning;
+    if let Some(Err(error)) = shell.workbench.current().filter(|_| shell.scale(mark.id).is_some()) {
+        widgets::notice(ui, colour, error);
     }
+    let warnings = shell.workbench.latest().into_iter().flat_map(|done| &done.analysis.warnings);
+    warnings.for_each(|warning| widgets::notice(ui, colour, warning));
+}
 
-    /// The image covers the whole latent, as that of `ridgeline enhance` does.
-    fn export_ridges(&self, shell: &mut Shell, mark: &Mark) -> Option<()> {
-        self.rely_on_ridges(shell, mark)?;
-        let (analysis, (width, height)) =
-            (shell.analysis()?, shell.case.original(mark.image).ok()?.size);
-        let hypothesis = analysis.hypotheses.get(shell.options.hypothesis.unwrap_or(0))?.clone();
-        let whole = Bounds {
-            min: Point::default(),
-            max: Point::new(width as f32, height as f32) * analysis.zoom,
-        };
-        shell.export(&format!("{}-enhanced.png", mark.label), move |path| {
-            formats::write_image(path, &hypothesis.enhanced_image(whole).into(), Some(ANALYSIS_PPI))
-        });
-        Some(())
+fn files(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+    widgets::section(ui, "Import");
+    let kinds = "A .markup.ron, ANSI 378, ISO 19794-2 or .xyt file of this image";
+    if ui.button("Markup or minutiae…").on_hover_text(kinds).clicked() {
+        shell.ask(IMPORT, Ask::File(&[]));
     }
+    if let Some(path) = shell.chooser.answer(IMPORT) {
+        import(shell, mark.id, path);
+    }
+    widgets::section(ui, "Export");
+    ui.horizontal(|ui| {
+        if ui.button("Markup…").clicked() {
+            let original = shell.case.original(mark.image);
+            let file = original.map_or(&mark.label, |original| &original.file_name);
+            let (name, id) = (formats::markup_path(file.as_ref()), mark.id);
+            shell.export_from_case(Some(id), &name.to_string_lossy(), move |case| {
+                Ok(formats::encode_markup(case.mark(id)?.markup())?.into_bytes())
+            });
+        }
+        let ready = shell.analysis().is_some();
+        if ui.add_enabled(ready, egui::Button::new("Enhanced image…")).clicked() {
+            export_ridges(shell, mark);
+        }
+    });
+}
+
+/// The image covers the whole latent, as that of `ridgeline enhance` does.
+fn export_ridges(shell: &mut Shell, mark: &Mark) -> Option<()> {
+    super::record::rely_on_ridges(shell, mark)?;
+    let (analysis, (width, height)) =
+        (shell.analysis()?, shell.case.original(mark.image).ok()?.size);
+    let hypothesis = analysis.hypotheses.get(shell.options.hypothesis.unwrap_or(0))?.clone();
+    let max = Point::new(width as f32, height as f32) * analysis.zoom;
+    shell.export_from_case(Some(mark.id), &format!("{}-enhanced.png", mark.label), move |_| {
+        let image = hypothesis.enhanced_image(Bounds { min: Point::default(), max }).into();
+        Ok(formats::encode_image(formats::ImageFormat::Png, &image, Some(ANALYSIS_PPI))?)
+    });
+    Some(())
 }
 
 /// A markup file replaces the whole markup; a template replaces the minutiae.

@@ -99,6 +99,7 @@ fn thumbnail(
     );
     let bar = Rect::from_min_max(pos2(left, middle + 15.0), pos2(row.right() - 2.0, middle + 18.0));
     widgets::meter(ui, bar, support, palette.accent);
+    widgets::describe(&response, &format!("{percent} support"));
     let action = if chosen {
         "Click again to search with all of them."
     } else {

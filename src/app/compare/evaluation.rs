@@ -4,7 +4,7 @@ use egui::{Button, DragValue, Key, Ui, vec2};
 
 use super::Both;
 use crate::app::Shell;
-use crate::app::acev::{Signer, export, keyed_button, text_field};
+use crate::app::acev::{Signer, keyed_button, text_field};
 use crate::app::kit::{keys, theme, widgets};
 use crate::casework::{Command, Conclusion, Edit, Exemplar, Side, View, report};
 use crate::formats::{self, ImageFormat};
@@ -141,7 +141,7 @@ fn features(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
     widgets::fact(ui, "Paired", comparison.pairs.len());
     let late = comparison.pairs.iter().filter(|pair| shell.case.is_late(mark, pair)).count();
     if late > 0 {
-        widgets::fact(ui, "Not marked in the analysis", late);
+        widgets::fact(ui, "* Not marked in the analysis", late);
     }
     for (number, count) in (1..).zip(&mut comparison.counts) {
         let side = if count.side == Side::Mark { "mark" } else { "exemplar" };
@@ -162,14 +162,14 @@ fn features(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
         let chart =
             ui.add_enabled(!comparison.pairs.is_empty(), Button::new("Chart…").min_size(width));
         if chart.on_hover_text("The numbered chart, as PNG").clicked() {
-            export(shell, Some(mark), &format!("{name}.png"), move |case| {
+            shell.export_from_case(Some(mark), &format!("{name}.png"), move |case| {
                 let chart = report::chart(case, mark, against)?;
                 Ok(formats::encode_image(ImageFormat::Png, &chart.into(), None)?)
             });
         }
         let transaction = ui.add(Button::new("ANSI/NIST…").min_size(width));
         if transaction.on_hover_text("This comparison with its EFS markup").clicked() {
-            export(shell, Some(mark), &format!("{name}.comp"), move |case| {
+            shell.export_from_case(Some(mark), &format!("{name}.comp"), move |case| {
                 case.comparison_file(mark, against)
             });
         }

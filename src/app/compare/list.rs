@@ -1,14 +1,15 @@
 //! What the mark can be compared with. Names only: no exemplar pixel shows until one is chosen.
 
+use std::collections::BTreeSet;
+
 use egui::{Key, Ui};
 
 use crate::app::acev::{conclusion_colour, list_row};
-use crate::app::kit::{Ask, keys, theme, widgets};
+use crate::app::kit::{Ask, Job, keys, theme, widgets};
 use crate::app::{Shell, frame};
-use crate::casework::{Candidate, Case, Command, Error, Evidence, Exemplar, MarkId};
+use crate::casework::{Candidate, Command, Evidence, Exemplar, Intake, MarkId};
 use crate::formats;
-use crate::gallery::finger_name;
-use crate::progress::Progress;
+use crate::progress::Cancelled;
 
 const ADD_PRINTS: &str = "Add prints to the case";
 
@@ -16,14 +17,15 @@ const ADD_PRINTS: &str = "Add prints to the case";
 pub struct List {
     /// Prints that wait to be told whose they are.
     arriving: Option<(Vec<Evidence>, Exemplar)>,
-    reading: crate::app::kit::Job<Vec<Result<Vec<Evidence>, Error>>>,
+    reading: Job<Result<Intake, Cancelled>>,
 }
 
 impl List {
-    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
+    /// While a pane is `panning`, the arrows are its own.
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, mark: MarkId, panning: bool) {
         frame::mark_menu(ui, shell);
         let candidates = shell.case.candidates(mark);
-        let stepped = step(ui, shell, &candidates);
+        let stepped = !panning && step(ui, shell, &candidates);
         let viewed = candidates.iter().filter(|candidate| candidate.viewed).count();
         widgets::section(ui, &format!("{viewed} of {} viewed", candidates.len()));
         provenance(ui, shell, mark);
@@ -41,15 +43,16 @@ impl List {
     }
 
     fn receive(&mut self, shell: &mut Shell) {
-        if let Some(paths) = shell.chooser.answers(ADD_PRINTS) {
+        let own_case = !shell.case.purpose.is_handout();
+        let dropped =
+            own_case.then(|| shell.take_dropped_prints()).filter(|paths| !paths.is_empty());
+        if let Some(paths) = shell.chooser.answers(ADD_PRINTS).or(dropped) {
             let ppi = shell.ppi;
-            let read =
-                move |_: &Progress| paths.iter().map(|path| Evidence::read(path, ppi)).collect();
-            self.reading.start(&shell.ctx, read);
+            self.reading.start(&shell.ctx, move |progress| Intake::read(&paths, ppi, progress));
         }
-        if let Some(files) = self.reading.poll() {
-            let read = files.into_iter().filter_map(|file| shell.messages.report(file));
-            let prints: Vec<_> = read.flatten().collect();
+        if let Some(Ok(Intake { files, remarks })) = self.reading.poll() {
+            remarks.iter().for_each(|remark| shell.messages.error(remark));
+            let prints: Vec<_> = files.into_iter().flatten().collect();
             let subject = prints.iter().find_map(|print| print.item.subject.clone());
             let source = Exemplar { subject: subject.unwrap_or_default(), ..Exemplar::default() };
             self.arriving = (!prints.is_empty()).then_some((prints, source));
@@ -65,10 +68,7 @@ impl List {
         });
         if answer == Some(true) {
             for print in prints.drain(..) {
-                print.item.warnings.iter().for_each(|warning| shell.messages.error(warning));
-                let finger = print.item.finger.map(finger_name).unwrap_or_default();
-                let added = shell.case.add_exemplar(print, Exemplar { finger, ..source.clone() });
-                shell.messages.report(added);
+                shell.messages.report(shell.case.add_print(print, source.clone()));
             }
         }
         self.arriving.take_if(|_| answer != Some(false));
@@ -93,7 +93,8 @@ fn step(ui: &Ui, shell: &mut Shell, candidates: &[Candidate]) -> bool {
 
 fn provenance(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
     if let Some((_, search)) = shell.case.searches_of(mark).next_back() {
-        let (gallery, size) = (&search.gallery, widgets::count(search.size));
+        let gallery = search.gallery.rsplit(std::path::is_separator).next().unwrap_or_default();
+        let size = widgets::count(search.size);
         widgets::caption(ui, format!("From {gallery}, {size} prints"))
             .on_hover_text(&search.parameters);
     }
@@ -129,16 +130,17 @@ fn row(ui: &mut Ui, shell: &mut Shell, candidate: &Candidate, stepped: bool) {
 
 fn other_marks(ui: &mut Ui, shell: &mut Shell, mark: MarkId, candidates: &[Candidate]) {
     let case = &shell.case;
-    let listed = |id| id == mark || candidates.iter().any(|candidate| candidate.id == id);
+    let listed: BTreeSet<_> =
+        candidates.iter().map(|candidate| candidate.id).chain([mark]).collect();
     let earlier = case.exemplars().filter(|_| !case.is_blind(mark));
-    let others = case.latents().chain(earlier).filter(|other| !listed(other.id));
-    let others: Vec<_> = others.map(|other| (other.id, other.title())).collect();
-    if others.is_empty() || case.purpose.is_handout() {
+    let mut others =
+        case.latents().chain(earlier).filter(|other| !listed.contains(&other.id)).peekable();
+    if others.peek().is_none() || case.purpose.is_handout() {
         return;
     }
     ui.add_space(6.0);
     ui.collapsing("Others in the case", |ui| {
-        for (id, name) in others {
+        for (id, name) in others.map(|other| (other.id, other.title())) {
             if ui.add(egui::Button::selectable(false, name).truncate()).clicked() {
                 shell.against = Some(id);
             }
@@ -156,11 +158,11 @@ fn own_prints(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
         let any = shell.case.exemplars().any(|exemplar| !exemplar.is_from_gallery());
         let rank = ui.add_enabled(any, egui::Button::new("Rank them"));
         if rank.on_hover_text("Searches the prints that were added to this case").clicked() {
-            let case: Case = shell.case.clone();
-            let search = move || case.search_own(mark, &Progress::default());
-            shell.spawn_on_case("Searching the case's prints", search, move |shell, search| {
-                shell.apply(Command::Search(search));
-            });
+            let case = shell.case.clone();
+            let record =
+                shell.on_this_case(|shell, search| _ = shell.apply(Command::Search(search)));
+            let search = move |progress: &_| case.search_own(mark, progress);
+            shell.spawn_long("Searching the case's prints", search, record);
         }
     });
 }

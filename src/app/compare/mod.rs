@@ -46,7 +46,8 @@ impl Compare {
             });
         }
         widgets::side_panel(ui, Panel::left("candidates"), 236.0, |ui| {
-            self.list.ui(ui, shell, mark)
+            let panning = shell.against.is_some() && self.panes.has_focus();
+            self.list.ui(ui, shell, mark, panning)
         });
         match shell.against.filter(|&against| against != mark && shell.mark == Some(mark)) {
             Some(against) => self.compare(ui, shell, mark, against),
@@ -87,7 +88,7 @@ impl Compare {
         });
         widgets::centre(ui, 0, |ui| match pictures {
             Some(pictures) => self.panes.ui(ui, shell, &mut both, &pictures, &mut self.tools),
-            None => _ = ui.centered_and_justified(|ui| ui.weak("Preparing the images…")),
+            None => shell.await_picture(ui, against),
         });
         if both.comparison != recorded {
             shell.edit(mark, Edit::Compare { against, comparison: both.comparison });

@@ -82,6 +82,10 @@ impl Panes {
         self.viewers[0].zoom_by(factor);
     }
 
+    pub fn has_focus(&self) -> bool {
+        self.viewers.iter().any(Viewer::has_focus)
+    }
+
     /// The places in the middle of the two panes.
     pub fn middles(&self) -> Pair {
         Pair::new(self.viewers[0].view.centre, self.viewers[1].view.centre)

@@ -4,10 +4,12 @@ use egui::{Color32, Key, PointerButton};
 
 use super::Both;
 use crate::app::Shell;
-use crate::app::acev::{colour, paint_markup};
+use crate::app::acev::paint_markup;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Drag, Lazy, keys};
-use crate::casework::{Comparison, Gyro, MarkId, Pair, RidgeCount, Side, Trace, count_ridges};
+use crate::casework::{
+    Comparison, Edit, Gyro, MarkId, Pair, RidgeCount, Side, Trace, count_ridges,
+};
 use crate::geometry::Point;
 use crate::print::Markup;
 
@@ -46,7 +48,7 @@ impl Tools {
     }
 
     pub fn choose(&mut self, tool: Tool) {
-        (self.tool, self.begun, self.hidden) = (tool, None, false);
+        (self.tool, self.begun, self.tracing, self.hidden) = (tool, None, None, false);
     }
 
     pub fn drag(&self) -> Drag {
@@ -74,8 +76,15 @@ impl Tools {
         if self.begun.is_some() && keys::pressed(&shell.ctx, Key::Escape) {
             self.begun = None;
         }
+        let (reach, focused) = (REACH / canvas.transform.zoom(), canvas.response.has_focus());
+        let cross = focused.then(|| canvas.transform.to_image(canvas.response.rect.center()));
+        if let Some(at) = cross
+            .or(canvas.pointer())
+            .filter(|_| !self.hidden && keys::pressed(&shell.ctx, Key::Delete))
+        {
+            erase(&mut both.comparison, side, at, reach);
+        }
         if let Some(at) = canvas.pointer().filter(|_| !self.hidden) {
-            let reach = REACH / canvas.transform.zoom();
             if canvas.response.secondary_clicked() {
                 erase(&mut both.comparison, side, at, reach);
             }
@@ -90,7 +99,7 @@ impl Tools {
             (Tool::Pan, _) => "Up and down: candidates.  Digits: conclusion.  N: none of these.  Hold O: originals",
             (Tool::Pair, None) => "Click a feature in one image, then in the other.  Drag to correct, right-click to remove",
             (Tool::Pair, Some(_)) => "Click the same feature in the other image.  Esc: cancel",
-            (Tool::Trace, _) => "Drag along a ridge.  Right-click a trace to remove it",
+            (Tool::Trace, _) => "Drag along a ridge, or click along it and twice at its end.  Right-click a trace to remove it",
             (Tool::Count, _) => "Click two features to count the ridges between them, then check the count on the right",
         });
         if !self.hidden {
@@ -134,6 +143,7 @@ impl Tools {
     fn trace(&mut self, canvas: &Canvas, (side, at, reach): Pointer, both: &mut Both) {
         if canvas.response.dragged_by(PointerButton::Primary) {
             let origin = canvas.response.ctx.input(|input| input.pointer.press_origin());
+            self.tracing.take_if(|_| canvas.response.drag_started());
             let points = Vec::from_iter(origin.map(|origin| canvas.transform.to_image(origin)));
             let points = &mut self.tracing.get_or_insert(Trace { side, points }).points;
             if points.last().is_none_or(|last| last.distance(at) > reach / 3.0) {
@@ -141,6 +151,17 @@ impl Tools {
             }
         } else if canvas.response.drag_stopped() {
             both.comparison.traces.extend(self.tracing.take());
+        } else if canvas.response.clicked() {
+            // Click by click, as the keyboard must. The same place again ends the trace.
+            self.tracing.take_if(|trace| trace.side != side);
+            let points = &mut self.tracing.get_or_insert(Trace { side, points: Vec::new() }).points;
+            if points.last().is_none_or(|last| last.distance(at) > reach / 3.0) {
+                points.push(at);
+            } else {
+                both.comparison
+                    .traces
+                    .extend(self.tracing.take().filter(|trace| trace.points.len() > 1));
+            }
         }
     }
 
@@ -160,11 +181,18 @@ impl Tools {
         let Some((_, from)) = self.begun.take().filter(|first| first.0 == side) else {
             return self.begun = Some((side, to));
         };
-        if let Some(print) = shell.messages.report(shell.case.source(both.id(side))) {
-            let ridges =
-                count_ridges(&print, &shell.case.marks[both.id(side).0].adjustments, from, to);
-            both.comparison.counts.push(RidgeCount { side, from, to, ridges });
-        }
+        let (case, id, mark, against) =
+            (shell.case.clone(), both.id(side), both.mark, both.against);
+        let count = move || {
+            let ridges = count_ridges(&case.source(id)?, &case.mark(id)?.adjustments, from, to);
+            Ok(RidgeCount { side, from, to, ridges })
+        };
+        shell.spawn_on_case("Counting ridges", count, move |shell, count| {
+            let so_far = shell.case.marks[mark.0].comparisons.get(&against);
+            let mut comparison = so_far.cloned().unwrap_or_default();
+            comparison.counts.push(count);
+            shell.edit(mark, Edit::Compare { against, comparison });
+        });
     }
 
     fn paint(&self, canvas: &Canvas, side: Side, shell: &Shell, both: &Both, proposed: &[Pair]) {
@@ -191,9 +219,9 @@ impl Tools {
             let moved = self.moving.filter(|moving| (moving.0, moving.1) == (index, side));
             let at = moved.map_or(pair.on(side), |moving| moving.2);
             let late = case.is_late(both.mark, pair);
-            let tint = if late { colour(Gyro::Orange.rgb()) } else { Color32::WHITE };
+            let tint = if late { ink::gyro(Gyro::Orange) } else { Color32::WHITE };
             canvas.dot(at, 3.0, tint);
-            canvas.label(at, &(index + 1).to_string(), tint);
+            canvas.label(at, &format!("{}{}", index + 1, if late { "*" } else { "" }), tint);
         }
         if let Some((_, at)) = self.begun.filter(|first| first.0 == side) {
             canvas.ring(at, 9.0, Color32::WHITE);

@@ -19,6 +19,20 @@ pub enum Plot {
     OpenSet,
 }
 
+impl Plot {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Cmc => {
+                "How often the mate is found within each rank. Click a miss to open that latent."
+            }
+            Self::Roc => "Mates accepted against non-mates accepted, as the threshold moves.",
+            Self::OpenSet => {
+                "Whole searches against the threshold, counting those that have no mate."
+            }
+        }
+    }
+}
+
 pub struct Results {
     /// Where the figures come from. It goes on every chart.
     source: String,

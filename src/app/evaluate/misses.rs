@@ -3,9 +3,9 @@
 use egui::{Align2, FontId, Grid, ScrollArea, Ui, vec2};
 
 use super::curves::Results;
+use crate::app::Shell;
 use crate::app::kit::{theme, widgets};
-use crate::app::{Shell, practice};
-use crate::casework::{Case, Evidence, Purpose};
+use crate::casework::{Case, Evidence, Purpose, practice};
 use crate::evaluation::{self, Outcome};
 
 #[derive(Default)]
@@ -86,7 +86,7 @@ impl Misses {
             if let Some(case) = fresh {
                 shell.replace_case(case, None);
             }
-            shell.add_latents(latents, purpose);
+            shell.add_latents(vec![latents], purpose);
             if let Some(mate) = mate {
                 shell.messages.info(format!("The known mate of this latent is {mate}."));
             }

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use egui::{Key, Panel, Ui};
 
 use super::kit::{self, Ask, Icon, Job, keys, theme, widgets};
-use super::{Shell, chart, practice, source};
+use super::{Shell, chart, source};
 use crate::analysis::{Method, Params};
+use crate::casework::practice;
 use crate::evaluation::{self, Outcome, Setup, Trial};
-
 use crate::matching::classic::{self, MatcherKind};
 use curves::{Plot, Results};
 
@@ -79,7 +79,7 @@ impl Evaluate {
                 false => source::missing(ui, shell),
             });
         };
-        shell.hint("Click a miss to open that latent.");
+        shell.hint(self.plot.meaning());
         widgets::side_panel(ui, Panel::right("misses"), 300.0, |ui| {
             self.misses.ui(ui, shell, results)
         });
@@ -128,7 +128,7 @@ impl Evaluate {
                 widgets::fact(ui, &set.name(), format!("{} latents", set.trials.len()));
             }
             if ui.button("Choose a table…").clicked() {
-                shell.ask(CHOOSE_TRUTH, Ask::File(&["csv", "tsv", "txt"]));
+                shell.ask(CHOOSE_TRUTH, Ask::TABLE);
             }
             widgets::caption(
                 ui,
@@ -143,8 +143,8 @@ impl Evaluate {
                 MatcherKind::ALL.map(|kind| (kind, kind)),
             );
             widgets::section(ui, "Markup");
-            ui.checkbox(&mut self.lights_out, "Lights out")
-                .on_hover_text("Ignore the markup beside each latent");
+            ui.checkbox(&mut self.lights_out, "Ignore it (lights out)")
+                .on_hover_text("The software marks each latent itself");
         });
         ui.add_space(10.0);
         if self.job.is_running() {
@@ -157,6 +157,7 @@ impl Evaluate {
             let ready =
                 self.set.is_some() && shell.source.current().is_some() && !self.methods.is_empty();
             let run = widgets::primary(ui, "Run", ready).on_hover_text("R");
+            let run = run.on_disabled_hover_text("Choose a gallery, a table and a method first");
             if run.clicked() || ready && keys::pressed(ui, Key::R) {
                 self.run(shell);
             }

@@ -16,15 +16,17 @@ pub fn mark_menu(ui: &mut Ui, shell: &mut Shell) {
     let short: String = marks[place].1.chars().take(24).collect();
     widgets::menu(ui, &format!("Mark: {short}"), |ui| {
         egui::ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
-            for (index, (id, label)) in marks.iter().enumerate() {
-                if ui.selectable_label(index == place, label).clicked() {
-                    chosen = Some(*id);
+            widgets::follow_focus(ui, |ui| {
+                for (index, (id, label)) in marks.iter().enumerate() {
+                    if ui.selectable_label(index == place, label).clicked() {
+                        chosen = Some(*id);
+                    }
                 }
-            }
+            })
         });
         ui.separator();
         if ui.button("Another mark on this image").clicked() {
-            chosen = add_mark(shell, marks[place].0);
+            chosen = shell.messages.report(shell.case.add_mark_beside(marks[place].0));
         }
         if ui.button("Open latents…").clicked() {
             super::menus::ask_for_latents(shell);
@@ -35,35 +37,17 @@ pub fn mark_menu(ui: &mut Ui, shell: &mut Shell) {
             chosen = Some(marks[(place + step) % marks.len()].0);
         }
     }
-    if chosen.is_some() {
-        (shell.mark, shell.against) = (chosen, None);
-        ui.request_repaint();
+    if let Some(mark) = chosen {
+        shell.turn_to(mark);
     }
-}
-
-/// The new mark shares the image's calibration, and nothing else.
-fn add_mark(shell: &mut Shell, beside: MarkId) -> Option<MarkId> {
-    let beside = shell.case.mark(beside).ok()?.clone();
-    let siblings: Vec<_> =
-        shell.case.marks.iter().filter(|mark| mark.image == beside.image).collect();
-    let label = format!("{} ({})", siblings.first()?.label, siblings.len() + 1);
-    let added = shell.messages.report(shell.case.add_mark(beside.image, label, None))?;
-    let crate::print::Markup { ppi, ppi_estimated, .. } = *beside.markup();
-    let markup = crate::print::Markup { ppi, ppi_estimated, ..Default::default() };
-    shell.edit(
-        added,
-        crate::casework::Edit::Markup { markup, view: crate::casework::View::Original },
-    );
-    Some(added)
 }
 
 /// Fills the space where a page needs a latent and the case has none.
 pub fn no_latent(ui: &mut Ui, shell: &mut Shell) {
-    if let Some(doing) = shell.doing() {
-        return widgets::empty_state(ui, Icon::Logo, &format!("{doing}…"), "", |_| ());
+    if let Some(task) = shell.tasks.first() {
+        return widgets::waiting(ui, &format!("{}…", task.doing));
     }
-    let text =
-        "Drop an image, a transaction or a case on this window. The original is never changed.";
+    let text = "Drop images, a folder, a transaction or a case on this window. The original is never changed.";
     widgets::empty_state(ui, Icon::Logo, "Open a latent to begin", text, |ui| {
         if widgets::primary(ui, "Open latents…", true).clicked() {
             super::menus::ask_for_latents(shell);

@@ -2,6 +2,7 @@
 
 use egui::{Button, Key, Modifiers, Ui};
 
+use super::help::Help;
 use crate::app::Shell;
 use crate::app::kit::{Ask, keys, widgets};
 use crate::app::preferences::Appearance;
@@ -11,11 +12,13 @@ use crate::formats;
 
 const OPEN_LATENTS: &str = "Open latents";
 const OPEN_CASE: &str = "Open a case";
-const SAVE_CASE: &str = "Save the case";
 
 #[derive(Default)]
 pub struct Menus {
     discarding: Option<Unsaved>,
+    quitting: Option<()>,
+    may_quit: bool,
+    help: Help,
 }
 
 impl Menus {
@@ -28,10 +31,13 @@ impl Menus {
             ui.menu_button("File", |ui| self.file(ui, shell));
             ui.menu_button("Edit", |ui| edit(ui, shell));
             ui.menu_button("View", |ui| view(ui, shell));
+            ui.menu_button("Help", |ui| self.help.menu(ui));
         });
         shortcuts(ui, shell);
         collect_answers(shell);
         self.confirm_discard(shell);
+        self.confirm_quit(ui, shell);
+        self.help.show(ui, shell.page);
     }
 
     fn file(&mut self, ui: &mut Ui, shell: &mut Shell) {
@@ -85,23 +91,43 @@ impl Menus {
     }
 
     fn confirm_discard(&mut self, shell: &mut Shell) {
-        let Some(unsaved) = self.discarding.take() else { return };
-        let answer = widgets::dialog(&shell.ctx, "Discard unsaved work", |ui| {
-            ui.label(format!(
-                "The work from {} will be deleted for good.",
-                local_time(unsaved.changed)
-            ));
-            widgets::confirm(ui, "Discard", true)
-        });
-        match answer {
-            Some(true) => shell.storage.push(Task::Discard(unsaved)),
-            Some(false) => self.discarding = Some(unsaved),
-            None => {}
+        let warning = |unsaved: &Unsaved| {
+            format!("The work from {} will be deleted for good.", local_time(unsaved.changed))
+        };
+        let question = ("Discard unsaved work", "Discard");
+        if let Some(unsaved) =
+            widgets::confirmed(&shell.ctx, &mut self.discarding, question, warning)
+        {
+            shell.storage.push(Task::Discard(unsaved));
+        }
+    }
+
+    /// Work that is autosaved outlives the window, so only work that is not holds it open.
+    fn confirm_quit(&mut self, ui: &Ui, shell: &mut Shell) {
+        if ui.input(|input| input.viewport().close_requested())
+            && shell.storage.failure.is_some()
+            && !self.may_quit
+        {
+            ui.send_viewport_cmd(egui::ViewportCommand::CancelClose);
+            self.quitting = Some(());
+        }
+        let warning =
+            |_: &()| "Your work could not be autosaved. Save the case, or it is lost.".into();
+        if widgets::confirmed(
+            ui,
+            &mut self.quitting,
+            ("Quit without saving", "Quit anyway"),
+            warning,
+        )
+        .is_some()
+        {
+            self.may_quit = true;
+            ui.send_viewport_cmd(egui::ViewportCommand::Close);
         }
     }
 }
 
-fn item(ui: &mut Ui, text: &str, key: &str) -> bool {
+pub(super) fn item(ui: &mut Ui, text: &str, key: &str) -> bool {
     ui.add(Button::new(text).shortcut_text(key)).accessible_name(text).clicked()
 }
 
@@ -192,19 +218,12 @@ fn save(shell: &mut Shell) {
 }
 
 fn save_as(shell: &mut Shell) {
-    let stem = case_title(shell).replace(std::path::is_separator, "-");
-    shell.ask(SAVE_CASE, Ask::Save(format!("{stem}.{}", casework::EXTENSION)));
+    shell.save_as(&case_title(shell));
 }
 
 fn collect_answers(shell: &mut Shell) {
     if let Some(paths) = shell.chooser.answers(OPEN_LATENTS).or(shell.chooser.answers(OPEN_CASE)) {
         shell.open(paths);
-    }
-    if let Some(mut path) = shell.chooser.answer(SAVE_CASE) {
-        if path.extension().is_none_or(|found| found != casework::EXTENSION) {
-            path.add_extension(casework::EXTENSION);
-        }
-        shell.storage.push(Task::Save(shell.case.clone(), path));
     }
 }
 

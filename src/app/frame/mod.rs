@@ -1,5 +1,6 @@
 //! What surrounds every page: menus, the page list, banners and the status bar.
 
+mod help;
 mod marks;
 mod menus;
 mod status;
@@ -19,7 +20,9 @@ const BAR_HEIGHT: f32 = 40.0;
 #[derive(Default)]
 pub struct Frame {
     menus: menus::Menus,
+    status: status::Status,
     recovery_deferred: bool,
+    title: String,
 }
 
 impl Frame {
@@ -36,10 +39,15 @@ impl Frame {
             });
         });
         Panel::bottom("status").exact_size(28.0).resizable(false).frame(bar).show(ui, |ui| {
-            ui.horizontal_centered(|ui| status::bar(ui, shell));
+            ui.horizontal_centered(|ui| self.status.ui(ui, shell));
         });
         self.banners(ui, shell);
         accept_drops(ui, shell);
+        let title = format!("{} - Ridgeline", menus::case_title(shell));
+        if title != self.title {
+            self.title.clone_from(&title);
+            ui.send_viewport_cmd(egui::ViewportCommand::Title(title));
+        }
     }
 
     fn banners(&mut self, ui: &mut Ui, shell: &mut Shell) {
@@ -117,7 +125,13 @@ fn accept_drops(ui: &Ui, shell: &mut Shell) {
         painter.text(
             whole.center(),
             Align2::CENTER_CENTER,
-            if shell.page == Page::Gallery { "Drop to enrol" } else { "Drop to open" },
+            match shell.page {
+                Page::Gallery => "Drop to enrol",
+                Page::Compare if shell.mark.is_some() && !shell.case.purpose.is_handout() => {
+                    "Drop to add as known prints"
+                }
+                _ => "Drop to open",
+            },
             theme::semibold(22.0),
             Color32::WHITE,
         );

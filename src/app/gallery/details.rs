@@ -16,7 +16,15 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
         .button("Details from a table…")
         .on_hover_text("With the columns print, subject and finger");
     if button.clicked() {
-        shell.ask(CHOOSE_TABLE, Ask::File(&["csv", "tsv", "txt"]));
+        shell.ask(CHOOSE_TABLE, Ask::TABLE);
+    }
+}
+
+/// Acts on the table that [`menu`] asked for.
+pub fn take_table(shell: &mut Shell, gallery: &Gallery) {
+    if let Some(table) = shell.chooser.answer(CHOOSE_TABLE) {
+        let gallery = gallery.clone();
+        change(shell, "Reading the table", move || describe_from(&gallery, &table));
     }
 }
 
@@ -51,10 +59,6 @@ impl Details {
         pictures: bool,
     ) {
         let gallery = &open.gallery;
-        if let Some(table) = shell.chooser.answer(CHOOSE_TABLE) {
-            let gallery = gallery.clone();
-            change(shell, "Reading the table", move || describe_from(&gallery, &table));
-        }
         self.confirm_removal(shell, gallery);
         let Some(entry) = entry else {
             widgets::section(ui, "Print");
@@ -64,7 +68,7 @@ impl Details {
         if self.editing.as_ref().is_none_or(|(stored, _)| stored != entry) {
             (self.editing, self.viewer) = (Some((entry.clone(), entry.clone())), Viewer::default());
         }
-        if pictures {
+        if pictures && super::browse(shell, gallery, Some(entry)) {
             let size =
                 vec2(ui.available_width(), (ui.available_height() - 240.0).clamp(120.0, 380.0));
             ui.allocate_ui(size, |ui| self.picture(ui, gallery, entry));
@@ -113,20 +117,21 @@ impl Details {
                 self.viewer.show(ui, "Print", picture, Drag::Pans).scale_bar(entry.ppi)
             }
             Some(Err(cause)) => _ = ui.weak(cause),
-            None => {}
+            None => widgets::waiting(ui, ""),
         }
     }
 
     fn confirm_removal(&mut self, shell: &mut Shell, gallery: &Gallery) {
-        let Some(entry) = self.removing.take() else { return };
-        let answer = widgets::dialog(&shell.ctx, "Remove a print", |ui| {
-            ui.label(format!("{} will be erased from the gallery, with its original and all derived from it. This cannot be undone.", entry.name));
-            widgets::caption(ui, "Cases that listed it keep their own copy.");
-            widgets::confirm(ui, "Erase", true)
-        });
-        let gallery = gallery.clone();
-        match answer {
-            Some(true) => change(shell, "Removing", move || {
+        let warning = |entry: &Entry| {
+            format!(
+                "{} will be erased from the gallery, with its original and all derived from it. This cannot be undone. Cases that listed it keep their own copy.",
+                entry.name
+            )
+        };
+        let question = ("Remove a print", "Erase");
+        if let Some(entry) = widgets::confirmed(&shell.ctx, &mut self.removing, question, warning) {
+            let gallery = gallery.clone();
+            change(shell, "Removing", move || {
                 Ok(match gallery.remove(entry.id)?.as_slice() {
                     [] => format!("Erased {}.", entry.name),
                     others => format!(
@@ -135,9 +140,7 @@ impl Details {
                         others.join(", ")
                     ),
                 })
-            }),
-            Some(false) => self.removing = Some(entry),
-            None => {}
+            });
         }
     }
 }

@@ -61,7 +61,7 @@ impl Enrol {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let dropped = Some(std::mem::take(&mut shell.dropped)).filter(|paths| !paths.is_empty());
+        let dropped = Some(shell.take_dropped_prints()).filter(|paths| !paths.is_empty());
         if let Some(paths) =
             shell.chooser.answers(CHOOSE_FILES).or(shell.chooser.answers(CHOOSE_FOLDER)).or(dropped)
         {
@@ -110,7 +110,7 @@ impl Enrol {
                         .on_hover_text("With the columns print, subject and finger")
                         .clicked()
                 }) {
-                    shell.ask(CHOOSE_TABLE, Ask::File(&["csv", "tsv", "txt"]));
+                    shell.ask(CHOOSE_TABLE, Ask::TABLE);
                 }
             });
             given_scale(ui, &mut plan.ppi, "Scale of files that state none");

@@ -75,12 +75,14 @@ impl Grid {
                         None,
                     );
                 }
-                for row in rows.clone() {
-                    let places = row * columns..count.min((row + 1) * columns);
-                    ui.horizontal(|ui| {
-                        places.for_each(|place| self.cell(ui, place, size, pictures))
-                    });
-                }
+                widgets::follow_focus(ui, |ui| {
+                    for row in rows.clone() {
+                        let places = row * columns..count.min((row + 1) * columns);
+                        ui.horizontal(|ui| {
+                            places.for_each(|place| self.cell(ui, place, size, pictures))
+                        });
+                    }
+                });
                 rows
             },
         );
@@ -147,13 +149,18 @@ impl Grid {
     fn cell(&mut self, ui: &mut Ui, place: usize, size: Vec2, pictures: bool) {
         let palette = theme::palette(ui);
         let print = self.at(place);
+        let details = print.map(|(entry, _)| {
+            [entry.details.subject.clone(), entry.details.finger.map(finger_name)]
+        });
+        let details = details.into_iter().flatten().flatten().collect::<Vec<_>>().join(", ");
         let name = print.map_or("Loading", |(entry, _)| &entry.name);
         let response = widgets::selectable(ui, size, name, self.place == Some(place));
+        widgets::describe(&response, &details);
         let rect = response.rect.shrink(6.0);
         let (image, painter) =
             (rect.with_max_y(rect.bottom() - 36.0), ui.painter().with_clip_rect(rect));
         painter.rect_filled(image, 3, palette.well);
-        if let Some((entry, thumbnail)) = print {
+        if let Some((_, thumbnail)) = print {
             match thumbnail.as_ref().filter(|_| pictures) {
                 Some(picture) => {
                     Canvas::still(&painter, &response, image, View::default(), picture.bounds())
@@ -172,8 +179,6 @@ impl Grid {
                 theme::semibold(12.0),
                 palette.text,
             );
-            let details = [entry.details.subject.clone(), entry.details.finger.map(finger_name)];
-            let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
             painter.text(
                 pos2(rect.left(), image.bottom() + 21.0),
                 Align2::LEFT_TOP,

@@ -10,8 +10,8 @@ use egui::{Panel, TextEdit, Ui, vec2};
 
 use super::kit::{Icon, theme, widgets};
 use super::{Shell, search, source};
-use crate::casework::{Command, MarkId};
-use crate::gallery::Filter;
+use crate::casework::{Browsed, Command, MarkId};
+use crate::gallery::{Entry, Filter};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 enum Tab {
@@ -60,9 +60,13 @@ impl Gallery {
             }
         });
         let Some(open) = open else {
+            if !shell.take_dropped_prints().is_empty() {
+                shell.messages.error("Open or create a gallery first, then drop the prints again.");
+            }
             return widgets::centre(ui, 16, |ui| source::missing(ui, shell));
         };
         self.enrol.ui(ui, shell);
+        details::take_table(shell, &open.gallery);
         if self.tab == Tab::Unsolved {
             return self.unsolved.ui(ui, shell, &open);
         }
@@ -95,7 +99,8 @@ impl Gallery {
             if !unanalysed.is_empty() {
                 widgets::card(ui, |ui| ui.horizontal(|ui| veil(ui, shell)));
             }
-            self.grid.ui(ui, shell, &open.gallery, &self.filter, unanalysed.is_empty());
+            let pictures = unanalysed.is_empty() && browse(shell, &open.gallery, None);
+            self.grid.ui(ui, shell, &open.gallery, &self.filter, pictures);
         });
         shell.hint("Choose a print to see, correct or remove it. Drop files or folders here to enrol them.");
     }
@@ -136,10 +141,16 @@ fn unanalysed(shell: &Shell) -> Vec<MarkId> {
         .collect()
 }
 
+/// Journals that a print, or else the thumbnails, are about to be seen.
+fn browse(shell: &mut Shell, gallery: &crate::gallery::Gallery, print: Option<&Entry>) -> bool {
+    let print = print.map(|entry| (entry.name.clone(), entry.sha256.clone()));
+    shell.apply(Command::Browse(Browsed { gallery: gallery.location().into(), print }))
+}
+
 fn veil(ui: &mut Ui, shell: &mut Shell) {
-    ui.label("Pictures are hidden until your analyses are snapshotted.");
+    ui.label("Known prints can sway an analysis, so they are hidden until yours has a snapshot.");
     let button = ui.button("Snapshot and show").on_hover_text(
-        "Later changes to the case's marks will be recorded as made after seeing an exemplar",
+        "The journal records what you see here, and later changes to the case's marks as made after it",
     );
     if button.clicked() {
         unanalysed(shell).into_iter().for_each(|mark| _ = shell.apply(Command::Commit(mark)));

@@ -6,8 +6,7 @@ use super::details::change;
 use crate::app::kit::{self, Icon, Job, Lazy, theme, widgets};
 use crate::app::source::OpenGallery;
 use crate::app::{Shell, frame};
-use crate::casework::{Case, Evidence, Purpose};
-use crate::formats;
+use crate::casework::Case;
 use crate::gallery::{Error, Lead, UnsolvedEntry};
 
 #[derive(Default)]
@@ -102,40 +101,22 @@ impl Unsolved {
     }
 
     fn confirm_forgetting(&mut self, shell: &mut Shell, open: &OpenGallery) {
-        let Some(name) = self.forgetting.take() else { return };
-        let answer = widgets::dialog(&shell.ctx, "Forget an unsolved latent", |ui| {
-            ui.label(format!(
-                "The gallery's copy of {name} will be erased. Its case is not touched."
-            ));
-            widgets::confirm(ui, "Erase", true)
-        });
-        let gallery = open.gallery.clone();
-        match answer {
-            Some(true) => change(shell, "Erasing", move || {
+        let warning = |name: &String| {
+            format!("The gallery's copy of {name} will be erased. Its case is not touched.")
+        };
+        let question = ("Forget an unsolved latent", "Erase");
+        if let Some(name) = widgets::confirmed(&shell.ctx, &mut self.forgetting, question, warning)
+        {
+            let gallery = open.gallery.clone();
+            change(shell, "Erasing", move || {
                 gallery.forget_unsolved(&name).map(|()| format!("Erased {name}."))
-            }),
-            Some(false) => self.forgetting = Some(name),
-            None => {}
+            });
         }
     }
 }
 
 fn reopen(shell: &mut Shell, open: &OpenGallery, name: String) {
-    let purpose = if open.summary.practice { Purpose::Practice } else { Purpose::Casework };
     let (gallery, examiner) = (open.gallery.clone(), shell.case.examiner.clone());
-    let read = move || -> Result<Case, Box<dyn std::error::Error>> {
-        let kept = gallery.unsolved_latent(&name)?;
-        let (file_name, bytes) = match kept.original.is_empty() {
-            true => {
-                (format!("{name}.markup.ron"), formats::encode_markup(&kept.markup)?.into_bytes())
-            }
-            false => (format!("{name}.png"), kept.original),
-        };
-        let mut case = Case::new(&examiner, purpose)?;
-        for evidence in Evidence::decode(&file_name, bytes.into(), None)? {
-            case.add_latent(evidence.with_markup(kept.markup.clone()))?;
-        }
-        Ok(case)
-    };
+    let read = move || Case::of_unsolved(&gallery, &name, &examiner);
     shell.spawn("Opening the latent", read, |shell, case| shell.replace_case(case, None));
 }

@@ -91,9 +91,12 @@ impl Canvas {
         scaled
     }
 
-    /// The image point under the pointer, also while a drag has left the pane.
+    /// The image point under the pointer, also while a drag has left the pane. A click made with
+    /// the keyboard falls on the cross in the middle.
     pub fn pointer(&self) -> Option<Point> {
-        let at = self.response.interact_pointer_pos().or(self.response.hover_pos());
+        let response = &self.response;
+        let middle = response.clicked().then(|| response.rect.center());
+        let at = response.interact_pointer_pos().or(middle).or(response.hover_pos());
         at.map(|at| self.transform.to_image(at))
     }
 
@@ -162,15 +165,9 @@ impl Canvas {
 
     /// An examiner's minutia. A doubtful or late one is framed, so that shape tells as well as colour.
     pub fn graded_minutia(&self, minutia: &Minutia, gyro: Gyro) {
-        let [red, green, blue] = gyro.rgb();
-        let (colour, centre) =
-            (Color32::from_rgb(red, green, blue), self.transform.to_screen(minutia.at));
+        let colour = ink::gyro(gyro);
         if gyro != Gyro::Green {
-            let corner = |index: u8| {
-                let turn = f32::from(index) / f32::from(gyro.corners()) - 0.25;
-                centre + Vec2::angled(turn * std::f32::consts::TAU) * 12.5
-            };
-            let corners: Vec<Pos2> = (0..gyro.corners()).map(corner).collect();
+            let corners = gyro_outline(gyro, self.transform.to_screen(minutia.at), 12.5);
             self.haloed(1.0, colour, |stroke| Shape::closed_line(corners.clone(), stroke));
         }
         self.minutia(minutia, colour);
@@ -256,4 +253,13 @@ impl Canvas {
         let (text, font) = (format!("{mm} mm"), FontId::proportional(11.0));
         self.painter.text(end + vec2(8.0, -1.0), Align2::LEFT_CENTER, text, font, Color32::WHITE);
     }
+}
+
+/// The shape that stands for a GYRO colour.
+pub fn gyro_outline(gyro: Gyro, centre: Pos2, radius: f32) -> Vec<Pos2> {
+    let corner = |index: u8| {
+        let turn = f32::from(index) / f32::from(gyro.corners()) - 0.25;
+        centre + Vec2::angled(turn * std::f32::consts::TAU) * radius
+    };
+    (0..gyro.corners()).map(corner).collect()
 }

@@ -1,13 +1,15 @@
 //! Asking for files: the desktop's dialog, or a typed path where there is none.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use egui::{Context, Key, TextEdit};
+use rfd::FileDialog;
 
-use super::{Job, widgets};
+use super::widgets;
 
-/// Without a desktop portal the dialog reports Cancel at once, sooner than any person could.
+/// With neither a desktop portal nor zenity, rfd reports Cancel, sooner than any person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 
 /// What to ask for. Extensions are given without the dot; none means any file.
@@ -16,23 +18,44 @@ pub enum Ask {
     File(&'static [&'static str]),
     Files(&'static [&'static str]),
     Folder,
-    /// A file to write, with the suggested name.
+    /// A file to write, with the suggested name. The answer has that name's extension.
     Save(String),
 }
 
 impl Ask {
-    fn native(self, title: &str) -> Option<Vec<PathBuf>> {
-        let mut dialog = rfd::FileDialog::new().set_title(title);
-        if let Self::File(extensions @ [_, ..]) | Self::Files(extensions @ [_, ..]) = self {
+    /// A table of the kind that spreadsheets save.
+    pub const TABLE: Self = Self::File(&["csv", "tsv", "txt"]);
+
+    fn on_desktop(self, mut dialog: FileDialog) -> Outcome {
+        // macOS merges all filters into one, so that "All files" would let nothing more through.
+        if let Self::File(extensions @ [_, ..]) | Self::Files(extensions @ [_, ..]) = self
+            && !cfg!(target_os = "macos")
+        {
             let cases = extensions.iter().flat_map(|&each| [each.to_owned(), each.to_uppercase()]);
             dialog = dialog.add_filter("Supported files", &cases.collect::<Vec<_>>());
             dialog = dialog.add_filter("All files", &["*"]);
         }
-        match self {
-            Self::File(_) => dialog.pick_file().map(|path| vec![path]),
-            Self::Files(_) => dialog.pick_files(),
-            Self::Folder => dialog.pick_folder().map(|path| vec![path]),
-            Self::Save(name) => dialog.set_file_name(name).save_file().map(|path| vec![path]),
+        let opened = Instant::now();
+        let paths = match self {
+            Self::File(_) => Vec::from_iter(dialog.pick_file()),
+            Self::Files(_) => dialog.pick_files().unwrap_or_default(),
+            Self::Folder => Vec::from_iter(dialog.pick_folder()),
+            Self::Save(name) => Vec::from_iter(dialog.set_file_name(name).save_file()),
+        };
+        match paths.as_slice() {
+            [] if opened.elapsed() > QUICKEST_CANCEL => Outcome::Cancelled,
+            [] => Outcome::Type,
+            _ => Outcome::Chosen(paths),
+        }
+    }
+
+    /// `path` as it will be used.
+    fn completed(&self, path: &Path) -> PathBuf {
+        let Self::Save(name) = self else { return path.into() };
+        let wanted = Path::new(name).extension().unwrap_or_default();
+        match path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted)) {
+            true => path.into(),
+            false => path.with_added_extension(wanted),
         }
     }
 }
@@ -40,34 +63,50 @@ impl Ask {
 enum Outcome {
     Chosen(Vec<PathBuf>),
     Cancelled,
-    NoDialog,
+    /// The path is to be typed instead.
+    Type,
 }
 
-/// Asks one question at a time. A question is known by its title.
+enum Asking {
+    Desktop(Receiver<Outcome>),
+    Typed(String),
+}
+
+/// Asks one question at a time, and holds the window until it is answered. A question is known by
+/// its title.
 pub struct Chooser {
-    use_desktop: bool,
-    question: Option<(String, Ask)>,
-    desktop: Job<Outcome>,
-    typed: Option<String>,
+    /// What the next of the desktop's dialogs starts from, if they are used.
+    desktop: Option<FileDialog>,
+    question: Option<(String, Ask, Asking)>,
     answer: Option<(String, Vec<PathBuf>)>,
 }
 
 impl Chooser {
     pub fn new(use_desktop: bool) -> Self {
-        Self { use_desktop, question: None, desktop: Job::default(), typed: None, answer: None }
+        Self { desktop: use_desktop.then(FileDialog::new), question: None, answer: None }
     }
 
-    pub fn ask(&mut self, ctx: &Context, title: &str, ask: Ask) {
-        self.question = Some((title.to_owned(), ask.clone()));
-        let (title, use_desktop) = (title.to_owned(), self.use_desktop);
-        self.desktop.start(ctx, move |_| {
-            let opened = Instant::now();
-            match use_desktop.then(|| ask.native(&title)).flatten() {
-                Some(paths) => Outcome::Chosen(paths),
-                None if use_desktop && opened.elapsed() > QUICKEST_CANCEL => Outcome::Cancelled,
-                None => Outcome::NoDialog,
-            }
+    /// Keeps the desktop's dialogs in front of the window.
+    pub fn attach_to(&mut self, window: &eframe::CreationContext) {
+        self.desktop = self.desktop.take().map(|dialog| dialog.set_parent(window));
+    }
+
+    pub fn ask(&mut self, ctx: &Context, title: &str, mut ask: Ask) {
+        if let Ask::Save(name) = &mut ask {
+            *name = crate::formats::portable_name(name);
+        }
+        let asking = self.desktop.clone().map_or(Asking::typing(&ask), |dialog| {
+            let (sender, receiver) = channel();
+            let (ask, dialog, ctx) = (ask.clone(), dialog.set_title(title), ctx.clone());
+            // Not a job: waiting for a person is no work to show progress for.
+            std::thread::spawn(move || {
+                _ = sender.send(ask.on_desktop(dialog));
+                ctx.request_repaint();
+            });
+            Asking::Desktop(receiver)
         });
+        self.question = Some((title.to_owned(), ask, asking));
+        ctx.request_repaint();
     }
 
     /// The paths chosen for the question `title`, once.
@@ -81,44 +120,58 @@ impl Chooser {
     }
 
     pub fn show(&mut self, ctx: &Context) {
-        let outcome = self.desktop.poll().or_else(|| self.typed_outcome(ctx));
-        match outcome {
-            Some(Outcome::NoDialog) => {
-                self.typed = Some(match &self.question {
-                    Some((_, Ask::Save(name))) => name.clone(),
-                    _ => String::new(),
-                });
+        let Some((title, ask, asking)) = &mut self.question else { return };
+        let outcome = widgets::dialog(ctx, title, |ui| match asking {
+            Asking::Desktop(receiver) => {
+                ui.weak("Choose in the desktop's file dialog.");
+                let typed = widgets::confirm(ui, "Type the path instead", true);
+                receiver.try_recv().ok().or(typed.then_some(Outcome::Type))
             }
-            Some(Outcome::Chosen(paths)) => {
-                self.typed = None;
-                self.answer = self.question.take().map(|(title, _)| (title, paths));
+            Asking::Typed(typed) => {
+                typed_path(ui, ask, typed).map(|path| Outcome::Chosen(vec![path]))
             }
-            Some(Outcome::Cancelled) => (self.typed, self.question) = (None, None),
+        });
+        match outcome.unwrap_or(Some(Outcome::Cancelled)) {
             None => return,
+            Some(Outcome::Cancelled) => self.question = None,
+            Some(Outcome::Type) => *asking = Asking::typing(ask),
+            Some(Outcome::Chosen(chosen)) => {
+                let paths: Vec<_> = chosen.iter().map(|path| ask.completed(path)).collect();
+                if paths != chosen && paths[0].exists() {
+                    // The desktop asked about replacing another name than this one.
+                    *asking = Asking::Typed(paths[0].display().to_string());
+                } else {
+                    let folder = paths[0].parent().unwrap_or(&paths[0]);
+                    self.desktop = self.desktop.take().map(|dialog| dialog.set_directory(folder));
+                    self.answer = self.question.take().map(|(title, ..)| (title, paths));
+                }
+            }
         }
         ctx.request_repaint();
     }
+}
 
-    fn typed_outcome(&mut self, ctx: &Context) -> Option<Outcome> {
-        let ((title, ask), typed) = self.question.as_ref().zip(self.typed.as_mut())?;
-        let dialog = widgets::dialog(ctx, title, |ui| {
-            ui.weak("This desktop has no file dialog. Type the path.");
-            let field = TextEdit::singleline(typed).desired_width(f32::INFINITY);
-            widgets::focus_first(&ui.add(field).accessible_name("Path"));
-            let path = Path::new(typed.trim().trim_matches('"'));
-            let replaces = matches!(ask, Ask::Save(_)) && path.exists();
-            let verb = match ask {
-                Ask::Save(_) if replaces => "Replace",
-                Ask::Save(_) => "Save",
-                _ => "Choose",
-            };
-            let entered = !replaces && ui.input(|input| input.key_pressed(Key::Enter));
-            let ready = !path.as_os_str().is_empty();
-            (widgets::confirm(ui, verb, ready) || entered && ready).then(|| path.to_owned())
-        });
-        match dialog {
-            Some(path) => path.map(|path| Outcome::Chosen(vec![path])),
-            None => Some(Outcome::Cancelled),
-        }
+impl Asking {
+    fn typing(ask: &Ask) -> Self {
+        Self::Typed(if let Ask::Save(name) = ask { name.clone() } else { String::new() })
     }
+}
+
+fn typed_path(ui: &mut egui::Ui, ask: &Ask, typed: &mut String) -> Option<PathBuf> {
+    ui.weak("Type the path.");
+    let field = TextEdit::singleline(typed).desired_width(f32::INFINITY);
+    let field = ui.add(field).accessible_name("Path");
+    let text = typed.trim().trim_matches('"');
+    let path = ask.completed(Path::new(text));
+    let replaces = matches!(ask, Ask::Save(_)) && path.exists();
+    let verb = match ask {
+        Ask::Save(_) if replaces => "Replace",
+        Ask::Save(_) => "Save",
+        _ => "Choose",
+    };
+    let entered =
+        !replaces && field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    widgets::focus_first(&field);
+    let ready = !text.is_empty();
+    (widgets::confirm(ui, verb, ready) || entered && ready).then_some(path)
 }

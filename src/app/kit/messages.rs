@@ -56,6 +56,9 @@ impl Messages {
             ScrollArea::vertical().max_height(320.0).min_scrolled_height(320.0).show(ui, |ui| {
                 self.0.retain(|message| !message.dismissed(ui));
             });
+            if self.0.len() > 2 && ui.button(format!("Dismiss all {}", self.0.len())).clicked() {
+                self.0.clear();
+            }
         });
     }
 }
@@ -74,7 +77,10 @@ impl Message {
             ui.vertical(|ui| {
                 ui.set_width(420.0);
                 ui.add_space(4.0);
-                ui.add(Label::new(&self.text).wrap().selectable(true));
+                let text = ui.add(Label::new(&self.text).wrap().selectable(true));
+                ui.accesskit_node_builder(text.id, |node| {
+                    node.set_live(egui::accesskit::Live::Polite)
+                });
             });
             widgets::icon_button(ui, Icon::Close, "Dismiss", "").clicked()
         };

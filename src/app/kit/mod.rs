@@ -11,7 +11,7 @@ pub mod theme;
 mod viewer;
 pub mod widgets;
 
-pub use canvas::{Canvas, Transform};
+pub use canvas::{Canvas, Transform, gyro_outline};
 pub use chooser::{Ask, Chooser};
 pub use icon::Icon;
 pub use job::{Job, Lazy, Outbox, apart, jobs_running};

@@ -16,15 +16,24 @@ use crate::print::Field;
 const TILE: u32 = 512;
 /// More than any screen shows at once.
 const TILES_KEPT: usize = 192;
+/// Uploaded for one picture in one frame. The rest follow in the next frames.
+const TILES_A_FRAME: usize = 16;
 /// The magnification from which pixels are drawn as squares instead of blended.
 const SQUARE_PIXELS: f32 = 3.0;
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Tile {
     level: usize,
     column: u32,
     row: u32,
     square_pixels: bool,
+}
+
+impl Tile {
+    /// A border of one pixel lets neighbouring tiles blend without a seam.
+    fn corner(self) -> [usize; 2] {
+        [self.column, self.row].map(|index| (index * TILE).saturating_sub(1) as usize)
+    }
 }
 
 /// Clones share pixels and textures. Build a large one in a job.
@@ -107,33 +116,33 @@ impl Picture {
         };
 
         let frame = painter.ctx().cumulative_frame_nr();
-        let mut textures = self.textures.lock();
+        let square_pixels = magnification >= SQUARE_PIXELS;
+        let (mut textures, mut uploads) = (self.textures.lock(), 0);
         for row in tiles(seen.min.y, seen.max.y, image.height()) {
             for column in tiles(seen.min.x, seen.max.x, image.width()) {
-                // A border of one pixel lets neighbouring tiles blend without a seam.
-                let (left, top) =
-                    ((column * TILE).saturating_sub(1), (row * TILE).saturating_sub(1));
-                let square_pixels = magnification >= SQUARE_PIXELS;
-                let tile = Tile { level, column, row, square_pixels };
-                let (texture, drawn) = textures.entry(tile).or_insert_with(|| {
-                    let filter = if square_pixels {
-                        TextureOptions::NEAREST
-                    } else {
-                        TextureOptions::LINEAR
-                    };
-                    let part = colours(&image.crop_imm(left, top, TILE + 2, TILE + 2));
-                    (painter.ctx().load_texture("tile", part, filter), frame)
-                });
+                let mut tile = Tile { level, column, row, square_pixels };
+                uploads += usize::from(!textures.contains_key(&tile));
+                if uploads > TILES_A_FRAME && !textures.contains_key(&tile) {
+                    // The smallest level, which is one tile, stands in meanwhile.
+                    tile = Tile { level: self.levels.len() - 1, ..Tile::default() };
+                    painter.ctx().request_repaint();
+                }
+                let (texture, drawn) =
+                    textures.entry(tile).or_insert_with(|| (self.upload(painter, tile), frame));
                 *drawn = frame;
 
                 let mut mesh = Mesh::with_texture(texture.id());
+                let ([left, top], extent) = (tile.corner(), texture.resolution_vec2());
+                let texels = 0.5_f32.powi((tile.level - level) as i32);
                 for (across, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
                     let x = (((column + across) * TILE) as f32).min(size.x / pixel);
                     let y = (((row + down) * TILE) as f32).min(size.y / pixel);
-                    let extent = texture.resolution_vec2();
                     mesh.vertices.push(Vertex {
                         pos: transform.to_screen(self.bounds.min + Point::new(x, y) * pixel),
-                        uv: pos2((x - left as f32) / extent.x, (y - top as f32) / extent.y),
+                        uv: pos2(
+                            (x * texels - left as f32) / extent.x,
+                            (y * texels - top as f32) / extent.y,
+                        ),
                         color: Color32::WHITE.gamma_multiply(opacity),
                     });
                 }
@@ -145,14 +154,22 @@ impl Picture {
             textures.retain(|_, (_, drawn)| *drawn == frame);
         }
     }
-}
 
-fn colours(image: &DynamicImage) -> ColorImage {
-    let size = [image.width() as usize, image.height() as usize];
-    if image.color().has_color() {
-        ColorImage::from_rgba_premultiplied(size, image.as_bytes())
-    } else {
-        ColorImage::from_gray(size, image.as_bytes())
+    fn upload(&self, painter: &Painter, tile: Tile) -> TextureHandle {
+        let (image, [left, top]) = (&self.levels[tile.level], tile.corner());
+        let (width, depth) = (image.width() as usize, image.color().bytes_per_pixel() as usize);
+        let size =
+            [width - left, image.height() as usize - top].map(|rest| rest.min(TILE as usize + 2));
+        let rows = image.as_bytes().chunks(width * depth).skip(top).take(size[1]);
+        let bytes =
+            rows.map(|row| &row[left * depth..][..size[0] * depth]).collect::<Vec<_>>().concat();
+        let part = match depth {
+            1 => ColorImage::from_gray(size, &bytes),
+            _ => ColorImage::from_rgba_premultiplied(size, &bytes),
+        };
+        let filter =
+            if tile.square_pixels { TextureOptions::NEAREST } else { TextureOptions::LINEAR };
+        painter.ctx().load_texture("tile", part, filter)
     }
 }
 

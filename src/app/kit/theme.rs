@@ -71,6 +71,8 @@ const LIGHT: Palette = Palette {
 /// stay distinct under every common colour blindness; each layer also has its own shape.
 pub mod ink {
     use super::{Color32, rgb};
+    use crate::casework::Gyro;
+    use crate::ridges::Clarity;
 
     pub const ORANGE: Color32 = rgb(0xe69f00);
     pub const SKY: Color32 = rgb(0x56b4e9);
@@ -81,6 +83,17 @@ pub mod ink {
     pub const PURPLE: Color32 = rgb(0xcc79a7);
     /// The dark edge that keeps a line visible on any background.
     pub const HALO: Color32 = Color32::from_black_alpha(170);
+
+    pub fn gyro(gyro: Gyro) -> Color32 {
+        let [red, green, blue] = gyro.rgb();
+        Color32::from_rgb(red, green, blue)
+    }
+
+    /// The hues of EFS. Its pure yellow and green are one colour to a deuteranope, so these are
+    /// shades that differ in lightness too.
+    pub fn clarity(level: Clarity) -> Color32 {
+        [Color32::BLACK, rgb(0xc83200), YELLOW, GREEN, rgb(0x0033dd), rgb(0x8fe6ff)][level as usize]
+    }
 
     /// A colour for the `index`th of several series or groups.
     pub fn series(index: usize) -> Color32 {

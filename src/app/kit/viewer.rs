@@ -1,7 +1,8 @@
 //! A pane that shows a print and lets it be zoomed, panned and turned.
 
 use egui::{
-    EventFilter, Key, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, vec2,
+    EventFilter, Key, Modifiers, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2,
+    WidgetInfo, vec2,
 };
 
 use super::{Canvas, Picture, Transform, keys, theme, widgets};
@@ -67,6 +68,7 @@ pub struct Viewer {
     /// What stays in view as the pane changes size, until the user moves.
     framed: Option<Bounds>,
     moved: bool,
+    focused: bool,
 }
 
 impl Viewer {
@@ -90,6 +92,11 @@ impl Viewer {
     /// Whether the user moved the view when it was last shown: it then leads a linked one.
     pub fn moved(&self) -> bool {
         self.moved
+    }
+
+    /// Whether it had the keyboard when it was last shown: the arrows then pan it.
+    pub fn has_focus(&self) -> bool {
+        self.focused
     }
 
     /// Fills the available space with `picture`. `name` is what a screen reader calls the pane.
@@ -119,6 +126,13 @@ impl Viewer {
         if !ui.input(|input| input.pointer.has_pointer() && canvas.response.contains_pointer()) {
             widgets::focus_ring(ui, &canvas.response);
         }
+        self.focused = canvas.response.has_focus();
+        if self.focused {
+            for arm in [vec2(9.0, 0.0), vec2(0.0, 9.0)] {
+                let ends = [rect.center() - arm, rect.center() + arm];
+                canvas.line(&ends.map(|at| transform.to_image(at)), egui::Color32::WHITE);
+            }
+        }
         canvas
     }
 
@@ -145,9 +159,13 @@ impl Viewer {
                 ..Default::default()
             };
             ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
-            let step = |key| keys::pressed(ui, key) as u8 as f32;
+            // Fine steps let the cross reach any feature.
+            let fine = ui.input(|input| input.modifiers.command);
+            let (held, stride) =
+                if fine { (Modifiers::COMMAND, 2.0) } else { (Modifiers::NONE, 24.0) };
+            let step = |key| f32::from(u8::from(keys::chord(ui, held, key)));
             let across = step(Key::ArrowLeft) - step(Key::ArrowRight);
-            self.pan(vec2(across, step(Key::ArrowUp) - step(Key::ArrowDown)) * 24.0);
+            self.pan(vec2(across, step(Key::ArrowUp) - step(Key::ArrowDown)) * stride);
         }
         // With no pointer on any pane, the first one shown takes these.
         if keys::pressed(ui, Key::Plus) || keys::pressed(ui, Key::Equals) {

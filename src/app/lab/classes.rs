@@ -1,49 +1,25 @@
 //! The Lab's page on pattern classes.
 
+use std::sync::Arc;
+
 use egui::Ui;
 
-use super::controls::{Chosen, load_table, slider};
+use super::controls::slider;
+use super::labelled::Fingers;
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
 use crate::evaluation::classes::{Entrant, FOLDS, Labelled, Study, entrant_name, entrants};
+use crate::evaluation::{Error, Findings};
 use crate::pattern::Design;
-
-/// What a study of many prints runs on.
-#[derive(Clone, PartialEq)]
-pub enum Prints {
-    Generated { fingers: usize, seed: u64 },
-    File(Chosen),
-}
-
-impl Default for Prints {
-    fn default() -> Self {
-        Self::Generated { fingers: 25, seed: 1 }
-    }
-}
-
-impl Prints {
-    /// `load` labels the button that asks for a table of `columns`.
-    pub fn controls(&mut self, ui: &mut Ui, shell: &mut Shell, load: &str, columns: &str) {
-        widgets::section(ui, "Data");
-        if let Self::Generated { fingers, seed } = self {
-            slider(ui, "Generated fingers", fingers, 10..=300);
-            *seed += u64::from(ui.button("Draw again").clicked());
-        } else if ui.button("Use generated fingers").clicked() {
-            *self = Self::default();
-        }
-        if let Some(table) = load_table(ui, shell, load, columns) {
-            *self = Self::File(table);
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Classes {
-    prints: Prints,
+    prints: Fingers,
     entrant: Entrant,
     reject: f32,
-    study: Live<Prints, Study>,
+    study: Live<Fingers, Arc<Study>>,
+    findings: Live<(Fingers, Entrant, f32), Findings>,
     view: FindingsView,
 }
 
@@ -72,20 +48,22 @@ impl Bench for Classes {
 
     fn results(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let ppi = shell.ppi;
-        self.study.follow(ui, &self.prints, move |prints, progress| {
+        let ready = self.study.follow(ui, &self.prints, move |prints, progress| {
             let designs = &Design::ALL;
             let labelled = match prints {
-                Prints::Generated { fingers, seed } => {
+                Fingers::Generated { fingers, seed } => {
                     Labelled::generated(fingers, seed, designs, progress)
                 }
-                Prints::File(table) => Labelled::read(&table.path, ppi, designs, progress),
+                Fingers::File(table) => Labelled::read(&table.path, ppi, designs, progress),
             };
-            Study::new(labelled?, FOLDS, progress)
+            Study::new(labelled?, FOLDS, progress).map(Arc::new)
         });
-        self.study.status(ui, "Classifying");
-        let stale = self.study.is_running();
-        if let Some(study) = self.study.latest() {
-            self.view.ui(ui, shell, &study.findings(self.entrant, self.reject), stale);
+        if let Some(study) = ready.cloned() {
+            let key = (self.prints.clone(), self.entrant, self.reject);
+            self.findings.follow(ui, &key, move |(_, entrant, reject), _| {
+                Ok::<_, Error>(study.findings(entrant, reject))
+            });
         }
+        self.view.beneath(ui, shell, (&mut self.study, "Classifying"), self.findings.latest());
     }
 }

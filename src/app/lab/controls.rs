@@ -48,7 +48,7 @@ pub struct Chosen {
 pub fn load_table(ui: &mut Ui, shell: &mut Shell, label: &str, columns: &str) -> Option<Chosen> {
     let title = label.trim_end_matches('…');
     if ui.button(label).on_hover_text(columns).clicked() {
-        shell.ask(title, Ask::File(&["csv", "tsv", "txt"]));
+        shell.ask(title, Ask::TABLE);
     }
     shell.chooser.answer(title).map(|path| Chosen { path, at: SystemTime::now() })
 }

@@ -2,6 +2,7 @@
 
 use egui::{Align, Align2, Label, Layout, RichText, ScrollArea, Ui, vec2};
 
+use super::Live;
 use super::controls::export_table;
 use crate::app::kit::{theme, widgets};
 use crate::app::{Shell, chart};
@@ -19,6 +20,20 @@ pub struct FindingsView {
 }
 
 impl FindingsView {
+    /// The progress or failure of `study`, over the findings last drawn from it.
+    pub fn beneath<K: PartialEq + Clone, T: Send + 'static>(
+        &mut self,
+        ui: &mut Ui,
+        shell: &mut Shell,
+        (study, doing): (&mut Live<K, T>, &str),
+        findings: Option<&mut Findings>,
+    ) {
+        study.status(ui, doing);
+        if let Some(findings) = findings.filter(|_| !study.has_failed()) {
+            self.ui(ui, shell, findings, study.is_running());
+        }
+    }
+
     /// `stale` findings are faded, because newer ones are on their way.
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, findings: &Findings, stale: bool) {
         if stale {
@@ -49,9 +64,12 @@ impl FindingsView {
     }
 }
 
-/// A row of names, one of them chosen. Gives its place.
+/// A row of names, one of them chosen. Gives its place. A lone name needs no row.
 fn pick(ui: &mut Ui, kind: &str, chosen: &mut &'static str, names: &[&'static str]) -> usize {
     let place = |chosen: &str| names.iter().position(|name| *name == chosen).unwrap_or(0);
+    if names.len() < 2 {
+        return 0;
+    }
     ui.horizontal(|ui| {
         for (index, &name) in names.iter().enumerate() {
             let (first, rest) = name.split_at_checked(1).unwrap_or_default();

@@ -1,9 +1,11 @@
 //! The Lab's page on the pattern filters.
 
+use std::sync::Arc;
+
 use egui::Ui;
 
-use super::classes::Prints;
 use super::controls::slider;
+use super::labelled::Fingers;
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
@@ -12,10 +14,10 @@ use crate::evaluation::{Error, Findings};
 
 #[derive(Default)]
 pub struct Indexing {
-    prints: Prints,
+    prints: Fingers,
     limits: Limits,
-    /// The study, and its findings at the limits last asked for.
-    study: Live<Prints, (Study, Limits, Findings)>,
+    study: Live<Fingers, Arc<Study>>,
+    findings: Live<(Fingers, Limits), Findings>,
     view: FindingsView,
 }
 
@@ -34,27 +36,24 @@ impl Bench for Indexing {
     }
 
     fn results(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let (ppi, gallery, limits) = (shell.ppi, shell.gallery().cloned(), self.limits);
-        self.study.follow(ui, &self.prints, move |prints, progress| {
+        let (ppi, gallery) = (shell.ppi, shell.gallery().cloned());
+        let ready = self.study.follow(ui, &self.prints, move |prints, progress| {
             let study = match (prints, gallery) {
-                (Prints::Generated { fingers, seed }, _) => {
+                (Fingers::Generated { fingers, seed }, _) => {
                     Study::generated(fingers, seed, progress)
                 }
-                (Prints::File(table), Some(gallery)) => {
+                (Fingers::File(table), Some(gallery)) => {
                     Study::read(&gallery, &table.path, ppi, progress)
                 }
-                (Prints::File(_), None) => Err(Error::Invalid("open a gallery first".into())),
+                (Fingers::File(_), None) => Err(Error::Invalid("open a gallery first".into())),
             }?;
-            let findings = study.findings(limits);
-            Ok::<_, Error>((study, limits, findings))
+            Ok::<_, Error>(Arc::new(study))
         });
-        self.study.status(ui, "Indexing");
-        let stale = self.study.is_running();
-        if let Some((study, shown, findings)) = self.study.latest() {
-            if std::mem::replace(shown, limits) != limits {
-                *findings = study.findings(limits);
-            }
-            self.view.ui(ui, shell, findings, stale);
+        if let Some(study) = ready.cloned() {
+            let key = (self.prints.clone(), self.limits);
+            self.findings
+                .follow(ui, &key, move |(_, limits), _| Ok::<_, Error>(study.findings(limits)));
         }
+        self.view.beneath(ui, shell, (&mut self.study, "Indexing"), self.findings.latest());
     }
 }

@@ -12,6 +12,7 @@ mod fingercode;
 mod fusion;
 mod indexing;
 mod individuality;
+mod labelled;
 mod live;
 mod models;
 mod persistence;
@@ -37,7 +38,7 @@ fn benches() -> Vec<(&'static str, Box<dyn Bench>)> {
         ("Classes", Box::<classes::Classes>::default()),
         ("Indexing", Box::<indexing::Indexing>::default()),
         ("Fusion", Box::<fusion::Fusion>::default()),
-        ("Verification", Box::<verification::Verification>::default()),
+        ("Minutia checks", Box::<verification::Verification>::default()),
         ("Altered prints", Box::<altered::Altered>::default()),
     ]
 }
@@ -69,7 +70,7 @@ impl Lab {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
         widgets::toolbar(ui, "Lab pages", |ui| {
             for (index, (name, _)) in self.benches.iter().enumerate() {
-                let width = 36.0 + 7.0 * name.len() as f32;
+                let width = 22.0 + 7.0 * name.len() as f32;
                 if widgets::tab(ui, vec2(width, 38.0), name, index == self.current).clicked() {
                     self.current = index;
                 }

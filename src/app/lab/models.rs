@@ -65,7 +65,7 @@ impl Bench for Models {
         slider(ui, "Refinements", &mut params.refinements, 0..=10);
         widgets::caption(
             ui,
-            "Red marks where a model leaves the print's own flow, fully at 30°. Each caption gives the RMS error and the numbers fitted. With no refinements the series are as published.",
+            "Orange marks where a model leaves the print's own flow, fully at 30°. Each caption gives the RMS error and the numbers fitted. With no refinements the series are as published.",
         );
     }
 

@@ -8,6 +8,7 @@ use super::controls::{Chosen, export_table, load_table, slider};
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
+use crate::evaluation::Findings;
 use crate::evaluation::twins::{Error, Scores, Study};
 
 const COLUMNS: &str = "Scores: kind, score, and perhaps class_a, class_b\nPrints: print, subject, twin, and perhaps finger, class";
@@ -23,7 +24,8 @@ pub struct Twins {
     data: Data,
     /// `None` follows the data.
     threshold: Option<f64>,
-    study: Live<Data, (Arc<Scores>, Study)>,
+    study: Live<Data, (Arc<Scores>, Arc<Study>)>,
+    findings: Live<(Data, Option<f64>), Findings>,
     view: FindingsView,
 }
 
@@ -35,6 +37,7 @@ impl Default for Twins {
             data: SIMULATED,
             threshold: None,
             study: Live::default(),
+            findings: Live::default(),
             view: FindingsView::default(),
         }
     }
@@ -88,21 +91,26 @@ impl Bench for Twins {
 
     fn results(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let ppi = shell.ppi;
-        self.study.follow(ui, &self.data, move |data, progress| {
+        let ready = self.study.follow(ui, &self.data, move |data, progress| {
             let scores = match data {
                 Data::Simulated { pairs, seed } => Scores::simulated(pairs, seed),
                 Data::Generated { pairs, seed } => Scores::generated(pairs, seed, progress)?,
                 Data::File(table) => Scores::read(&table.path, ppi, progress)?,
             };
             let study = Study::new(&scores)?;
-            Ok::<_, Error>((Arc::new(scores), study))
+            Ok::<_, Error>((Arc::new(scores), Arc::new(study)))
         });
-        self.study.status(ui, "Scoring");
-        let stale = self.study.is_running();
-        if let Some((_, study)) = self.study.latest() {
-            let findings =
-                study.findings(self.threshold.unwrap_or_else(|| study.usual_threshold()));
-            self.view.ui(ui, shell, &findings, stale);
+        if let Some(study) = ready.map(|(_, study)| Arc::clone(study)) {
+            self.findings.follow(
+                ui,
+                &(self.data.clone(), self.threshold),
+                move |(_, threshold), _| {
+                    Ok::<_, Error>(
+                        study.findings(threshold.unwrap_or_else(|| study.usual_threshold())),
+                    )
+                },
+            );
         }
+        self.view.beneath(ui, shell, (&mut self.study, "Scoring"), self.findings.latest());
     }
 }

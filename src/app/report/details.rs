@@ -11,7 +11,7 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell) {
     widgets::section(ui, "Case");
     field(ui, shell, "Case number", |settings| &mut settings.title);
     field(ui, shell, "Laboratory", |settings| &mut settings.laboratory);
-    field(ui, shell, "Told to you", |settings| &mut settings.context);
+    field(ui, shell, "Context given", |settings| &mut settings.context);
     widgets::section(ui, "You");
     widgets::row(ui, "Examiner", |ui| {
         ui.add(egui::TextEdit::singleline(&mut shell.case.examiner).desired_width(170.0))

@@ -5,10 +5,10 @@ mod preview;
 
 use egui::{Panel, RichText, ScrollArea, Ui, vec2};
 
-use super::acev::{Signer, conclusion_colour, export, standing_colour, table};
+use super::acev::{Signer, conclusion_colour, standing_colour, table};
 use super::kit::{theme, widgets};
 use super::{Page, Shell};
-use crate::casework::{Mark, MarkId, report};
+use crate::casework::{MarkId, report};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
@@ -29,11 +29,9 @@ impl Report {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
         widgets::side_panel(ui, Panel::left("details"), 300.0, |ui| details::ui(ui, shell));
         widgets::toolbar(ui, "report", |ui| {
-            for (tab, name) in [
-                (Tab::Progress, "Marks by subjects"),
-                (Tab::Preview, "Preview"),
-                (Tab::Journal, "Journal"),
-            ] {
+            for (tab, name) in
+                [(Tab::Progress, "Overview"), (Tab::Preview, "Preview"), (Tab::Journal, "Journal")]
+            {
                 if widgets::tab(ui, vec2(130.0, 38.0), name, self.tab == tab).clicked() {
                     self.tab = tab;
                 }
@@ -41,7 +39,7 @@ impl Report {
             widgets::trailing(ui, |ui| {
                 if widgets::primary(ui, "Export PDF…", shell.mark.is_some()).clicked() {
                     let name = format!("Report {}", shell.case.settings.title);
-                    export(shell, None, &format!("{}.pdf", name.trim()), report::pdf);
+                    shell.export_from_case(None, &format!("{}.pdf", name.trim()), report::pdf);
                 }
                 let standing = shell.case.overall_standing();
                 ui.label(
@@ -58,7 +56,9 @@ impl Report {
     }
 
     fn progress(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        shell.hint("Click a cell to go on with that comparison");
+        shell.hint(
+            "Sign each opinion, then export the PDF. Click a cell to go on with that comparison.",
+        );
         let subjects: Vec<_> = match shell.case.purpose.is_handout() {
             true => Vec::new(),
             false => shell
@@ -68,13 +68,13 @@ impl Report {
                 .map(|(name, prints)| (name.to_owned(), prints))
                 .collect(),
         };
-        let marks: Vec<_> = shell.case.latents().cloned().collect();
+        let marks: Vec<_> = shell.case.latents().map(|mark| mark.id).collect();
         let columns = ["Mark", "Value", "Opinion", "List"]
             .into_iter()
             .chain(subjects.iter().map(|(name, _)| name.as_str()));
-        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+        widgets::scrolling_both(ui, |ui| {
             table(ui, "progress", columns, |ui| {
-                for mark in &marks {
+                for &mark in &marks {
                     self.opinion_cells(ui, shell, mark);
                     subjects.iter().for_each(|(_, prints)| cell(ui, shell, mark, prints));
                     ui.end_row();
@@ -90,39 +90,41 @@ impl Report {
         });
     }
 
-    fn opinion_cells(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
-        if ui.link(&mark.label).clicked() {
-            (shell.mark, shell.against) = (Some(mark.id), None);
+    fn opinion_cells(&mut self, ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
+        let label = shell.case.marks[mark.0].label.clone();
+        if ui.link(&label).clicked() {
+            shell.turn_to(mark);
             shell.go(Page::Analyse);
         }
-        ui.label(mark.findings.value.map_or("Not decided".into(), |value| value.to_string()));
-        if shell.case.standing_opinion(mark.id).is_some() {
-            let standing = shell.case.standing(mark.id);
+        ui.label(shell.case.marks[mark.0].findings.decision());
+        if shell.case.standing_opinion(mark).is_some() {
+            let standing = shell.case.standing(mark);
             ui.colored_label(standing_colour(ui, standing), standing.to_string());
-        } else if ui.button("Sign…").accessible_name(format!("Sign {}", mark.label)).clicked() {
-            self.signer.open(mark.id);
+        } else if ui.button("Sign…").accessible_name(format!("Sign {label}")).clicked() {
+            self.signer.open(mark);
         }
-        let candidates = shell.case.candidates(mark.id);
-        let viewed = candidates.iter().filter(|candidate| candidate.viewed).count();
-        ui.weak(format!("{viewed} of {} viewed", candidates.len()));
+        let (viewed, candidates) = shell.case.viewed_of(mark);
+        ui.weak(format!("{viewed} of {candidates} viewed"));
     }
 }
 
-fn cell(ui: &mut Ui, shell: &mut Shell, mark: &Mark, prints: &[MarkId]) {
+fn cell(ui: &mut Ui, shell: &mut Shell, mark: MarkId, prints: &[MarkId]) {
     let palette = theme::palette(ui);
-    let Some(coverage) = shell.case.coverage(mark.id, prints) else {
+    let Some(coverage) = shell.case.coverage(mark, prints) else {
         ui.weak("Blind");
         return;
     };
-    if mark.findings.value.is_some_and(|value| !value.comparable()) && coverage.concluded == 0 {
+    if shell.case.marks[mark.0].findings.value.is_some_and(|value| !value.comparable())
+        && coverage.concluded == 0
+    {
         ui.weak("Not compared");
         return;
     }
     let done = coverage.strongest.filter(|_| coverage.is_done());
     let colour = done.map_or(palette.warning, |conclusion| conclusion_colour(ui, conclusion));
     if ui.link(RichText::new(coverage.to_string()).color(colour)).clicked() {
-        let next = prints.iter().find(|&&print| shell.case.conclusion(mark.id, print) == done);
-        (shell.mark, shell.against) = (Some(mark.id), next.copied());
+        let next = prints.iter().find(|&&print| shell.case.conclusion(mark, print) == done);
+        (shell.mark, shell.against) = (Some(mark), next.copied());
         shell.go(Page::Compare);
     }
 }

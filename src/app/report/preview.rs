@@ -5,49 +5,64 @@ use egui::{Label, RichText, Sense, Ui, vec2};
 use crate::app::Shell;
 use crate::app::kit::{Canvas, Lazy, Picture, View, theme, widgets};
 use crate::casework::report::{self, Block};
+use crate::casework::{Case, Error, MarkId};
 
 const WIDTH: f32 = 860.0;
 const TALLEST_PICTURE: f32 = 480.0;
 
 /// Each block with its pictures.
-type Drawn = Vec<(Block, Vec<Picture>)>;
+type Chapter = Vec<(Block, Vec<Picture>)>;
 
+/// One chapter at a time, since a case may have a hundred.
 #[derive(Default)]
-pub struct Preview(Lazy<(String, usize), Result<Drawn, String>>);
+pub struct Preview {
+    /// The mark whose chapter is shown, or `None` for the summary.
+    shown: Option<MarkId>,
+    chapter: Lazy<(String, usize, Option<MarkId>), Result<Chapter, Error>>,
+}
 
 impl Preview {
     pub fn ui(&mut self, ui: &mut Ui, shell: &Shell) {
-        let drawn = self.0.get(ui, (shell.case.id.clone(), shell.case.revision()), || {
-            let case = shell.case.clone();
-            let pictures = |block: &Block| match block {
-                Block::Pictures(all) => {
-                    all.iter().map(|(pixels, _)| Picture::new(pixels)).collect()
-                }
-                _ => Vec::new(),
-            };
-            move || {
-                let blocks = report::blocks(&case).map_err(|error| error.to_string())?;
-                Ok(blocks
-                    .into_iter()
-                    .map(|block| (pictures(&block), block))
-                    .map(|(p, b)| (b, p))
-                    .collect())
-            }
+        let case = &shell.case;
+        ui.set_max_width(ui.available_width().min(WIDTH));
+        self.shown.take_if(|&mut shown| case.latents().all(|mark| mark.id != shown));
+        let marks = case.latents().map(|mark| (Some(mark.id), mark.label.as_str()));
+        ui.allocate_ui(vec2(230.0, 24.0), |ui| {
+            widgets::choice(
+                ui,
+                "Chapter",
+                &mut self.shown,
+                [(None, "Summary")].into_iter().chain(marks),
+            )
         });
-        match drawn {
-            None => _ = ui.weak("Drawing the report…"),
+        let shown = self.shown;
+        let drawn = self.chapter.get(ui, (case.id.clone(), case.revision(), shown), || {
+            let case = case.clone();
+            move || chapter(&case, shown)
+        });
+        ui.push_id(shown, |ui| match drawn {
+            None => widgets::waiting(ui, "Drawing the report…"),
             Some(Err(error)) => widgets::notice(ui, theme::palette(ui).error, error),
             Some(Ok(blocks)) => widgets::scrolling(ui, |ui| {
-                ui.set_max_width(ui.available_width().min(WIDTH));
-                // The journal has its own tab.
-                let chapters =
-                    blocks.iter().rposition(|(block, _)| matches!(block, Block::Chapter(_)));
-                for (block, pictures) in &blocks[..chapters.unwrap_or_default()] {
-                    draw(ui, block, pictures);
-                }
+                blocks.iter().for_each(|(block, pictures)| draw(ui, block, pictures));
             }),
-        }
+        });
     }
+}
+
+fn chapter(case: &Case, mark: Option<MarkId>) -> Result<Chapter, Error> {
+    let blocks = match mark {
+        Some(mark) => report::chapter(case, case.mark(mark)?)?,
+        None => report::summary(case),
+    };
+    let with_pictures = |block: Block| {
+        let pictures = match &block {
+            Block::Pictures(all) => all.iter().map(|(pixels, _)| Picture::new(pixels)).collect(),
+            _ => Vec::new(),
+        };
+        (block, pictures)
+    };
+    Ok(blocks.into_iter().map(with_pictures).collect())
 }
 
 fn draw(ui: &mut Ui, block: &Block, pictures: &[Picture]) {

@@ -5,7 +5,7 @@ mod opinions;
 use egui::{Panel, Ui};
 
 use super::Shell;
-use super::acev::{Queue, SecondLook, collect, hand_out, list_row, standing_colour};
+use super::acev::{Queue, SecondLook, list_row, standing_colour};
 use super::kit::{Icon, widgets};
 use crate::casework::{EXTENSION, MarkId};
 
@@ -24,6 +24,10 @@ impl Review {
             return self.queue.ui(ui, shell);
         }
         widgets::side_panel(ui, Panel::left("packages"), 236.0, |ui| packages(ui, shell));
+        shell.hint(match shell.case.handouts.as_slice() {
+            [] => "Sign an opinion, then write a blind package for the verifier.",
+            _ => "Keep this case saved (Ctrl+S): only it can merge the verifier's returned file.",
+        });
         let reviews: Vec<_> =
             shell.mark.iter().flat_map(|&mark| shell.case.reviews(mark)).cloned().collect();
         let Some(last) = reviews.len().checked_sub(1) else {
@@ -54,20 +58,22 @@ fn packages(ui: &mut Ui, shell: &mut Shell) {
     widgets::section(ui, "Blind package");
     widgets::caption(
         ui,
-        "Cropped pixels, scale and random labels: nothing of your work or of the case.",
+        "A file for the verifier: the images under random labels, with nothing of your work or of the case.",
     );
     ui.vertical_centered_justified(|ui| {
-        for (name, marks) in [("All signed marks…", signed), ("This mark only…", current)] {
+        for (name, marks) in
+            [("Package all signed marks…", signed), ("Package this mark…", current)]
+        {
             let button = ui.add_enabled(!marks.is_empty(), egui::Button::new(name));
             if button.on_disabled_hover_text("Sign an opinion first").clicked() {
                 let file_name = format!("For verification.{EXTENSION}");
-                hand_out(shell, &file_name, move |case, path| case.write_package(&marks, path));
+                shell.hand_out(&file_name, move |case, path| case.write_package(&marks, path));
             }
         }
         ui.add_space(4.0);
         if widgets::primary(ui, "Merge returned file…", !shell.case.handouts.is_empty()).clicked()
         {
-            collect(shell);
+            shell.collect_returned();
         }
     });
     widgets::section(ui, "Marks");
@@ -77,7 +83,7 @@ fn packages(ui: &mut Ui, shell: &mut Shell) {
             let standing = shell.case.standing(mark.id);
             let state = (&*standing.to_string(), standing_colour(ui, standing));
             if list_row(ui, &mark.label, state, "", shell.mark == Some(mark.id)).clicked() {
-                (shell.mark, shell.against) = (Some(mark.id), None);
+                shell.turn_to(mark.id);
             }
         }
     });

@@ -78,14 +78,18 @@ impl Opinions {
 
 fn conclusions(ui: &mut Ui, shell: &mut Shell, review: &Work) {
     let (case, mark) = (&shell.case, &shell.case.marks[review.mark.0]);
-    let value =
-        |value: Option<Value>| value.map_or("Not decided".into(), |value| value.to_string());
     let comparable = |value: Option<Value>| value.map(Value::comparable);
     let (first, second) = (mark.findings.value, review.findings.value);
-    row(ui, ["", "First examiner", "Verifier"].map(|title| widgets::strong(title).weak()), false);
     row(
         ui,
-        ["Value".into(), value(first), value(second)].map(RichText::new),
+        ["", "First examiner", "Verifier"].map(|title| widgets::strong(title).weak()),
+        false,
+        false,
+    );
+    row(
+        ui,
+        ["Value".into(), mark.findings.decision(), review.findings.decision()].map(RichText::new),
+        false,
         comparable(first) != comparable(second),
     );
     let said = |line: &SideBySide| {
@@ -95,7 +99,12 @@ fn conclusions(ui: &mut Ui, shell: &mut Shell, review: &Work) {
     let mut rows = |ui: &mut Ui, lines: Vec<SideBySide>| {
         for line in lines {
             let ((first, second), name) = (said(&line), case.name(mark.id, line.against));
-            if row(ui, [name, line.first, line.second].map(RichText::new), at_odds(first, second)) {
+            if row(
+                ui,
+                [name, line.first, line.second].map(RichText::new),
+                true,
+                at_odds(first, second),
+            ) {
                 chosen = Some(line.against);
             }
         }
@@ -116,14 +125,16 @@ fn conclusions(ui: &mut Ui, shell: &mut Shell, review: &Work) {
     }
 }
 
-/// True when its first cell is clicked.
-fn row(ui: &mut Ui, cells: [RichText; 3], differs: bool) -> bool {
+/// True when its first cell, which `opens` a comparison, is clicked.
+fn row(ui: &mut Ui, [name, first, second]: [RichText; 3], opens: bool, differs: bool) -> bool {
     let error = theme::palette(ui).error;
-    ui.columns(3, |columns| {
-        let cells = columns.iter_mut().zip(cells).map(|(ui, text)| {
-            let text = if differs { text.color(error) } else { text }.size(12.0);
-            ui.vertical(|ui| ui.add(Label::new(text).wrap().sense(egui::Sense::CLICK))).inner
-        });
-        cells.collect::<Vec<_>>()[0].clicked()
+    ui.columns_const(|[left, middle, right]| {
+        for (ui, text) in [(middle, first), (right, second)] {
+            // Underlined too, for those who do not see the red.
+            let text = if differs { text.color(error).underline() } else { text };
+            ui.vertical(|ui| ui.add(Label::new(text.size(12.0)).wrap()));
+        }
+        let name = name.size(12.0);
+        left.vertical(|ui| if opens { ui.link(name) } else { ui.label(name) }).inner.clicked()
     })
 }

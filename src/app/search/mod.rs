@@ -2,6 +2,7 @@
 //!
 //! Lists are drawn from the case's record of each search, so they outlive their gallery.
 
+mod hand;
 mod list;
 pub(super) mod options;
 mod pair;
@@ -21,6 +22,7 @@ pub struct Search {
     run: run::Run,
     pair: pair::Pair,
     unsolved: unsolved::Keeping,
+    hand: hand::Choosing,
     /// An earlier search of the mark that is being looked at, counted from its first.
     earlier: Option<(MarkId, usize)>,
     /// The case for which the examiner agreed to search practice data.
@@ -65,10 +67,17 @@ impl Search {
             .earlier
             .filter(|earlier| earlier.0 == mark && earlier.1 < count)
             .map_or(count.saturating_sub(1), |earlier| earlier.1);
-        let search = shell.case.searches_of(mark).nth(index).map(|(_, search)| search.clone());
-        let is_blind = shell.case.is_blind(mark);
+        let entered = shell.case.searches_of(mark).nth(index);
+        let search = entered.map(|(_, search)| search.clone());
+        let hands = entered.and_then(|(stamp, _)| shell.case.hand_search(stamp)).cloned();
+        // A list of hands names the candidates of all its marks.
+        let mut named = hands.iter().flat_map(|hands| &hands.marks).chain([&mark]);
+        let is_blind = named.any(|&mark| shell.case.is_blind(mark));
         self.toolbar(ui, shell, mark, has_gallery);
         self.unsolved.dialog(shell);
+        if self.hand.dialog(shell, &self.query) {
+            self.earlier = None;
+        }
 
         match search {
             _ if self.needs_consent(shell) && (search.is_none() || self.run.is_active()) => {
@@ -93,6 +102,12 @@ impl Search {
                     )
                 });
             }
+            Some(_) if let Some(hands) = &hands => widgets::centre(ui, 16, |ui| {
+                ui.allocate_ui(egui::vec2(list::WIDTH, 24.0), |ui| {
+                    self.history(ui, shell, mark, index)
+                });
+                hand::list(ui, shell, hands);
+            }),
             Some(search) => {
                 widgets::side_panel(ui, Panel::left("list"), list::WIDTH, |ui| {
                     self.history(ui, shell, mark, index);
@@ -139,6 +154,18 @@ impl Search {
                     .clicked()
                 {
                     self.unsolved.ask(shell, mark);
+                }
+                let possible = has_gallery
+                    && !self.needs_consent(shell)
+                    && shell.case.latents().nth(1).is_some();
+                let hand = ui.add_enabled(possible, egui::Button::new("Search as one hand…"));
+                let purpose = "Rank subjects against several marks that one hand left";
+                if hand
+                    .on_hover_text(purpose)
+                    .on_disabled_hover_text("It takes a gallery and two marks")
+                    .clicked()
+                {
+                    self.hand.ask(mark);
                 }
             });
         });

@@ -51,7 +51,7 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell, query: &mut gallery::Search) {
             options.hypothesis.take_if(|_| !alone);
         }
         widgets::row(ui, "Candidates listed", |ui| {
-            ui.add(DragValue::new(&mut query.top).range(1..=100))
+            ui.add(DragValue::new(&mut query.top).range(1..=200))
         });
         filter_controls(ui, filter);
         pattern_controls(ui, &mut filter.pattern);
@@ -97,7 +97,7 @@ fn pattern_controls(ui: &mut Ui, filter: &mut PatternFilter) {
         }
     });
     ui.checkbox(&mut filter.bins, "Classes that the latent might be");
-    ui.checkbox(&mut filter.flow, "Flow like the latent's (FOMFE)")
+    ui.checkbox(&mut filter.flow, "Ridge flow like the latent's")
         .on_hover_text("Applies to whole, upright prints; a part of a finger passes everything");
     widgets::caption(ui, "These filters can lose the mate. A print of doubtful class stays in.");
 }

@@ -2,7 +2,6 @@
 
 use egui::{Color32, Key, Ui, vec2};
 
-use super::run::probe;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, Drag, Icon, Lazy, View, Viewer, keys, widgets};
 use crate::app::{Page, Shell, acev, frame};
@@ -42,13 +41,16 @@ impl Pair {
         self.latent.view = acev::oriented(self.latent.view, &latent.adjustments);
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.columns_const(|[left, right]| {
-            let Some(picture) = shell.picture(mark) else { return };
+            let Some(picture) = shell.picture(mark) else { return shell.await_picture(left, mark) };
             let latent_canvas = self.latent.show(left, "Latent", &picture, Drag::Pans);
             latent_canvas.faded(0.6).outline(&latent.markup().roi, ink::YELLOW);
             caption(&latent_canvas, shell, mark, None);
             let Some((id, picture)) = candidate.and_then(|id| Some((id, shell.picture(id)?)))
             else {
                 right.painter().rect_filled(right.max_rect(), 0, theme::palette(right).well);
+                if let Some(id) = candidate {
+                    return shell.await_picture(right, id);
+                }
                 return widgets::empty_state(
                     right,
                     Icon::Eye,
@@ -128,6 +130,7 @@ impl Pair {
                     ));
                 }
                 Some(Err(cause)) => _ = ui.weak(cause),
+                None if wanted => widgets::spinner(ui),
                 None => {}
             }
             widgets::trailing(ui, |ui| {
@@ -156,11 +159,10 @@ impl Pair {
         let markup = shell.case.mark(mark).ok()?.markup();
         let key = (self.subject.clone(), markup.clone(), shell.options.clone());
         let prepare = || {
-            let (case, markup, options) =
-                (shell.case.clone(), markup.clone(), shell.options.clone());
-            let compare = move || -> Result<_, crate::app::workbench::Error> {
+            let (case, options) = (shell.case.clone(), shell.options.clone());
+            let compare = move || -> Result<_, crate::casework::Error> {
                 let template = case.template(against)?;
-                Ok(probe(analysis.as_deref(), &markup, &options)?.compare(&template))
+                Ok(case.probe_with(mark, analysis.as_deref(), &options)?.compare(&template))
             };
             move || compare().map_err(|error| error.to_string())
         };

@@ -2,25 +2,15 @@
 
 use egui::Ui;
 
-use crate::analysis::{self, Analysis};
 use crate::app::kit::{Job, widgets};
 use crate::app::{Page, Shell};
 use crate::casework::{Command, MarkId, Returned};
 use crate::gallery::{self, Candidate, Notice};
-use crate::matching::{Probe, SearchOptions};
+
 use crate::print::Markup;
 
-/// The analysis, or for a file without an image its minutiae alone.
-pub fn probe(
-    analysis: Option<&Analysis>,
-    markup: &Markup,
-    options: &SearchOptions,
-) -> Result<Probe, analysis::Error> {
-    match analysis {
-        Some(analysis) => Probe::new(analysis, options),
-        None => Probe::from_minutiae(markup.minutiae.clone(), options),
-    }
-}
+pub const OUTDATED: &str =
+    "The markup changed during the search, so its list was dropped. Search again.";
 
 enum Update {
     Provisional(Vec<Candidate>),
@@ -103,12 +93,12 @@ impl Run {
         }
         let asked = self.waiting.take()?;
         shell.apply(Command::Commit(mark)).then_some(())?;
-        let (markup, query, params, options) =
-            (asked.markup.clone(), query.clone(), shell.params.clone(), shell.options.clone());
+        let (case, query, params, options) =
+            (shell.case.clone(), query.clone(), shell.params.clone(), shell.options.clone());
         self.running = Some(asked);
         self.job.stream(&shell.ctx, move |progress, outbox| {
             let search = || -> Result<_, Box<dyn std::error::Error>> {
-                let probe = probe(analysis.as_deref(), &markup, &options)?;
+                let probe = case.probe_with(mark, analysis.as_deref(), &options)?;
                 let show = |candidates: &[Candidate]| {
                     outbox.send(Update::Provisional(candidates.to_vec()))
                 };
@@ -132,9 +122,7 @@ impl Run {
         let (list, skipped) = shell.messages.report(result)?;
         // The journal takes a list to belong to the markup that stands when it is entered.
         if Searched::now(shell, searched.mark).as_ref() != Some(&searched) {
-            shell.messages.info(
-                "The markup changed during the search, so its list was dropped. Search again.",
-            );
+            shell.messages.info(OUTDATED);
             return None;
         }
         if let Some(first) = skipped.first() {

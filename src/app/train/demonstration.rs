@@ -6,8 +6,8 @@ use egui::{RichText, Ui};
 
 use crate::analysis::{Analysis, Params};
 use crate::app::kit::{Icon, Lazy, theme, widgets};
-use crate::app::{Page, Shell, practice};
-use crate::casework::{Case, Error, Lineup, MarkId, Placing};
+use crate::app::{Page, Shell};
+use crate::casework::{Case, Error, Lineup, MarkId, Placing, practice};
 use crate::gallery::Gallery;
 use crate::matching::{Probe, SearchOptions};
 use crate::print::Markup;

@@ -49,6 +49,7 @@ impl Train {
                 self.setting.ui(ui, shell);
             });
         });
+        shell.hint("Generate or set exercises, hand them out, then collect the returned files.");
         self.results.ui(ui, shell);
     }
 

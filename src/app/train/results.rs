@@ -1,9 +1,9 @@
 //! The exercises with their answers, and each trainee's work over the trainer's.
 
-use egui::{Button, Panel, RichText, ScrollArea, Ui};
+use egui::{Button, Panel, RichText, Ui};
 
 use crate::app::Shell;
-use crate::app::acev::{SecondLook, export, table};
+use crate::app::acev::{SecondLook, table};
 use crate::app::kit::{Icon, theme, widgets};
 use crate::casework::{Case, Change, MarkId, Verdict, Work};
 
@@ -43,7 +43,7 @@ impl Results {
         widgets::toolbar(ui, "attempt", |ui| {
             summary(ui, &shell.case, &work);
             if widgets::trailing(ui, |ui| ui.button("Scores as CSV…").clicked()) {
-                export(shell, None, "Scores.csv", |case| case.scores());
+                shell.export_from_case(None, "Scores.csv", |case| case.scores());
             }
         });
         widgets::centre(ui, 0, |ui| self.look.ui(ui, shell, &work, true));
@@ -72,7 +72,7 @@ impl Results {
                 ui.end_row();
             }
         };
-        ScrollArea::both().auto_shrink(false).show(ui, |ui| table(ui, "exercises", columns, rows));
+        widgets::scrolling_both(ui, |ui| table(ui, "exercises", columns, rows));
     }
 
     fn cell(&mut self, ui: &mut Ui, case: &Case, work: &Work, shown: bool) {

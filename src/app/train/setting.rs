@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::{Button, DragValue, Ui};
 
-use crate::app::acev::{collect, hand_out};
-use crate::app::kit::{Job, widgets};
+use crate::app::kit::{Job, apart, widgets};
 use crate::app::{Page, Shell, frame};
 use crate::casework::{Assignment, Case, Command, Course, EXTENSION, Error, MarkId};
 use crate::synth::Grade;
@@ -44,13 +43,13 @@ impl Setting {
         ui.vertical_centered_justified(|ui| {
             if widgets::primary(ui, "Hand out…", shell.case.exercises().next().is_some()).clicked()
             {
-                hand_out(shell, &format!("For trainees.{EXTENSION}"), Case::write_exercises);
+                shell.hand_out(&format!("For trainees.{EXTENSION}"), Case::write_exercises);
             }
             if ui
                 .add_enabled(!shell.case.handouts.is_empty(), Button::new("Collect returned work…"))
                 .clicked()
             {
-                collect(shell);
+                shell.collect_returned();
             }
         });
         widgets::caption(
@@ -76,7 +75,8 @@ impl Setting {
             widgets::progress(ui, "Generating", self.generating.progress());
         } else if ui.button("Generate").on_hover_text("Opens them as a new case").clicked() {
             let (course, examiner) = (course.clone(), shell.case.examiner.clone());
-            self.generating.start(ui, move |progress| course.generate(&examiner, progress));
+            self.generating
+                .start(ui, move |progress| apart(|| course.generate(&examiner, progress)));
         }
     }
 

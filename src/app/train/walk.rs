@@ -60,7 +60,7 @@ const LESSONS: [Lesson; 8] = [
     },
     Lesson {
         phase: "Verification",
-        text: "Write a blind package for a colleague, who repeats the work without yours. Then merge her file.",
+        text: "Write a blind package for a colleague, who repeats the work without yours. Then merge the returned file.",
         page: Page::Review,
         is_done: |case, _| !case.handouts.is_empty(),
     },

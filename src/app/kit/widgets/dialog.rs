@@ -35,3 +35,19 @@ pub fn focus_first(field: &Response) {
         field.request_focus();
     }
 }
+
+/// Asks about what is `pending` for as long as there is something, and gives it once the user
+/// has chosen `verb`.
+pub fn confirmed<T>(
+    ctx: &Context,
+    pending: &mut Option<T>,
+    (title, verb): (&str, &str),
+    warning: impl FnOnce(&T) -> String,
+) -> Option<T> {
+    let text = warning(pending.as_ref()?);
+    let answer = dialog(ctx, title, |ui| {
+        ui.label(text);
+        confirm(ui, verb, true)
+    });
+    pending.take_if(|_| answer != Some(false)).filter(|_| answer == Some(true))
+}

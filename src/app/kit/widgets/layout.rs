@@ -12,7 +12,28 @@ pub fn side_panel<R>(ui: &mut Ui, panel: Panel, width: f32, add: impl FnOnce(&mu
 
 /// Fills what is left of a panel, and scrolls if that is too little.
 pub fn scrolling<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
-    ScrollArea::vertical().auto_shrink(false).show(ui, add).inner
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| follow_focus(ui, add)).inner
+}
+
+/// The same for a table, which may be too wide as well.
+pub fn scrolling_both<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
+    ScrollArea::both().auto_shrink(false).show(ui, |ui| follow_focus(ui, add)).inner
+}
+
+/// For the contents of a scroll area: brings a control into view when Tab reaches it.
+pub fn follow_focus<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
+    let focused = |ui: &Ui| ui.memory(|memory| memory.focused());
+    let before = focused(ui);
+    let added = add(ui);
+    let control = focused(ui).and_then(|id| ui.read_response(id));
+    let arrived = |control: &egui::Response| Some(control.id) != before || control.gained_focus();
+    let inside = |control: &egui::Response| {
+        control.layer_id == ui.layer_id() && ui.min_rect().contains(control.rect.center())
+    };
+    if let Some(control) = control.filter(arrived).filter(inside) {
+        ui.scroll_to_rect(control.rect, None);
+    }
+    added
 }
 
 /// A row of controls along the top of the remaining space.

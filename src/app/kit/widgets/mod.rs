@@ -1,10 +1,10 @@
 //! Small controls with the window's look. Each has a name for screen readers and takes focus.
 
+mod activity;
 mod dialog;
 mod layout;
 
 use std::fmt::Display;
-use std::time::Duration;
 
 use egui::{
     Align, Button, Color32, ComboBox, Frame, Label, Layout, Rect, Response, RichText, Role, Sense,
@@ -12,9 +12,10 @@ use egui::{
 };
 
 use super::{Icon, theme};
-use crate::progress::Progress;
-pub use dialog::{confirm, dialog, focus_first};
-pub use layout::{centre, scrolling, side_panel, toolbar, trailing};
+
+pub use activity::{progress, spinner, steps, waiting};
+pub use dialog::{confirm, confirmed, dialog, focus_first};
+pub use layout::{centre, follow_focus, scrolling, scrolling_both, side_panel, toolbar, trailing};
 
 /// The heading of a group of controls.
 pub fn section(ui: &mut Ui, title: &str) {
@@ -88,6 +89,11 @@ pub fn selectable(ui: &mut Ui, size: Vec2, name: &str, selected: bool) -> Respon
     }
     focus_ring(ui, &response);
     response
+}
+
+/// Tells a screen reader what is painted on a control besides its name.
+pub fn describe(response: &Response, text: &str) {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_description(text.trim()));
 }
 
 pub fn icon(ui: &mut Ui, icon: Icon, colour: Color32) {
@@ -215,25 +221,6 @@ pub fn meter(ui: &Ui, rect: Rect, share: f32, colour: Color32) {
     ui.painter().rect_filled(rect, 2, theme::palette(ui).hovered);
     let filled = rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0));
     ui.painter().rect_filled(filled, 2, colour);
-}
-
-/// What a running job is doing and how far it is, with a button that cancels it.
-pub fn progress(ui: &mut Ui, doing: &str, progress: &Progress) {
-    let (done, total) = progress.counts();
-    ui.horizontal(|ui| {
-        ui.label(doing);
-        trailing(ui, |ui| {
-            if ui.button("Cancel").clicked() {
-                progress.cancel();
-            }
-            if total > 0 {
-                ui.weak(format!("{} of {}", count(done), count(total)));
-            }
-        });
-    });
-    let (_, bar) = ui.allocate_space(vec2(ui.available_width(), 4.0));
-    meter(ui, bar, done as f32 / total.max(1) as f32, theme::palette(ui).accent);
-    ui.request_repaint_after(Duration::from_millis(400));
 }
 
 /// A number with its thousands apart.

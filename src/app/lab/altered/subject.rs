@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::app::kit::Picture;
 use crate::app::kit::theme::ink;
-use crate::app::practice;
+use crate::casework::practice;
 use crate::evaluation::StudyError;
 use crate::formats;
 use crate::gallery::Error;

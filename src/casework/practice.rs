@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::casework::{self, Case, Evidence, MarkId, Purpose};
+use super::{Case, Command, Error, Evidence, MarkId, Purpose, Settings};
 use crate::evaluation::Trial;
 use crate::formats::{self, ImageFormat};
 use crate::gallery::{self, Details, Gallery, Latent, Submission};
@@ -41,10 +41,10 @@ fn details(finger: u64) -> (String, Details) {
 }
 
 /// The first mark comes marked up, as an example; the others are left to the examiner.
-pub fn case(examiner: &str) -> Result<Case, casework::Error> {
+pub fn case(examiner: &str) -> Result<Case, Error> {
     let mut case = Case::new(examiner, Purpose::Practice)?;
-    let settings = casework::Settings { title: "Practice".into(), ..Default::default() };
-    case.apply(casework::Command::Settings(settings))?;
+    let settings = Settings { title: "Practice".into(), ..Default::default() };
+    case.apply(Command::Settings(settings))?;
     let latents: Vec<_> =
         MARKS.par_iter().map(|&(name, finger, grade)| latent(name, finger, grade)).collect();
     for (index, (print, markup)) in latents.into_iter().enumerate() {
@@ -88,6 +88,7 @@ fn trial_fingers() -> impl Iterator<Item = (String, u64, Grade)> {
     })
 }
 
+/// Latents with known answers in [`gallery`], for [`trial_latent`] to draw.
 pub fn trials() -> Vec<Trial> {
     let trial = |(latent, finger, grade): (String, u64, Grade)| Trial {
         latent,

@@ -1,29 +1,25 @@
 //! What all pages share: the open case, the current page and mark, messages and dialogs.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+mod opening;
+mod tasks;
+mod writing;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::Context;
 
 use super::displays::Displays;
-use super::kit::{Ask, Chooser, Job, Messages, Picture};
+use super::kit::{self, Ask, Chooser, Messages, Picture};
 use super::preferences::Preferences;
 use super::source::Source;
-use super::storage::{Event, Storage, Task};
+use super::storage::{Event, Storage};
 use super::workbench::Workbench;
-use super::{Options, Page, practice};
+use super::{Options, Page};
 use crate::analysis::{Analysis, Params};
-use crate::casework::{self, Adjustments, Case, Command, Edit, Evidence, MarkId, Purpose};
+use crate::casework::{Adjustments, Case, Command, Edit, MarkId};
 use crate::matching::SearchOptions;
 use crate::print::Scale;
-
-/// What a background task does to the window when it ends.
-type Sequel = Box<dyn FnOnce(&mut Shell) + Send>;
-type Export = Box<dyn FnOnce(&Path) -> Result<(), String> + Send>;
-
-const EXPORT: &str = "Export";
 
 pub struct Shell {
     pub ctx: Context,
@@ -53,9 +49,11 @@ pub struct Shell {
     /// The status bar is drawn before the page, so it shows the hint of the frame before.
     pub(super) hint: String,
     next_hint: String,
-    tasks: Vec<(String, Job<Sequel>)>,
-    export: Option<Export>,
+    pub(super) tasks: tasks::Tasks,
+    /// What to do once the user has said where.
+    write: Option<writing::Write>,
     displays: Displays,
+    was_busy: bool,
 }
 
 impl Shell {
@@ -85,9 +83,10 @@ impl Shell {
             storage: Storage::new(options.data_folder.clone()),
             hint: String::new(),
             next_hint: String::new(),
-            tasks: Vec::new(),
-            export: None,
+            tasks: tasks::Tasks::default(),
+            write: None,
             displays: Displays::default(),
+            was_busy: false,
         };
         shell.case.examiner = shell.preferences.examiner.clone();
         shell.new_case();
@@ -96,6 +95,12 @@ impl Shell {
 
     pub fn go(&mut self, page: Page) {
         self.page = page;
+        self.ctx.request_repaint();
+    }
+
+    /// Makes `mark` the one being worked on.
+    pub fn turn_to(&mut self, mark: MarkId) {
+        (self.mark, self.against) = (Some(mark), None);
         self.ctx.request_repaint();
     }
 
@@ -148,21 +153,6 @@ impl Shell {
         self.go(Page::Search);
     }
 
-    /// Opens a fresh practice case.
-    pub fn open_practice(&mut self) {
-        let examiner = self.case.examiner.clone();
-        self.spawn(
-            "Making the practice case",
-            move || practice::case(&examiner),
-            |shell, case| shell.replace_case(case, None),
-        );
-    }
-
-    /// The name of the gallery print that a practice mark comes from, if the gallery has it.
-    pub fn practice_mate(&self, mark: MarkId) -> Option<String> {
-        practice::mate(&self.case, mark)
-    }
-
     /// A mark with its display adjustments, once it is rendered.
     pub fn picture(&mut self, mark: MarkId) -> Option<Picture> {
         let adjustments = self.case.mark(mark).ok()?.adjustments;
@@ -178,127 +168,17 @@ impl Shell {
         self.messages.report(self.displays.get(&self.ctx, &self.case, mark, adjustments))?
     }
 
-    /// Runs `work` in the background, with `doing` in the status bar, and then `sequel` on the
-    /// window. An error is shown instead.
-    pub fn spawn<T: Send + 'static, E: Display>(
-        &mut self,
-        doing: &str,
-        work: impl FnOnce() -> Result<T, E> + Send + 'static,
-        sequel: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        let mut job = Job::<Sequel>::default();
-        job.start(&self.ctx, |_| {
-            let result = work().map_err(|error| error.to_string());
-            Box::new(|shell: &mut Self| match result {
-                Ok(value) => sequel(shell, value),
-                Err(error) => shell.messages.error(error),
-            })
-        });
-        self.tasks.push((doing.into(), job));
-    }
-
-    pub(super) fn doing(&self) -> Option<&str> {
-        self.tasks.first().map(|(doing, _)| doing.as_str())
-    }
-
-    /// Asks where to save `file_name`, calls `write` in the background, and says how it went.
-    pub fn export<E: Display>(
-        &mut self,
-        file_name: &str,
-        write: impl FnOnce(&Path) -> Result<(), E> + Send + 'static,
-    ) {
-        self.export = Some(Box::new(|path| write(path).map_err(|error| error.to_string())));
-        self.ask(EXPORT, Ask::Save(file_name.into()));
+    /// Fills the space of a mark's picture until there is one.
+    pub(super) fn await_picture(&self, ui: &mut egui::Ui, mark: MarkId) {
+        match self.displays.failure(mark) {
+            Some(cause) => _ = ui.centered_and_justified(|ui| ui.label(cause)),
+            None => kit::widgets::waiting(ui, "Preparing the image…"),
+        }
     }
 
     /// Asks for files. Collect them with `chooser.answer(title)` on a later frame.
     pub fn ask(&mut self, title: &str, ask: Ask) {
         self.chooser.ask(&self.ctx, title, ask);
-    }
-
-    pub(super) fn new_case(&mut self) {
-        if let Some(case) = self.messages.report(Case::new(&self.case.examiner, Purpose::Casework))
-        {
-            self.replace_case(case, None);
-        }
-    }
-
-    /// Puts another case in the window, read from `file` if it has one. Unsaved work on the case
-    /// before stays recoverable; the new one is autosaved from its next change.
-    pub fn replace_case(&mut self, case: Case, file: Option<PathBuf>) {
-        self.storage.keep(&self.case);
-        self.storage.push(match &file {
-            Some(path) => Task::Opened(case.clone(), path.clone()),
-            None => Task::Skip(case.clone()),
-        });
-        self.file = file.map(|path| (path, case.revision()));
-        (self.case, self.mark, self.against) = (case, None, None);
-        self.displays = Displays::default();
-        self.options = SearchOptions::default();
-        self.settle_marks();
-        self.go(match self.case.purpose {
-            Purpose::Review => Page::Review,
-            Purpose::Exercise => Page::Train,
-            Purpose::Casework | Purpose::Practice => Page::Analyse,
-        });
-    }
-
-    /// Opens a case, or adds latents to the open one.
-    pub fn open(&mut self, paths: Vec<PathBuf>) {
-        let is_case = |path: &PathBuf| {
-            path.extension().is_some_and(|found| found.eq_ignore_ascii_case(casework::EXTENSION))
-        };
-        let (cases, latents): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_case);
-        if let Some(path) = cases.into_iter().next() {
-            let examiner = self.case.examiner.clone();
-            let read = move || Case::open(&path, &examiner).map(|case| (case, path));
-            self.spawn("Opening the case", read, |shell, (case, path)| {
-                shell.replace_case(case, Some(path));
-                shell.open(latents);
-            });
-        } else if !latents.is_empty() {
-            let ppi = self.ppi;
-            let read = move || {
-                let files = latents.iter().map(|path| Evidence::read(path, ppi));
-                Ok::<Vec<_>, String>(files.collect())
-            };
-            self.spawn("Reading", read, |shell, files| {
-                let read = files.into_iter().filter_map(|file| shell.messages.report(file));
-                let evidence = read.flatten().collect();
-                shell.add_latents(evidence, Purpose::Casework);
-            });
-        }
-    }
-
-    /// Adds latents to the open case, or to a new one if the open case has another purpose: real
-    /// and practice prints never share a case.
-    pub fn add_latents(&mut self, latents: Vec<Evidence>, purpose: Purpose) {
-        if latents.is_empty() {
-            return;
-        }
-        if self.case.purpose != purpose {
-            let Some(case) = self.messages.report(Case::new(&self.case.examiner, purpose)) else {
-                return;
-            };
-            self.replace_case(case, None);
-        }
-        let was_empty = self.case.marks.is_empty();
-        let mut added = Vec::new();
-        for evidence in latents {
-            let name = &evidence.item.name;
-            evidence
-                .item
-                .warnings
-                .iter()
-                .for_each(|text| self.messages.error(format!("{name}: {text}")));
-            added.extend(self.messages.report(self.case.add_latent(evidence)));
-        }
-        if was_empty {
-            // Merely looking at a file leaves no work to recover.
-            self.storage.push(Task::Skip(self.case.clone()));
-        }
-        (self.mark, self.against) = (added.first().copied(), None);
-        self.go(Page::Analyse);
     }
 
     /// Keeps the current marks ones that exist.
@@ -310,22 +190,8 @@ impl Shell {
 
     pub(super) fn begin_frame(&mut self) {
         self.ctx.set_theme(self.preferences.appearance);
-        let sequels: Vec<_> =
-            self.tasks.iter_mut().flat_map(|(_, job)| std::iter::from_fn(|| job.poll())).collect();
-        self.tasks.retain(|(_, job)| job.is_running());
-        sequels.into_iter().for_each(|sequel| sequel(self));
-        if let Some(path) = self.chooser.answer(EXPORT)
-            && let Some(write) = self.export.take()
-        {
-            let case = self.case.clone();
-            let spared = move || {
-                case.spare(&path).map_err(|error| error.to_string())?;
-                write(&path).map(|()| path)
-            };
-            self.spawn("Exporting", spared, |shell, path| {
-                shell.messages.info(format!("Exported {}", path.display()));
-            });
-        }
+        self.finish_a_task();
+        self.collect_files();
         self.settle_marks();
     }
 
@@ -334,7 +200,7 @@ impl Shell {
         if !self.ctx.text_edit_focused() {
             self.preferences.examiner.clone_from(&self.case.examiner);
         }
-        if self.preferences != self.stored_preferences.1 && self.tasks.is_empty() {
+        if self.preferences != self.stored_preferences.1 && self.tasks.first().is_none() {
             self.stored_preferences.1 = self.preferences.clone();
             let (path, preferences) = self.stored_preferences.clone();
             self.spawn("Saving preferences", move || preferences.write(&path), |_, ()| ());
@@ -342,8 +208,10 @@ impl Shell {
     }
 
     pub(super) fn end_frame(&mut self) {
-        let dropped = std::mem::take(&mut self.dropped);
-        self.open(dropped);
+        if !self.dropped.is_empty() {
+            let dropped = std::mem::take(&mut self.dropped);
+            self.open(dropped);
+        }
         self.poll_gallery();
         self.store_preferences();
         self.storage.keep(&self.case);
@@ -364,5 +232,10 @@ impl Shell {
         }
         self.chooser.show(&self.ctx);
         self.messages.show(&self.ctx);
+        let busy = kit::jobs_running(&self.ctx) > 0;
+        if !std::mem::replace(&mut self.was_busy, busy) && busy {
+            // A job that this frame started must get a frame in which to be announced.
+            self.ctx.request_repaint();
+        }
     }
 }

@@ -1,0 +1,130 @@
+//! Putting a case, or more latents, in the window.
+
+use std::path::{Path, PathBuf};
+
+use super::Shell;
+use crate::app::Page;
+use crate::app::displays::Displays;
+use crate::app::storage::Task;
+use crate::casework::{self, Case, Evidence, Intake, Purpose, practice};
+use crate::matching::SearchOptions;
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|e| found.eq_ignore_ascii_case(e)))
+}
+
+fn is_case(path: &Path) -> bool {
+    has_extension(path, &[casework::EXTENSION])
+}
+
+fn is_gallery(path: &Path) -> bool {
+    has_extension(path, &["gallery", "db"]) || path.to_string_lossy().contains("://")
+}
+
+impl Shell {
+    pub(in crate::app) fn new_case(&mut self) {
+        self.start_case(Purpose::Casework);
+    }
+
+    fn start_case(&mut self, purpose: Purpose) -> Option<()> {
+        let case = self.messages.report(Case::new(&self.case.examiner, purpose))?;
+        self.replace_case(case, None);
+        Some(())
+    }
+
+    /// Opens a fresh practice case.
+    pub fn open_practice(&mut self) {
+        let examiner = self.case.examiner.clone();
+        self.spawn(
+            "Making the practice case",
+            move || practice::case(&examiner),
+            |shell, case| shell.replace_case(case, None),
+        );
+    }
+
+    /// Puts another case in the window, read from `file` if it has one. Unsaved work on the case
+    /// before stays recoverable; the new one is autosaved from its next change.
+    pub fn replace_case(&mut self, case: Case, file: Option<PathBuf>) {
+        self.storage.keep(&self.case);
+        self.storage.push(match &file {
+            Some(path) => Task::Opened(case.clone(), path.clone()),
+            None => Task::Skip(case.clone()),
+        });
+        self.file = file.map(|path| (path, case.revision()));
+        (self.case, self.mark, self.against) = (case, None, None);
+        self.displays = Displays::default();
+        self.options = SearchOptions::default();
+        self.settle_marks();
+        self.go(match self.case.purpose {
+            Purpose::Review => Page::Review,
+            Purpose::Exercise => Page::Train,
+            Purpose::Casework | Purpose::Practice => Page::Analyse,
+        });
+    }
+
+    /// Opens a case and a gallery, and adds the other files to the case as latents.
+    pub fn open(&mut self, mut paths: Vec<PathBuf>) {
+        let cases: Vec<_> = paths.extract_if(.., |path| is_case(path)).collect();
+        if let Some(path) = cases.first().cloned() {
+            if cases.len() > 1 {
+                self.messages.info(format!("A window holds one case. Opening {}", path.display()));
+            }
+            let examiner = self.case.examiner.clone();
+            let read = move || Case::open(&path, &examiner).map(|case| (case, path));
+            return self.spawn("Opening the case", read, |shell, (case, path)| {
+                shell.replace_case(case, Some(path));
+                shell.open(paths);
+            });
+        }
+        if let Some(gallery) = paths.extract_if(.., |path| is_gallery(path)).last() {
+            self.open_gallery(gallery);
+            self.go(Page::Gallery);
+        }
+        if !paths.is_empty() {
+            self.read_prints(paths, |shell, files| shell.add_latents(files, Purpose::Casework));
+        }
+    }
+
+    /// Reads files and folders, names those that are refused, and gives `sequel` the rest.
+    pub(in crate::app) fn read_prints(
+        &mut self,
+        paths: Vec<PathBuf>,
+        sequel: impl FnOnce(&mut Self, Vec<Vec<Evidence>>) + Send + 'static,
+    ) {
+        let ppi = self.ppi;
+        let read = move |progress: &_| Intake::read(&paths, ppi, progress);
+        self.spawn_long("Reading", read, |shell, Intake { files, remarks }| {
+            remarks.iter().for_each(|remark| shell.messages.error(remark));
+            if !files.is_empty() {
+                sequel(shell, files);
+            }
+        });
+    }
+
+    /// The prints among the files just dropped on the window. What is left is opened.
+    pub(in crate::app) fn take_dropped_prints(&mut self) -> Vec<PathBuf> {
+        self.dropped.extract_if(.., |path| !is_case(path) && !is_gallery(path)).collect()
+    }
+
+    /// Adds the latents of each file to the open case, or to a new one if the open case has
+    /// another purpose: real and practice prints never share a case.
+    pub fn add_latents(&mut self, files: Vec<Vec<Evidence>>, purpose: Purpose) {
+        if self.case.purpose != purpose && self.start_case(purpose).is_none() {
+            return;
+        }
+        let held = self.case.marks.len();
+        let added =
+            files.into_iter().filter_map(|file| self.messages.report(self.case.add_file(file)));
+        let marks: Vec<_> = added.flatten().collect();
+        if let Some(repeat) = marks.iter().find(|mark| mark.0 < held) {
+            self.messages
+                .info(format!("{} is in this case already.", self.case.marks[repeat.0].label));
+        }
+        if held == 0 {
+            // Merely looking at a file leaves no work to recover.
+            self.storage.push(Task::Skip(self.case.clone()));
+        }
+        (self.mark, self.against) = (marks.first().copied(), None);
+        self.go(Page::Analyse);
+    }
+}
