@@ -110,6 +110,8 @@ pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
         .with_inner_size([1366.0, 768.0])
         .with_min_inner_size([1100.0, 620.0])
         .with_drag_and_drop(true);
+    // Listing the system's fonts can take a second, which no frame should wait for.
+    std::thread::spawn(|| kit::theme::system_font("\u{4e2d}"));
     // Dithering would add noise to evidence.
     let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext| -> Result<Box<dyn eframe::App>, _> {

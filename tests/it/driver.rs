@@ -1,7 +1,8 @@
 //! Drives the window without a display, as a user would: by control names, keys and the pointer.
 
 use std::ops::{Deref, DerefMut};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
@@ -10,8 +11,21 @@ use egui_kittest::kittest::Queryable;
 use ridgeline::app::{App, Options, Shell, kit};
 use tempfile::TempDir;
 
-/// Every action ends when the window is at rest. The harness also checks, on every frame, that
-/// each control has a name for screen readers and that the fonts have every glyph.
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+/// Every action ends when the window is at rest, and checks that each control then has a name for
+/// screen readers.
 pub struct Window {
     harness: Harness<'static, App>,
     _data: Option<TempDir>,
@@ -62,6 +76,7 @@ impl Window {
                 quiet_frames = 0;
             }
         }
+        self.harness.check_accessibility();
         self
     }
 
@@ -86,6 +101,19 @@ impl Window {
         self.harness.get_all_by_label(name).last().unwrap().focus();
         self.settle().chord(Modifiers::COMMAND, Key::A);
         self.harness.event(Event::Text(text.into()));
+        self.settle()
+    }
+
+    /// Clicks `name` and draws a few frames, without waiting for the work that it starts.
+    pub fn start(&mut self, name: &str) -> &mut Self {
+        self.harness.get_all_by_label(name).last().unwrap().click_accesskit();
+        self.harness.run_steps(3);
+        self
+    }
+
+    pub fn drop_files(&mut self, paths: &[PathBuf]) -> &mut Self {
+        let dropped = paths.iter().map(|path| Arc::new(Dropped(path.clone())) as _);
+        self.harness.input_mut().dropped_files.extend(dropped);
         self.settle()
     }
 

@@ -245,7 +245,7 @@ fn marks(ui: &mut Ui, shell: &mut Shell, current: &Mark) {
                 mark.findings.value.map_or("Value not decided".into(), |value| value.to_string());
             let signed = if shell.case.standing_opinion(mark.id).is_some() { "Signed" } else { "" };
             if list_row(ui, &mark.label, (&value, weak), signed, mark.id == current.id).clicked() {
-                shell.turn_to(mark.id);
+                (shell.mark, shell.against) = (Some(mark.id), None);
             }
         }
     });

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use egui::epaint::text::{FallbackRequest, FontInsert};
 use egui::style::{HandleShape, ScrollStyle, WidgetVisuals};
 use egui::{
     Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke, Style,
     TextStyle, Theme, vec2,
 };
+
+use crate::formats::chart::{FONTS, Lettering, typeset};
 
 const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
@@ -115,29 +118,31 @@ pub fn semibold(size: f32) -> FontId {
 pub fn install(ctx: &Context) {
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
-    let faces: [(&str, FontFamily, &'static [u8]); 2] = [
-        (
-            "Inter",
-            FontFamily::Proportional,
-            include_bytes!("../../../assets/fonts/Inter-Regular.otf"),
-        ),
-        (
-            "Inter SemiBold",
-            semibold(0.0).family,
-            include_bytes!("../../../assets/fonts/Inter-SemiBold.otf"),
-        ),
+    let faces = [
+        ("Inter", FontFamily::Proportional, FONTS[0]),
+        ("Inter SemiBold", semibold(0.0).family, FONTS[1]),
     ];
     for (name, family, bytes) in faces {
         fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
         fonts.families.insert(family, [vec![name.into()], fallbacks.clone()].concat());
     }
     ctx.set_fonts(fonts);
+    ctx.add_font_provider(Arc::new(|wanted: &FallbackRequest| system_font(wanted.cluster)));
     for (theme, palette) in [(Theme::Dark, &DARK), (Theme::Light, &LIGHT)] {
         ctx.style_mut_of(theme, |style| {
             set_metrics(style);
             set_colours(style, palette);
         });
     }
+}
+
+/// The font that a report would use for letters that ours lack.
+pub fn system_font(letters: &str) -> Option<FontInsert> {
+    let lines = typeset(letters, Lettering { size: 13.0, bold: false, rgb: [0; 3] }, None);
+    let mut faces = lines.into_iter().flat_map(|line| line.runs).map(|run| run.face);
+    let face = faces.find(|face| !FONTS.contains(&(*face.data).as_ref()))?;
+    let data = FontData::from_blob(face.data, face.index);
+    Some(FontInsert::new(&format!("system {}", face.id), data, Vec::new()))
 }
 
 fn set_metrics(style: &mut Style) {

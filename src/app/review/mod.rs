@@ -83,7 +83,7 @@ fn packages(ui: &mut Ui, shell: &mut Shell) {
             let standing = shell.case.standing(mark.id);
             let state = (&*standing.to_string(), standing_colour(ui, standing));
             if list_row(ui, &mark.label, state, "", shell.mark == Some(mark.id)).clicked() {
-                shell.turn_to(mark.id);
+                (shell.mark, shell.against) = (Some(mark.id), None);
             }
         }
     });

@@ -5,17 +5,12 @@ use std::path::Path;
 use egui::{Key, Modifiers, vec2};
 use ridgeline::app::Page;
 use ridgeline::casework::{
-    Case, Command, Conclusion, Edit, Evidence, Exemplar, Gyro, MarkId, Standing, Value, Verdict,
-    report,
+    Command, Conclusion, Edit, Evidence, Exemplar, Gyro, MarkId, Standing, Value, Verdict, report,
 };
 
 use super::*;
 
 impl Window {
-    fn case(&self) -> &Case {
-        &self.state().shell.case
-    }
-
     fn open_case(&mut self, path: &Path) -> &mut Self {
         self.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::O).choose(path)
     }
@@ -130,8 +125,9 @@ fn the_examiners_day() {
     window.sign("Ana Examiner");
 
     window.click("Report").fill("Case number", "B-17").click("Preview");
-    assert!(window.shows("Inconclusive (The exemplar is unclear)") && window.shows("Not viewed"));
-    assert!(window.click("Marks by subjects").shows("1 of 1 excluded"));
+    assert!(window.shows("Inconclusive (The exemplar is unclear)"));
+    assert!(window.click("Chapter").click("sill").shows("Not viewed"));
+    assert!(window.click("Overview").shows("1 of 1 excluded"));
     window.click("Export PDF…").choose(&scratch.path("report.pdf"));
     window.click("Journal").chord(Modifiers::COMMAND, Key::S).choose(&scratch.path("b.ridgecase"));
     assert!(scratch.read("report.pdf").starts_with(b"%PDF"));
@@ -170,10 +166,10 @@ fn the_verifiers_day() {
             scratch.path(format!("for {name}.ridgecase")),
             scratch.path(format!("{name}.ridgecase")),
         );
-        first.click("All signed marks…").choose(&package);
+        first.click("Package all signed marks…").choose(&package);
 
         let mut verifier = Window::open(Some(&package));
-        assert!(verifier.shows("are intact"));
+        assert!(verifier.audit().shows("are intact"));
         assert!(verifier.click("Compare").press(Key::ArrowDown).shows("Analyse the mark first"));
         let identifies =
             |case: &Case, print| name == "Cem" && case.print(print).unwrap().pixels == mate;
@@ -188,7 +184,7 @@ fn the_verifiers_day() {
         }
         verifier.sign(name).click("Review").click("Save for return…").choose(&returned);
 
-        first.click("Merge returned file…").choose(&returned);
+        first.click("Merge returned file…").choose(&returned).audit();
         assert_eq!(first.case().standing(mark), Standing::Disputed);
         assert!(first.shows(if name == "Bea" { "Difference of opinion" } else { "Agrees" }));
     }
@@ -245,7 +241,7 @@ fn the_trainers_day() {
         assert_eq!(case.grade(case.attempts(mark.id)[0]).unwrap().verdict, expected);
     }
     assert!(trainer.click("Erroneous exclusion, changed late").shows("value decision changed"));
-    assert!(trainer.shows("Second analysis"));
+    assert!(trainer.audit().shows("Second analysis"));
     trainer.click("Scores as CSV…").choose(&scratch.path("scores.csv"));
     assert_eq!(String::from_utf8(scratch.read("scores.csv")).unwrap().matches("Dev").count(), 2);
 }

@@ -28,6 +28,15 @@ fn a_folder_is_enrolled_then_browsed_described_renamed_and_pruned() {
     window.click("Snapshot and show");
     assert!(window.query_by_label("Print").is_some() && window.shell().case.snapshots.len() == 1);
 
+    let seen = |window: &Window, text| {
+        window.case().log.iter().filter(|step| step.text.starts_with(text)).count()
+    };
+    window.click("finger-15").click("finger-16");
+    assert_eq!(
+        ["Thumbnails of", "Print finger-16", "Print finger-17"].map(|text| seen(&window, text)),
+        [1, 1, 0]
+    );
+
     let table = scratch.write("who.csv", "print;subject;finger\r\nfinger-15;Doe;left index\r\n");
     window.click("Enrol").click("Details from a table…").choose(&table);
     let gallery = Gallery::open(&path).unwrap();

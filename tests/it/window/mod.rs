@@ -1,8 +1,13 @@
-//! The window's frame and its Analyse, Search, Evaluate and Gallery pages.
+//! The window, driven as a user would.
 
+mod access;
 mod analyse;
+mod bad_input;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod days;
 mod evaluate;
+mod files;
 mod frame;
 mod gallery;
 mod search;
@@ -14,7 +19,7 @@ use std::sync::LazyLock;
 use egui::Pos2;
 use egui_kittest::kittest::Queryable;
 use ridgeline::app::kit::{Transform, View};
-use ridgeline::casework::Mark;
+use ridgeline::casework::{Case, Mark};
 use ridgeline::formats;
 use ridgeline::gallery::{Gallery, Submission};
 use ridgeline::geometry::{Bounds, Point};
@@ -61,6 +66,10 @@ fn gallery_of(scratch: &Scratch, fingers: impl Iterator<Item = u64>) -> (Gallery
 }
 
 impl Window {
+    fn case(&self) -> &Case {
+        &self.state().shell.case
+    }
+
     fn mark(&self) -> &Mark {
         let shell = &self.state().shell;
         shell.case.mark(shell.mark.unwrap()).unwrap()

@@ -1,6 +1,7 @@
 use egui::{Key, Modifiers};
 use ridgeline::app::Page;
 use ridgeline::casework::{Command, Purpose, Settings};
+use ridgeline::gallery::Details;
 use ridgeline::matching::THRESHOLD;
 
 use super::*;
@@ -126,7 +127,10 @@ fn the_practice_case_opens_under_its_banner_and_its_first_mark_is_found() {
     assert!(window.shows("These prints are generated") && window.shows("Hypothesis 1"));
     window.click("Search this mark");
     let mark = window.mark().id;
-    assert_eq!(Some(listed(&window).swap_remove(0).0), window.shell().practice_mate(mark));
+    assert_eq!(
+        Some(listed(&window).swap_remove(0).0),
+        ridgeline::casework::practice::mate(&window.shell().case, mark)
+    );
 
     let scratch = Scratch::new();
     window.chord(Modifiers::COMMAND, Key::O).choose(&marked_latent(&scratch));
@@ -136,4 +140,37 @@ fn the_practice_case_opens_under_its_banner_and_its_first_mark_is_found() {
     assert!(
         window.shows("The gallery is practice data") && window.shell().case.searches.is_empty()
     );
+}
+
+#[test]
+fn two_marks_searched_as_one_hand_rank_its_subject_first_and_are_recorded() {
+    let scratch = Scratch::new();
+    let (gallery, path) = gallery_of(&scratch, 15..19);
+    let second =
+        scratch.write_print("second.png", &Finger::new(SEED, 18).latent(0, Grade::Good), true);
+    let mut window = Window::open(Some(&marked_latent(&scratch)));
+    window.drop_files(&[second, path]).click("Search");
+    let search = |window: &mut Window| {
+        _ = window.click("Search as one hand…").click("latent").click("Search together")
+    };
+    search(&mut window);
+    assert!(window.shows("no candidate has a subject and a finger"));
+
+    for (print, subject, finger) in [(15, "Doe", 7), (16, "Doe", 8), (17, "Roe", 7), (18, "Roe", 8)]
+    {
+        let entry = gallery.find(&format!("finger-{print}")).unwrap().unwrap();
+        let details = Details { subject: Some(subject.into()), finger: Some(finger) };
+        gallery.describe(entry.id, &details).unwrap();
+    }
+    search(window.click("Dismiss"));
+    let hands = window.case().hand_searches.values().next().unwrap().hands.clone();
+    assert_eq!((&*hands[0].subject, &*hands[0].side, hands.len()), ("Roe", "left", 2));
+    window.audit().click_containing("latent with finger-17");
+    assert_eq!((window.shell().page, window.case().viewings.len()), (Page::Compare, 1));
+    assert!(window.shows("1 OF 2 VIEWED"));
+
+    window.case().save(&scratch.path("hand.ridgecase")).unwrap();
+    assert!(*Case::open(&scratch.path("hand.ridgecase"), "").unwrap() == **window.case());
+    window.shell().apply(Command::Settings(Settings { blind_lists: true, ..Settings::default() }));
+    assert!(window.click("Search").shows("The list is blind") && !window.shows("Roe"));
 }
