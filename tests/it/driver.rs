@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use ridgeline::app::{App, Options, Shell, kit};
@@ -84,6 +84,13 @@ impl Window {
     pub fn click(&mut self, name: &str) -> &mut Self {
         let named = self.harness.get_all_by_label(name).last().unwrap();
         named.click_accesskit();
+        self.settle()
+    }
+
+    /// Chooses `choice` in the drop-down called `name`.
+    pub fn pick(&mut self, name: &str, choice: &str) -> &mut Self {
+        self.harness.get_by_role_and_label(Role::ComboBox, name).click_accesskit();
+        self.settle().get_by_role_and_label(Role::Button, choice).click_accesskit();
         self.settle()
     }
 

@@ -2,7 +2,7 @@
 
 mod bad_input;
 #[cfg(feature = "cluster")]
-mod cluster;
+pub mod cluster;
 mod commands;
 mod durability;
 mod index;

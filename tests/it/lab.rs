@@ -61,7 +61,7 @@ fn persistence_fits_bootstraps_and_refuses_a_table_without_a_number() {
     }
     assert!(window.shows("Normal probability plot"));
     window.click("Load a table…").choose(&scratch.write("t.csv", "subject,score\na,1\n"));
-    assert!(window.shows("no `interval` column") && !window.shows("variance"));
+    assert!(window.shows("no column `interval`") && !window.shows("variance"));
 }
 
 #[test]

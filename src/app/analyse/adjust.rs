@@ -1,10 +1,13 @@
 //! The controls for how a mark is displayed.
 
-use egui::{Key, Modifiers, RangeSlider, Slider, Ui};
+use egui::{Key, Modifiers, Slider, Ui};
 
 use crate::app::kit::{Icon, keys, widgets};
 use crate::casework::Adjustments;
 use crate::print::Channel;
+
+/// The least distance between the black point and the white.
+const NARROWEST_LEVELS: f32 = 0.02;
 
 pub fn tones(ui: &mut Ui, adjustments: &mut Adjustments) {
     ui.spacing_mut().slider_width = 110.0;
@@ -21,14 +24,14 @@ pub fn tones(ui: &mut Ui, adjustments: &mut Adjustments) {
 
     widgets::section(ui, "Display only");
     let levels = &mut adjustments.levels;
-    widgets::row(ui, "Levels", |ui| {
-        ui.spacing_mut().slider_width = 166.0;
-        ui.add(
-            RangeSlider::new(&mut levels.black, &mut levels.white, 0.0..=1.0)
-                .min_separation(0.02)
-                .show_value(false),
-        );
-    });
+    let before = *levels;
+    slider(ui, "Black point", Slider::new(&mut levels.black, 0.0..=1.0).fixed_decimals(2));
+    slider(ui, "White point", Slider::new(&mut levels.white, 0.0..=1.0).fixed_decimals(2));
+    if levels.black != before.black {
+        levels.black = levels.black.min(levels.white - NARROWEST_LEVELS);
+    } else if levels.white != before.white {
+        levels.white = levels.white.max(levels.black + NARROWEST_LEVELS);
+    }
     slider(
         ui,
         "Gamma",

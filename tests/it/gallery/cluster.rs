@@ -1,6 +1,6 @@
 //! A gallery on several machines, played by processes on this one.
 
-mod rig;
+pub mod rig;
 
 use std::process::{Command, Stdio};
 

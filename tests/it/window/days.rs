@@ -126,7 +126,7 @@ fn the_examiners_day() {
 
     window.click("Report").fill("Case number", "B-17").click("Preview");
     assert!(window.shows("Inconclusive (The exemplar is unclear)"));
-    assert!(window.click("Chapter").click("sill").shows("Not viewed"));
+    assert!(window.pick("Chapter", "sill").shows("Not viewed"));
     assert!(window.click("Overview").shows("1 of 1 excluded"));
     window.click("Export PDF…").choose(&scratch.path("report.pdf"));
     window.click("Journal").chord(Modifiers::COMMAND, Key::S).choose(&scratch.path("b.ridgecase"));

@@ -167,7 +167,7 @@ fn two_marks_searched_as_one_hand_rank_its_subject_first_and_are_recorded() {
     assert_eq!((&*hands[0].subject, &*hands[0].side, hands.len()), ("Roe", "left", 2));
     window.audit().click_containing("latent with finger-17");
     assert_eq!((window.shell().page, window.case().viewings.len()), (Page::Compare, 1));
-    assert!(window.shows("1 OF 2 VIEWED"));
+    assert_eq!(window.case().candidates(window.mark().id)[0].name, "finger-17 (Roe, left index)");
 
     window.case().save(&scratch.path("hand.ridgecase")).unwrap();
     assert!(*Case::open(&scratch.path("hand.ridgecase"), "").unwrap() == **window.case());
