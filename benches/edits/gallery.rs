@@ -50,7 +50,8 @@ pub fn browse(file: &Path, folder: &Path) -> Outcome {
             let (start, delta) = (Instant::now(), vec2(0.0, 60.0 * down));
             let (unit, phase, modifiers) =
                 (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
-            window.harness.event(Event::MouseWheel { unit, delta, phase, modifiers });
+            let source = Default::default();
+            window.harness.event(Event::MouseWheel { unit, delta, phase, modifiers, source });
             window.frame();
             waiting += usize::from(window.harness.query_all_by_label("Loading").next().is_some());
             std::thread::sleep(FRAME.saturating_sub(start.elapsed()));

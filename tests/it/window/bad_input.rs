@@ -83,7 +83,14 @@ fn a_missing_or_contradicted_scale_is_said() {
         assert_eq!(window.best_score(file), None);
         assert!(window.click("Analyse").shows("Scale unknown") && window.shows("Measure a ruler"));
     }
-    window.drop_files(&[write(&scratch, "wrong.png", &print.pixels, Some(1000.0), &markup)]);
+    let large = print.pixels.resize_exact(1152, 1152, image::imageops::FilterType::Triangle);
+    window.drop_files(&[write(
+        &scratch,
+        "wrong.png",
+        &large,
+        Some(500.0),
+        &markup.map(|at| at * 2.0),
+    )]);
     assert!(window.shows("spacing"));
 }
 
