@@ -50,7 +50,7 @@ pub fn browse(file: &Path, folder: &Path) -> Outcome {
             let (start, delta) = (Instant::now(), vec2(0.0, 60.0 * down));
             let (unit, phase, modifiers) =
                 (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
-            let source = Default::default();
+            let source = egui::MouseWheelSource::Unknown;
             window.harness.event(Event::MouseWheel { unit, delta, phase, modifiers, source });
             window.frame();
             waiting += usize::from(window.harness.query_all_by_label("Loading").next().is_some());
