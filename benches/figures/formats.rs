@@ -1,4 +1,4 @@
-//! Public sample files through the readers and writers, and the generator's output.
+//! Public sample files through the readers and writers.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use ridgeline::stats::Rate;
 
 use crate::Outcome;
 use crate::block::Target::AtMost;
-use crate::block::{Block, COUNT, MILLISECONDS};
+use crate::block::{Block, COUNT};
 use crate::rig::Rig;
 use crate::searches::counted;
 
@@ -97,17 +97,4 @@ fn read_by_peer(rig: &Rig) -> Outcome<Vec<bool>> {
     }
     let peer = rig.peer("ansi_nist.py", &[&features, &image])?;
     Ok(peer.rows().map(|row| row.get("types").split(' ').any(|kind| kind == "13")).collect())
-}
-
-pub fn generator(rig: &Rig, block: &mut Block) -> Outcome {
-    const FINGERS: u32 = 100;
-    let folder = rig.empty_folder("generated")?;
-    let fingers = format!("--fingers={FINGERS}");
-    let seconds = rig.seconds(&[&"generate", &folder, &fingers, &"--only=gallery"])?;
-    let each = 1e3 * seconds / f64::from(FINGERS);
-    block.figure("A finger, its rolled print and the PNG", each, MILLISECONDS, AtMost(40.0));
-    let sizes = files_in(&folder)?.into_iter().map(|file| Ok(fs::metadata(file)?.len()));
-    let bytes = sizes.sum::<Outcome<u64>>()? / u64::from(FINGERS);
-    block.fact("Disk space for a rolled print", format!("{} kB", bytes / 1000));
-    Ok(())
 }

@@ -5,6 +5,7 @@ mod classic;
 #[path = "../search/clock.rs"]
 mod clock;
 mod formats;
+mod generator;
 mod non_prints;
 mod page;
 mod patterns;
@@ -36,7 +37,7 @@ const SECTIONS: [(&str, Measure); 19] = [
     ("speed-of-editing", recorded::editing),
     ("formats", formats::samples),
     ("behaviour", recorded::behaviour),
-    ("generator", formats::generator),
+    ("generator", generator::speed),
     ("flow-models", patterns::flow_models),
     ("pattern-classes", patterns::classes),
     ("indexing", patterns::indexing),

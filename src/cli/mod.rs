@@ -124,6 +124,13 @@ pub fn main() -> ExitCode {
     console.finish(outcome)
 }
 
+/// Refuses the inputs that a study left out. Each problem reads `INPUT: cause`.
+fn refuse_each(problems: &[String], console: &Console) {
+    for problem in problems {
+        console.refuse(problem.split(": ").next().unwrap_or_default(), problem);
+    }
+}
+
 /// An error that ends the program with status 2.
 fn usage(message: impl std::fmt::Display) -> Box<dyn std::error::Error + Send + Sync> {
     Cli::command().error(ErrorKind::InvalidValue, message).into()

@@ -13,7 +13,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use super::inputs::protect;
-use super::{Console, Outcome, usage};
+use super::{Console, Outcome, refuse_each, usage};
 use crate::evaluation::{Findings, Listing};
 use crate::formats;
 
@@ -90,9 +90,7 @@ impl Output {
             input.map_or(Ok(()), |input| protect(input, path))?;
             named(self.chart.as_deref().unwrap_or(first), "chart", charts, findings)?.save(path)?;
         }
-        findings.problems.iter().for_each(|problem| {
-            console.refuse(problem.split(": ").next().unwrap_or_default(), problem)
-        });
+        refuse_each(&findings.problems, console);
 
         // For people the source and the caveat are part of the result, and stay with it in a file.
         let remarks = [findings.source.to_string()]

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::{Console, Outcome, save};
+use super::{Console, Outcome, refuse_each, save};
 use crate::cli::inputs::protect;
 use crate::cli::options::{count, design};
 use crate::evaluation::classes::Labelled;
@@ -44,9 +44,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             Labelled::generated(generate.unwrap_or(250), seed, &designs, p)
         })?,
     };
-    for problem in &prints.problems {
-        console.refuse(problem.split(": ").next().unwrap_or_default(), problem);
-    }
+    refuse_each(&prints.problems, console);
     let model = console.working("Training", |progress| prints.train(classifier, progress))?;
     console.note(format_args!("trained on {} prints", prints.usable(classifier)));
     save(&model, &out, console)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Console, Outcome, save};
+use super::{Console, Outcome, refuse_each, save};
 use crate::analysis;
 use crate::cli::inputs::protect;
 use crate::cli::options::count;
@@ -57,9 +57,7 @@ pub fn run(model: Model, console: &Console) -> Outcome {
                 .chain(source.gallery.as_deref())
                 .try_for_each(|input| protect(input, &out))?;
             let scores = source.gather(console)?;
-            scores.refused.iter().for_each(|cause| {
-                console.refuse(cause.split(": ").next().unwrap_or_default(), cause)
-            });
+            refuse_each(&scores.refused, console);
             let fusion = scores.fit(select)?;
             let (names, separation) =
                 (fusion.names().collect::<Vec<_>>().join(", "), fusion.separation(&scores.rows()));

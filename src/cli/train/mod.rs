@@ -6,7 +6,7 @@ mod fingerprintness;
 
 use std::path::Path;
 
-use super::{Console, Outcome};
+use super::{Console, Outcome, refuse_each};
 use crate::formats;
 use crate::learn::Stored;
 
