@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ridgeline::formats;
 use ridgeline::gallery::{Gallery, Latent};
-use ridgeline::matching::{Probe, STAGES, Signature, Template};
+use ridgeline::matching::{CoarseRidges, Probe, STAGES, Signature, Stage, Template};
 use ridgeline::print::Markup;
 use ridgeline::progress::Progress;
 use ridgeline::synth::Finger;
@@ -73,14 +73,19 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
     let of_mindtct = |seconds: f64| format!("{:.2} of mindtct's time", seconds / mindtct);
     row("mindtct", mindtct, String::new());
     row("Extracting a template", extract, of_mindtct(extract));
-    row("Enrolling: also decoding, hashing, thumbnail, storing", enrolment, of_mindtct(enrolment));
+    row("Enrolling: also decoding, hashing, screening, storing", enrolment, of_mindtct(enrolment));
     row("From a latent's file to its probe", analysis, String::new());
     row("bozorth3", bozorth3, format!("{:.0} a second", bozorth3.recip()));
     let (pace, limit) = (size_of::<Signature>() as f64 / scan / 1e9, memory_bandwidth()? / 1e9);
     row("Scan", scan, format!("{pace:.1} GB/s of the {limit:.1} that memory gives"));
     let kilobytes = stored.iter().map(Vec::len).sum::<usize>() / SAMPLE / 1000;
     row("Decoding a template", decode, format!("{kilobytes} kB"));
-    for &stage in STAGES {
+    let coarse: Vec<_> = templates.iter().map(|t| (t.signature(), CoarseRidges::of(t))).collect();
+    let glance =
+        per_pair(&probes, &coarse, |probe, (signature, ridges)| probe.glance(signature, ridges))?;
+    let count = Stage::Glance.shortlist();
+    row("Glance", glance, format!("{:.2} s for {count}", glance * count as f64));
+    for &stage in &STAGES[1..] {
         let seconds =
             per_pair(&probes, &templates, |probe, template| probe.rescore(stage, template))?;
         let whole = (seconds + decode) * stage.shortlist() as f64;

@@ -163,7 +163,7 @@ impl Analyser {
                 &main.region,
             ),
             quality: quality::overall(&best.ridges),
-            warnings: scale_check::contradiction(&evidence.grey, &main.region, scale)
+            warnings: scale_check::contradiction(evidence, &main.region, scale)
                 .into_iter()
                 .collect(),
             hypotheses,

@@ -5,19 +5,29 @@ use super::learned::{ridge_maps, trusted_ridges};
 use super::{Error, region, word};
 use crate::flow::follow_strokes;
 use crate::learn::Network;
-use crate::print::{Markup, Print};
+use crate::print::{Field, Markup, Print};
 use crate::progress::Progress;
 use crate::ridges::{Ridges, gabor};
 
-/// The ridges and minutiae of an exemplar, from the small network's own flow.
-pub fn exemplar_ridges(print: &Print, markup: &Markup) -> Result<Ridges, Error> {
-    let (_, markup, window) = frame(print, markup, false)?;
-    let mut maps = ridge_maps(Network::Exemplar, &window.read(print), &Progress::default())?;
-    let region =
-        region::select(window.bounds, markup.roi.is_empty().then_some(&maps.region), &markup)?;
-    follow_strokes(&mut maps.flow, &markup.strokes);
-    let mut ridges =
-        trusted_ridges(gabor(&maps.ridges, &maps.flow, &maps.period, &region), &maps, &region);
-    word::apply_minutiae(&mut ridges.minutiae, &markup);
-    Ok(ridges)
+/// A rolled or plain print, read with the small network's own flow.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Exemplar {
+    /// From -0.5 to 0.5, with dark ridges.
+    pub grey: Field<f32>,
+    pub ridges: Ridges,
+}
+
+impl Exemplar {
+    pub fn read(print: &Print, markup: &Markup) -> Result<Self, Error> {
+        let (_, markup, window) = frame(print, markup, false)?;
+        let grey = window.read(print);
+        let mut maps = ridge_maps(Network::Exemplar, &grey, &Progress::default())?;
+        let found = markup.roi.is_empty().then_some(&maps.region);
+        let region = region::select(window.bounds, found, &markup)?;
+        follow_strokes(&mut maps.flow, &markup.strokes);
+        let mut ridges =
+            trusted_ridges(gabor(&maps.ridges, &maps.flow, &maps.period, &region), &maps, &region);
+        word::apply_minutiae(&mut ridges.minutiae, &markup);
+        Ok(Self { grey, ridges })
+    }
 }

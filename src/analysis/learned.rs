@@ -34,7 +34,7 @@ pub(super) fn ridge_maps(
     grey: &Field<f32>,
     progress: &Progress,
 ) -> Result<RidgeMaps, Error> {
-    let mut maps = network.run(&(&grey.cells + 0.5), progress)?;
+    let mut maps = network.run(&grey.cells, progress)?;
     let RidgeMaps { ridges, flow, period, region, clarity } = &mut maps;
     for origin in [
         &mut ridges.origin,

@@ -19,7 +19,7 @@ mod window;
 mod word;
 
 pub use analyser::Analyser;
-pub use exemplar::exemplar_ridges;
+pub use exemplar::Exemplar;
 pub use method::{Method, UnknownMethod};
 pub use scale_check::{estimate_ppi, scale_warning};
 use serde::{Deserialize, Serialize};

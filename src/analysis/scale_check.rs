@@ -1,11 +1,18 @@
 //! What the ridge spacing says about a print's scale.
 
 use super::Warning;
-use crate::print::{ANALYSIS_PPI, Channel, Field, Mask, Print, Scale};
+use super::evidence::Evidence;
+use crate::learn::RidgeMaps;
+use crate::print::{ANALYSIS_PPI, Channel, Mask, Print, Scale};
 use crate::ridges::{USUAL_PERIOD, dominant_period};
 
 /// Adults' ridge spacing varies by about a quarter either way; beyond this factor the scale is suspect.
 const SUSPECT: f32 = 1.55;
+/// Beyond this factor the network's period leans towards the usual one, so it clears no scale.
+const LEANING: f32 = 1.3;
+/// The network's period counts where its clarity passes this, over at least this many square pixels.
+const CLEAR: f32 = 0.3;
+const LEAST_AREA: f32 = 1000.0;
 /// Only the middle of a larger image is measured, in pixels a side.
 const SAMPLE: u32 = 3000;
 
@@ -22,9 +29,25 @@ pub fn scale_warning(print: &Print) -> Option<Warning> {
     suspicion(middle_period(print, side)? * scale.zoom(), scale)
 }
 
-/// A warning if the clearest lines in the region are spaced unlike any finger's.
-pub(super) fn contradiction(grey: &Field<f32>, region: &Mask, scale: Scale) -> Option<Warning> {
-    suspicion(dominant_period(&grey.cropped(region.bounds()).cells)?, scale)
+/// A warning if the ridges in the region are spaced unlike any finger's. Where the network finds
+/// none, the clearest lines stand in for them.
+pub(super) fn contradiction(evidence: &Evidence, region: &Mask, scale: Scale) -> Option<Warning> {
+    let learned = evidence.learned.as_ref().and_then(|learned| read_period(&learned.maps, region));
+    let decisive = |period: &f32| {
+        !(LEANING..SUSPECT).contains(&(period / USUAL_PERIOD).max(USUAL_PERIOD / period))
+    };
+    let lines = || dominant_period(&evidence.grey.cropped(region.bounds()).cells);
+    suspicion(learned.filter(decisive).or_else(lines)?, scale)
+}
+
+/// The median period of the ridges that the network sees clearly.
+fn read_period(maps: &RidgeMaps, region: &Mask) -> Option<f32> {
+    let clear = |at| region.contains(at) && maps.clarity.sample(at) > CLEAR;
+    let mut periods: Vec<f32> =
+        maps.period.iter().filter(|(at, _)| clear(*at)).map(|(_, period)| *period).collect();
+    periods.sort_by(f32::total_cmp);
+    let enough = periods.len() as f32 * maps.period.step.powi(2) >= LEAST_AREA;
+    periods.get(periods.len() / 2).copied().filter(|_| enough)
 }
 
 /// In the image's own pixels, within a square of `side`.

@@ -3,11 +3,11 @@
 use super::Error;
 use super::analyser::frame;
 use super::learned::ridge_maps;
+use super::window::texture;
 use crate::geometry::Point;
 use crate::learn::Network;
 use crate::print::{Field, FlowField, Markup, Print};
 use crate::progress::Progress;
-use crate::signal::{blur, pool};
 
 /// A print's greys and flow, in analysis pixels.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +23,8 @@ impl Survey {
     const SMALLEST_AREA: f32 = 10_000.0;
     /// The confidence in the flow that counts towards that area.
     const LEAST_CONFIDENCE: f32 = 0.25;
+    /// The same for the clarity, since the network finds a flow even in noise.
+    const LEAST_CLARITY: f32 = 0.3;
     /// Less fine detail than this, a quarter of a grey level in 255, is blank.
     const FAINTEST: f32 = 0.001;
 
@@ -48,12 +50,13 @@ impl Survey {
         }
         markup.holes.iter().for_each(|hole| region.fill(hole, false));
         // The network has an opinion even of blank paper.
-        let texture =
-            pool(&(&grey.cells - &blur(&grey.cells, 2.0)).mapv(f32::abs), flow.step as usize);
+        let texture = texture(&grey.cells, flow.step as usize);
         ndarray::azip!((vector in &mut flow.cells, &inside in &region.cells, &texture in &texture) {
             *vector = vector.map(|part| part * f32::from(inside && texture > Self::FAINTEST));
         });
-        let clear = flow.map(|_, &[cos, sin]| cos.hypot(sin) > Self::LEAST_CONFIDENCE);
+        let clear = flow.map(|at, &[cos, sin]| {
+            cos.hypot(sin) > Self::LEAST_CONFIDENCE && maps.clarity.sample(at) > Self::LEAST_CLARITY
+        });
         (clear.area() >= Self::SMALLEST_AREA).then_some(Self { grey, flow }).ok_or(Error::TooLittle)
     }
 

@@ -3,7 +3,7 @@
 use super::Error;
 use crate::geometry::{Bounds, Point};
 use crate::print::{ANALYSIS_PPI, Channel, Field, Markup, Print};
-use crate::signal::{blur, pool, remove_periodic, resample_window};
+use crate::signal::{blur, pool, pool_of, remove_periodic, resample_window};
 
 /// An image up to this many analysis pixels is read whole, so that no edit reads it again.
 const WHOLE: f32 = 1.1e6;
@@ -58,17 +58,22 @@ impl Window {
             .centred_grey(self.channel, [corner.x, corner.y, size.x, size.y].map(|at| at as u32));
         let shape = (self.bounds.size().y as usize, self.bounds.size().x as usize);
         let mut grey =
-            resample_window(&grey, self.zoom, self.bounds.min - corner * self.zoom, shape);
+            resample_window(grey, self.zoom, self.bounds.min - corner * self.zoom, shape);
         grey *= polarity(&grey);
         let cells = if self.remove_pattern { remove_periodic(&grey) } else { grey };
         Field { origin: self.bounds.min, step: 1.0, cells }
     }
 }
 
+/// The mean size of the fine detail in each block of `cell` pixels.
+pub(super) fn texture(grey: &ndarray::Array2<f32>, cell: usize) -> ndarray::Array2<f32> {
+    pool_of([grey, &blur(grey, 2.0)], cell, |[sharp, smooth]| (sharp - smooth).abs())
+}
+
 /// 1 if the ridges are dark, else -1. Whatever makes ridges also shifts the mean grey its own way, so
 /// textured areas are darker than plain ones exactly when the ridges are dark.
 fn polarity(grey: &ndarray::Array2<f32>) -> f32 {
-    let texture = pool(&(grey - &blur(grey, 2.0)).mapv(f32::abs), 16);
+    let texture = texture(grey, 16);
     let tone = pool(grey, 16);
     let covariance = ((&texture - texture.mean().unwrap_or(0.0)) * &tone).sum();
     -1.0_f32.copysign(covariance)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::{Console, Outcome, usage};
-use crate::analysis::{Analyser, Params, exemplar_ridges};
+use crate::analysis::{Analyser, Exemplar, Params};
 use crate::formats::ansi_nist::{Envelope, Transaction};
 use crate::formats::{self, ImageFormat, Item, Output, Target};
 use crate::print::{ANALYSIS_PPI, Markup, Minutia};
@@ -235,7 +235,7 @@ fn find_minutiae(item: &mut Item, latent: bool) -> Outcome {
         let analysis = analyser.analyse(&item.markup, &Params::default(), &Progress::default())?;
         analysis.hypotheses.into_iter().next().map(|best| best.ridges.minutiae).unwrap_or_default()
     } else {
-        exemplar_ridges(&print, &item.markup)?.minutiae
+        Exemplar::read(&print, &item.markup)?.ridges.minutiae
     };
     let confident = found.into_iter().filter(|minutia| minutia.confidence >= Minutia::CONFIDENT);
     let placed = confident.map(|minutia| Minutia { at: minutia.at * growth, ..minutia });

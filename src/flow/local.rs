@@ -3,7 +3,7 @@
 use super::{BLOCK, Element};
 use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, FlowField};
-use crate::signal::{blur, structure_tensor};
+use crate::signal::{Slopes, blur};
 
 /// How far to each side a stroke steers the flow, in pixels (a Gaussian's sigma).
 const STROKE_REACH: f32 = 14.0;
@@ -13,7 +13,7 @@ pub fn gradient_flow(image: &Field<f32>, cell: usize, sigma: f32) -> FlowField {
     Field {
         origin: image.origin,
         step: cell as f32,
-        cells: structure_tensor(&image.cells, cell, sigma),
+        cells: Slopes::new(&image.cells, cell).orientations(sigma),
     }
 }
 
@@ -54,7 +54,7 @@ pub fn stroke_elements(elements: &mut Vec<Element>, strokes: &[Vec<Point>], boun
 
 /// Each cell takes the slope of the nearest piece of stroke, with a length that falls with distance.
 fn drawn_flow(bounds: Bounds, step: f32, strokes: &[Vec<Point>]) -> FlowField {
-    let mut drawn = Field::from_fn(bounds, step, |_| [0.0_f32; 2]);
+    let mut nearest = Field::from_fn(bounds, step, |_| (f32::INFINITY, [0.0_f32; 2]));
     let reach = Point::new(3.0, 3.0) * STROKE_REACH;
     for stroke in strokes {
         // Pointer samples a pixel apart say little about slope: join them into longer pieces.
@@ -64,18 +64,17 @@ fn drawn_flow(bounds: Bounds, step: f32, strokes: &[Vec<Point>]) -> FlowField {
             let slope = Orientation::of(piece[1] - piece[0]).doubled();
             let Some(around) = Bounds::around(piece.iter().copied()) else { continue };
             for cell in
-                drawn.cells_within(Bounds { min: around.min - reach, max: around.max + reach })
+                nearest.cells_within(Bounds { min: around.min - reach, max: around.max + reach })
             {
-                let at = drawn.centre(cell);
-                let weight = (-0.5
-                    * (at.distance(at.nearest_on(piece[0], piece[1])) / STROKE_REACH).powi(2))
-                .exp();
-                let vector = &mut drawn.cells[cell];
-                if weight > vector[0].hypot(vector[1]) {
-                    *vector = slope.map(|part| part * weight);
+                let at = nearest.centre(cell);
+                let distance = at.distance(at.nearest_on(piece[0], piece[1]));
+                if distance < nearest.cells[cell].0 {
+                    nearest.cells[cell] = (distance, slope);
                 }
             }
         }
     }
-    drawn
+    nearest.map(|_, &(distance, slope)| {
+        slope.map(|part| part * (-0.5 * (distance / STROKE_REACH).powi(2)).exp())
+    })
 }

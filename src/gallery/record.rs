@@ -9,12 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::latent::bare_minutiae;
 use super::unsolved::Kept;
 use super::{Details, Entry, Error, PrintId};
-use crate::analysis::exemplar_ridges;
+use crate::analysis::Exemplar;
 use crate::formats;
-use crate::matching::{Signature, Template};
+use crate::matching::{CoarseRidges, Signature, Template};
 use crate::pattern::IndexKey;
 use crate::print::{Markup, Print};
-use crate::ridges::Ridges;
 
 /// The longer side of a thumbnail, in pixels.
 const THUMBNAIL_SIDE: u32 = 160;
@@ -77,23 +76,25 @@ pub(super) struct Derived {
     /// A JPEG; empty if there is no image.
     pub thumbnail: Vec<u8>,
     pub template: Vec<u8>,
+    /// [`CoarseRidges`].
+    pub coarse: Vec<u8>,
     /// An [`IndexKey`]; empty if the print has none.
     pub pattern: Vec<u8>,
 }
 
 impl Derived {
     pub fn new(print: Option<&Print>, markup: &Markup) -> Result<Self, Error> {
-        Ok(Self::with_ridges(print, markup)?.0)
+        Ok(Self::with_exemplar(print, markup)?.0)
     }
 
-    /// Also gives the ridges that the template was made from, if there is an image.
-    pub fn with_ridges(
+    /// Also gives what the template was made from, if there is an image.
+    pub fn with_exemplar(
         print: Option<&Print>,
         markup: &Markup,
-    ) -> Result<(Self, Option<Ridges>), Error> {
-        let ridges = print.map(|print| exemplar_ridges(print, markup)).transpose()?;
-        let template = match &ridges {
-            Some(ridges) => Template::of_ridges(ridges)?,
+    ) -> Result<(Self, Option<Exemplar>), Error> {
+        let exemplar = print.map(|print| Exemplar::read(print, markup)).transpose()?;
+        let template = match &exemplar {
+            Some(exemplar) => Template::of_ridges(&exemplar.ridges)?,
             None => Template::from_minutiae(bare_minutiae(markup))?,
         };
         let mut thumbnail = Vec::new();
@@ -107,9 +108,10 @@ impl Derived {
             signature: bytemuck::bytes_of(&template.signature()).to_vec(),
             thumbnail,
             template: template.to_bytes(),
+            coarse: CoarseRidges::of(&template).to_bytes(),
             pattern: template.index_key().map(|key| key.to_bytes()).unwrap_or_default(),
         };
-        Ok((derived, ridges))
+        Ok((derived, exemplar))
     }
 
     /// Derives a stored print again. A failure is kept, and does not stop the other prints.
@@ -125,8 +127,11 @@ impl Derived {
 }
 
 pub(super) fn decode_template(bytes: &[u8]) -> Result<Template, Error> {
-    Template::from_bytes(bytes)
-        .map_err(|_| Error::damaged("its template cannot be read; run `ridgeline gallery rebuild`"))
+    Template::from_bytes(bytes).map_err(|_| unreadable_template())
+}
+
+pub(super) fn unreadable_template() -> Error {
+    Error::damaged("its template cannot be read; run `ridgeline gallery rebuild`")
 }
 
 /// One edit of a shard. An edit that no longer makes sense, such as renaming a print that is gone,

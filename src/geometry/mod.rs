@@ -8,7 +8,7 @@ mod point;
 mod polygon;
 mod rigid;
 
-pub use angle::{Direction, Orientation};
+pub use angle::{Direction, Orientation, atan2};
 pub use point::{Bounds, Point};
 pub use polygon::Polygon;
 pub use rigid::Rigid;

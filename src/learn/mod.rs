@@ -15,6 +15,7 @@ pub use neighbours::Neighbours;
 pub use perceptron::{Perceptron, PerceptronParams};
 pub use scaler::Scaler;
 pub use stored::Stored;
+pub(crate) use stored::shipped;
 pub use svm::{Pairing, Svm, SvmParams};
 pub use unet::{Network, RidgeMaps};
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::examples::{dimensions, shares};
 use super::{Classifier, Error, Example};
 use crate::progress::Progress;
-use crate::signal::simd::{add_scaled, vectorised};
+use crate::signal::simd::{LANES, add_scaled, vectorised};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PerceptronParams {
@@ -139,21 +139,33 @@ impl Classifier for Perceptron {
     fn scores(&self, features: &[f32]) -> Vec<f32> {
         let mut signal = features.to_vec();
         for (depth, layer) in self.layers.iter().enumerate() {
-            let mut output: Vec<f32> = layer.bias.iter().copied().collect();
+            if depth > 0 {
+                signal.iter_mut().for_each(|value| *value = value.max(0.0));
+            }
+            let mut output = layer.bias.as_slice().unwrap_or_default().to_vec();
             let weights = layer.weights.as_slice().unwrap_or_default();
-            vectorised!(accumulate(&mut output, &signal, weights, depth > 0));
+            vectorised!(accumulate(&mut output, &signal, weights));
             signal = output;
         }
         softmax(&signal)
     }
 }
 
+/// Adds the rows of `weights`, each times its input. Whole vectors of sums stay in registers.
 #[inline(always)]
-fn accumulate(output: &mut [f32], inputs: &[f32], weights: &[f32], rectified: bool) {
-    for (&input, row) in inputs.iter().zip(weights.chunks(output.len().max(1))) {
-        if input > 0.0 || !rectified {
-            add_scaled(output, input, row);
+fn accumulate(output: &mut [f32], inputs: &[f32], weights: &[f32]) {
+    let (width, mut first) = (output.len().max(1), 0);
+    let (runs, rest) = output.as_chunks_mut::<LANES>();
+    for run in runs {
+        let mut sums = *run;
+        for (&input, row) in inputs.iter().zip(weights.chunks_exact(width)) {
+            add_scaled(&mut sums, input, &row[first..][..LANES]);
         }
+        (*run, first) = (sums, first + LANES);
+    }
+    for (column, sum) in (first..).zip(rest) {
+        let rows = inputs.iter().zip(weights.chunks_exact(width));
+        *sum = rows.fold(*sum, |sum, (input, row)| sum + input * row[column]);
     }
 }
 

@@ -30,3 +30,17 @@ pub trait Stored: Serialize + DeserializeOwned {
 fn heading<M: Stored>() -> String {
     format!("Ridgeline {} {}\n", M::KIND, M::VERSION)
 }
+
+/// The model that is built into the program under this file name, decoded when first asked for.
+macro_rules! shipped {
+    ($kind:ty, $file:literal) => {{
+        static MODEL: std::sync::LazyLock<Result<$kind, $crate::learn::Error>> =
+            std::sync::LazyLock::new(|| {
+                let bytes =
+                    include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/models/", $file));
+                $crate::learn::Stored::from_bytes(bytes)
+            });
+        MODEL.as_ref().map_err(Clone::clone)
+    }};
+}
+pub(crate) use shipped;

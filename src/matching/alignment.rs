@@ -4,8 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
-use super::anchors::Pairs;
 use super::pairing::{Pair, pair_up};
+use super::pairs::Pairs;
 use super::probe::{Side, View};
 use super::tracker::{Start, Track};
 use super::{Comparison, MatchParams, Template, Terms};
@@ -36,7 +36,7 @@ pub struct Effort {
 pub(super) struct Alignment<'a> {
     pub side: &'a Side,
     pub exemplar: &'a Template,
-    pub pairs: &'a Pairs,
+    pub pairs: &'a Pairs<'a>,
     pub effort: &'a Effort,
     pub params: &'a MatchParams,
 }

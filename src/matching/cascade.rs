@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::alignment::{Alignment, Effort};
-use super::anchors::Pairs;
+use super::pairs::{PairGroup, Pairs};
 use super::probe::Side;
 use super::{
-    AnchorParams, Matcher, OverlayParams, Probe, SearchOptions, Signature, Template, Terms,
-    TrackParams,
+    AnchorParams, CoarseRidges, GlanceParams, Matcher, OverlayParams, Probe, SearchOptions,
+    Signature, Template, Terms, TrackParams,
 };
 use crate::analysis;
 use crate::geometry::Rigid;
@@ -16,9 +16,9 @@ use crate::print::{Markup, Minutia, Print};
 /// A stage after the scan of all signatures. Each follows ridges, with more effort than the last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
-    /// A short way from the poses of the best minutia pairs.
+    /// A short way from every pair of the leading minutiae, under an affine warp.
     Glance,
-    /// From more poses, among them those of the flow overlay.
+    /// Further, under a bending warp, from the best pairs and from the flow overlay.
     Survey,
     /// Every hypothesis, and the neighbouring ridges. This is the final score.
     Ridges,
@@ -30,9 +30,9 @@ impl Stage {
     /// How many of the previous stage's best this one takes, from the whole gallery.
     pub fn shortlist(self) -> usize {
         match self {
-            Self::Glance => 6000,
-            Self::Survey => 600,
-            Self::Ridges => 200,
+            Self::Glance => 8000,
+            Self::Survey => 300,
+            Self::Ridges => 50,
         }
     }
 }
@@ -44,7 +44,7 @@ pub struct MatchParams {
     pub overlay: OverlayParams,
     pub tracking: TrackParams,
     /// For each of [`STAGES`].
-    pub glance: Effort,
+    pub glance: GlanceParams,
     pub survey: Effort,
     pub ridges: Effort,
     /// The standard deviation between paired minutiae under a fitted warp, in pixels.
@@ -58,20 +58,13 @@ impl Default for MatchParams {
             anchors: AnchorParams::default(),
             overlay: OverlayParams::default(),
             tracking: TrackParams::default(),
-            glance: Effort {
-                anchor_poses: 5,
-                overlay_poses: 0,
-                first_samples: 24,
-                finalists: 1,
-                samples: 140,
-                refined: 0,
-            },
+            glance: GlanceParams::default(),
             survey: Effort {
-                anchor_poses: 24,
+                anchor_poses: 12,
                 overlay_poses: 16,
                 first_samples: 32,
-                finalists: 3,
-                samples: 400,
+                finalists: 2,
+                samples: 240,
                 refined: 0,
             },
             ridges: Effort {
@@ -107,27 +100,41 @@ impl Probe {
     pub fn scan(&self, signature: &Signature) -> f32 {
         self.sides
             .iter()
-            .map(|side| self.anchor_pairs(side, signature).best_support())
+            .filter_map(|side| Some(self.leading_pairs(side, signature)?.best_support()))
             .fold(0.0, f32::max)
     }
 
+    /// The score of [`Stage::Glance`], from all that it needs.
+    pub fn glance(&self, signature: &Signature, ridges: &CoarseRidges) -> f32 {
+        let score =
+            |side: &Side| Some(side.glance.score(&self.leading_pairs(side, signature)?, ridges));
+        self.sides.iter().filter_map(score).fold(0.0, f32::max)
+    }
+
+    fn leading_pairs(&self, side: &Side, signature: &Signature) -> Option<PairGroup> {
+        Some(PairGroup::find(
+            side.groups.first()?,
+            signature,
+            self.max_rotation(),
+            &self.params().anchors,
+        ))
+    }
+
     pub fn rescore(&self, stage: Stage, exemplar: &Template) -> f32 {
-        self.compare_at(stage, exemplar).score
+        match stage {
+            Stage::Glance => self.glance(&exemplar.signature, &CoarseRidges::of(exemplar)),
+            Stage::Survey => self.compare_with(&self.params().survey, exemplar).score,
+            Stage::Ridges => self.compare(exemplar).score,
+        }
     }
 
     /// The final score: the highest of any hypothesis (Yoon's max fusion).
     pub fn compare(&self, exemplar: &Template) -> Comparison {
-        self.compare_at(Stage::Ridges, exemplar)
+        self.compare_with(&self.params().ridges, exemplar)
     }
 
-    /// A stage's score, explained.
-    pub fn compare_at(&self, stage: Stage, exemplar: &Template) -> Comparison {
+    fn compare_with(&self, effort: &Effort, exemplar: &Template) -> Comparison {
         let params = self.params();
-        let effort = match stage {
-            Stage::Glance => &params.glance,
-            Stage::Survey => &params.survey,
-            Stage::Ridges => &params.ridges,
-        };
         let each = self.sides.iter().filter_map(|side| {
             let pairs = self.anchor_pairs(side, &exemplar.signature);
             Alignment { side, exemplar, pairs: &pairs, effort, params }.best()
@@ -139,8 +146,8 @@ impl Probe {
         best
     }
 
-    fn anchor_pairs(&self, side: &Side, signature: &Signature) -> Pairs {
-        Pairs::find(&side.anchors, signature, self.max_rotation(), &self.params().anchors)
+    fn anchor_pairs<'a>(&self, side: &'a Side, signature: &Signature) -> Pairs<'a> {
+        Pairs::find(&side.groups, signature, self.max_rotation(), &self.params().anchors)
     }
 }
 

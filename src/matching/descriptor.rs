@@ -3,12 +3,12 @@
 //! It holds the relative ridge flow (after Tico and Kuosmanen, 2003), the ridge spacing, and the
 //! neighbouring minutiae (after the bit form of Cappelli, Ferrara and Maltoni's cylinder code, 2010).
 
-use std::f32::consts::PI;
 use std::sync::LazyLock;
 
 use super::ridge_map::Texture;
 use crate::geometry::Point;
 use crate::print::Minutia;
+use crate::signal::simd::wrap;
 
 pub(super) const WORDS: usize = 16;
 /// Words below this describe flow and spacing, and the rest neighbours.
@@ -52,7 +52,7 @@ impl Descriptor {
             let spread = 0.12 + 0.2 * offset.length() / FLOW_RADIUS;
             for bit in 0..4 {
                 let threshold = (bit as f32 - 1.5 + dither) * spread;
-                let beyond = (turn - threshold).rem_euclid(PI) < PI / 2.0;
+                let beyond = wrap(2.0 * (turn - threshold)) >= 0.0;
                 code.set(4 * index + bit, beyond, known);
             }
             if index % 2 == 0 {

@@ -5,8 +5,9 @@ use std::f32::consts::PI;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::anchors::{Anchor, MOST_ANCHORS};
+use super::anchors::{Anchor, AnchorGroup};
 use super::descriptor::Descriptor;
+use super::glance::Glance;
 use super::overlay::Stencil;
 use super::ridge_map::Texture;
 use super::template::Features;
@@ -15,6 +16,7 @@ use super::warp::Terms;
 use super::{DecodeError, MatchParams, Template};
 use crate::analysis::{Analysis, Error};
 use crate::print::{Field, Minutia};
+use crate::signal::simd::LANES;
 
 /// The most minutiae of one hypothesis that are paired.
 const MOST_MINUTIAE: usize = 400;
@@ -54,6 +56,9 @@ pub(super) struct Side {
     pub mirrored: bool,
     /// The minutiae of all hypotheses together, each once.
     pub anchors: Vec<Anchor>,
+    /// The same in sixteens. The first two stages use the first group alone.
+    pub groups: Vec<AnchorGroup>,
+    pub glance: Glance,
     /// One for each anchor, on the course of its view.
     pub anchor_seeds: Vec<Seed>,
     /// The best hypothesis's flow, if there are too few minutiae to propose poses.
@@ -174,21 +179,23 @@ impl Probe {
         let texture = |view: usize, at| {
             textures.get(view).and_then(|field| field.get(at)).copied().unwrap_or_default()
         };
-        let anchor = |(view, minutia): (usize, Minutia)| {
-            let code =
-                Descriptor::new(&minutia, &views[view].features.minutiae, |at| texture(view, at));
-            Anchor::new(minutia, view, code, &params.anchors)
+        let describe = |&Anchor { minutia, view }: &Anchor| {
+            Descriptor::new(&minutia, &views[view].features.minutiae, |at| texture(view, at))
         };
-        let anchors: Vec<Anchor> =
-            distinct_minutiae(&views, params.anchors.count.min(MOST_ANCHORS))
-                .into_iter()
-                .map(anchor)
-                .collect();
+        let anchors = distinct_minutiae(&views, params.anchors.count);
         let confident =
             anchors.iter().filter(|anchor| anchor.minutia.confidence >= Minutia::CONFIDENT).count();
         let bounds = textures.first().map(Field::bounds).unwrap_or_default();
         Side {
             mirrored,
+            groups: anchors
+                .chunks(LANES)
+                .map(|anchors| AnchorGroup::new(anchors, describe, &params.anchors))
+                .collect(),
+            glance: Glance::new(
+                anchors.iter().map(|a| (a.minutia.at, &views[a.view].features.ridges)),
+                &params.glance,
+            ),
             anchor_seeds: anchors
                 .iter()
                 .map(|anchor| views[anchor.view].course.seed(anchor.minutia.at))
@@ -203,7 +210,7 @@ impl Probe {
 }
 
 /// The most confident minutiae of all hypotheses, each once, with the hypothesis that gave it.
-fn distinct_minutiae(views: &[View], count: usize) -> Vec<(usize, Minutia)> {
+fn distinct_minutiae(views: &[View], count: usize) -> Vec<Anchor> {
     let found = views.iter().map(|view| &view.features.minutiae).enumerate();
     let mut all: Vec<(usize, Minutia)> = found
         .flat_map(|(view, minutiae)| minutiae.iter().map(move |minutia| (view, *minutia)))
@@ -216,14 +223,14 @@ fn distinct_minutiae(views: &[View], count: usize) -> Vec<(usize, Minutia)> {
         minutia.confidence * if leads[*view] { 1.0 } else { RIVAL_MERIT }
     };
     all.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-    let mut kept: Vec<(usize, Minutia)> = Vec::new();
-    for (source, minutia) in all {
-        let repeats = |(_, other): &(usize, Minutia)| {
+    let mut kept: Vec<Anchor> = Vec::new();
+    for (view, minutia) in all {
+        let repeats = |Anchor { minutia: other, .. }: &Anchor| {
             other.at.distance(minutia.at) < 8.0
                 && other.direction.minus(minutia.direction).abs() < 0.5
         };
         if kept.len() < count && !kept.iter().any(repeats) {
-            kept.push((source, minutia));
+            kept.push(Anchor { minutia, view });
         }
     }
     kept

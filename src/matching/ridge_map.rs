@@ -10,9 +10,10 @@ use crate::flow::smoothed;
 use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, FlowField, Minutia};
 use crate::ridges::{CELL, Ridges, USUAL_PERIOD, Wave};
+use crate::signal::simd::nearest;
 
 /// Wave vectors are stored in these units, in radians per pixel.
-const VECTOR_UNIT: f32 = 0.01;
+pub(super) const VECTOR_UNIT: f32 = 0.01;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -25,9 +26,9 @@ pub(super) struct Packed {
 impl Packed {
     fn new(wave: Wave, clarity: f32) -> Self {
         Self {
-            vector: [wave.vector.x, wave.vector.y].map(|part| (part / VECTOR_UNIT).round() as i8),
-            phase: (wave.phase / TAU * 256.0).round() as i32 as u8,
-            clarity: (clarity * 255.0).round() as u8,
+            vector: [wave.vector.x, wave.vector.y].map(|part| nearest(part / VECTOR_UNIT) as i8),
+            phase: nearest(wave.phase / TAU * 256.0) as i32 as u8,
+            clarity: nearest(clarity * 255.0) as u8,
         }
     }
 
@@ -79,6 +80,13 @@ impl RidgeMap {
             phase: wave.phase_at(Point::new(x - column - 0.5, y - row - 0.5) * self.0.step),
             ..wave
         }
+    }
+
+    /// The points of a grid at which there are ridges to follow.
+    pub fn clear_points(&self, spacing: f32) -> Vec<Point> {
+        Field::from_fn(self.0.bounds(), spacing, |at| self.wave(at).amplitude > 0.05)
+            .points()
+            .collect()
     }
 
     /// The ridges as seen in a mirror at x = 0.

@@ -1,10 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-use super::anchors::{SIGNATURE_MINUTIAE, Signature};
 use super::descriptor::Descriptor;
 use super::overlay::Sheet;
 use super::ridge_map::{RidgeMap, Texture, flow_between};
-use crate::analysis::{Error, exemplar_ridges};
+use super::signature::{SIGNATURE_MINUTIAE, Signature};
+use crate::analysis::{Error, Exemplar};
 use crate::flow::BLOCK;
 use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, FlowField, Markup, Minutia, Print};
@@ -84,13 +84,13 @@ pub struct Template {
 
 impl Template {
     /// Raised whenever extraction or the stored form changes, so that galleries rebuild theirs.
-    pub const VERSION: u32 = 5;
+    pub const VERSION: u32 = 6;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        Self::of_ridges(&exemplar_ridges(print, markup)?)
+        Self::of_ridges(&Exemplar::read(print, markup)?.ridges)
     }
 
-    /// For a caller that has other uses for [`exemplar_ridges`].
+    /// For a caller that has other uses for the [`Exemplar`].
     pub fn of_ridges(ridges: &Ridges) -> Result<Self, Error> {
         // The scan finds a print by its minutiae, and a blank image has none.
         if ridges.minutiae.is_empty() {

@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::ridge_map::RidgeMap;
 use super::warp::{Basis, Covariance, Terms, Warp};
 use crate::geometry::{Point, Rigid};
-use crate::print::Field;
 use crate::ridges::Wave;
 use crate::signal::simd::{cos, sum, wrap};
 
@@ -56,7 +55,7 @@ impl Default for TrackParams {
             noise: (0.3, 0.5),
             trust: 0.75,
             vector_noise: 0.4,
-            detour: 30.0,
+            detour: 80.0,
             lost: 3.0,
             overlap_merit: 0.15,
         }
@@ -112,13 +111,9 @@ pub(super) struct Course {
 
 impl Course {
     pub fn new(ridges: &RidgeMap, params: &TrackParams) -> Self {
-        let clear = |spacing: f32| -> Vec<Point> {
-            Field::from_fn(ridges.0.bounds(), spacing, |at| ridges.wave(at).amplitude > 0.05)
-                .points()
-                .collect()
-        };
-        let excess = (clear(params.spacing).len() as f32 / params.samples as f32).max(1.0);
-        let points = clear(params.spacing * excess.sqrt());
+        let excess =
+            (ridges.clear_points(params.spacing).len() as f32 / params.samples as f32).max(1.0);
+        let points = ridges.clear_points(params.spacing * excess.sqrt());
         let basis = Basis::new(&points, params.strain, params.bend, params.bend_length);
         let samples = points
             .into_iter()

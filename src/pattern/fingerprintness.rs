@@ -4,8 +4,6 @@
 //! cannot refuse stripes, which the model fits perfectly, so more follow that say how the flow
 //! turns and what the lines are like.
 
-use std::sync::LazyLock;
-
 use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,10 +12,10 @@ use crate::analysis::Survey;
 use crate::flow::models::{ModelKind, ModelParams, Observed};
 use crate::flow::{BLOCK, gradient_flow};
 use crate::geometry::Point;
-use crate::learn::{Classifier, Error, Example, Pairing, Scaler, Stored, Svm, SvmParams};
+use crate::learn::{Classifier, Error, Example, Pairing, Scaler, Stored, Svm, SvmParams, shipped};
 use crate::print::{Field, FlowField, Markup, PatternClass};
 use crate::progress::Progress;
-use crate::signal::{blur, pool, resample};
+use crate::signal::{blur, pool_of, resample};
 use crate::stats::Sample;
 use crate::synth::{Finger, decoy};
 
@@ -45,10 +43,10 @@ impl Likeness {
     pub fn of(grey: &Field<f32>) -> Option<Self> {
         let fine = blur(&grey.cells, 0.8);
         let (middle, broad) = (blur(&fine, 1.6), blur(&fine, 4.0));
-        let energy = |image: Array2<f32>| pool(&image.mapv_into(|value| value * value), CELL);
-        let bands = [&grey.cells - &fine, &fine - &middle, middle - &broad].map(energy);
+        let energy = |pair| pool_of(pair, CELL, |[sharp, smooth]| (sharp - smooth).powi(2));
+        let bands = [[&grey.cells, &fine], [&fine, &middle], [&middle, &broad]].map(energy);
+        let contrast = energy([&fine, &broad]).sqrt();
         let detail = grey.with(fine - broad);
-        let contrast = energy(detail.cells.clone()).sqrt();
         let floor = FAINTEST.max(FAINTEST_SHARE * quantile(contrast.iter().copied(), 0.9));
         let mut flow = gradient_flow(&detail, CELL, 8.0);
         flow.cells.zip_mut_with(&contrast, |vector, &contrast| {
@@ -144,10 +142,7 @@ impl Fingerprintness {
     pub const FINGERS: usize = 150;
 
     pub fn shipped() -> Result<&'static Self, Error> {
-        static SHIPPED: LazyLock<Result<Fingerprintness, Error>> = LazyLock::new(|| {
-            Fingerprintness::from_bytes(include_bytes!("../../assets/models/fingerprintness.model"))
-        });
-        SHIPPED.as_ref().map_err(Error::clone)
+        shipped!(Fingerprintness, "fingerprintness.model")
     }
 
     /// Label 1 is a fingerprint, and 0 anything else.

@@ -2,15 +2,15 @@
 
 use super::alteration::{AlterationDetector, AlterationMaps, Finding};
 use super::{Error, Fingerprintness, Likeness};
-use crate::analysis::{self, Survey, exemplar_ridges};
+use crate::analysis::{self, Exemplar, Survey};
 use crate::print::{Field, Markup, Print};
-use crate::ridges::Ridges;
 
 /// Each measure runs from 0 to 1, with the decision at 0.5.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Screening {
     pub fingerprint: f32,
-    /// Whether the skin looks changed, by whatever cause. It is 0 where there are no ridges to judge.
+    /// Whether the skin looks changed, by whatever cause. It is 0 for what is no fingerprint
+    /// and has no ridges.
     pub altered: f32,
 }
 
@@ -18,14 +18,17 @@ impl Screening {
     /// The names of [`Self::values`].
     pub const COLUMNS: &[&str] = &["fingerprint", "altered"];
 
+    /// Greys that all lie within this, one level in 255, are a blank image.
+    const BLANK: f32 = 0.004;
+
     pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
         Self::by(Fingerprintness::shipped()?, AlterationDetector::shipped()?, print, markup)
     }
 
-    /// For a caller that already has the print's [`exemplar_ridges`].
-    pub fn with_ridges(print: &Print, markup: &Markup, ridges: &Ridges) -> Result<Self, Error> {
+    /// For a caller that has read the print already.
+    pub fn of_exemplar(exemplar: &Exemplar) -> Result<Self, Error> {
         let (model, detector) = (Fingerprintness::shipped()?, AlterationDetector::shipped()?);
-        Self::judge(model, detector, &Survey::grey(print, markup)?, Ok(ridges))
+        Self::judge(model, detector, &exemplar.grey, AlterationMaps::new(exemplar))
     }
 
     /// With a lab's own models.
@@ -35,24 +38,32 @@ impl Screening {
         print: &Print,
         markup: &Markup,
     ) -> Result<Self, Error> {
-        let grey = Survey::grey(print, markup)?;
-        Self::judge(
-            model,
-            detector,
-            &grey,
-            exemplar_ridges(print, markup).as_ref().map_err(Clone::clone),
-        )
+        match Exemplar::read(print, markup) {
+            Ok(exemplar) => {
+                Self::judge(model, detector, &exemplar.grey, AlterationMaps::new(&exemplar))
+            }
+            // A region that was drawn too small says nothing about the image.
+            Err(cause) if !markup.roi.is_empty() => Err(cause.into()),
+            Err(cause) => Self::judge(model, detector, &Survey::grey(print, markup)?, Err(cause)),
+        }
     }
 
     fn judge(
         model: &Fingerprintness,
         detector: &AlterationDetector,
         grey: &Field<f32>,
-        ridges: Result<&Ridges, analysis::Error>,
+        maps: Result<AlterationMaps, analysis::Error>,
     ) -> Result<Self, Error> {
+        if grey
+            .cells
+            .first()
+            .is_none_or(|first| grey.cells.iter().all(|grey| (grey - first).abs() < Self::BLANK))
+        {
+            return Err(analysis::Error::TooLittle.into());
+        }
         let fingerprint = Likeness::of(grey).map_or(0.0, |likeness| model.score(&likeness));
-        let altered = match ridges.and_then(|ridges| AlterationMaps::new(grey, ridges)) {
-            Err(analysis::Error::TooLittle) => 0.0,
+        let altered = match maps {
+            Err(analysis::Error::TooLittle) if fingerprint < 0.5 => 0.0,
             maps => detector.examine(&maps?).score,
         };
         Ok(Self { fingerprint, altered })

@@ -28,7 +28,7 @@ impl<T> Field<T> {
     pub fn from_fn(bounds: Bounds, step: f32, mut value: impl FnMut(Point) -> T) -> Self {
         let count = |length: f32| (length / step).ceil() as usize;
         let shape = (count(bounds.size().y), count(bounds.size().x));
-        let cells = Array2::from_shape_fn(shape, |cell| value(centre(bounds.min, step, cell)));
+        let cells = tabulate(shape, |cell| value(centre(bounds.min, step, cell)));
         Self { origin: bounds.min, step, cells }
     }
 
@@ -39,7 +39,7 @@ impl<T> Field<T> {
 
     pub fn map<U>(&self, mut value: impl FnMut(Point, &T) -> U) -> Field<U> {
         let cell = |index| value(self.centre(index), &self.cells[index]);
-        self.with(Array2::from_shape_fn(self.cells.dim(), cell))
+        self.with(tabulate(self.cells.dim(), cell))
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -48,16 +48,18 @@ impl<T> Field<T> {
     }
 
     /// The centre of the cell at `(row, column)`.
+    #[inline(always)]
     pub fn centre(&self, cell: (usize, usize)) -> Point {
         centre(self.origin, self.step, cell)
     }
 
     /// The `(row, column)` of the cell under `at`.
+    #[inline(always)]
     pub fn cell(&self, at: Point) -> Option<(usize, usize)> {
         let Point { x, y } = (at - self.origin) * self.step.recip();
         let (rows, columns) = self.cells.dim();
-        (x >= 0.0 && y >= 0.0 && (y as usize) < rows && (x as usize) < columns)
-            .then_some((y as usize, x as usize))
+        let (row, column) = (y as i32 as usize, x as i32 as usize);
+        (x >= 0.0 && y >= 0.0 && row < rows && column < columns).then_some((row, column))
     }
 
     /// The `(row, column)` of every cell that `bounds` touches.
@@ -86,6 +88,7 @@ impl<T> Field<T> {
         (range(min.y, max.y, self.cells.nrows()), range(min.x, max.x, self.cells.ncols()))
     }
 
+    #[inline(always)]
     pub fn get(&self, at: Point) -> Option<&T> {
         self.cells.get(self.cell(at)?)
     }
@@ -96,6 +99,7 @@ impl<T> Field<T> {
     }
 
     /// Bilinear interpolation of `parts` of the cells; the edge cells extend outwards.
+    #[inline(always)]
     pub fn interpolate<const N: usize>(
         &self,
         at: Point,
@@ -106,14 +110,14 @@ impl<T> Field<T> {
             return [0.0; N];
         }
         let neighbours = |offset: f32, count: usize| {
-            let position = (offset / self.step - 0.5).max(0.0).min((count - 1) as f32);
-            let first = position as usize;
-            (first, (first + 1).min(count - 1), position - first as f32)
+            let position = (offset / self.step - 0.5).max(0.0).min((count - 1) as i32 as f32);
+            let first = position as i32;
+            (first as usize, (first as usize + 1).min(count - 1), position - first as f32)
         };
         let (top, bottom, down) = neighbours(at.y - self.origin.y, rows);
         let (left, right, across) = neighbours(at.x - self.origin.x, columns);
-        let [a, b, c, d] = [(top, left), (top, right), (bottom, left), (bottom, right)]
-            .map(|cell| parts(&self.cells[cell]));
+        let (a, b) = (parts(&self.cells[(top, left)]), parts(&self.cells[(top, right)]));
+        let (c, d) = (parts(&self.cells[(bottom, left)]), parts(&self.cells[(bottom, right)]));
         std::array::from_fn(|part| {
             let upper = a[part] + (b[part] - a[part]) * across;
             let lower = c[part] + (d[part] - c[part]) * across;
@@ -122,17 +126,31 @@ impl<T> Field<T> {
     }
 }
 
+// Going through `i32` makes each conversion a single instruction.
+#[inline(always)]
 fn centre(origin: Point, step: f32, (row, column): (usize, usize)) -> Point {
-    origin + Point::new(column as f32 + 0.5, row as f32 + 0.5) * step
+    origin + Point::new(column as i32 as f32 + 0.5, row as i32 as f32 + 0.5) * step
+}
+
+/// As `Array2::from_shape_fn`, with loops that the compiler can see through.
+#[inline(always)]
+fn tabulate<T>(shape: (usize, usize), mut value: impl FnMut((usize, usize)) -> T) -> Array2<T> {
+    let mut cells = Vec::with_capacity(shape.0 * shape.1);
+    for row in 0..shape.0 {
+        cells.extend((0..shape.1).map(|column| value((row, column))));
+    }
+    Array2::from_shape_vec(shape, cells).unwrap_or_else(|_| Array2::from_shape_fn(shape, value))
 }
 
 impl Field<f32> {
+    #[inline(always)]
     pub fn sample(&self, at: Point) -> f32 {
         self.interpolate(at, |&value| [value])[0]
     }
 }
 
 impl FlowField {
+    #[inline(always)]
     pub fn sample(&self, at: Point) -> [f32; 2] {
         self.interpolate(at, |&vector| vector)
     }
@@ -155,6 +173,7 @@ impl Mask {
         }
     }
 
+    #[inline(always)]
     pub fn contains(&self, at: Point) -> bool {
         self.get(at).is_some_and(|&inside| inside)
     }

@@ -30,6 +30,9 @@ impl Print {
 
     /// One channel of a rectangle of the image, from -0.5 (black) to 0.5 (white).
     pub fn centred_grey(&self, channel: Channel, [x, y, width, height]: [u32; 4]) -> Array2<f32> {
+        if (x, y) == (0, 0) && width >= self.pixels.width() && height >= self.pixels.height() {
+            return centred_grey(&self.pixels, channel);
+        }
         centred_grey(&self.pixels.crop_imm(x, y, width, height), channel)
     }
 }
@@ -48,7 +51,7 @@ pub enum Channel {
 /// exactly the opposite ones. What is transparent lies on white.
 fn centred_grey(pixels: &DynamicImage, channel: Channel) -> Array2<f32> {
     const WHITE: u32 = u16::MAX as u32;
-    let centred = |level: u32| (level as f32 - 0.5 * WHITE as f32) / WHITE as f32;
+    let centred = |level: u32| (level as i32 as f32 - 0.5 * WHITE as f32) / WHITE as f32;
     let shape = (pixels.height() as usize, pixels.width() as usize);
     let values: Vec<f32> = if let Some(plain) = pixels.as_luma8() {
         plain.as_raw().iter().map(|&level| centred(u32::from(level) * 257)).collect()

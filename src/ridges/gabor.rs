@@ -3,12 +3,13 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::OnceLock;
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use ndarray::{Array2, Zip, s};
 
 use super::Wave;
-use crate::geometry::{Orientation, Point};
+use crate::geometry::{Orientation, Point, atan2};
 use crate::print::{Field, FlowField, Mask};
-use crate::signal::simd::{LANES, total, vectorised};
+use crate::signal::simd::{LANES, nearest, sum};
 
 const WIDTH: usize = 2 * LANES;
 const HEIGHT: usize = 24;
@@ -45,10 +46,10 @@ pub fn gabor(
         let normal = flow.orientation(at).turned(PI / 2.0);
         let period = period.sample(at).clamp(SHORTEST_PERIOD, bank_period(PERIODS - 1));
         let (kernel, sign) = kernel(normal, period);
-        let [even, odd] = vectorised!(correlate(&pixels[row * stride + column..], stride, kernel));
+        let [even, odd] = dispatch!(Level::new(), simd => correlate(simd, &pixels[row * stride + column..], stride, kernel));
         Wave {
             vector: normal.unit() * (TAU / period),
-            phase: (-sign * odd).atan2(even),
+            phase: atan2(-sign * odd, even),
             amplitude: (even * even + odd * odd).sqrt(),
         }
     }))
@@ -62,10 +63,10 @@ fn bank_period(index: usize) -> f32 {
 fn kernel(normal: Orientation, period: f32) -> (&'static Kernel, f32) {
     static BANK: [OnceLock<Box<Kernel>>; ORIENTATIONS * PERIODS] =
         [const { OnceLock::new() }; ORIENTATIONS * PERIODS];
-    let turn = (normal.radians() / PI * ORIENTATIONS as f32).round() as usize;
+    let turn = nearest(normal.radians() / PI * ORIENTATIONS as f32) as usize;
     let (turn, sign) = if turn < ORIENTATIONS { (turn, 1.0) } else { (0, -1.0) };
     let scale =
-        (((period / SHORTEST_PERIOD).ln() / PERIOD_RATIO.ln()).round() as usize).min(PERIODS - 1);
+        (nearest((period / SHORTEST_PERIOD).ln() / PERIOD_RATIO.ln()) as usize).min(PERIODS - 1);
     let normal = Orientation::from_radians(turn as f32 * PI / ORIENTATIONS as f32);
     (BANK[turn * PERIODS + scale].get_or_init(|| design(normal.unit(), bank_period(scale))), sign)
 }
@@ -92,14 +93,18 @@ fn design(normal: Point, period: f32) -> Box<Kernel> {
 }
 
 #[inline(always)]
-fn correlate(pixels: &[f32], stride: usize, kernel: &Kernel) -> [f32; 2] {
-    let (mut even, mut odd) = ([0.0; LANES], [0.0; LANES]);
-    for (line, taps) in pixels.chunks(stride).zip(kernel) {
-        let Some(line) = line.first_chunk::<WIDTH>() else { break };
-        for lane in 0..LANES {
-            even[lane] += line[lane] * taps[0][lane] + line[lane + LANES] * taps[0][lane + LANES];
-            odd[lane] += line[lane] * taps[1][lane] + line[lane + LANES] * taps[1][lane + LANES];
-        }
+fn correlate<S: Simd>(simd: S, pixels: &[f32], stride: usize, kernel: &Kernel) -> [f32; 2] {
+    let (mut even, mut odd) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+    for (row, [even_taps, odd_taps]) in kernel.iter().enumerate() {
+        let Some(line) = pixels.get(row * stride..).and_then(<[f32]>::first_chunk) else { break };
+        even += products(simd, line, even_taps);
+        odd += products(simd, line, odd_taps);
     }
-    [total(even), total(odd)]
+    [sum(even), sum(odd)]
+}
+
+#[inline(always)]
+fn products<S: Simd>(simd: S, line: &[f32; WIDTH], taps: &[f32; WIDTH]) -> f32x16<S> {
+    f32x16::from_slice(simd, &line[..LANES]) * f32x16::from_slice(simd, &taps[..LANES])
+        + f32x16::from_slice(simd, &line[LANES..]) * f32x16::from_slice(simd, &taps[LANES..])
 }

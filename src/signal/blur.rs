@@ -1,42 +1,72 @@
 use ndarray::Array2;
 
-use super::simd::{add_scaled, vectorised};
+use super::simd::{LANES, vectorised};
+
+/// Values whose sums are held in registers at once.
+const RUN: usize = 4 * LANES;
 
 /// Gaussian smoothing; `sigma` is in cells, and the edge cells extend outwards.
 pub fn blur(values: &Array2<f32>, sigma: f32) -> Array2<f32> {
     let (rows, columns) = values.dim();
-    let mut smooth = values.as_standard_layout().into_owned();
-    if sigma.is_nan() || sigma <= 0.0 || values.is_empty() {
-        return smooth;
-    }
-    let radius = ((2.5 * sigma).ceil() as usize).min(rows.max(columns));
-    let bell = |tap: usize| (-0.5 * ((tap as f32 - radius as f32) / sigma).powi(2)).exp();
-    let total: f32 = (0..=2 * radius).map(bell).sum();
-    let taps: Vec<f32> = (0..=2 * radius).map(|tap| bell(tap) / total).collect();
     let source = values.as_standard_layout();
-    if let (Some(source), Some(target)) = (source.as_slice(), smooth.as_slice_mut()) {
-        vectorised!(convolve(source, target, columns, &taps));
+    let Some(pixels) = source.as_slice().filter(|pixels| sigma > 0.0 && !pixels.is_empty()) else {
+        return source.into_owned();
+    };
+    let radius = ((2.5 * sigma).ceil() as usize).min(rows.max(columns));
+    let bell = |offset: usize| (-0.5 * (offset as f32 / sigma).powi(2)).exp();
+    let total = 1.0 + 2.0 * (1..=radius).map(bell).sum::<f32>();
+    let taps: Vec<f32> = (0..=radius).map(|offset| bell(offset) / total).collect();
+    let smooth = if columns >= RUN {
+        vectorised!(convolve::<RUN>(pixels, columns, &taps))
+    } else if columns >= LANES {
+        vectorised!(convolve::<LANES>(pixels, columns, &taps))
+    } else {
+        convolve::<1>(pixels, columns, &taps)
+    };
+    Array2::from_shape_vec((rows, columns), smooth).unwrap_or_default()
+}
+
+/// `taps` are the middle and one side of a symmetric filter.
+#[inline(always)]
+fn convolve<const N: usize>(source: &[f32], columns: usize, taps: &[f32]) -> Vec<f32> {
+    let (rows, radius) = (source.len() / columns, taps.len() - 1);
+    let mut smooth = Vec::with_capacity(source.len());
+    let (mut line, mut done) = (vec![0.0; columns + 2 * radius], vec![0.0; columns]);
+    for row in 0..rows {
+        let around = |offset: usize| {
+            [row.saturating_sub(offset) * columns, (row + offset).min(rows - 1) * columns]
+        };
+        filter::<N>(&mut line[radius..][..columns], source, taps, around);
+        let (first, last) = (line[radius], line[radius + columns - 1]);
+        line[..radius].fill(first);
+        line[radius + columns..].fill(last);
+        filter::<N>(&mut done, &line, taps, |offset| [radius - offset, radius + offset]);
+        smooth.extend_from_slice(&done);
     }
     smooth
 }
 
+/// `around` gives where the two stretches of `source` that share a tap begin.
 #[inline(always)]
-fn convolve(source: &[f32], target: &mut [f32], columns: usize, taps: &[f32]) {
-    let (rows, radius) = (source.len() / columns, taps.len() / 2);
-    let mut line = vec![0.0; columns + 2 * radius];
-    for (row, target) in target.chunks_exact_mut(columns).enumerate() {
-        line.fill(0.0);
-        for (tap, &weight) in taps.iter().enumerate() {
-            let from = (row + tap).saturating_sub(radius).min(rows - 1) * columns;
-            add_scaled(&mut line[radius..], weight, &source[from..from + columns]);
+fn filter<const N: usize>(
+    target: &mut [f32],
+    source: &[f32],
+    taps: &[f32],
+    around: impl Fn(usize) -> [usize; 2],
+) {
+    for first in (0..target.len()).step_by(N) {
+        // The last run overlaps the one before it, so that every run is whole.
+        let first = first.min(target.len() - N);
+        let mut sums = [0.0; N];
+        for (offset, &tap) in taps.iter().enumerate() {
+            let [before, after] = around(offset);
+            let (before, after) = (&source[before + first..][..N], &source[after + first..][..N]);
+            let weight = if offset == 0 { 0.5 * tap } else { tap };
+            for lane in 0..N {
+                sums[lane] += weight * (before[lane] + after[lane]);
+            }
         }
-        let (first, last) = (line[radius], line[radius + columns - 1]);
-        line[..radius].fill(first);
-        line[radius + columns..].fill(last);
-        target.fill(0.0);
-        for (tap, &weight) in taps.iter().enumerate() {
-            add_scaled(target, weight, &line[tap..]);
-        }
+        target[first..][..N].copy_from_slice(&sums);
     }
 }
 

@@ -26,6 +26,7 @@ fn unit_power(mut detail: Array2<f32>, sigma: f32, floor: f32) -> Array2<f32> {
 }
 
 /// Rises smoothly from 0 at `low` to 1 at `high`.
+#[inline(always)]
 pub fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
     let share = ((value - low) / (high - low)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)

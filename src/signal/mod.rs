@@ -11,6 +11,6 @@ pub mod simd;
 pub use blur::{blur, weighted_blur};
 pub use contrast::{local_contrast, normalised_band, smoothstep};
 pub use fft::{Fft2, fft2, signed_frequency};
-pub use gradient::{gradients, structure_tensor};
+pub use gradient::Slopes;
 pub use periodic::remove_periodic;
-pub use resample::{pool, resample, resample_window};
+pub use resample::{enlarge, pool, pool_of, resample, resample_window};

@@ -8,6 +8,8 @@ use fearless_simd::{f32x16, prelude::*};
 /// Values that one kernel step handles: one AVX-512 register, two AVX2 or four NEON.
 pub const LANES: usize = 16;
 
+pub type Lanes = [f32; LANES];
+
 /// Evaluates an expression with the best instructions of this processor. The functions that it
 /// calls must be `#[inline(always)]` to benefit.
 macro_rules! vectorised {
@@ -42,11 +44,19 @@ pub fn sum<S: Simd>(lanes: f32x16<S>) -> f32 {
     (four[0] + four[2]) + (four[1] + four[3])
 }
 
+/// Adding this leaves a number no bits for a fraction.
+const SHIFT: f32 = 12_582_912.0;
+
 /// The nearest whole number, for magnitudes under 2²². It vectorises on every processor.
 #[inline(always)]
 pub fn nearest(value: f32) -> f32 {
-    const SHIFT: f32 = 12_582_912.0;
     (value + SHIFT) - SHIFT
+}
+
+/// [`nearest`] as an integer. Unlike a cast, it vectorises.
+#[inline(always)]
+pub fn nearest_bits(value: f32) -> i32 {
+    (value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()).cast_signed()
 }
 
 /// An angle in radians, brought into `-π..=π`.
@@ -76,4 +86,18 @@ pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
         }
     }
     total(sums) + a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum::<f32>()
+}
+
+/// Asks for `bytes` to be brought from memory while other work goes on.
+#[inline(always)]
+pub fn prefetch(bytes: &[u8]) {
+    for _line in bytes.chunks(64) {
+        // SAFETY: a prefetch changes nothing, and every x86-64 processor has it.
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(_line.as_ptr().cast());
+        }
+    }
 }

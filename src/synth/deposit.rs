@@ -1,12 +1,15 @@
 //! What a touch leaves behind: ink, sweat, or a signal on a sensor.
 
-use ndarray::Array2;
+use ndarray::{Array2, aview1, s};
 
 use super::dice::Dice;
 use super::growth::SKIN;
-use super::noise::Noise;
+use super::noise::{Noise, bilinear};
 use super::touch::Touch;
-use super::{Finger, Shape, centre_of, ramp};
+use super::{Finger, Shape, centre_of, paint_smooth, ramp};
+use crate::geometry::Point;
+use crate::print::Field;
+use crate::signal::simd::vectorised;
 
 /// How skin transfers. Heights run from -1 in a valley to 1 on the crest of a ridge.
 #[derive(Clone, Copy)]
@@ -69,36 +72,77 @@ impl Transfer {
             });
         let grain = Noise::new(dice, self.grain_size);
         let crease_depth = dice.between(0.8, 2.4);
-        let blank = || Array2::zeros(shape);
-        let mut deposit = Deposit { coverage: blank(), presence: blank(), wave: blank() };
-        for pixel in (0..shape.0).flat_map(|row| (0..shape.1).map(move |column| (row, column))) {
-            let at = centre_of(pixel);
+        let smooth = paint_smooth(shape, |at| {
             let skin = touch.warp.to_finger(at);
             let to_end =
                 (SKIN.max.x - skin.x.abs()).min(skin.y - SKIN.min.y).min(SKIN.max.y - skin.y);
             let depth = touch.contact.depth(skin).min(to_end - 8.0 - self.margin);
-            if depth <= -self.margin {
-                continue;
+            [skin.x, skin.y, depth, broad.at(at) + 0.5 * local.at(at), density.at(at)]
+        });
+        let blank = || Array2::zeros(shape);
+        let mut deposit = Deposit { coverage: blank(), presence: blank(), wave: blank() };
+        // Each step goes along a whole row, so that it vectorises or at least overlaps its reads.
+        for row in 0..shape.0 {
+            let lines = smooth.each_ref().map(|all| all.row(row).to_slice().unwrap_or_default());
+            let touched = |&depth: &f32| depth > -self.margin;
+            let Some(first) = lines[2].iter().position(touched) else { continue };
+            let count = lines[2].iter().rposition(touched).unwrap_or(first) + 1 - first;
+            let [x, y, depth, pressure, density] = lines.map(|line| &line[first..][..count]);
+            let skin = |at: usize| Point::new(x[at], y[at]);
+            let wave = along(count, |at| sample(&finger.wave, skin(at)));
+            let crease = along(count, |at| sample(&finger.creases, skin(at)));
+            let pores = along(count, |at| finger.pores.at(skin(at)));
+            let relief = along(count, |at| finger.relief.at(skin(at)));
+            let grain = along(count, |at| grain.at(centre_of((row, first + at))));
+            let presence = along(count, |at| ramp(depth[at] / self.margin));
+            let [wave, crease, pores, relief, grain, presence] =
+                [&wave, &crease, &pores, &relief, &grain, &presence].map(|line| &line[..count]);
+            let coverage = along(
+                count,
+                #[inline(always)]
+                |at| {
+                    let (wave, relief, grain) = (wave[at], relief[at], grain[at]);
+                    let spots = ramp(2.0 * (pores[at] - 1.1));
+                    let height = -wave + self.relief * relief
+                        - self.pores * spots * (-wave).max(0.0)
+                        + self.incipient * ramp(6.0 * (wave - 0.85)) * ramp(relief)
+                        - crease_depth * (1.0 - 0.3 * relief) * crease[at]
+                        + self.grain * grain;
+                    let level =
+                        self.level + self.unevenness * pressure[at] + 0.9 * (1.0 - presence[at]);
+                    let thickness = 1.0 - self.mottle * ramp(0.6 * (density[at] + pressure[at]));
+                    let printed = ramp((height - level) / self.softness);
+                    let speckled = printed + self.speckle * grain * (0.5 + 0.5 * printed);
+                    speckled * thickness * presence[at].sqrt()
+                },
+            );
+            for (image, line) in [
+                (&mut deposit.coverage, &coverage[..]),
+                (&mut deposit.presence, presence),
+                (&mut deposit.wave, wave),
+            ] {
+                image.slice_mut(s![row, first..first + count]).assign(&aview1(line));
             }
-            let presence = ramp(depth / self.margin);
-            let wave = finger.ridges.wave(skin);
-            let spots = ramp(2.0 * (finger.pores.at(skin) - 1.1));
-            let (relief, grain) = (finger.relief.at(skin), grain.at(at));
-            let height = -wave + self.relief * relief - self.pores * spots * (-wave).max(0.0)
-                + self.incipient * ramp(6.0 * (wave - 0.85)) * ramp(relief)
-                - crease_depth * (1.0 - 0.3 * relief) * finger.creases.sample(skin)
-                + self.grain * grain;
-            let pressure = broad.at(at) + 0.5 * local.at(at);
-            let level = self.level + self.unevenness * pressure + 0.9 * (1.0 - presence);
-            let thickness = 1.0 - self.mottle * ramp(0.6 * (density.at(at) + pressure));
-            let printed = ramp((height - level) / self.softness);
-            let speckled = printed + self.speckle * grain * (0.5 + 0.5 * printed);
-            deposit.coverage[pixel] = speckled * thickness * presence.sqrt();
-            deposit.presence[pixel] = presence;
-            deposit.wave[pixel] = wave;
         }
         deposit
     }
+}
+
+#[inline(always)]
+fn along(count: usize, value: impl Fn(usize) -> f32) -> Vec<f32> {
+    let mut line = vec![0.0; count];
+    vectorised!(for (at, slot) in line.iter_mut().enumerate() {
+        *slot = value(at);
+    });
+    line
+}
+
+/// As [`Field::sample`], without branches.
+#[inline(always)]
+fn sample(field: &Field<f32>, at: Point) -> f32 {
+    let (cells, columns) = (field.cells.as_slice().unwrap_or(&[0.0]), field.cells.ncols());
+    let Point { x, y } = (at - field.origin) * field.step.recip() - Point::new(0.5, 0.5);
+    bilinear(x, y, |row, column| cells[(row * columns + column).min(cells.len() - 1)])
 }
 
 impl Deposit {

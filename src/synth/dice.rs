@@ -64,6 +64,7 @@ impl Dice {
         if self.chance(0.5) { 1.0 } else { -1.0 }
     }
 
+    #[inline]
     pub fn normal(&mut self) -> f32 {
         self.0.sample(StandardNormal)
     }

@@ -35,10 +35,8 @@ impl Drawing {
 
     pub fn coverage(&self) -> Array2<f32> {
         let data = self.mask.as_ref().map_or(&[][..], Mask::data);
-        let columns = self.shape.1;
-        Array2::from_shape_fn(self.shape, |(row, column)| {
-            f32::from(data[row * columns + column]) / 255.0
-        })
+        let shares = data.iter().map(|&level| f32::from(level) / 255.0).collect();
+        Array2::from_shape_vec(self.shape, shares).unwrap_or_default()
     }
 
     fn fill(&mut self, path: Option<Path>, transform: Transform) {

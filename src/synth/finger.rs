@@ -12,7 +12,8 @@ pub struct Finger {
     /// The seed, the number, and how many twins removed from the first finger this one is.
     pub(super) keys: [u64; 3],
     pub(super) pattern: Pattern,
-    pub(super) ridges: Ridges,
+    /// The cosine of the phase: -1 on the crest of a ridge, 1 at the bottom of a valley.
+    pub(super) wave: Field<f32>,
     /// From 0 on whole skin to 1 at the bottom of a crease or scar.
     pub(super) creases: Field<f32>,
     /// The unevenness of the ridges' edges, and where their pores lie.
@@ -50,14 +51,15 @@ impl Finger {
         let dice = &mut Dice::new(Purpose::Ridges, &keys);
         let ridges = Ridges::grow(dice, &pattern);
         let (flow, period) = ridges.measure();
+        let wave = ridges.drawn();
         Self {
             keys,
             creases: creases(dice, pattern.joint),
             relief: Noise::new(dice, 2.0),
             pores: Noise::new(dice, 1.3),
-            minutiae: ridges.minutiae(&flow),
+            minutiae: ridges.minutiae(&flow, &wave),
             pattern,
-            ridges,
+            wave,
             flow,
             period,
         }

@@ -16,11 +16,13 @@ use super::noise::{Noise, cos_sin};
 use super::pattern::Pattern;
 use crate::geometry::{Bounds, Direction, Orientation, Point};
 use crate::print::{Field, FlowField, Minutia, MinutiaKind};
+use crate::signal::simd::vectorised;
 
 /// The skin that is grown, in pixels from the middle of the pad.
 pub(super) const SKIN: Bounds =
     Bounds { min: Point::new(-300.0, -320.0), max: Point::new(300.0, 340.0) };
-const STEP: f32 = 4.0;
+const SIDE: usize = 4;
+const STEP: f32 = SIDE as f32;
 const NEIGHBOURS: [(isize, isize); 8] =
     [(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)];
 
@@ -40,17 +42,80 @@ struct Link {
 }
 
 impl Link {
-    /// From the cell `from`, which lies `offset` away from the cell `to`.
-    fn new(to: &Cell, from: &Cell, offset: Point) -> Self {
-        let sense = 1.0_f32.copysign(to.wave.dot(from.wave));
-        Self { turn: phasor(-0.5 * (to.wave + from.wave * sense).dot(offset)), sense }
+    /// From a cell with the wave `from`, which lies `offset` away from one with the wave `to`.
+    #[inline(always)]
+    fn new(to: Point, from: Point, offset: Point) -> Self {
+        let sense = 1.0_f32.copysign(to.dot(from));
+        Self { turn: phasor(-0.5 * (to + from * sense).dot(offset)), sense }
     }
 
+    #[inline(always)]
     fn carry(self, phasor: Complex32) -> Complex32 {
         Complex32::new(phasor.re, phasor.im * self.sense) * self.turn
     }
 }
 
+/// The links from one side to a row of cells, part by part.
+struct Links {
+    re: Vec<f32>,
+    im: Vec<f32>,
+    sense: Vec<f32>,
+}
+
+impl Links {
+    /// Each link is as long as its weight, which is also added to `totals`.
+    #[inline(always)]
+    fn new(to: &[Point], from: &[Point], step: Point, totals: &mut [f32]) -> Self {
+        let count = totals.len();
+        let (to, from) = (&to[..count], &from[..count]);
+        let (mut re, mut im, mut sense) = (vec![0.0; count], vec![0.0; count], vec![0.0; count]);
+        for at in 0..count {
+            let crossing = step.dot(to[at]).powi(2) / (step.dot(step) * to[at].dot(to[at]));
+            let weight = (1.0 - 0.7 * crossing) / step.dot(step);
+            let link = Link::new(to[at], from[at], step * STEP);
+            (re[at], im[at], sense[at]) =
+                (link.turn.re * weight, link.turn.im * weight, link.sense);
+            totals[at] += weight;
+        }
+        Self { re, im, sense }
+    }
+}
+
+/// Every other cell of a row adopts the mean of its neighbours' predictions. None of them is
+/// another's neighbour, so they can all go at once.
+#[inline(always)]
+fn settle_row(
+    re: &mut [f32],
+    im: &mut [f32],
+    (row, columns): (usize, usize),
+    links: &[Links; 8],
+    parity: usize,
+) {
+    const COUNT: usize = ((SKIN.max.x - SKIN.min.x) / STEP) as usize - 2;
+    let (first, mut mean_re, mut mean_im) = (row * columns + 1, [0.0; COUNT], [0.0; COUNT]);
+    for (links, (down, across)) in links.iter().zip(NEIGHBOURS) {
+        let from = first.wrapping_add_signed(down * columns as isize + across);
+        let (re, im) = (&re[from..][..COUNT], &im[from..][..COUNT]);
+        let (turn_re, turn_im, sense) =
+            (&links.re[..COUNT], &links.im[..COUNT], &links.sense[..COUNT]);
+        for at in 0..COUNT {
+            let link = Link { turn: Complex32::new(turn_re[at], turn_im[at]), sense: sense[at] };
+            let prediction = link.carry(Complex32::new(re[at], im[at]));
+            mean_re[at] += prediction.re;
+            mean_im[at] += prediction.im;
+        }
+    }
+    let (re, im) = (&mut re[first..][..COUNT], &mut im[first..][..COUNT]);
+    for at in 0..COUNT {
+        // Saturates softly, so that vortices slide instead of sticking to the grid.
+        let gain = 1.5 / (1.0 + 1.25 * (mean_re[at].powi(2) + mean_im[at].powi(2))).sqrt();
+        let kept = f32::from(at as u32 & 1 != parity as u32);
+        re[at] = kept * re[at] + (1.0 - kept) * gain * mean_re[at];
+        im[at] = kept * im[at] + (1.0 - kept) * gain * mean_im[at];
+    }
+}
+
+#[inline(always)]
 fn phasor(turns: f32) -> Complex32 {
     let [cos, sin] = cos_sin(turns);
     Complex32::new(cos, sin)
@@ -89,54 +154,53 @@ impl Ridges {
     }
 
     /// The cell at `step` from `cell` and the link from it. Edge cells stand in for those beyond.
+    #[inline(always)]
     fn neighbour(&self, (row, column): (usize, usize), step: (isize, isize)) -> (&Cell, Link) {
         let cells = &self.0.cells;
         let other = (
             row.saturating_add_signed(step.0).min(cells.nrows() - 1),
             column.saturating_add_signed(step.1).min(cells.ncols() - 1),
         );
-        let offset = Point::new(other.1 as f32 - column as f32, other.0 as f32 - row as f32) * STEP;
-        (&cells[other], Link::new(&cells[(row, column)], &cells[other], offset))
+        let offset = Point::new(
+            (other.1 as i32 - column as i32) as f32,
+            (other.0 as i32 - row as i32) as f32,
+        ) * STEP;
+        (&cells[other], Link::new(cells[(row, column)].wave, cells[other].wave, offset))
     }
 
-    /// Links weigh more along the ridges, which keeps them smooth, and sum to one.
-    fn links(&self) -> Array2<[Link; 8]> {
-        Array2::from_shape_fn(self.0.cells.dim(), |cell| {
-            let wave = self.0.cells[cell].wave;
-            let weights = NEIGHBOURS.map(|(down, across)| {
+    /// The links to the inner cells of each inner row, one neighbour after another. They weigh more
+    /// along the ridges, which keeps them smooth, and sum to one.
+    fn links(&self) -> Vec<[Links; 8]> {
+        let (rows, columns) = self.0.cells.dim();
+        let waves: Vec<Point> = self.0.cells.iter().map(|cell| cell.wave).collect();
+        let line = |row: usize, first: usize| &waves[row * columns + first..][..columns - 2];
+        let to_row = |row: usize| {
+            let mut totals = vec![0.0; columns - 2];
+            let mut links = NEIGHBOURS.map(|(down, across)| {
+                let from = line(row.wrapping_add_signed(down), (1 + across) as usize);
                 let step = Point::new(across as f32, down as f32);
-                let crossing = step.dot(wave).powi(2) / (step.dot(step) * wave.dot(wave));
-                (1.0 - 0.7 * crossing) / step.dot(step)
+                vectorised!(Links::new(line(row, 1), from, step, &mut totals))
             });
-            let total: f32 = weights.iter().sum();
-            std::array::from_fn(|index| {
-                let link = self.neighbour(cell, NEIGHBOURS[index]).1;
-                Link { turn: link.turn * (weights[index] / total), ..link }
-            })
-        })
+            for part in links.iter_mut().flat_map(|links| [&mut links.re, &mut links.im]) {
+                part.iter_mut().zip(&totals).for_each(|(part, total)| *part /= total);
+            }
+            links
+        };
+        (1..rows - 1).map(to_row).collect()
     }
 
-    fn settle(&mut self, links: &Array2<[Link; 8]>, rounds: usize) {
-        let (rows, columns) = links.dim();
-        let mut phasors: Vec<Complex32> = self.0.cells.iter().map(|cell| cell.phasor).collect();
-        let strides = NEIGHBOURS.map(|(down, across)| down * columns as isize + across);
-        for _ in 0..rounds {
-            // Alternate cells first: an update then never waits for the one before it.
-            for (row, first) in (1..rows - 1).flat_map(|row| [(row, 1), (row, 2)]) {
-                for column in (first..columns - 1).step_by(2) {
-                    let index = row * columns + column;
-                    let predictions = links[(row, column)].iter().zip(strides);
-                    let mean: Complex32 = predictions
-                        .map(|(link, stride)| {
-                            link.carry(phasors[index.wrapping_add_signed(stride)])
-                        })
-                        .sum();
-                    // Saturates softly, so that vortices slide instead of sticking to the grid.
-                    phasors[index] = mean * (1.5 / (1.0 + 1.25 * mean.norm_sqr()).sqrt());
-                }
+    fn settle(&mut self, links: &[[Links; 8]], rounds: usize) {
+        let columns = self.0.cells.ncols();
+        let mut re: Vec<f32> = self.0.cells.iter().map(|cell| cell.phasor.re).collect();
+        let mut im: Vec<f32> = self.0.cells.iter().map(|cell| cell.phasor.im).collect();
+        for (row, links) in (0..rounds).flat_map(|_| (1..).zip(links)) {
+            for parity in 0..2 {
+                vectorised!(settle_row(&mut re, &mut im, (row, columns), links, parity));
             }
         }
-        self.0.cells.iter_mut().zip(phasors).for_each(|(cell, phasor)| cell.phasor = phasor);
+        for ((cell, re), im) in self.0.cells.iter_mut().zip(re).zip(im) {
+            cell.phasor = Complex32::new(re, im);
+        }
     }
 
     /// Two opposite vortices `half` either side of `at`: a short ridge, a lake, a spur or a crossover.
@@ -158,26 +222,47 @@ impl Ridges {
         }
     }
 
-    /// The cosine of the phase: -1 on the crest of a ridge, 1 at the bottom of a valley.
-    pub fn wave(&self, at: Point) -> f32 {
+    /// The cosine of the phase at every pixel between the cells' centres.
+    pub fn drawn(&self) -> Field<f32> {
         let (rows, columns) = self.0.cells.dim();
-        let grid = (at - self.0.origin) * STEP.recip() - Point::new(0.5, 0.5);
-        let (x, y) =
-            (grid.x.clamp(0.0, columns as f32 - 1.01), grid.y.clamp(0.0, rows as f32 - 1.01));
-        let (row, column) = (y as u32 as usize, x as u32 as usize);
-        let (across, down) = (x - column as f32, y - row as f32);
+        let width = (columns - 1) * SIDE;
+        let mut pixels = vec![0.0; (rows - 1) * SIDE * width];
+        for (row, band) in pixels.chunks_exact_mut(SIDE * width).enumerate() {
+            vectorised!(for column in 0..columns - 1 {
+                let square = self.draw_square((row, column));
+                for (line, values) in square.as_chunks::<SIDE>().0.iter().enumerate() {
+                    band[line * width + column * SIDE..][..SIDE].copy_from_slice(values);
+                }
+            });
+        }
+        let cells = Array2::from_shape_vec(((rows - 1) * SIDE, width), pixels).unwrap_or_default();
+        Field { origin: self.0.centre((0, 0)), step: 1.0, cells }
+    }
+
+    #[inline(always)]
+    fn draw_square(&self, (row, column): (usize, usize)) -> [f32; SIDE * SIDE] {
+        const ACROSS: [f32; SIDE * SIDE] =
+            [0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5];
+        const DOWN: [f32; SIDE * SIDE] =
+            [0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5, 2.5, 2.5, 2.5, 2.5, 3.5, 3.5, 3.5, 3.5];
         let first = self.0.cells[(row, column)].wave;
-        let corner = |below: usize, right: usize, weight: f32| {
-            let cell = &self.0.cells[(row + below, column + right)];
-            let offset = Point::new(across - right as f32, down - below as f32) * STEP;
-            let value = cell.phasor * phasor(cell.wave.dot(offset)) * weight;
-            Complex32::new(value.re, value.im * 1.0_f32.copysign(cell.wave.dot(first)))
-        };
-        let sum = corner(0, 0, (1.0 - across) * (1.0 - down))
-            + corner(0, 1, across * (1.0 - down))
-            + corner(1, 0, (1.0 - across) * down)
-            + corner(1, 1, across * down);
-        sum.re / (sum.norm_sqr() + 0.004).sqrt()
+        let (mut re, mut im) = ([0.0; SIDE * SIDE], [0.0; SIDE * SIDE]);
+        for (below, right) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            let cell = self.0.cells[(row + below, column + right)];
+            let sense = 1.0_f32.copysign(cell.wave.dot(first));
+            let corner = Point::new(right as f32, below as f32) * STEP;
+            for pixel in 0..SIDE * SIDE {
+                let offset = Point::new(ACROSS[pixel], DOWN[pixel]) - corner;
+                let weight = (1.0 - offset.x.abs() / STEP) * (1.0 - offset.y.abs() / STEP);
+                let value = cell.phasor * phasor(cell.wave.dot(offset)) * weight;
+                re[pixel] += value.re;
+                im[pixel] += value.im * sense;
+            }
+        }
+        for (re, im) in re.iter_mut().zip(im) {
+            *re /= (*re * *re + im * im + 0.004).sqrt();
+        }
+        re
     }
 
     /// The flow and period of the ridges as grown, which stray a little from those asked for.
@@ -198,15 +283,20 @@ impl Ridges {
         (self.0.with(flow), self.0.with(smooth(Point::length).mapv(f32::recip)))
     }
 
-    pub fn minutiae(&self, flow: &FlowField) -> Vec<Minutia> {
+    pub fn minutiae(&self, flow: &FlowField, drawn: &Field<f32>) -> Vec<Minutia> {
         let (rows, columns) = self.0.cells.dim();
         let squares =
             (2..rows - 3).flat_map(|row| (2..columns - 3).map(move |column| (row, column)));
-        squares.filter_map(|square| self.vortex(square, flow)).collect()
+        squares.filter_map(|square| self.vortex(square, flow, drawn)).collect()
     }
 
     /// The minutia in the square of cells whose top left is `square`, if the phase winds there.
-    fn vortex(&self, square: (usize, usize), flow: &FlowField) -> Option<Minutia> {
+    fn vortex(
+        &self,
+        square: (usize, usize),
+        flow: &FlowField,
+        drawn: &Field<f32>,
+    ) -> Option<Minutia> {
         const CORNERS: [(isize, isize); 4] = [(0, 0), (0, 1), (1, 1), (1, 0)];
         let values = CORNERS.map(|step| {
             let (cell, link) = self.neighbour(square, step);
@@ -226,7 +316,7 @@ impl Ridges {
         let wave = self.0.cells[square].wave;
         let along = Orientation::from_doubled([cos, sin]).unit();
         let crowded = along * (winding * along.dot(Point::new(wave.y, -wave.x))).signum();
-        let on_ridge = self.wave(at + crowded * 5.0) < self.wave(at - crowded * 5.0);
+        let on_ridge = drawn.sample(at + crowded * 5.0) < drawn.sample(at - crowded * 5.0);
         let kind = if on_ridge { MinutiaKind::Ending } else { MinutiaKind::Bifurcation };
         Some(Minutia { at, direction: Direction::of(crowded), kind, confidence: 1.0 })
     }

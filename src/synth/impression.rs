@@ -1,12 +1,12 @@
 use std::sync::Arc;
 
-use image::{DynamicImage, GrayImage, Luma};
+use image::{DynamicImage, GrayImage};
 use ndarray::Array2;
 
 use super::deposit::Deposit;
 use super::touch::{Touch, Warp};
-use super::{Finger, centre_of, ramp};
-use crate::geometry::{Bounds, Direction, Orientation, Point};
+use super::{Finger, bounds_of, centre_of, ramp};
+use crate::geometry::{Direction, Orientation, Point};
 use crate::print::{
     ANALYSIS_PPI, Field, FlowField, Markup, Mask, Minutia, Print, Scale, ScaleSource,
 };
@@ -42,12 +42,10 @@ pub struct Truth {
 impl Truth {
     pub(super) fn new(finger: &Finger, touch: &Touch, deposit: &Deposit) -> Self {
         let warp = touch.warp.clone();
-        let (rows, columns) = deposit.wave.dim();
-        let bounds = Bounds { min: Point::default(), max: Point::new(columns as f32, rows as f32) };
         let touched = |at: Point| {
             deposit.presence.get((at.y as usize, at.x as usize)).is_some_and(|&p| p > 0.3)
         };
-        let region = Mask::from_fn(bounds, CELL, touched);
+        let region = Mask::from_fn(bounds_of(deposit.wave.dim()), CELL, touched);
         let measures = region
             .map(|at, &inside| if inside { measure(finger, &warp, at) } else { ([0.0; 2], 0.0) });
         let minutiae = finger.minutiae().iter().filter_map(|minutia| {
@@ -115,9 +113,8 @@ impl Scene {
         };
         let (cores, deltas) =
             (visible(&finger.singular().cores), visible(&finger.singular().deltas));
-        let pixels = GrayImage::from_fn(columns as u32, rows as u32, |x, y| {
-            Luma([(255.0 * self.grey[(y as usize, x as usize)] + 0.5) as u8])
-        });
+        let levels = self.grey.iter().map(|grey| (255.0 * grey + 0.5) as u8).collect();
+        let pixels = GrayImage::from_vec(columns as u32, rows as u32, levels).unwrap_or_default();
         let print = Print {
             name,
             pixels: Arc::new(DynamicImage::ImageLuma8(pixels)),

@@ -1,14 +1,16 @@
+use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
 use super::dice::{Dice, Purpose};
 use crate::geometry::Point;
+use crate::signal::simd::{cos, nearest_bits};
 
 const SIDE: usize = 256;
 /// Passes of a 1-2-1 filter over the texture; each adds half a texel squared of variance.
 const PASSES: usize = 5;
 
 /// A seamless tile of blurred Gaussian noise with unit variance. Every [`Noise`] is a view of it.
-static TEXTURE: LazyLock<Vec<f32>> = LazyLock::new(|| {
+static TEXTURE: LazyLock<Box<[f32; SIDE * SIDE]>> = LazyLock::new(|| {
     let mut dice = Dice::new(Purpose::Texture, &[]);
     let mut texels: Vec<f32> = (0..SIDE * SIDE).map(|_| dice.normal()).collect();
     for _ in 0..2 * PASSES {
@@ -19,13 +21,15 @@ static TEXTURE: LazyLock<Vec<f32>> = LazyLock::new(|| {
         texels = (0..SIDE * SIDE).map(|index| filtered((index % SIDE, index / SIDE))).collect();
     }
     let deviation = (texels.iter().map(|v| v * v).sum::<f32>() / texels.len() as f32).sqrt();
-    texels.iter().map(|texel| texel / deviation).collect()
+    let mut tile = Box::new([0.0; SIDE * SIDE]);
+    tile.iter_mut().zip(texels).for_each(|(to, texel)| *to = texel / deviation);
+    tile
 });
 
 /// A smooth random function of the plane, with zero mean and about unit variance.
 #[derive(Clone, Copy)]
 pub(super) struct Noise {
-    texture: &'static [f32],
+    texture: &'static [f32; SIDE * SIDE],
     axes: [Point; 2],
     offset: Point,
 }
@@ -45,35 +49,33 @@ impl Noise {
         // An oblique cut through the tile does not repeat along the streaks or across them.
         let (sin, cos) = dice.between(0.2, 0.6).sin_cos();
         let axes = [along * cos + across * sin, across * cos - along * sin];
-        // Far from zero, so that truncating a coordinate rounds it down.
+        // Far from zero, so that no coordinate is negative.
         let offset = dice.place((SIDE, SIDE)) + Point::new(8192.0, 8192.0);
         Self { texture: &TEXTURE, axes, offset }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, at: Point) -> f32 {
         let x = at.dot(self.axes[0]) + self.offset.x;
         let y = at.dot(self.axes[1]) + self.offset.y;
-        let (column, row) = (x as u32, y as u32);
-        let (across, down) = (x - column as f32, y - row as f32);
-        let texel = |down: usize, across: usize| {
-            self.texture[(row as usize + down) % SIDE * SIDE + (column as usize + across) % SIDE]
-        };
-        let upper = texel(0, 0) + (texel(0, 1) - texel(0, 0)) * across;
-        let lower = texel(1, 0) + (texel(1, 1) - texel(1, 0)) * across;
-        upper + (lower - upper) * down
+        bilinear(x, y, |row, column| self.texture[row % SIDE * SIDE + column % SIDE])
     }
 }
 
-/// The cosine and sine of an angle given in turns, to within a 2048th of a turn.
-#[inline]
+/// Between the texels around `(x, y)`, neither of them negative. It vectorises.
+#[inline(always)]
+pub(super) fn bilinear(x: f32, y: f32, texel: impl Fn(usize, usize) -> f32) -> f32 {
+    let (column, row) = (nearest_bits(x - 0.499), nearest_bits(y - 0.499));
+    let (across, down) = (x - column as f32, y - row as f32);
+    let (row, column) = (row as u16 as usize, column as u16 as usize);
+    let upper = texel(row, column) + (texel(row, column + 1) - texel(row, column)) * across;
+    let lower =
+        texel(row + 1, column) + (texel(row + 1, column + 1) - texel(row + 1, column)) * across;
+    upper + (lower - upper) * down
+}
+
+/// The cosine and sine of an angle given in turns, to within 0.002.
+#[inline(always)]
 pub(super) fn cos_sin(turns: f32) -> [f32; 2] {
-    const STEPS: usize = 1024;
-    static TABLE: LazyLock<[[f32; 2]; STEPS]> = LazyLock::new(|| {
-        std::array::from_fn(|step| {
-            let (sin, cos) = (step as f32 / STEPS as f32 * std::f32::consts::TAU).sin_cos();
-            [cos, sin]
-        })
-    });
-    TABLE[((turns + 1024.0) * STEPS as f32 + 0.5) as u32 as usize % STEPS]
+    [cos(turns * TAU), cos((turns - 0.25) * TAU)]
 }

@@ -9,7 +9,7 @@ use std::f32::consts::PI;
 use super::dice::Dice;
 use super::noise::Noise;
 use super::ramp;
-use crate::geometry::{Orientation, Point};
+use crate::geometry::{Orientation, Point, atan2};
 use crate::print::{PatternClass, SingularPoints};
 
 /// Lengths are pixels from the middle of the finger pad, y down.
@@ -113,7 +113,7 @@ impl Pattern {
             let (x, own) = (at.x - point.x, self.joint - point.y);
             let own = 0.5 * (own + (own * own + 900.0).sqrt());
             // The argument of (z - p)(z - p̄).
-            (2.0 * x * height).atan2(x * x - height * height + own * own)
+            atan2(2.0 * x * height, x * x - height * height + own * own)
         };
         let poles = self.singular.cores.iter().map(bearing).sum::<f32>()
             - self.singular.deltas.iter().map(bearing).sum::<f32>();

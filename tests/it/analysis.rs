@@ -5,7 +5,7 @@ use std::sync::Arc;
 use image::{DynamicImage, GrayImage, imageops::FilterType};
 use rand::{RngExt, SeedableRng};
 use ridgeline::analysis::{
-    Analyser, Analysis, Error, Method, Params, Warning, estimate_ppi, exemplar_ridges,
+    Analyser, Analysis, Error, Exemplar, Method, Params, Warning, estimate_ppi,
 };
 use ridgeline::geometry::{Direction, Orientation, Point, Polygon};
 use ridgeline::print::{
@@ -76,7 +76,7 @@ fn each_method_follows_the_flow_of_a_clear_print() {
 #[test]
 fn confident_minutiae_are_real_ones_and_point_the_right_way() {
     let rolled = finger(1).rolled(0);
-    let found = exemplar_ridges(&rolled.print, &Markup::default()).unwrap().minutiae;
+    let found = Exemplar::read(&rolled.print, &Markup::default()).unwrap().ridges.minutiae;
     let is_real = |found: &&Minutia| {
         let same = |real: &Minutia| {
             real.at.distance(found.at) < 10.0 && real.direction.minus(found.direction).abs() < 0.5
@@ -113,7 +113,7 @@ fn at_1000_ppi_the_minutiae_lie_where_they_do_at_500() {
     let rolled = finger(2).rolled(0);
     let large = print_of(rolled.print.pixels.resize(1024, 1024, FilterType::Lanczos3), 1000.0);
     let [usual, fine] = [&rolled.print, &large]
-        .map(|print| exemplar_ridges(print, &Markup::default()).unwrap().minutiae);
+        .map(|print| Exemplar::read(print, &Markup::default()).unwrap().ridges.minutiae);
     let kept = confident(&usual)
         .filter(|ours| fine.iter().any(|theirs| theirs.at.distance(ours.at) < 2.0))
         .count();
@@ -131,6 +131,18 @@ fn a_scale_that_the_ridges_contradict_is_reported() {
     );
     assert!((750.0..1300.0).contains(&estimate_ppi(&large).unwrap()));
     assert_eq!(analyse(&rolled.print, &rolled.markup, Method::Ransac).unwrap().warnings, []);
+}
+
+#[test]
+fn a_latent_at_half_its_stated_scale_is_reported_whatever_it_lies_on() {
+    for number in 0..3 {
+        let latent = finger(number).latent(0, Grade::Good);
+        let warnings = |ppi| {
+            let markup = Markup { ppi: Some(ppi), ..latent.markup.clone() };
+            analyse(&latent.print, &markup, Method::Learned).unwrap().warnings.len()
+        };
+        assert_eq!([250.0, 500.0, 1000.0].map(warnings), [1, 0, 1], "finger {number}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use ridgeline::geometry::{Bounds, Direction, Orientation, Point, Polygon, Rigid};
+use ridgeline::geometry::{Bounds, Direction, Orientation, Point, Polygon, Rigid, atan2};
 use ridgeline::print::Field;
 
 fn point() -> impl Strategy<Value = Point> {
@@ -22,6 +22,12 @@ proptest! {
     fn any_number_gives_an_angle_in_range(degrees in proptest::num::f32::ANY) {
         prop_assert!((0.0..180.0).contains(&Orientation::from_degrees(degrees).degrees()));
         prop_assert!((0.0..360.0).contains(&Direction::from_degrees(degrees).degrees()));
+    }
+
+    #[test]
+    fn the_quick_arctangent_is_the_true_one(step in point(), axis in 0..4_usize, size in -20..20) {
+        let Point { x, y } = [step, Point::new(step.x, 0.0), Point::new(0.0, step.y), Point::default()][axis] * 2.0_f32.powi(size);
+        prop_assert!((atan2(y, x) - y.atan2(x)).abs() < 1e-6);
     }
 
     #[test]

@@ -20,6 +20,7 @@ mod matching;
 mod patterns;
 mod persistence;
 mod program;
+mod signal;
 mod stats;
 mod support;
 mod synth;

@@ -325,9 +325,13 @@ fn screening_tells_prints_from_other_images() {
     let noise =
         picture(|x, y| (x * 400 + y).wrapping_mul(2_654_435_761).wrapping_pow(3).to_be_bytes()[0]);
     let checks = picture(|x, y| if (x / 12 + y / 12) % 2 == 0 { 30 } else { 220 });
-    for (index, other) in [stripes(), noise, checks, picture(|_, _| 255)].iter().enumerate() {
+    for (index, other) in [&stripes(), &noise, &checks].iter().enumerate() {
         assert!(likeness(other) < 0.5, "image {index}");
     }
+    assert!(
+        ridgeline::analysis::Survey::of(&noise, &Markup::default()).is_err(),
+        "noise has no class"
+    );
 }
 
 #[test]
@@ -339,7 +343,18 @@ fn screen_reports_and_enrolment_flags() {
         .unwrap();
     let scores = scratch.run(&["screen", "--csv", "finger.png", "stripes.png"]).exits(0).column(1);
     assert!(scores[0].parse::<f32>().unwrap() > 0.5 && scores[1].parse::<f32>().unwrap() < 0.5);
-    scratch.run(&["classify", "blank.png"]).exits(1).says("Too little");
+    scratch.write(
+        "finger.markup.ron",
+        "Markup(roi: [(200.0, 200.0), (203.0, 200.0), (203.0, 203.0)])",
+    );
+    for (command, file) in
+        [("classify", "blank.png"), ("screen", "blank.png"), ("screen", "finger.png")]
+    {
+        assert!(
+            scratch.run(&[command, "--csv", file]).exits(1).says("Too little").rows().is_empty()
+        );
+    }
+    std::fs::remove_file(scratch.path("finger.markup.ron")).unwrap();
     // A marked region gets the stripes past the extractor.
     scratch.write(
         "stripes.markup.ron",

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use ridgeline::formats::{self, Table};
 use ridgeline::geometry::{Orientation, Point};
 use ridgeline::print::{Channel, Minutia, MinutiaKind, PatternClass};
-use ridgeline::signal::{blur, structure_tensor};
+use ridgeline::signal::{Slopes, blur};
 use ridgeline::synth::{Finger, Grade, Impression, Patch, Syllabus};
 
 use crate::support::Scratch;
@@ -74,7 +74,7 @@ fn the_truth_describes_the_pixels() {
         let crests = detail.iter().zip(&truth.ridges.cells).filter(|(_, wave)| wave.abs() > 0.9);
         assert!(share(crests.map(|(detail, wave)| detail * wave > 0.0)) > 0.85);
 
-        let measured = truth.flow.with(structure_tensor(&grey, 8, 1.0));
+        let measured = truth.flow.with(Slopes::new(&grey, 8).orientations(1.0));
         let error = |at| measured.orientation(at).minus(truth.flow.orientation(at)).abs();
         assert!(share(truth.region.points().map(|at| error(at).to_degrees() < 12.0)) > 0.7);
     }

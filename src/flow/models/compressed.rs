@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 
-use super::descent::Normal;
+use super::normal::Normal;
 use super::{Fourier, ModelParams, Observed, Series, fomfe, sparse};
 use crate::signal::simd::{add_scaled, vectorised};
 
@@ -22,15 +22,17 @@ pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> 
     }
     let count = measurements(observed.samples.len(), params);
     let mut random = Pcg64Mcg::seed_from_u64(params.seed);
-    let mut normal = Normal::new(terms);
+    let mut columns = vec![Vec::new(); terms + 2];
     for _ in 0..count {
         let mixture: Vec<f32> =
             observed.samples.iter().map(|_| random.sample(StandardNormal)).collect();
         let mut sums = vec![0.0; width];
         vectorised!(mix(&mut sums, &mixture, &rows));
-        let sums: Vec<f64> = sums.into_iter().map(f64::from).collect();
-        normal.add(&sums[..terms], [sums[terms], sums[terms + 1]], 1.0 / count as f64);
+        columns.iter_mut().zip(sums).for_each(|(column, sum)| column.push(f64::from(sum)));
     }
+    let (targets, weights) =
+        ([&columns[terms][..], &columns[terms + 1]], vec![1.0 / count as f64; count]);
+    let mut normal = Normal::new(&columns[..terms], targets, &weights);
     series.shrink(&mut normal, observed);
     series.coefficients = sparse::pursue(&normal, params.sparsity);
     sparse::settled(series, observed, params)

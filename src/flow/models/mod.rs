@@ -6,6 +6,7 @@ mod extension;
 mod fomfe;
 mod kind;
 mod legendre;
+mod normal;
 mod observed;
 mod ode;
 mod polynomial;
@@ -21,7 +22,7 @@ pub use observed::Observed;
 pub use series::{Basis, Series};
 
 use super::find_singular_points;
-use crate::geometry::{Bounds, Orientation, Point};
+use crate::geometry::{Bounds, Orientation, Point, atan2};
 use crate::print::{Field, FlowField, SingularPoints};
 
 /// A model's point this near to a marked one of its kind is that one, in pixels.
@@ -75,7 +76,7 @@ pub trait FlowModel: Send + Sync {
 }
 
 fn orientation_of(doubled: Complex) -> Orientation {
-    Orientation::from_radians(0.5 * doubled.arg() as f32)
+    Orientation::from_radians(0.5 * atan2(doubled.im as f32, doubled.re as f32))
 }
 
 fn points_within(singular: &SingularPoints, bounds: Bounds) -> SingularPoints {

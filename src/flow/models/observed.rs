@@ -41,7 +41,8 @@ impl Observed {
         let unit = |at| {
             let [cos, sin] = flow.sample(at);
             let doubled = Complex::new(cos.into(), sin.into());
-            (doubled / doubled.norm().max(1e-30), doubled.norm())
+            let length = doubled.norm_sqr().sqrt();
+            (doubled / length.max(1e-30), length)
         };
         let sample = |at: Point| {
             let (doubled, weight) = unit(at);

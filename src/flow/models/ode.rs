@@ -5,8 +5,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::descent::{Family, Normal, descend, misfit};
-use super::observed::{Plane, Sample};
+use super::descent::{Family, Sums, Targets, Values};
+use super::normal::Normal;
+use super::observed::Plane;
 use super::roots::{self, Table};
 use super::{Complex, FlowModel, ModelParams, Observed, orientation_of, points_within};
 use crate::geometry::{Bounds, Orientation, Point};
@@ -27,7 +28,8 @@ pub(super) struct Ode {
 
 impl FlowModel for Ode {
     fn orientation(&self, at: Point) -> Orientation {
-        orientation_of(Sums::sum(terms(self.plane.number(at)), &self.unknowns))
+        let (terms, table) = (terms(self.plane.number(at)), table(&self.unknowns));
+        orientation_of(terms.iter().zip(table.as_flattened()).map(|(a, b)| a * b).sum())
     }
 
     fn parameters(&self) -> usize {
@@ -83,7 +85,8 @@ pub(super) fn constrained(
 
 struct Problem {
     plane: Plane,
-    samples: Vec<Sample>,
+    targets: Targets,
+    /// The unknowns are the coefficients' real parts, then their imaginary parts.
     sums: Sums,
     steps: usize,
 }
@@ -91,24 +94,35 @@ struct Problem {
 impl Problem {
     fn new(observed: &Observed, params: &ModelParams) -> Self {
         let plane = Plane::over(observed.frame(1.0));
-        let weighted = |sample: &Sample| Sample {
-            weight: sample.weight * (STRAIGHT_WEIGHT + (1.0 - STRAIGHT_WEIGHT) * sample.bend),
-            ..*sample
+        let mut targets = Targets::new(&observed.samples);
+        for (weight, sample) in targets.weights.iter_mut().zip(&observed.samples) {
+            *weight *= STRAIGHT_WEIGHT + (1.0 - STRAIGHT_WEIGHT) * sample.bend;
+        }
+        let rows: Vec<_> = observed.samples.iter().map(|s| terms(plane.number(s.at))).collect();
+        let column = |(part, term): (usize, usize)| {
+            rows.iter().map(|row| row[term] * [Complex::ONE, Complex::I][part]).collect()
         };
-        let samples: Vec<Sample> = observed.samples.iter().map(weighted).collect();
-        let terms = samples.iter().map(|sample| terms(plane.number(sample.at)).into()).collect();
-        Self { plane, samples, sums: Sums { terms }, steps: params.steps }
+        let terms = ndarray::indices((2, 9)).into_iter().map(column).collect();
+        Self { plane, targets, sums: Sums { terms, softening: 1e-6 }, steps: params.steps }
     }
 
+    /// Starts from the sum that is most nearly parallel to the samples, and as long.
     fn free(&self) -> Ode {
-        let (mut normal, mut row) = (Normal::new(18), [0.0; 18]);
-        for (index, sample) in self.samples.iter().enumerate() {
-            self.sums.imaginary_form(index, sample.doubled.conj(), &mut row);
-            normal.add(&row, [0.0], sample.weight);
-            self.sums.imaginary_form(index, sample.doubled.conj() * Complex::I, &mut row);
-            normal.add(&row, [1.0], sample.weight * LENGTH_WEIGHT);
-        }
-        let [start] = normal.solve(|_, own| 1e-7 * own);
+        let Targets { doubled, weights } = &self.targets;
+        let asking = |turn: Complex, target: f64| {
+            let factors: Values = doubled.iter().map(|sample| sample.conj() * turn).collect();
+            Normal::new(
+                &self.sums.imaginary_forms(&factors),
+                [&vec![target; weights.len()]],
+                weights,
+            )
+        };
+        let (across, along) = (asking(Complex::ONE, 0.0), asking(Complex::I, 1.0));
+        let normal = Normal {
+            gram: across.gram + along.gram * LENGTH_WEIGHT,
+            moments: along.moments.map(|moments| moments * LENGTH_WEIGHT),
+        };
+        let [start] = normal.solve(|own| 1e-7 * own);
         self.descend(start, |_| true)
     }
 
@@ -121,7 +135,7 @@ impl Problem {
             return Ode { unknowns: free.unknowns.clone(), ..*free };
         }
         let placed = free.placements(pairs).into_iter().map(|points| self.start(&points));
-        let scored = placed.map(|start| (misfit(&self.sums, &self.samples, &start), start));
+        let scored = placed.map(|start| (self.targets.misfit(&self.sums.values(&start)), start));
         let best = scored.min_by(|a, b| a.0.total_cmp(&b.0));
         self.descend(best.map_or_else(|| self.start(&[]), |(_, start)| start), allowed)
     }
@@ -143,18 +157,14 @@ impl Problem {
         let turned = |by: Complex| {
             [product.map(|entry| (entry * by).re), product.map(|entry| (entry * by).im)].concat()
         };
-        let (plain, mut agreement, mut length) = (turned(Complex::ONE), Complex::default(), 0.0);
-        for (index, sample) in self.samples.iter().enumerate() {
-            let value = self.sums.value(&plain, index);
-            let size = value.norm_sqr().sqrt().max(1e-30);
-            agreement += sample.doubled * value.conj() * (sample.weight / size);
-            length += size / self.samples.len() as f64;
-        }
-        turned(Complex::from_polar(1.0 / length, agreement.arg()))
+        let plain = self.sums.values(&turned(Complex::ONE));
+        let lengths = plain.with(&plain, |value, _| value.norm_sqr().sqrt());
+        let length = ndarray::aview1(&lengths).mean().unwrap_or(1.0) + 1e-30;
+        turned(Complex::from_polar(1.0 / length, self.targets.mean_turn(&plain).arg()))
     }
 
     fn descend(&self, start: Vec<f64>, allowed: impl Fn(&[f64]) -> bool) -> Ode {
-        let (unknowns, misfit) = descend(&self.sums, &self.samples, start, self.steps, allowed);
+        let (unknowns, misfit) = self.targets.descend(&self.sums, start, self.steps, allowed);
         Ode { plane: self.plane, unknowns, misfit }
     }
 }
@@ -168,38 +178,4 @@ fn terms(z: Complex) -> [Complex; 9] {
 
 fn table(unknowns: &[f64]) -> Table {
     [0, 3, 6].map(|row| [0, 1, 2].map(|j| Complex::new(unknowns[row + j], unknowns[9 + row + j])))
-}
-
-/// Fields that are sums of fixed terms. The unknowns are the coefficients' real parts, then their
-/// imaginary parts.
-struct Sums {
-    /// For each sample, its terms.
-    terms: Vec<Vec<Complex>>,
-}
-
-impl Sums {
-    fn sum(terms: impl IntoIterator<Item = Complex>, unknowns: &[f64]) -> Complex {
-        let (real, imaginary) = unknowns.split_at(unknowns.len() / 2);
-        let coefficients = real.iter().zip(imaginary).map(|(&re, &im)| Complex::new(re, im));
-        coefficients.zip(terms).map(|(coefficient, term)| coefficient * term).sum()
-    }
-
-    /// Sets `row` to the imaginary part of `factor` times the sum, as a linear form of the unknowns.
-    fn imaginary_form(&self, index: usize, factor: Complex, row: &mut [f64]) {
-        let (real, imaginary) = row.split_at_mut(row.len() / 2);
-        for ((term, real), imaginary) in self.terms[index].iter().zip(real).zip(imaginary) {
-            let product = term * factor;
-            (*real, *imaginary) = (product.im, product.re);
-        }
-    }
-}
-
-impl Family for Sums {
-    fn value(&self, unknowns: &[f64], index: usize) -> Complex {
-        Self::sum(self.terms[index].iter().copied(), unknowns)
-    }
-
-    fn slopes(&self, _: &[f64], index: usize, value: Complex, slopes: &mut [f64]) {
-        self.imaginary_form(index, value.conj() / (value.norm_sqr() + 1e-6), slopes);
-    }
 }

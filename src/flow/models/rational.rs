@@ -3,7 +3,7 @@
 //! As published it must be given the points. Here the marked ones stay where they are, and the
 //! others are fitted, starting from those of the differential-equation model.
 
-use super::descent::{Family, descend, misfit};
+use super::descent::{Family, Targets, Values};
 use super::observed::Plane;
 use super::{Complex, FlowModel, ModelParams, Observed, ode, points_within};
 use crate::flow::singular_orientation;
@@ -41,6 +41,7 @@ pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Rational {
     let given: Vec<Complex> = (samples.iter())
         .map(|sample| super::observed::doubled(singular_orientation(marked, sample.at)))
         .collect();
+    let targets = Targets::new(samples);
     let fewest = marked.cores.len().max(marked.deltas.len());
     let with_pairs = |pairs: usize| {
         let (cores, deltas) = (pairs - marked.cores.len(), pairs - marked.deltas.len());
@@ -49,17 +50,13 @@ pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Rational {
             let points = placement.iter().map(|pair| pair.0).take(cores);
             let points = points.chain(placement.iter().map(|pair| pair.1).take(deltas));
             let mut unknowns: Vec<f64> = points.flat_map(|z| [z.re, z.im]).chain([0.0]).collect();
-            let votes = samples.iter().enumerate().map(|(index, sample)| {
-                let value = family.value(&unknowns, index);
-                sample.doubled * value.conj() * (sample.weight / value.norm_sqr().sqrt().max(1e-30))
-            });
-            let turn = votes.sum::<Complex>().arg();
+            let turn = targets.mean_turn(&family.values(&unknowns)).arg();
             unknowns.splice(unknowns.len() - 1.., [turn]);
-            (misfit(&family, samples, &unknowns), unknowns)
+            (targets.misfit(&family.values(&unknowns)), unknowns)
         };
         let placements = guide.placements(cores.max(deltas).min(2));
         let (_, start) = placements.iter().map(start).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let (unknowns, cost) = descend(&family, samples, start, params.steps, |_| true);
+        let (unknowns, cost) = targets.descend(&family, start, params.steps, |_| true);
         let price = PRICE_OF_A_PAIR.powi(pairs as i32);
         Some(((cost + 1e-5) * price, family.model(&unknowns, guide.plane, marked)))
     };
@@ -95,20 +92,25 @@ impl Poles<'_> {
 }
 
 impl Family for Poles<'_> {
-    fn value(&self, unknowns: &[f64], index: usize) -> Complex {
-        let far = self.given[index] * Complex::cis(unknowns[unknowns.len() - 1]);
-        self.points(unknowns).fold(far, |product, (point, is_core)| {
-            let offset = self.places[index] - point;
-            product * if is_core { offset } else { offset.conj() }
-        })
+    fn values(&self, unknowns: &[f64]) -> Values {
+        let far = Complex::cis(unknowns[unknowns.len() - 1]);
+        let value = |(place, given): (&Complex, &Complex)| {
+            self.points(unknowns).fold(given * far, |product, (point, is_core)| {
+                product * if is_core { place - point } else { (place - point).conj() }
+            })
+        };
+        self.places.iter().zip(self.given).map(value).collect()
     }
 
-    fn slopes(&self, unknowns: &[f64], index: usize, _: Complex, slopes: &mut [f64]) {
-        slopes.fill(1.0);
-        for ((point, is_core), slopes) in self.points(unknowns).zip(slopes.as_chunks_mut().0) {
-            let offset = self.places[index] - point;
-            let pull = if is_core { 1.0 } else { -1.0 } / (offset.norm_sqr() + 1e-3);
-            *slopes = [offset.im * pull, -offset.re * pull];
-        }
+    fn slopes(&self, unknowns: &[f64], _: &Values) -> Vec<Vec<f64>> {
+        let of_point = |(point, is_core): (Complex, bool)| {
+            let pull = |place: &Complex| {
+                let offset = place - point;
+                offset * (if is_core { 1.0 } else { -1.0 } / (offset.norm_sqr() + 1e-3))
+            };
+            let pulls = || self.places.iter().map(pull);
+            [pulls().map(|pull| pull.im).collect(), pulls().map(|pull| -pull.re).collect()]
+        };
+        self.points(unknowns).flat_map(of_point).chain([vec![1.0; self.places.len()]]).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Models that expand the cosine and the sine of the doubled orientation in a basis.
 
-use super::descent::{Family, Normal, descend};
+use super::descent::{Sums, Targets, Values};
+use super::normal::Normal;
 use super::{Complex, FlowModel, Observed, orientation_of};
 use crate::geometry::{Bounds, Orientation, Point};
 
@@ -44,24 +45,32 @@ impl<B: Basis> Series<B> {
 
     /// The value of every term.
     pub fn terms_at(&self, at: Point) -> Vec<f64> {
-        let (offset, size) = (at - self.frame.centre(), self.frame.size());
-        let [across, down] = [offset.x / size.x, offset.y / size.y]
-            .map(|share| self.basis.along(2.0 * f64::from(share)));
+        let [across, down] = self.factors_at(at);
         self.terms.iter().map(|&(x, y)| across[x] * down[y]).collect()
+    }
+
+    /// The functions of x, and those of y.
+    fn factors_at(&self, at: Point) -> [Vec<f64>; 2] {
+        let (offset, size) = (at - self.frame.centre(), self.frame.size());
+        [offset.x / size.x, offset.y / size.y].map(|share| self.basis.along(2.0 * f64::from(share)))
+    }
+
+    /// For each term, its value at every sample.
+    fn columns(&self, observed: &Observed) -> Vec<Vec<f64>> {
+        let factors: Vec<_> = observed.samples.iter().map(|s| self.factors_at(s.at)).collect();
+        let column = |&(x, y): &(usize, usize)| factors.iter().map(|[a, b]| a[x] * b[y]).collect();
+        self.terms.iter().map(column).collect()
     }
 
     /// By weighted linear least squares.
     pub fn fitted(self, observed: &Observed) -> Self {
-        let coefficients = self.normal(observed).solve(|_, _| 0.0);
+        let coefficients = self.normal(observed).solve(|_| 0.0);
         Self { coefficients, ..self }
     }
 
     pub(super) fn normal(&self, observed: &Observed) -> Normal<2> {
-        let mut normal = Normal::new(self.terms.len());
-        for sample in &observed.samples {
-            let Complex { re, im } = sample.doubled;
-            normal.add(&self.terms_at(sample.at), [re, im], sample.weight);
-        }
+        let Targets { doubled, weights } = Targets::new(&observed.samples);
+        let mut normal = Normal::new(&self.columns(observed), [&doubled.re, &doubled.im], &weights);
         self.shrink(&mut normal, observed);
         normal
     }
@@ -76,19 +85,22 @@ impl<B: Basis> Series<B> {
     /// Descends on the angles along the coefficients that are not zero. That frees the vectors'
     /// lengths, which must vanish at singular points.
     pub(super) fn refined(mut self, observed: &Observed, steps: usize) -> Self {
-        let used = (self.coefficients.each_ref())
-            .map(|part| (0..part.len()).filter(|&term| part[term] != 0.0).collect::<Vec<_>>());
-        let pick = |[cosine, sine]: [&Vec<f64>; 2]| -> Vec<f64> {
-            used[0]
-                .iter()
-                .map(|&term| cosine[term])
-                .chain(used[1].iter().map(|&term| sine[term]))
-                .collect()
-        };
-        let terms = observed.samples.iter().map(|sample| pick([&self.terms_at(sample.at); 2]));
-        let parts = Parts { terms: terms.collect(), cosines: used[0].len() };
-        let start = pick(self.coefficients.each_ref());
-        let (values, _) = descend(&parts, &observed.samples, start, steps, |_| true);
+        let (columns, zeros) = (self.columns(observed), vec![0.0; observed.samples.len()]);
+        let (mut terms, mut start) = (Vec::new(), Vec::new());
+        for (part, coefficients) in self.coefficients.iter().enumerate() {
+            for (&coefficient, column) in
+                coefficients.iter().zip(&columns).filter(|(c, _)| **c != 0.0)
+            {
+                let (re, im) = if part == 0 { (column, &zeros) } else { (&zeros, column) };
+                terms.push(Values { re: re.clone(), im: im.clone() });
+                start.push(coefficient);
+            }
+        }
+        if terms.is_empty() {
+            return self;
+        }
+        let family = Sums { terms, softening: 1e-4 };
+        let (values, _) = Targets::new(&observed.samples).descend(&family, start, steps, |_| true);
         let places = self.coefficients.iter_mut().flatten().filter(|value| **value != 0.0);
         places.zip(values).for_each(|(place, value)| *place = value);
         self
@@ -101,35 +113,10 @@ impl<B: Basis> Series<B> {
     }
 
     pub(super) fn value(&self, at: Point) -> Complex {
-        let terms = self.terms_at(at);
-        let [cos, sin] = self.coefficients.each_ref().map(|part| dot(part, &terms));
-        Complex::new(cos, sin)
+        let ([across, down], [cos, sin]) = (self.factors_at(at), &self.coefficients);
+        let terms = self.terms.iter().zip(cos.iter().zip(sin));
+        terms.map(|(&(x, y), (&cos, &sin))| Complex::new(cos, sin) * (across[x] * down[y])).sum()
     }
-}
-
-/// For each sample, the terms of the cosine and then those of the sine.
-struct Parts {
-    terms: Vec<Vec<f64>>,
-    cosines: usize,
-}
-
-impl Family for Parts {
-    fn value(&self, unknowns: &[f64], index: usize) -> Complex {
-        let (terms, unknowns) =
-            (self.terms[index].split_at(self.cosines), unknowns.split_at(self.cosines));
-        Complex::new(dot(terms.0, unknowns.0), dot(terms.1, unknowns.1))
-    }
-
-    fn slopes(&self, _: &[f64], index: usize, value: Complex, slopes: &mut [f64]) {
-        let pull = value / (value.norm_sqr() + 1e-4);
-        for (place, (slope, term)) in slopes.iter_mut().zip(&self.terms[index]).enumerate() {
-            *slope = term * if place < self.cosines { -pull.im } else { pull.re };
-        }
-    }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 impl<B: Basis> FlowModel for Series<B> {

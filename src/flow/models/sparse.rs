@@ -1,6 +1,6 @@
 //! Sparse FOMFE: a few of the Fourier terms, chosen by orthogonal matching pursuit.
 
-use super::descent::Normal;
+use super::normal::Normal;
 use super::{Fourier, ModelParams, Observed, Series, fomfe};
 
 pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> {
@@ -53,7 +53,7 @@ pub(super) fn pursue(normal: &Normal<2>, count: usize) -> [Vec<f64>; 2] {
             gram: gram.select_rows(&chosen).select_columns(&chosen),
             moments: [moments.select_rows(&chosen)],
         };
-        let [values] = kept.solve(|_, _| 0.0);
+        let [values] = kept.solve(|_| 0.0);
         let mut coefficients = vec![0.0; gram.nrows()];
         chosen.into_iter().zip(values).for_each(|(term, value)| coefficients[term] = value);
         coefficients

@@ -64,11 +64,9 @@ impl Gallery {
             let ppi = print.as_ref().and_then(|p| p.scale).map_or(ANALYSIS_PPI, |scale| scale.ppi);
             let sha256 = hex::encode(sha256);
             let entry = Entry { id, name, sha256, details, ppi, enrolled: Timestamp::UNIX_EPOCH };
-            let verdict = match Derived::with_ridges(print.as_ref(), &recipe.markup) {
-                Ok((derived, ridges)) => {
-                    let screening = print.as_ref().zip(ridges).and_then(|(print, ridges)| {
-                        Screening::with_ridges(print, &recipe.markup, &ridges).ok()
-                    });
+            let verdict = match Derived::with_exemplar(print.as_ref(), &recipe.markup) {
+                Ok((derived, exemplar)) => {
+                    let screening = exemplar.and_then(|read| Screening::of_exemplar(&read).ok());
                     let flags = screening.iter().flat_map(Screening::flags);
                     verdicts.extend(flags.map(|flag| (label.clone(), Verdict::Warning(flag))));
                     let original = original.clone();

@@ -16,6 +16,7 @@ use rusqlite::Connection;
 use crate::gallery::record::EXTRACTOR;
 use crate::gallery::{Error, PrintId};
 use crate::matching::Signature;
+use crate::signal::simd::{prefetch, vectorised};
 
 /// Its last byte is the version of the layout.
 const MAGIC: [u8; 8] = *b"RLINDEX1";
@@ -82,11 +83,18 @@ impl View {
 
     /// `None` if the slot is vacant or its record is damaged.
     pub fn get(&self, slot: usize) -> Option<(PrintId, &Signature)> {
-        let record = self.bytes.get(offset(slot as i64) as usize..)?.get(..RECORD)?;
-        let (body, sum) = record.split_last_chunk()?;
+        let (body, sum) = self.record(slot)?.split_last_chunk()?;
         let id = PrintId(i64::from_le_bytes(*body.last_chunk()?));
         let signature = bytemuck::try_from_bytes(&body[..SIGNATURE]).ok()?;
-        (checksum(body) == *sum).then_some((id, signature))
+        (vectorised!(checksum(body)) == *sum).then_some((id, signature))
+    }
+
+    pub fn prefetch(&self, slot: usize) {
+        prefetch(self.record(slot).unwrap_or_default());
+    }
+
+    fn record(&self, slot: usize) -> Option<&[u8]> {
+        self.bytes.get(offset(slot as i64) as usize..)?.get(..RECORD)
     }
 
     pub fn is_current(&self, database: &Connection) -> Result<bool, Error> {
@@ -95,6 +103,7 @@ impl View {
 }
 
 /// Not zero for a record of zeros. A plain sum keeps up with memory, and finds accidental damage.
+#[inline(always)]
 fn checksum(body: &[u8]) -> [u8; 8] {
     let words = body.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
     words.fold(u64::from_le_bytes(MAGIC), u64::wrapping_add).to_le_bytes()

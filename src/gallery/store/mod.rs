@@ -4,7 +4,8 @@ mod index;
 mod read;
 #[cfg(feature = "cluster")]
 mod replica;
-mod score;
+mod rescore;
+mod scan;
 mod sieve;
 mod write;
 
@@ -36,7 +37,8 @@ struct State {
 
 impl Store {
     pub fn open(path: &Path, create: bool) -> Result<Self, Error> {
-        if path.is_dir() {
+        // Opening an empty file would make a gallery of it.
+        if path.metadata().is_ok_and(|file| !file.is_file() || !create && file.len() == 0) {
             return Err(Error::NotAGallery);
         }
         if !create && !path.exists() {
@@ -58,7 +60,8 @@ impl Store {
         // The default rollback journal is kept: it leaves one file, which works on read-only and
         // network drives, and holds nothing removed once a transaction is over.
         database.execute_batch(
-            "PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY;",
+            "PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
+             PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192;",
         )?;
         if is_blank(&database)? {
             // A template then takes a quarter as many reads as with the default.

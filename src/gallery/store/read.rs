@@ -70,10 +70,13 @@ impl Store {
 
     /// Fails if the original no longer has the hash that it was enrolled with.
     pub fn record(&self, id: &PrintId) -> Result<Record, Error> {
-        let sql = "SELECT id, name, sha256, subject, finger, ppi, enrolled, recipe, bytes,
-                          extractor, failure, signature, thumbnail, template, pattern
+        let sql =
+            "SELECT id, name, sha256, subject, finger, ppi, enrolled, recipe, originals.bytes,
+                          extractor, failure, signature, thumbnail, template, pattern,
+                          ifnull(coarse_ridges.bytes, x'')
                    FROM prints JOIN recipes USING (slot) JOIN derived USING (slot)
-                   JOIN originals USING (sha256) WHERE id = ?";
+                   JOIN originals USING (sha256) LEFT JOIN coarse_ridges USING (slot)
+                   WHERE id = ?";
         let stored = self.row(sql, [id.0], |row| {
             let derived = Derived {
                 extractor: row.get(9)?,
@@ -82,6 +85,7 @@ impl Store {
                 thumbnail: row.get(12)?,
                 template: row.get(13)?,
                 pattern: row.get(14)?,
+                coarse: row.get(15)?,
             };
             Ok((entry(row)?, row.get::<_, String>(7)?, row.get::<_, Vec<u8>>(8)?, derived))
         })?;

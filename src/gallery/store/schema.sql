@@ -45,6 +45,9 @@ CREATE INDEX derived_patterns ON derived (slot, pattern);
 CREATE INDEX derived_by_extractor ON derived (extractor);
 CREATE INDEX derived_failures ON derived (slot) WHERE failure IS NOT NULL;
 
+-- A search reads thousands of these, so each has a row of its own: usually one page.
+CREATE TABLE coarse_ridges (slot INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+
 -- Which slot each revision touched. The random token tells this file's history from that of a
 -- copy which went its own way.
 CREATE TABLE revisions (number INTEGER PRIMARY KEY, slot INTEGER, token INTEGER DEFAULT (random()));
@@ -72,6 +75,7 @@ CREATE TRIGGER removed AFTER DELETE ON prints BEGIN
     UPDATE gallery SET prints = prints - 1;
     DELETE FROM recipes WHERE slot = old.slot;
     DELETE FROM derived WHERE slot = old.slot;
+    DELETE FROM coarse_ridges WHERE slot = old.slot;
     DELETE FROM originals WHERE sha256 = old.sha256
         AND NOT EXISTS (SELECT 1 FROM prints WHERE sha256 = old.sha256);
     INSERT INTO revisions (slot) VALUES (old.slot);

@@ -149,11 +149,13 @@ fn enrol(database: &Connection, record: &Record) -> Result<(), Error> {
 }
 
 fn put_derived(database: &Connection, id: PrintId, derived: &Derived) -> Result<(), Error> {
-    let Derived { extractor, failure, signature, thumbnail, template, pattern } = derived;
+    let Derived { extractor, failure, signature, thumbnail, template, coarse, pattern } = derived;
     let sql = "INSERT OR REPLACE INTO derived
                (slot, extractor, failure, signature, thumbnail, template, pattern)
                SELECT slot, ?, ?, ?, ?, ?, ? FROM prints WHERE id = ?";
     let values = params![extractor, failure, signature, thumbnail, template, pattern, id.0];
     database.prepare_cached(sql)?.execute(values)?;
+    let sql = "INSERT OR REPLACE INTO coarse_ridges SELECT slot, ? FROM prints WHERE id = ?";
+    database.prepare_cached(sql)?.execute(params![coarse, id.0])?;
     Ok(())
 }

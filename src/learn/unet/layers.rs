@@ -49,14 +49,14 @@ impl Layers {
 
     /// The ridges as blocks of pixels, and the maps.
     pub fn run(&self, blocks: &Tensor, progress: &Progress) -> Result<(Tensor, Tensor), Error> {
-        let (mut signal, mut context) = (self.stem.apply(blocks), None);
+        let (mut signal, mut context) = (self.stem.apply(&blocks.rounded()), None);
         for stage in &self.stages {
             progress.check()?;
             let (filtered, wide) = stage.apply(signal, context);
             (signal, context) = (filtered, Some(wide));
         }
         let context = context.ok_or_else(|| Error::Damaged("no stages".into()))?;
-        Ok((self.ridges.apply(&signal), self.maps.apply(&context)))
+        Ok((self.ridges.apply(&signal.rounded()), self.maps.apply(&context.rounded())))
     }
 }
 
@@ -74,17 +74,18 @@ impl Stage {
     }
 
     fn apply(&self, signal: Tensor, context: Option<Tensor>) -> (Tensor, Tensor) {
-        let magnitude = signal.clone().map(f32::abs);
+        let magnitude = signal.rounded().magnitudes();
         let seen = self.look.apply(&magnitude);
         let seen = match context {
             Some(context) => seen.zip(&context, rectified_plus),
             None => seen.map(rectified),
         };
         let wide = residual(&self.mix, &self.below.apply(seen));
-        let gate = self.near_gate.apply(&magnitude).plus_enlarged(&self.wide_gate.apply(&wide));
+        let gate =
+            self.near_gate.apply(&magnitude).plus_enlarged(&self.wide_gate.apply(&wide.rounded()));
         let passed =
             signal.zip(&gate, |value, gate| value * (gate * (1.0 / 6.0) + 0.5).clamp(0.0, 1.0));
-        (self.filter.apply(&passed).zip(&passed, |a, b| a + b), wide)
+        (self.filter.apply(&passed.rounded()).zip(&passed, |a, b| a + b), wide)
     }
 }
 
@@ -103,11 +104,11 @@ impl Level {
     }
 
     fn apply(&self, above: Tensor) -> Tensor {
-        let mut here = self.down.apply(&above).map(rectified);
+        let mut here = self.down.apply(&above.rounded()).map(rectified);
         if let Some(below) = &self.below {
             here = below.apply(here);
         }
-        above.plus_enlarged(&self.up.apply(&residual(&self.mix, &here)))
+        above.plus_enlarged(&self.up.apply(&residual(&self.mix, &here).rounded()))
     }
 }
 
@@ -117,7 +118,7 @@ fn holds(file: &SafeTensors, name: &str) -> bool {
 }
 
 fn residual(layer: &Convolution, input: &Tensor) -> Tensor {
-    layer.apply(input).zip(input, rectified_plus)
+    layer.apply(&input.rounded()).zip(input, rectified_plus)
 }
 
 fn rectified(value: f32) -> f32 {

@@ -54,7 +54,7 @@ pub struct RidgeMaps {
 }
 
 impl Network {
-    /// Reads `grey`, which runs from 0 to 1 at 500 ppi.
+    /// Reads `grey`, at 500 ppi, with white 1 above black.
     pub fn run(self, grey: &Array2<f32>, progress: &Progress) -> Result<RidgeMaps, Error> {
         let layers = self.layers()?;
         let (rows, columns) = grey.dim();

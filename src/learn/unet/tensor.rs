@@ -1,7 +1,6 @@
-use crate::signal::simd::vectorised;
+use crate::signal::simd::{nearest_bits, vectorised};
 
 /// An image of many channels, with the channels of a pixel side by side.
-#[derive(Clone)]
 pub struct Tensor {
     pub rows: usize,
     pub columns: usize,
@@ -39,6 +38,14 @@ impl Tensor {
         self
     }
 
+    pub fn rounded(&self) -> Rounded {
+        let largest = f32::from_bits(vectorised!(largest_bits(&self.values)));
+        let unit = (largest / Rounded::LARGEST).max(f32::MIN_POSITIVE);
+        let mut pairs = vec![0; self.values.len() / 2];
+        vectorised!(round(bytemuck::cast_slice_mut(&mut pairs), &self.values, unit.recip()));
+        Rounded { rows: self.rows, columns: self.columns, unit, pairs }
+    }
+
     /// Adds `coarse`, which has half the rows and half the columns, repeating its pixels.
     pub fn plus_enlarged(mut self, coarse: &Self) -> Self {
         let channels = self.channels;
@@ -58,5 +65,43 @@ impl Tensor {
 fn combine(values: &mut [f32], others: &[f32], function: &impl Fn(f32, f32) -> f32) {
     for (value, &other) in values.iter_mut().zip(others) {
         *value = function(*value, other);
+    }
+}
+
+/// The bits of magnitudes are in the order of their values, and their maximum vectorises.
+#[inline(always)]
+fn largest_bits(values: &[f32]) -> u32 {
+    values.iter().fold(0, |most, value| most.max(value.abs().to_bits()))
+}
+
+#[inline(always)]
+fn round(whole: &mut [i16], values: &[f32], scale: f32) {
+    for (whole, value) in whole.iter_mut().zip(values) {
+        *whole = nearest_bits(value * scale) as i16;
+    }
+}
+
+/// A tensor in 16-bit whole numbers, two channels to a word.
+pub struct Rounded {
+    pub rows: usize,
+    pub columns: usize,
+    /// What a value of 1 stands for.
+    pub unit: f32,
+    pairs: Vec<i32>,
+}
+
+impl Rounded {
+    /// The largest magnitude. It leaves 18 bits of a sum to all the weights of an output.
+    pub const LARGEST: f32 = 8191.0;
+
+    pub fn row(&self, row: usize) -> &[i32] {
+        let length = self.pairs.len() / self.rows;
+        &self.pairs[row * length..][..length]
+    }
+
+    pub fn magnitudes(mut self) -> Self {
+        let values: &mut [i16] = bytemuck::cast_slice_mut(&mut self.pairs);
+        vectorised!(values.iter_mut().for_each(|value| *value = value.wrapping_abs()));
+        self
     }
 }

@@ -6,7 +6,8 @@ use rustfft::num_complex::Complex32;
 
 use super::tensor::Tensor;
 use super::{BLOCK, COARSEST};
-use crate::signal::{Fft2, blur, fft2, pool, signed_frequency};
+use crate::signal::simd::vectorised;
+use crate::signal::{Fft2, blur, enlarge, fft2, pool_of, signed_frequency};
 
 /// Contrast below this, two grey levels in 255, is not amplified.
 const CONTRAST_FLOOR: f32 = 0.008;
@@ -18,8 +19,8 @@ const PROMINENCE: f32 = 5.0;
 /// The image at even contrast and, if `whitened`, once more without its repeating patterns. Each
 /// block of pixels becomes channels, and zeros pad the image to whole cells of the coarsest level.
 pub fn views(grey: ArrayView2<f32>, whitened: bool) -> Tensor {
-    let grey = grey.as_standard_layout().into_owned();
-    let detail = &grey - &local_mean(&grey, 1.0);
+    let mut detail = grey.as_standard_layout().into_owned();
+    detail -= &local_mean(&detail, 1.0, |grey| grey);
     let [rows, columns] = [grey.nrows(), grey.ncols()].map(|side| side.next_multiple_of(COARSEST));
     let mut views = vec![level(&detail, 1.5, CONTRAST_FLOOR)];
     if whitened {
@@ -30,10 +31,10 @@ pub fn views(grey: ArrayView2<f32>, whitened: bool) -> Tensor {
     for (index, view) in views.iter().enumerate() {
         for (y, line) in view.rows().into_iter().enumerate() {
             let row = &mut blocks.row_mut(y / BLOCK)[(index * BLOCK + y % BLOCK) * BLOCK..];
-            let quads = line.as_slice().unwrap_or_default().chunks(BLOCK);
-            for (block, quad) in row.chunks_mut(channels).zip(quads) {
-                block.iter_mut().zip(quad).for_each(|(to, from)| *to = *from);
-            }
+            let (quads, rest) = line.as_slice().unwrap_or_default().as_chunks::<BLOCK>();
+            let mut blocks = row.chunks_mut(channels);
+            quads.iter().zip(&mut blocks).for_each(|(quad, to)| to[..BLOCK].copy_from_slice(quad));
+            blocks.take(1).for_each(|to| to[..rest.len()].copy_from_slice(rest));
         }
     }
     blocks
@@ -41,26 +42,18 @@ pub fn views(grey: ArrayView2<f32>, whitened: bool) -> Tensor {
 
 /// Divides by the local contrast.
 fn level(detail: &Array2<f32>, sigma: f32, floor: f32) -> Array2<f32> {
-    let mut levelled = local_mean(&(detail * detail), sigma);
-    levelled
-        .zip_mut_with(detail, |power, detail| *power = detail / (*power + floor * floor).sqrt());
+    let mut levelled = local_mean(detail, sigma, |value| value * value);
+    vectorised!(
+        levelled.zip_mut_with(detail, |power, detail| *power =
+            detail / (*power + floor * floor).sqrt())
+    );
     levelled
 }
 
-/// A blur of `sigma` blocks, computed on blocks and interpolated back to pixels.
-fn local_mean(values: &Array2<f32>, sigma: f32) -> Array2<f32> {
-    let enlarge_rows = |coarse: ArrayView2<f32>, count: usize| {
-        let mut fine = Array2::zeros((count, coarse.ncols()));
-        for (row, mut line) in fine.rows_mut().into_iter().enumerate() {
-            let position = ((row as f32 + 0.5) / BLOCK as f32 - 0.5).max(0.0);
-            let (first, share) = (position as usize, position.fract());
-            line.scaled_add(1.0 - share, &coarse.row(first));
-            line.scaled_add(share, &coarse.row((first + 1).min(coarse.nrows() - 1)));
-        }
-        fine
-    };
-    let wide = enlarge_rows(blur(&pool(values, BLOCK), sigma).t(), values.ncols());
-    enlarge_rows(wide.t().as_standard_layout().view(), values.nrows())
+/// A blur of `sigma` blocks over a function of the values, computed on blocks.
+fn local_mean(values: &Array2<f32>, sigma: f32, function: impl Fn(f32) -> f32) -> Array2<f32> {
+    let means = pool_of([values], BLOCK, |[value]| function(value));
+    enlarge(&blur(&means, sigma), BLOCK, values.dim())
 }
 
 /// Suppresses the frequencies that stand out from the others of the same wavelength. Ruling,

@@ -1,7 +1,7 @@
 //! Which of a print's detected minutiae are matched, and where their types come from.
 
 use super::{Landmarks, Skeleton, Verifier};
-use crate::analysis::{Error, Survey, exemplar_ridges};
+use crate::analysis::{Error, Exemplar};
 use crate::flow::BLOCK;
 use crate::print::{Field, FlowField, Markup, Minutia, Print};
 use crate::ridges::{Ridges, clear_flow};
@@ -38,8 +38,8 @@ pub struct Detected {
 
 impl Detected {
     pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        let ridges = exemplar_ridges(print, markup)?;
-        Ok(Self { grey: Survey::grey(print, markup)?, flow: clear_flow(&ridges, BLOCK), ridges })
+        let Exemplar { grey, ridges } = Exemplar::read(print, markup)?;
+        Ok(Self { grey, flow: clear_flow(&ridges, BLOCK), ridges })
     }
 
     pub fn landmarks(&self, selection: Selection, typing: Typing) -> Result<Landmarks, Error> {

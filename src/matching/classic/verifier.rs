@@ -1,7 +1,6 @@
 //! Minutia verification (Prabhakar, 2001): a second look at the greys around each detected minutia.
 
 use std::f32::consts::TAU;
-use std::sync::LazyLock;
 
 use ndarray::{Array2, s};
 use rand::{RngExt, SeedableRng};
@@ -11,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::Survey;
 use crate::geometry::{Direction, Point};
-use crate::learn::{Classifier, Error, Example, Lvq, LvqParams, Stored};
+use crate::learn::{Classifier, Error, Example, Lvq, LvqParams, Stored, shipped};
 use crate::print::{Field, FlowField, Markup, Minutia};
 use crate::progress::Progress;
 use crate::synth::Finger;
@@ -44,10 +43,7 @@ impl Verifier {
     pub const SEED: u64 = 7001;
 
     pub fn shipped() -> Result<&'static Self, Error> {
-        static SHIPPED: LazyLock<Result<Verifier, Error>> = LazyLock::new(|| {
-            Verifier::from_bytes(include_bytes!("../../../assets/models/verifier.model"))
-        });
-        SHIPPED.as_ref().map_err(Error::clone)
+        shipped!(Verifier, "verifier.model")
     }
 
     /// Label 1 is a minutia, and 0 plain ridges.

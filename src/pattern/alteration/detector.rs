@@ -1,7 +1,5 @@
 //! Whether a print looks altered, and where.
 
-use std::sync::LazyLock;
-
 use image::{Rgb, RgbImage};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +8,7 @@ use super::{AlterationMaps, Specimen};
 use crate::geometry::{Point, Polygon};
 use crate::learn::{
     Classifier, Error, Example, Pairing, Perceptron, PerceptronParams, Scaler, Stored, Svm,
-    SvmParams,
+    SvmParams, shipped,
 };
 use crate::print::{Field, Markup, Print};
 use crate::progress::Progress;
@@ -86,12 +84,7 @@ impl Stored for AlterationDetector {
 
 impl AlterationDetector {
     pub fn shipped() -> Result<&'static Self, Error> {
-        static SHIPPED: LazyLock<Result<AlterationDetector, Error>> = LazyLock::new(|| {
-            AlterationDetector::from_bytes(include_bytes!(
-                "../../../assets/models/alteration.model"
-            ))
-        });
-        SHIPPED.as_ref().map_err(Error::clone)
+        shipped!(AlterationDetector, "alteration.model")
     }
 
     pub fn train(specimens: &[Specimen], progress: &Progress) -> Result<Self, Error> {

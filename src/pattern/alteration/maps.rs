@@ -5,16 +5,16 @@ use std::f32::consts::FRAC_PI_2;
 use ndarray::{Array2, Axis};
 
 use super::cues::Cues;
-use crate::analysis::{Error, Survey, exemplar_ridges};
-use crate::flow::gradient_flow;
+use crate::analysis::{Error, Exemplar};
 use crate::flow::models::{ModelKind, ModelParams, Observed};
 use crate::geometry::{Bounds, Orientation};
 use crate::print::{Field, FlowField, Markup, Mask, Minutia, Print};
-use crate::ridges::Ridges;
-use crate::signal::blur;
+use crate::signal::{Slopes, blur};
 
 /// The side of a block, in pixels.
 pub(super) const BLOCK: f32 = 8.0;
+/// The side of the cells in which slopes are measured, in pixels.
+pub(super) const FINE: f32 = 2.0;
 const LEAST_CLARITY: f32 = 0.25;
 const POLYNOMIAL_ORDER: usize = 6;
 /// The Parzen window's radius, and the sigma of the smoothing after it, in pixels.
@@ -40,17 +40,18 @@ pub struct AlterationMaps {
 
 impl AlterationMaps {
     pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        Self::new(&Survey::grey(print, markup)?, &exemplar_ridges(print, markup)?)
+        Self::new(&Exemplar::read(print, markup)?)
     }
 
-    pub fn new(grey: &Field<f32>, ridges: &Ridges) -> Result<Self, Error> {
+    pub fn new(Exemplar { grey, ridges }: &Exemplar) -> Result<Self, Error> {
         let has_ridges = |at| ridges.clarity.sample(at) > LEAST_CLARITY;
         let region = filled(&Field::from_fn(ridges.waves.bounds(), BLOCK, has_ridges));
         let band = grey.with(blur(&grey.cells, 0.9) - blur(&grey.cells, 3.5));
-        let gradients = gradient_flow(&band, BLOCK as usize / 2, 5.0);
+        let slopes = Slopes::new(&band.cells, FINE as usize);
+        let gradients = Field { step: 2.0 * FINE, ..band.with(slopes.halved().orientations(5.0)) };
         let flow = region.map(|at, &inside| if inside { gradients.sample(at) } else { [0.0; 2] });
         let error = error_map(&flow).ok_or(Error::TooLittle)?;
-        let cues = Cues::new((grey, &band), ridges, &region, (&flow, &error));
+        let cues = Cues::new((grey, &band, &slopes), ridges, &region, (&flow, &error));
         Ok(Self { density: density_map(&region, &ridges.minutiae), error, cues, region })
     }
 

@@ -1,7 +1,5 @@
 //! Training, storing and running a classifier of any design.
 
-use std::sync::LazyLock;
-
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +7,7 @@ use super::{Classification, Description, Design};
 use crate::analysis::Survey;
 use crate::learn::{
     Classifier, Error, Example, Neighbours, Pairing, Perceptron, PerceptronParams, Scaler, Stored,
-    Svm, SvmParams, ranked,
+    Svm, SvmParams, ranked, shipped,
 };
 use crate::print::PatternClass;
 use crate::progress::Progress;
@@ -51,10 +49,7 @@ impl ClassModel {
     pub const SKETCHES: usize = 20_000;
 
     pub fn shipped() -> Result<&'static Self, Error> {
-        static SHIPPED: LazyLock<Result<ClassModel, Error>> = LazyLock::new(|| {
-            ClassModel::from_bytes(include_bytes!("../../../assets/models/classes.model"))
-        });
-        SHIPPED.as_ref().map_err(Error::clone)
+        shipped!(ClassModel, "classes.model")
     }
 
     /// Trains the default classifier from nothing, on generated flow fields.

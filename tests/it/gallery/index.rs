@@ -93,3 +93,22 @@ fn a_print_that_cannot_be_compared_is_named_in_the_list() {
     scratch.run(&["gallery", "rebuild", "g.db"]).exits(1).says("original of m0 has changed");
     assert!(search().says("3 searched, 1 skipped").says("m0").column(2).contains(&"m2".into()));
 }
+
+#[test]
+fn damaged_or_missing_coarse_ridges_are_named_in_the_list() {
+    let scratch = with_minutiae(4);
+    sql(&scratch, "UPDATE coarse_ridges SET bytes = x'00' WHERE slot = 3");
+    sql(&scratch, "DELETE FROM coarse_ridges WHERE slot = 4");
+    let run = scratch.run(&["search", "g.db", "m1.xyt", "--csv"]).exits(1);
+    run.says("2 searched, 2 skipped").says("m2: stored data").says("m3: stored data");
+    scratch.run(&["gallery", "rebuild", "g.db"]).exits(0);
+    assert_eq!(list(&scratch).lines().count(), 1 + 4);
+}
+
+#[test]
+fn searching_an_empty_file_does_not_make_it_a_gallery() {
+    let scratch = with_minutiae(2);
+    scratch.write("notes.txt", "");
+    scratch.run(&["search", "notes.txt", "m1.xyt"]).exits(1).says("gallery");
+    assert!(scratch.read("notes.txt").is_empty());
+}

@@ -1,4 +1,4 @@
-//! A shard's part in a search, on every core.
+//! A shard's part in the first stage of a search, on every core.
 
 use rayon::prelude::*;
 use rusqlite::{Connection, params_from_iter};
@@ -7,10 +7,9 @@ use super::index::View;
 use super::read::size;
 use super::sieve::sift;
 use super::{State, Store, rows};
-use crate::gallery::record::decode_template;
 use crate::gallery::search::{Hit, Scores};
-use crate::gallery::{Error, Filter, Notice, PrintId};
-use crate::matching::{Probe, STAGES};
+use crate::gallery::{Error, Filter, Notice};
+use crate::matching::Probe;
 use crate::pattern::IndexQuery;
 use crate::progress::Progress;
 
@@ -78,30 +77,6 @@ impl Store {
         let searchable = passing.saturating_sub(skipped.len());
         Ok(Plan { view: index.view(&snapshot)?, slots, searchable, skipped })
     }
-
-    pub fn rescore(
-        &self,
-        probe: &Probe,
-        stage: usize,
-        ids: &[PrintId],
-        progress: &Progress,
-    ) -> Result<Scores, Error> {
-        let stage = *STAGES.get(stage).ok_or_else(|| Error::Invalid("no such stage".into()))?;
-        let score = |&id: &PrintId| {
-            progress.check()?;
-            progress.advance(1);
-            let template = self.template(&id).and_then(|bytes| decode_template(&bytes));
-            let cause = match template.map(|template| probe.rescore(stage, &template)) {
-                Ok(score) if score.is_finite() => return Ok(Scores::of(vec![Hit { id, score }])),
-                Ok(_) => Error::Invalid("the comparison gave no score".into()),
-                Err(cause @ (Error::Damaged(_) | Error::Gone(_))) => cause,
-                Err(error) => return Err(error),
-            };
-            let name = self.lookup(&[id])?.pop().map_or_else(|| id.to_string(), |entry| entry.name);
-            Ok(Scores { skipped: vec![Notice::new(name, cause)], ..Scores::default() })
-        };
-        ids.par_iter().map(score).try_reduce(Scores::default, |a, b| Ok(a.merged(b, ids.len())))
-    }
 }
 
 /// The prints that pass `filter` but have no template.
@@ -125,7 +100,11 @@ impl Plan {
             progress.check()?;
             let places = first..count.min(first + SCAN_CHUNK);
             progress.advance(places.len());
-            let records = places.filter_map(|place| self.view.get(slot(place)));
+            let records = places.filter_map(|place| {
+                let record = self.view.get(slot(place));
+                self.view.prefetch(slot((place + 1).min(count - 1)));
+                record
+            });
             // `max` sends a NaN to the bottom of the list.
             let hit = |(id, signature)| Hit { id, score: probe.scan(signature).max(f32::MIN) };
             Ok::<_, Error>(Scores::of(records.map(hit).collect()))
