@@ -11,13 +11,13 @@ use super::{
 use crate::print::Print;
 
 /// Originals and a journal. Read it as the [`Record`] that it dereferences to; change it with
-/// [`Self::apply`]. Clones share the files and the decoded pixels.
+/// [`Self::apply`]. Clones share the files, the decoded pixels and, until one is changed, the record.
 #[derive(Debug, Clone, Default)]
 pub struct Case {
     /// Whose name the next entries carry.
     pub examiner: String,
     pub(super) journal: Journal,
-    pub(super) record: Record,
+    pub(super) record: Arc<Record>,
     pub(super) files: BTreeMap<Digest, Arc<[u8]>>,
     /// One for each original, decoded on first use.
     prints: Vec<Arc<OnceLock<Print>>>,
@@ -67,7 +67,7 @@ impl Case {
 
     pub(super) fn append(&mut self, text: &str, entry: Entry) -> Result<(), Error> {
         let stamp = self.journal.stamp(&entry, text);
-        self.record.apply(entry.command, &stamp)?;
+        Arc::make_mut(&mut self.record).apply(entry.command, &stamp)?;
         self.journal.push(text, stamp.hash);
         self.prints.resize_with(self.record.originals.len(), Arc::default);
         Ok(())

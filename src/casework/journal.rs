@@ -35,7 +35,7 @@ impl Stamp {
 /// Entries as the exact text that was hashed, each with the SHA-256 of the previous hash followed
 /// by that text.
 #[derive(Debug, Clone, Default)]
-pub struct Journal(Vec<(Arc<str>, Digest)>);
+pub struct Journal(Arc<Vec<(Arc<str>, Digest)>>);
 
 impl Journal {
     pub fn lines(&self) -> &[(Arc<str>, Digest)] {
@@ -58,6 +58,6 @@ impl Journal {
     }
 
     pub(super) fn push(&mut self, text: &str, hash: Digest) {
-        self.0.push((text.into(), hash));
+        Arc::make_mut(&mut self.0).push((text.into(), hash));
     }
 }

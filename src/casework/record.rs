@@ -44,7 +44,7 @@ pub struct Record {
     pub(super) redo: History,
 }
 
-/// Its steps are shared, since the window copies the record for every job that it starts.
+/// Its steps are shared, since an edit copies the record while a job is still reading it.
 pub(super) type History = Vec<Arc<(Mark, String)>>;
 
 /// A journal entry in words.

@@ -98,10 +98,11 @@ impl Analyse {
             return;
         }
         let (mut layers, acev) = (std::mem::take(&mut self.layers), std::mem::take(&mut self.acev));
+        let mut tab = if shell.scale(mark.id).is_none() { Tab::Image } else { self.tab };
         if shell.case.purpose.is_handout() {
             layers.switch(Layer::Ridges, false);
+            tab = Tab::AceV;
         }
-        let tab = if shell.scale(mark.id).is_none() { Tab::Image } else { self.tab };
         *self = Self { subject, layers, acev, tab, ..Self::default() };
         self.viewer.fit(acev::extent(&shell.case, mark));
     }
@@ -237,6 +238,8 @@ fn next_step(shell: &Shell, mark: &Mark) -> &'static str {
     let markup = mark.markup();
     if shell.scale(mark.id).is_none() {
         "Give the scale first: measure a ruler in the image (K), or type it under Image."
+    } else if shell.case.purpose.is_handout() {
+        "Mark what you can see and decide the value (1 to 4). Then commit, and the candidates appear."
     } else if shell.is_imageless(mark.id) {
         "This file holds minutiae and no image. Search with them (Ctrl+F)."
     } else if markup.roi.is_empty() {

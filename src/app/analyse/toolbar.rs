@@ -7,7 +7,7 @@ use super::handle::Handle;
 use super::tool::Tool;
 use super::{Analyse, adjust};
 use crate::app::kit::{Icon, View, keys, widgets};
-use crate::app::{Shell, frame};
+use crate::app::{Page, Shell, frame};
 use crate::casework::{Adjustments, Command, Mark};
 use crate::print::MinutiaKind;
 
@@ -44,13 +44,7 @@ impl Analyse {
                 self.carry_out(outcome, shell, mark);
             }
             widgets::trailing(ui, |ui| {
-                if widgets::primary(ui, "Search", true)
-                    .accessible_name("Search this mark")
-                    .on_hover_text("Ctrl+F")
-                    .clicked()
-                {
-                    shell.search();
-                }
+                way_on(ui, shell, mark);
                 let tip = "Let the software outline the print and place its cores and deltas, for you to correct  (A)";
                 self.wants_proposal |= ui.button("Propose markup").on_hover_text(tip).clicked()
                     || keys::pressed(ui, Key::A);
@@ -131,5 +125,22 @@ impl Analyse {
         let deleted =
             widgets::icon_button(ui, Icon::Trash, "Delete the selection", "Delete").clicked();
         if deleted { Some(self.editor.delete(selected, mark.markup())) } else { outcome }
+    }
+}
+
+/// A handout brings its own candidates, so there the way leads past the search.
+fn way_on(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+    if !shell.case.purpose.is_handout() {
+        let search = widgets::primary(ui, "Search", true).accessible_name("Search this mark");
+        if search.on_hover_text("Ctrl+F").clicked() {
+            shell.search();
+        }
+        return;
+    }
+    let on = widgets::primary(ui, "Commit and compare", mark.findings.value.is_some());
+    if on.on_disabled_hover_text("Decide the value first (1 to 4)").clicked()
+        && shell.apply(Command::Commit(mark.id))
+    {
+        shell.go(Page::Compare);
     }
 }

@@ -51,6 +51,15 @@ impl Compare {
         });
         match shell.against.filter(|&against| against != mark && shell.mark == Some(mark)) {
             Some(against) => self.compare(ui, shell, mark, against),
+            None if shell.case.viewed_of(mark).1 == 0 => {
+                shell.hint("Search a gallery (Ctrl+F), or drop a suspect's or a householder's prints here.");
+                let text = "Search a gallery for candidates, or add known prints to the case with Add prints, below on the left.";
+                empty(ui, "Nothing to compare with yet", text, |ui| {
+                    if widgets::primary(ui, "Search this mark", true).clicked() {
+                        shell.search();
+                    }
+                });
+            }
             None => {
                 shell.hint("Down arrow: first candidate");
                 let text = "Choose a print on the left, or press the down arrow. Your analysis is \

@@ -77,7 +77,8 @@ fn every_control_of_every_page_has_a_name_and_is_reached_by_tab() {
 fn features_are_paired_traced_and_removed_without_a_pointer() {
     let scratch = Scratch::new();
     let mut window = Window::open(Some(&marked_latent(&scratch)));
-    window.click("Compare").drop_files(&[rolled(&scratch, MATE)]).click("Add");
+    assert!(window.click("Compare").shows("Nothing to compare with yet"));
+    window.drop_files(&[rolled(&scratch, MATE)]).click("Add");
     window.press(Key::ArrowDown).press(Key::P);
     let comparison = |window: &Window| window.mark().comparisons.values().next().unwrap().clone();
     for pane in ["Mark image", "Exemplar image"] {

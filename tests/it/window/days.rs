@@ -33,7 +33,7 @@ impl Window {
 
     /// Commits the current mark of a handout as of value, and presses a key on each candidate.
     fn examine(&mut self, key_for: impl Fn(&Case, MarkId) -> Option<Key>) -> &mut Self {
-        self.click("Analyse").click("ACE-V").press(Key::Num1).click("Commit analysis");
+        self.click("Analyse").press(Key::Num1).click("Commit and compare");
         for candidate in self.case().candidates(self.mark().id) {
             self.press(Key::ArrowDown);
             if let Some(key) = key_for(self.case(), candidate.id) {
