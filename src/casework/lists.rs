@@ -44,9 +44,10 @@ impl fmt::Display for Coverage {
     }
 }
 
-/// Four characters that say nothing, from an alphabet in which none can be misread.
+/// Four characters that say nothing, from an alphabet in which none can be misread. It has no
+/// vowels, or a label could spell a name.
 pub(super) fn code(digest: &Digest) -> String {
-    const ALPHABET: &[u8] = b"ACDEFHJKMNPRTWXY";
+    const ALPHABET: &[u8] = b"347CDFHJKMNPRTWX";
     let digits = digest.0.chars().filter_map(|digit| digit.to_digit(16));
     digits.take(4).map(|digit| char::from(ALPHABET[digit as usize])).collect()
 }

@@ -69,7 +69,7 @@ const LAYERS: [(Layer, &str, Color32, &str); 9] = [
         FOUND,
         "The software's are blue, and faint when doubtful; yours have their GYRO colour",
     ),
-    (Layer::Clarity, "Clarity", ink::GREEN, "The software's estimate, in the six EFS colours"),
+    (Layer::Clarity, "Clarity", ink::GREEN, "The software's estimate, in the six EFS levels"),
 ];
 
 /// Whether each layer is on, and its opacity.
