@@ -293,3 +293,30 @@ fn enrolled_minutiae_enter_a_case_at_their_scale_and_as_their_own_finger() {
         assert_eq!(copy.item.markup.minutiae[0].at, views[1].markup.minutiae[0].at * zoom);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_is_an_error_that_leaves_the_case_and_the_report_as_they_were() {
+    if let Some(path) = std::env::var_os(VICTIM) {
+        let mut case = Case::open(path.as_ref(), "A").unwrap();
+        case.apply(Command::Remark(MarkId(0), "long ".repeat(200_000))).unwrap();
+        return refused(case.save(path.as_ref()), "a.ridgecase");
+    }
+    let (scratch, case, _) = saved_case();
+    let limited = |blocks: usize, program: &Path, args: &[&str]| -> crate::support::Run {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\"")]);
+        shell.arg(program).args(args).env(VICTIM, "a.ridgecase").current_dir(scratch.path(""));
+        shell.output().unwrap().into()
+    };
+    let saving =
+        limited(800, &std::env::current_exe().unwrap(), &["leaves_the_case_and_the_report"]);
+    assert!(saving.exits(0).stdout.contains("1 passed"));
+    assert_eq!(*Case::open(&scratch.path("a.ridgecase"), "").unwrap(), *case);
+
+    scratch.write("a.pdf", "the earlier report");
+    let report = ["report", "a.ridgecase", "--out", "a.pdf"];
+    limited(8, env!("CARGO_BIN_EXE_ridgeline").as_ref(), &report).exits(1).says("a.pdf");
+    assert_eq!(scratch.read("a.pdf"), b"the earlier report");
+    assert_eq!(scratch.path("").read_dir().unwrap().count(), 2);
+}
