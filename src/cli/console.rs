@@ -15,6 +15,8 @@ use super::table::Table;
 use crate::progress::Progress;
 
 const REDRAW: Duration = Duration::from_millis(150);
+const COUNTED: &str = "{msg} {wide_bar} {pos}/{len}, {eta} left";
+const UNCOUNTED: &str = "{msg} {spinner} {elapsed}";
 
 pub struct Console {
     /// Whether `--csv` was given.
@@ -81,16 +83,17 @@ impl Console {
     /// Runs `work`, showing its progress if standard error is a terminal.
     pub fn working<T>(&self, label: &str, work: impl FnOnce(&Progress) -> T) -> T {
         let progress = Progress::default();
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::no_length().with_style(style).with_message(label.to_owned());
-        let bar = self.bars.add(bar);
+        let bar = self.bars.add(ProgressBar::new_spinner().with_message(label.to_owned()));
         let result = std::thread::scope(|scope| {
             let (_running, ended) = mpsc::channel::<()>();
             let (bar, progress) = (&bar, &progress);
             scope.spawn(move || {
                 while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
                     let (done, total) = progress.counts();
+                    let template = if total == 0 { UNCOUNTED } else { COUNTED };
+                    ProgressStyle::with_template(template)
+                        .into_iter()
+                        .for_each(|s| bar.set_style(s));
                     bar.set_length(total as u64);
                     bar.set_position(done as u64);
                 }

@@ -65,9 +65,13 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     for input in inputs.iter().chain(&args.image) {
         conversion.keep(input);
     }
-    for input in &inputs {
-        console.accept(input.display(), conversion.convert(input));
-    }
+    console.working("Converting", |progress| {
+        progress.start(inputs.len());
+        for input in &inputs {
+            console.accept(input.display(), conversion.convert(input));
+            progress.advance(1);
+        }
+    });
     Ok(())
 }
 

@@ -102,7 +102,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             }
             Ok(())
         }
-        Action::Compact { gallery } => Ok(Gallery::open(gallery)?.compact()?),
+        Action::Compact { gallery } => {
+            Ok(console.working("Compacting", |_| Gallery::open(gallery)?.compact())?)
+        }
         Action::Detach { gallery } => Ok(Gallery::open(gallery)?.detach()?),
     }
 }

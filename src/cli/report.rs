@@ -21,9 +21,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     if !args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
         return Err(usage("--out must name a .pdf file"));
     }
-    let case = Case::open(&args.case, "")?;
+    let case = console.working("Checking", |_| Case::open(&args.case, ""))?;
     case.spare(&args.out)?;
-    formats::write_atomic(&args.out, &report::pdf(&case)?)?;
+    formats::write_atomic(&args.out, &console.working("Drawing", |_| report::pdf(&case))?)?;
     console.note(format_args!("{}: {}", args.out.display(), case.overall_standing()));
     let Some(folder) = args.charts else { return Ok(()) };
     std::fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;

@@ -13,7 +13,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    let case = match Case::open(&args.case, "") {
+    let case = match console.working("Checking", |_| Case::open(&args.case, "")) {
         Err(Error::Damaged(damage)) => {
             damage.iter().for_each(|each| console.refuse(args.case.display(), each));
             return Ok(());

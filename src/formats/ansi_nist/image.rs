@@ -86,7 +86,7 @@ fn read_tagged(record: &Record, data: &[u8]) -> Result<Impression, Error> {
     if stated_hash.is_some_and(|stated| !stated.trim().eq_ignore_ascii_case(&hash(data))) {
         raster.warnings.push("the image does not have the SHA-256 that its record states".into());
     }
-    let positions = record.rows(13).iter().filter_map(|row| row.number(0).ok()).collect();
+    let positions = record.rows(13).iter().filter_map(|row| row.number::<u8>(0).ok()).collect();
     Ok(Impression { raster, positions, latent: record.kind() == 13 })
 }
 

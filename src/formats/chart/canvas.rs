@@ -13,6 +13,9 @@ const HEIGHT: f32 = 1.21;
 /// How far the baseline lies below the middle of the text, in ems.
 const BASELINE: f32 = 0.364;
 
+/// Beyond every sheet, in points. `tiny-skia` panics on paths that reach much further.
+const REACH: f32 = 4000.0;
+
 pub struct Canvas {
     pub pixmap: Pixmap,
     /// Pixels to the point.
@@ -51,7 +54,7 @@ impl Canvas {
     ) {
         let dash = if dashed { StrokeDash::new(vec![6.0, 4.0], 0.0) } else { None };
         let stroke = Stroke { width, dash, line_join: LineJoin::Round, ..Stroke::default() };
-        if let Some(path) = through(points) {
+        if let Some(path) = within_reach(points) {
             self.pixmap.stroke_path(
                 &path,
                 &paint(rgb, opacity),
@@ -63,7 +66,8 @@ impl Canvas {
     }
 
     pub fn polygon(&mut self, corners: &[[f32; 2]], rgb: [u8; 3], opacity: f32) {
-        self.fill(through(corners), rgb, opacity);
+        let corners: Vec<_> = corners.iter().map(|at| at.map(|v| v.clamp(-REACH, REACH))).collect();
+        self.fill(within_reach(&corners), rgb, opacity);
     }
 
     pub fn rectangle(
@@ -77,7 +81,8 @@ impl Canvas {
     }
 
     pub fn dot(&mut self, [x, y]: [f32; 2], radius: f32, rgb: [u8; 3], opacity: f32) {
-        self.fill(PathBuilder::from_circle(x, y, radius), rgb, opacity);
+        let near = x.abs().max(y.abs()) <= REACH;
+        self.fill(PathBuilder::from_circle(x, y, radius).filter(|_| near), rgb, opacity);
     }
 
     pub fn width_of(&self, text: &str, lettering: Lettering) -> f32 {
@@ -136,12 +141,34 @@ fn paint([r, g, b]: [u8; 3], opacity: f32) -> Paint<'static> {
     paint
 }
 
-fn through(points: &[[f32; 2]]) -> Option<Path> {
-    let (first, rest) = points.split_first()?;
+/// The line through `points`, without its parts beyond [`REACH`].
+fn within_reach(points: &[[f32; 2]]) -> Option<Path> {
     let mut path = PathBuilder::new();
-    path.move_to(first[0], first[1]);
-    rest.iter().for_each(|p| path.line_to(p[0], p[1]));
+    for [from, to] in points.windows(2).filter_map(|ends| clipped(ends[0], ends[1])) {
+        if path.last_point().is_none_or(|last| [last.x, last.y] != from) {
+            path.move_to(from[0], from[1]);
+        }
+        path.line_to(to[0], to[1]);
+    }
     path.finish()
+}
+
+fn clipped(from: [f32; 2], to: [f32; 2]) -> Option<[[f32; 2]; 2]> {
+    let mut ends = [from, to].map(|at| at.map(f64::from));
+    for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
+        let [first, second] = ends.map(|at| sign * at[axis] - f64::from(REACH));
+        let share = first / (first - second);
+        let crossing = [0, 1].map(|axis| ends[0][axis] + share * (ends[1][axis] - ends[0][axis]));
+        match (first > 0.0, second > 0.0) {
+            (true, true) => return None,
+            (true, false) => ends[0] = crossing,
+            (false, true) => ends[1] = crossing,
+            (false, false) => {}
+        }
+    }
+    // Rounding, or an end that is no number, can still leave it outside.
+    let near = ends.as_flattened().iter().all(|value| value.abs() <= f64::from(2.0 * REACH));
+    near.then(|| ends.map(|at| at.map(|value| value as f32)))
 }
 
 fn one_line(text: &str, lettering: Lettering) -> Line {

@@ -2,7 +2,7 @@
 
 use ridgeline::analysis::Params;
 use ridgeline::casework::report::{self, Block};
-use ridgeline::casework::{Adjustments, Pair, Settings};
+use ridgeline::casework::{Adjustments, Pair, Settings, Side, Trace};
 use ridgeline::formats;
 use ridgeline::gallery::{Gallery, Search, Submission};
 use ridgeline::matching::SearchOptions;
@@ -160,4 +160,24 @@ fn letters_that_the_built_in_font_lacks_come_from_the_systems_fonts() {
     assert!(left.face.id != right.face.id && left.x == 0.0 && right.x > 0.0);
     let last_letter = right.glyphs.last().unwrap().letters.clone();
     assert_eq!(&line.text[last_letter], "ש");
+}
+
+#[test]
+fn outlines_and_traces_that_run_far_off_the_image_are_drawn_up_to_its_edge() {
+    let (mut case, mark, listed) = searched_case();
+    let (near, against) = (Point::new(240.0, 150.0), listed[0]);
+    case.apply(Command::View { mark, against }).unwrap();
+    let mut charts = Vec::new();
+    for far in [1e4, 1e9] {
+        let ends = [Point::new(-far, 153.0), Point::new(250.0, -far)];
+        mark_up(&mut case, mark, View::Original, |markup| markup.roi.0[..2].copy_from_slice(&ends));
+        let traces = vec![Trace { side: Side::Mark, points: vec![Point::new(-far, near.y), near] }];
+        let comparison =
+            Comparison { pairs: vec![Pair::new(near, near)], traces, ..Default::default() };
+        case.edit(mark, Edit::Compare { against, comparison }).unwrap();
+        report::blocks(&case).unwrap();
+        charts.push(report::chart(&case, mark, against).unwrap());
+    }
+    let blue = |chart: &image::RgbImage| chart.pixels().filter(|p| p[2] > 150 && p[0] < 90).count();
+    assert!(blue(&charts[0]) > 400 && blue(&charts[0]).abs_diff(blue(&charts[1])) < 20);
 }

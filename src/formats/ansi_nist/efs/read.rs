@@ -57,7 +57,7 @@ pub fn read(
 }
 
 pub fn positions(record: &Record, field: u16) -> Vec<u8> {
-    record.rows(field).iter().filter_map(|row| row.number(0).ok()).collect()
+    record.rows(field).iter().filter_map(|row| row.number::<u8>(0).ok()).collect()
 }
 
 fn each<T>(
