@@ -28,12 +28,13 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Measure = fn(&Rig, &mut Block) -> Outcome;
 
 /// Each is named as its heading on the page.
-const SECTIONS: [(&str, Measure); 19] = [
+const SECTIONS: [(&str, Measure); 20] = [
     ("latent-search", searches::latents),
     ("front-ends", searches::front_ends),
     ("stages", recorded::stages),
     ("rolled-and-plain-prints", searches::exemplars),
     ("speed-of-searching", recorded::searching),
+    ("speed-of-browsing", recorded::browsing),
     ("speed-of-editing", recorded::editing),
     ("formats", formats::samples),
     ("behaviour", recorded::behaviour),

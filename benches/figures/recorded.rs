@@ -9,7 +9,8 @@ use crate::rig::{Rig, printed};
 use crate::searches::held_out;
 use crate::sheet::Sheet;
 
-pub const SECTIONS: [&str; 4] = ["stages", "speed-of-searching", "speed-of-editing", "behaviour"];
+pub const SECTIONS: [&str; 5] =
+    ["stages", "speed-of-searching", "speed-of-browsing", "speed-of-editing", "behaviour"];
 
 /// Each promise, and the tests that hold the program to it.
 const PROMISES: [(&str, &[&str]); 12] = [
@@ -110,7 +111,6 @@ pub fn searching(rig: &Rig, block: &mut Block) -> Outcome {
         ("Times bozorth3's comparisons a second", "Times bozorth3", COUNT, AtLeast(100.0)),
         ("Index a print", "Index a print", unit(0, " B"), Under(8000.0)),
         ("Memory beyond the index", "Memory beyond", unit(0, " MB"), Under(500.0)),
-        ("Opening that gallery and reading a page", "Open and show", MILLISECONDS, Under(1000.0)),
     ] {
         block.figure(name, cell(&large, column), unit, target);
     }
@@ -127,14 +127,31 @@ pub fn searching(rig: &Rig, block: &mut Block) -> Outcome {
     Ok(())
 }
 
+/// The longest of the times that follow `label`, on the lines of the window's benchmark that start
+/// with `action`.
+fn longest(text: &str, action: &str, label: &str) -> Option<f64> {
+    let lines = text.lines().filter(|line| line.starts_with(action));
+    lines.filter_map(|line| first_number(line.split_once(label)?.1)).reduce(f64::max)
+}
+
+pub fn browsing(rig: &Rig, block: &mut Block) -> Outcome {
+    let text = output(rig, "speed-of-browsing", |cargo| {
+        Ok(cargo.args(["bench", "--bench", "edits", "--", "--copies=100000"]))
+    })?;
+    let opening = longest(&text, "Gallery: opened", "in all");
+    block.figure("Opening the gallery in the window", opening, SECONDS, Under(1.0));
+    let frame = longest(&text, "Scrolling", "95th percentile");
+    block.figure("A frame while scrolling, 95th percentile", frame, MILLISECONDS, Under(16.7));
+    block.text(format_args!("```text\n{}\n```", text.trim()));
+    Ok(())
+}
+
 pub fn editing(rig: &Rig, block: &mut Block) -> Outcome {
     let text =
         output(rig, "speed-of-editing", |cargo| Ok(cargo.args(["bench", "--bench", "edits"])))?;
     for (edit, most) in [("Core dragged", 33.0), ("New region", 150.0)] {
-        let lines = text.lines().filter(|line| line.starts_with(edit));
-        let times = lines.filter_map(|line| first_number(line.split_once("95th percentile")?.1));
-        let name = format!("{edit}, 95th percentile");
-        block.figure(name, times.reduce(f64::max), MILLISECONDS, AtMost(most));
+        let time = longest(&text, edit, "95th percentile");
+        block.figure(format!("{edit}, 95th percentile"), time, MILLISECONDS, AtMost(most));
     }
     block.text(format_args!("```text\n{}\n```", text.trim()));
     Ok(())

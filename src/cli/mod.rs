@@ -92,7 +92,7 @@ commands! {
 #[derive(Parser)]
 #[command(name = "ridgeline", version)]
 struct Cli {
-    /// A latent or a case to open in the window [default: the practice case]
+    /// A latent, a folder of them, a case or a gallery to open in the window [default: the practice case]
     file: Option<PathBuf>,
     /// Print CSV in place of a table for people
     #[arg(long, global = true)]
@@ -113,7 +113,7 @@ pub fn main() -> ExitCode {
         (Some(command), None) => command.run(&console),
         (Some(_), Some(file)) => Err(usage(format!("unexpected argument '{}'", file.display()))),
         // A bare word that names no file is more likely a mistyped command than a lost file.
-        (None, Some(file)) if !file.exists() && file.extension().is_none() => {
+        (None, Some(file)) if !file.exists() && file.file_stem() == Some(file.as_os_str()) => {
             Err(usage(format!("'{}' is neither a command nor a file", file.display())))
         }
         #[cfg(feature = "gui")]

@@ -13,3 +13,14 @@ fn every_shell_gets_completions_for_commands_and_options() {
     }
     scratch.run(&["completions", "cmd"]).exits(2);
 }
+
+/// With no display, whatever gets as far as the window fails there.
+#[cfg(all(target_os = "linux", feature = "gui"))]
+#[test]
+fn only_a_bare_word_is_taken_for_a_mistyped_command() {
+    let scratch = Scratch::new();
+    scratch.run(&["serch"]).exits(2).says("neither a command nor a file");
+    let mut command = scratch.command(&["cases/city"]);
+    command.env_clear().env("RIDGELINE_DATA", scratch.path("data"));
+    crate::support::Run::from(command.output().unwrap()).exits(1).says("the window could not open");
+}
