@@ -47,6 +47,7 @@ fn every_command_refuses_it_by_name_and_cause() {
     for (file, bytes, cause) in [
         ("screenshot.png", png(200, 96.0), "scale unknown"),
         ("dot.png", png(1, 500.0), "too little to search"),
+        ("blank.png", png(300, 500.0), "too little to search"),
         ("cut.png", whole[..whole.len() / 2].to_vec(), "damaged PNG"),
         ("vast.png", hollow_png(30_000), "400 megapixels"),
         ("marked.png", whole, "16 MB"),

@@ -9,6 +9,7 @@ mod classic;
 #[cfg(feature = "gui")]
 mod driver;
 mod evaluation;
+mod fixtures;
 mod flow;
 mod formats;
 mod gallery;

@@ -1,0 +1,144 @@
+//! The files in `tests/fixtures`, which every later version must open whole.
+//!
+//! They are never made again. A new format version gets a folder of its own, from the ignored test
+//! at the end.
+
+mod worked_case;
+
+use std::path::Path;
+
+use ridgeline::casework::{Agreement, Case, Command, Conclusion, MarkId, Standing, Value, report};
+use ridgeline::formats;
+use ridgeline::gallery::Gallery;
+use ridgeline::print::Print;
+use ridgeline::ridges::Clarity;
+use ridgeline::synth::Impression;
+
+use crate::support::{Scratch, finger, random_minutiae};
+
+/// Opening can write to a file, so every test works on copies.
+fn copies() -> Scratch {
+    let scratch = Scratch::new();
+    for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/1").read_dir().unwrap() {
+        let file = file.unwrap();
+        scratch.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+    }
+    scratch
+}
+
+#[test]
+fn the_markup_file_gives_every_field() {
+    let markup = formats::read_markup(&copies().path("mark.markup.ron")).unwrap();
+    assert_eq!(markup, worked_case::markup());
+}
+
+#[test]
+fn the_case_opens_whole_and_can_be_continued() {
+    let (scratch, id) = (copies(), MarkId(0));
+    let path = scratch.path("worked.ridgecase");
+    let mut case = Case::open(&path, "Reader").unwrap();
+    assert_eq!((case.revision(), case.journal().head().short()), (42, "7cc617af2707"));
+    assert_eq!((&*case.settings.title, case.standing(id)), ("17/0042", Standing::Resolved));
+    assert_eq!(case.remarks[0].2, "\"Ζωή\" =1+1");
+
+    let mark = case.mark(id).unwrap();
+    assert_eq!((&*mark.label, mark.markup()), ("Window sill", &worked_case::markup()));
+    assert_eq!(mark.findings.value, Some(Value::Identification));
+    assert_eq!((&*mark.findings.notes.substrate, mark.adjustments.rotation), ("glass", 15.0));
+    let map = mark.findings.clarity_map(500.0).unwrap();
+    let levels = [(6.0, 2.0), (15.0, 20.0)].map(|at| *map.get(at.into()).unwrap());
+    assert_eq!(levels, [Clarity::SureMinutiae, Clarity::SureEdges]);
+    assert_eq!(case.latents().count(), 1);
+
+    let listed = case.searches[0].1.candidates.iter().map(|row| {
+        (
+            case.marks[row.exemplar.0].subject(),
+            row.score,
+            case.conclusion(id, row.exemplar).unwrap(),
+        )
+    });
+    let expected =
+        [("Ann", 87.25, Conclusion::Identification), ("Subject of b", 12.5, Conclusion::Exclusion)];
+    assert_eq!(listed.collect::<Vec<_>>(), expected);
+    let hands = &case.hand_search(&case.searches[1].0).unwrap().hands;
+    assert_eq!((&*hands[0].subject, hands[0].score, case.browsed.len()), ("Ann", 4.5, 1));
+    let reviews = case.reviews(id).map(|work| (&*work.examiner, case.agreement(work)));
+    let agreed: Vec<_> = reviews.map(|(by, found)| (by, found == Agreement::Agrees)).collect();
+    assert_eq!(agreed, [("Second Examiner", false), ("Third Examiner", true)]);
+    assert!(case.marks.iter().all(|mark| case.source(mark.id).unwrap().pixels.width() == 64));
+    assert!(report::pdf(&case).unwrap().starts_with(b"%PDF"));
+
+    case.apply(Command::Remark(id, "Read years later".into())).unwrap();
+    case.save(&path).unwrap();
+    assert_eq!(*Case::open(&path, "").unwrap(), *case);
+}
+
+#[test]
+fn the_gallery_opens_whole_and_its_templates_are_made_again() {
+    let scratch = copies();
+    let check = || {
+        let listed = scratch.run(&["gallery", "list", "prints.gallery", "--csv"]).exits(0);
+        let details: Vec<_> = listed.rows().iter().map(|row| row[..4].join(",")).collect();
+        assert_eq!(details, ["bare,,,500", "card-07,Bo,7,500", "Zoë,Ann,2,500"]);
+        let search = scratch.run(&["search", "prints.gallery", "probe.wsq", "--csv"]).exits(0);
+        assert_eq!(search.says("practice gallery").column(2)[0], "Zoë");
+        let leads = scratch.run(&["unsolved", "leads", "prints.gallery", "--csv"]).exits(0);
+        assert_eq!([&leads.rows()[0][0], &leads.rows()[0][2]], ["probe", "Zoë"]);
+    };
+    check();
+    // As a later extractor finds it.
+    let file = rusqlite::Connection::open(scratch.path("prints.gallery")).unwrap();
+    let stale =
+        "UPDATE derived SET extractor = 0, template = x''; UPDATE unsolved SET extractor = 0";
+    file.execute_batch(stale).unwrap();
+    check();
+    scratch.run(&["gallery", "rebuild", "prints.gallery"]).exits(0);
+    let gallery = Gallery::open(scratch.path("prints.gallery")).unwrap();
+    assert_eq!(gallery.unsolved_latent("probe").unwrap().note, "17/0042");
+    let card = gallery.print(gallery.find("card-07").unwrap().unwrap().id).unwrap();
+    assert_eq!((card.pixels.width(), card.pixels.height()), (220, 210));
+}
+
+/// A square from the middle of `impression`.
+fn middle(name: &str, impression: Impression, side: u32) -> Print {
+    let pixels = &impression.print.pixels;
+    let square =
+        pixels.crop_imm((pixels.width() - side) / 2, (pixels.height() - side) / 2, side, side);
+    Print { name: name.into(), pixels: square.into(), ..impression.print }
+}
+
+#[test]
+#[ignore = "writes new fixtures into the folder that FIXTURES names"]
+fn write() {
+    let scratch = Scratch::new();
+    formats::write_markup(&scratch.path("mark.markup.ron"), &worked_case::markup()).unwrap();
+    let [mark, a, b] = [("mark", 1, 1), ("a", 1, 0), ("b", 2, 0)]
+        .map(|(name, number, index)| middle(name, finger(number).rolled(index), 64));
+    let case = worked_case::worked_case(mark, [a, b], &scratch.path(""));
+    case.save(&scratch.path("worked.ridgecase")).unwrap();
+
+    for (name, number, side, ppi) in [
+        ("a.wsq", 1, 256, Some(500.0)),
+        ("card.wsq", 2, 240, None),
+        ("probe.wsq", 1, 200, Some(500.0)),
+    ] {
+        let print = middle(name, finger(number).rolled(0), side);
+        formats::write_image(&scratch.path(name), &print.pixels, ppi).unwrap();
+    }
+    scratch.write("bare.xyt", random_minutiae(1));
+    for command in [
+        "enroll prints.gallery bare.xyt --practice",
+        "unsolved add prints.gallery probe.wsq --note 17/0042",
+        "enroll prints.gallery a.wsq --subject Ann --finger 2",
+        "enroll prints.gallery card.wsq --subject Bo --box 7=10,20,220,210 --ppi 500",
+        "gallery rename prints.gallery a Zoë",
+        "gallery compact prints.gallery",
+    ] {
+        scratch.run(&command.split(' ').collect::<Vec<_>>()).exits(0);
+    }
+    let folder = std::path::PathBuf::from(std::env::var_os("FIXTURES").unwrap());
+    std::fs::create_dir(&folder).unwrap();
+    for name in ["mark.markup.ron", "worked.ridgecase", "prints.gallery", "probe.wsq"] {
+        std::fs::copy(scratch.path(name), folder.join(name)).unwrap();
+    }
+}
