@@ -10,6 +10,14 @@ use super::Shell;
 use super::kit::{theme, widgets};
 use crate::formats::chart::{Axis, Chart, Drawn, Layout, Marker, Shape};
 
+/// Only three thin lines can be told apart by colour under every colour deficiency, so each further
+/// three get a pattern, which their legend repeats.
+const PATTERNS: [(LineStyle, &str); 3] = [
+    (LineStyle::Solid, ""),
+    (LineStyle::Dashed { length: 7.0 }, "  – –"),
+    (LineStyle::Dashed { length: 2.5 }, "  ····"),
+];
+
 /// The chart in the available width and `height`, under its title, note and export buttons.
 /// Gives the values at a click.
 pub fn show(ui: &mut Ui, shell: &mut Shell, chart: &Chart, height: f32) -> Option<[f64; 2]> {
@@ -82,7 +90,13 @@ pub fn plot(ui: &mut Ui, chart: &Chart, height: f32) -> Option<[f64; 2]> {
         let padded = |[from, to]: [f64; 2]| from - (to - from) * 0.015..=to + (to - from) * 0.025;
         plot.set_plot_bounds_x(padded(layout.x));
         plot.set_plot_bounds_y(padded(layout.y));
-        layout.series.iter().for_each(|series| add_series(plot, series));
+        let mut curves = 0;
+        for series in &layout.series {
+            let is_curve = matches!(series.shape, Shape::Line { dashed: false, .. })
+                && !series.name.is_empty();
+            add_series(plot, series, if is_curve { PATTERNS[curves / 3 % 3] } else { PATTERNS[0] });
+            curves += usize::from(is_curve);
+        }
         layout.markers.iter().for_each(|marker| add_marker(plot, marker, &layout, palette.weak));
     });
     let response = drawn.response.accessible_name(&chart.title);
@@ -119,7 +133,7 @@ fn emptiest_corner(layout: &Layout) -> Corner {
     .map_or(Corner::RightTop, |(corner, _)| corner)
 }
 
-fn add_series(plot: &mut PlotUi, series: &Drawn) {
+fn add_series(plot: &mut PlotUi, series: &Drawn, (pattern, sign): (LineStyle, &str)) {
     let [red, green, blue] = series.rgb;
     let mut colour = Color32::from_rgb(red, green, blue);
     if plot.ctx().theme() == egui::Theme::Dark {
@@ -131,10 +145,10 @@ fn add_series(plot: &mut PlotUi, series: &Drawn) {
         let band = FilledArea::new("", &x, &low, &high).allow_hover(false);
         plot.add(band.fill_color(colour.gamma_multiply(0.13)));
     }
-    let (name, points) = (&series.name, series.points.clone());
+    let (name, points) = (format!("{}{sign}", series.name), series.points.clone());
     match series.shape {
         Shape::Line { width, opacity, dashed } => {
-            let style = if dashed { LineStyle::dashed_loose() } else { LineStyle::Solid };
+            let style = if dashed { LineStyle::dashed_loose() } else { pattern };
             plot.line(
                 // Left to itself, egui_plot fills in the corners of steps.
                 Line::new(name, points)

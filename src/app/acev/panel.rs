@@ -241,8 +241,7 @@ fn marks(ui: &mut Ui, shell: &mut Shell, current: &Mark) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
         for mark in shell.case.latents() {
-            let value =
-                mark.findings.value.map_or("Value not decided".into(), |value| value.to_string());
+            let value = mark.findings.decision();
             let signed = if shell.case.standing_opinion(mark.id).is_some() { "Signed" } else { "" };
             if list_row(ui, &mark.label, (&value, weak), signed, mark.id == current.id).clicked() {
                 (shell.mark, shell.against) = (Some(mark.id), None);

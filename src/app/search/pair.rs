@@ -107,9 +107,6 @@ impl Pair {
         mark: MarkId,
         candidate: Option<MarkId>,
     ) -> Option<Comparison> {
-        let frame = egui::Frame::new()
-            .fill(theme::palette(ui).panel)
-            .inner_margin(egui::Margin::symmetric(10, 0));
         let row = |ui: &mut Ui| {
             let against = candidate?;
             let key = Some((shell.case.id.clone(), mark));
@@ -142,8 +139,7 @@ impl Pair {
             });
             outcome?.ok()
         };
-        let panel = egui::Panel::bottom("pair").exact_size(40.0).resizable(false).frame(frame);
-        panel.show(ui, |ui| ui.horizontal_centered(row).inner).inner
+        widgets::footer(ui, "pair", row)
     }
 
     fn compare(

@@ -36,10 +36,19 @@ pub fn follow_focus<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
     added
 }
 
+/// A bar of controls along the bottom of the remaining space.
+pub fn footer<R>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> R) -> R {
+    bar(ui, Panel::bottom(name), add)
+}
+
 /// A row of controls along the top of the remaining space.
 pub fn toolbar<R>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui) -> R) -> R {
+    bar(ui, Panel::top(name), add)
+}
+
+fn bar<R>(ui: &mut Ui, panel: Panel, add: impl FnOnce(&mut Ui) -> R) -> R {
     let frame = Frame::new().fill(theme::palette(ui).panel).inner_margin(Margin::symmetric(10, 0));
-    let panel = Panel::top(name).resizable(false).exact_size(40.0).frame(frame);
+    let panel = panel.resizable(false).exact_size(40.0).frame(frame);
     panel.show(ui, |ui| ui.horizontal_centered(add).inner).inner
 }
 

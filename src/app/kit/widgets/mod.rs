@@ -15,7 +15,9 @@ use super::{Icon, theme};
 
 pub use activity::{progress, spinner, steps, waiting};
 pub use dialog::{confirm, confirmed, dialog, focus_first};
-pub use layout::{centre, follow_focus, scrolling, scrolling_both, side_panel, toolbar, trailing};
+pub use layout::{
+    centre, follow_focus, footer, scrolling, scrolling_both, side_panel, toolbar, trailing,
+};
 
 /// The heading of a group of controls.
 pub fn section(ui: &mut Ui, title: &str) {

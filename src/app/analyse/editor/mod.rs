@@ -1,10 +1,12 @@
 //! Turns the pointer and the keys into changes of markup: one change for each gesture.
 
+mod paint;
+
 use egui::{Context, CursorIcon, Key, Modifiers, PointerButton, vec2};
 
 use super::handle::{Handle, REACH};
 use super::tool::Tool;
-use crate::app::kit::{Canvas, keys, theme::ink};
+use crate::app::kit::{Canvas, keys};
 use crate::geometry::{Direction, Point, Polygon};
 use crate::print::{Markup, Minutia, MinutiaKind};
 
@@ -281,29 +283,5 @@ impl Editor {
         handle.move_to(&mut markup, transform.to_image(from + vec2(x, y) * transform.zoom()))?;
         self.selected = Some(handle);
         Some(Outcome::Marked(markup))
-    }
-
-    /// The gesture under way, and rings around what is selected and what is under the pointer.
-    pub fn paint(&self, canvas: &Canvas, markup: &Markup) {
-        if let Gesture::Tracing(points) | Gesture::Clicking(points) = &self.gesture {
-            let path: Vec<Point> = points.iter().copied().chain(canvas.pointer()).collect();
-            canvas.line(&path, ink::YELLOW);
-            if matches!(self.gesture, Gesture::Clicking(_)) {
-                points.iter().for_each(|&corner| canvas.dot(corner, 3.5, ink::YELLOW));
-            }
-        }
-        let selected = self.selected_minutia().map(Handle::Minutia).or(self.selected);
-        let hovered = self.hovered.filter(|_| self.draft().is_none());
-        for (handle, opacity) in [(hovered, 0.55), (selected, 1.0)] {
-            if let Some(handle) = handle
-                && let Some(at) = handle.position(markup, canvas.transform.zoom())
-            {
-                canvas.faded(opacity).ring(
-                    at,
-                    if handle.is_singular() { 17.0 } else { 10.0 },
-                    egui::Color32::WHITE,
-                );
-            }
-        }
     }
 }
