@@ -11,13 +11,16 @@ use crate::ridges::Clarity;
 
 const OPACITY: f32 = 0.3;
 
+/// A case and one of its marks.
+type Subject = (String, MarkId);
+
 pub struct Brush {
     clarity: Clarity,
     /// In millimetres.
     width: f32,
     stroke: Option<BrushStroke>,
     /// The map's picture, by the mark and the strokes that it shows.
-    painted: Lazy<((String, MarkId), Vec<BrushStroke>), Option<Picture>>,
+    painted: Lazy<(Subject, Vec<BrushStroke>), Option<Picture>>,
     pub visible: bool,
 }
 
