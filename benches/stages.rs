@@ -1,5 +1,5 @@
 //! What each stage of the cascade contributes: `cargo bench --bench stages -- GALLERY TRUTH.csv`.
-//! `docs/accuracy.md` explains the table.
+//! `docs/figures.md` explains the table.
 
 use std::path::PathBuf;
 

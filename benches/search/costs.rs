@@ -15,10 +15,10 @@ use crate::galleries::{SEED, exemplar};
 use crate::{Outcome, nbis};
 
 /// How many rolled prints are timed.
-const SAMPLE: usize = 50;
+const SAMPLE: usize = 200;
 
 /// Steps that take microseconds go over the sample this many times.
-const ROUNDS: usize = 50;
+const ROUNDS: usize = 12;
 
 pub fn probe(latent: &Path) -> Outcome<Probe> {
     let latent = Latent::open(latent, None)?.remove(0);
@@ -51,7 +51,9 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
     let unmarked = Markup::default();
     let (theirs, mindtct) = each(&prints, |print| nbis::extract(print, &unmarked))?;
     let (templates, extract) = each(&prints, |print| Ok(Template::extract(print, &unmarked)?))?;
-    let enroll = || Ok(Gallery::in_memory("sample")?.enroll(&files, &Progress::default())?);
+    let folder = tempfile::tempdir()?;
+    let gallery = Gallery::open_or_create(folder.path().join("sample.db"))?;
+    let enroll = || Ok(gallery.enroll(&files, &Progress::default())?);
     let enrolment = one_core(enroll)?.1 / SAMPLE as f64;
 
     let (probes, analysis) = each(latents, |path| probe(path))?;

@@ -22,7 +22,7 @@ const BATCH: usize = 256;
 
 /// Generous estimates of the disk that a print takes, with and without an original of its own.
 const BYTES_GENERATED: usize = 350_000;
-const BYTES_COPIED: usize = 120_000;
+const BYTES_COPIED: usize = 135_000;
 
 pub struct Built {
     pub path: PathBuf,

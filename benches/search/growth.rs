@@ -18,22 +18,16 @@ const PAGE: usize = 40;
 pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcome {
     let probes = latents.iter().map(|path| probe(path)).collect::<Outcome<Vec<_>>>()?;
     println!(
-        "\n| Prints | File to list: median, worst | Mates first | Comparisons a second a core \
+        "\n| Prints | File to list: median, worst | Repeated | Mates first | Comparisons a second a core \
          | Times bozorth3 | Memory beyond the index | Index a print | Open and show a page |\n\
-         |---|---|---|---|---|---|---|---|"
+         |---|---|---|---|---|---|---|---|---|"
     );
     let mut medians = Vec::new();
     for built in galleries {
         // This run also brings the index into the page cache.
         let memory = peak_memory(&mut search(&built.path, &latents[0]))?;
-        let (mut times, mut found) = (Vec::new(), 0);
-        for (finger, latent) in latents.iter().enumerate() {
-            let start = Instant::now();
-            let list = String::from_utf8(search(&built.path, latent).output()?.stdout)?;
-            times.push(start.elapsed().as_secs_f64());
-            let first = list.lines().nth(1).ok_or("a search gave no list")?;
-            found += usize::from(first.split(',').nth(2) == Some(&name(finger)));
-        }
+        let (times, found) = search_each(built, latents)?;
+        let repeated = median(search_each(built, latents)?.0);
         let (worst, typical) = (times.iter().copied().fold(0.0, f64::max), median(times));
         let gallery = Gallery::open(&built.path)?;
         let cascade = |probe| {
@@ -44,7 +38,7 @@ pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcom
         let pace = (built.prints * probes.len()) as f64 / seconds;
         let index = built.path.with_added_extension("index").metadata()?.len();
         println!(
-            "| {} | {typical:.2} s, {worst:.2} s | {found} of {} | {pace:.0} | {:.1} | {} | {} B | {:.0} ms |",
+            "| {} | {typical:.2} s, {worst:.2} s | {repeated:.2} s | {found} of {} | {pace:.0} | {:.1} | {} | {} B | {:.0} ms |",
             built.label(),
             latents.len(),
             pace / bozorth3,
@@ -59,6 +53,19 @@ pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcom
         println!("\nAt the last slope, 400,000 further prints add {:.2} s.", slope * 400_000.0);
     }
     Ok(())
+}
+
+/// The seconds that each search takes, and how many put the mate first.
+fn search_each(built: &Built, latents: &[PathBuf]) -> Outcome<(Vec<f64>, usize)> {
+    let (mut times, mut found) = (Vec::new(), 0);
+    for (finger, latent) in latents.iter().enumerate() {
+        let start = Instant::now();
+        let list = String::from_utf8(search(&built.path, latent).output()?.stdout)?;
+        times.push(start.elapsed().as_secs_f64());
+        let first = list.lines().nth(1).ok_or("a search gave no list")?;
+        found += usize::from(first.split(',').nth(2) == Some(&name(finger)));
+    }
+    Ok((times, found))
 }
 
 fn search(gallery: &Path, latent: &Path) -> Command {

@@ -12,6 +12,10 @@ use std::path::PathBuf;
 
 use clap::Parser;
 
+/// As in the program itself. NBIS runs on it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 #[derive(Parser)]

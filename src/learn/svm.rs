@@ -94,10 +94,6 @@ impl Svm {
         let support = used.iter().map(|&index| examples[index].features.clone()).collect();
         Ok(Self { gamma: params.gamma, classes, support, machines })
     }
-
-    pub fn support_vectors(&self) -> usize {
-        self.support.len()
-    }
 }
 
 impl Classifier for Svm {

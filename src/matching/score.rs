@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Scores above this are rare among non-mates; `docs/accuracy.md` says how rare.
+/// Scores above this are rare among non-mates; `docs/figures.md` says how rare.
 pub const THRESHOLD: f32 = 40.0;
 
 /// What a score is made of. Ridge terms count samples about one ridge apart, weighed by clarity.
@@ -22,7 +22,7 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// Chosen on the tuning half of the latents in `docs/accuracy.md`.
+    /// Chosen on the tuning half of the latents in `docs/figures.md`.
     pub(super) const WEIGHTS: Self =
         Self { prediction: 0.17, flow: -0.28, fit: 0.39, paired: 4.5, codes: 2.5 };
 

@@ -110,7 +110,8 @@ impl<T> Field<T> {
             return [0.0; N];
         }
         let neighbours = |offset: f32, count: usize| {
-            let position = (offset / self.step - 0.5).max(0.0).min((count - 1) as i32 as f32);
+            let position =
+                (offset * self.step.recip() - 0.5).max(0.0).min((count - 1) as i32 as f32);
             let first = position as i32;
             (first as usize, (first as usize + 1).min(count - 1), position - first as f32)
         };
@@ -185,6 +186,6 @@ impl Mask {
 
     /// In square pixels.
     pub fn area(&self) -> f32 {
-        self.points().count() as f32 * self.step * self.step
+        self.cells.iter().filter(|&&inside| inside).count() as f32 * self.step * self.step
     }
 }

@@ -40,19 +40,15 @@ fn vortex(waves: &Field<Wave>, (row, column): (usize, usize)) -> Option<(Point, 
     let cells = [(row, column), (row, column + 1), (row + 1, column + 1), (row + 1, column)];
     let reference = waves.cells[cells[0]].vector;
     let ring = cells.map(|cell| waves.cells[cell].facing(reference));
-    // At a core or delta the flow itself turns, and the phase has no single meaning.
-    if ring
-        .iter()
-        .any(|wave| wave.vector.dot(reference) <= 0.5 * wave.vector.length() * reference.length())
-    {
-        return None;
-    }
     let corners = cells.map(|cell| waves.centre(cell));
     let middle = (corners[0] + corners[2]) * 0.5;
     let vector = ring.iter().fold(Point::default(), |sum, wave| sum + wave.vector) * 0.25;
     let phases: [f32; 4] = std::array::from_fn(|i| ring[i].phase + vector.dot(middle - corners[i]));
     let turn: f32 = (0..4).map(|i| wrap(phases[(i + 1) % 4] - phases[i])).sum();
-    if turn.abs() < PI {
+    // At a core or delta the flow itself turns, and the phase has no single meaning.
+    let strays =
+        |wave: &Wave| wave.vector.dot(reference) <= 0.5 * wave.vector.length() * reference.length();
+    if turn.abs() < PI || ring.iter().any(strays) {
         return None;
     }
     // The amplitude vanishes at the vortex, so it lies nearest to the weakest corners.

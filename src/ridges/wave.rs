@@ -1,5 +1,4 @@
 use ndarray::{Array2, Axis, parallel::prelude::*};
-use rustfft::num_complex::Complex32;
 
 use super::CELL;
 use crate::geometry::Point;
@@ -27,10 +26,6 @@ impl Wave {
     #[inline(always)]
     pub fn phase_at(self, offset: Point) -> f32 {
         self.phase + self.vector.dot(offset)
-    }
-
-    pub fn phasor_at(self, offset: Point) -> Complex32 {
-        Complex32::from_polar(self.amplitude, self.phase_at(offset))
     }
 }
 

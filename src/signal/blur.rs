@@ -18,6 +18,8 @@ pub fn blur(values: &Array2<f32>, sigma: f32) -> Array2<f32> {
     let taps: Vec<f32> = (0..=radius).map(|offset| bell(offset) / total).collect();
     let smooth = if columns >= RUN {
         vectorised!(convolve::<RUN>(pixels, columns, &taps))
+    } else if columns >= RUN / 2 {
+        vectorised!(convolve::<{ RUN / 2 }>(pixels, columns, &taps))
     } else if columns >= LANES {
         vectorised!(convolve::<LANES>(pixels, columns, &taps))
     } else {

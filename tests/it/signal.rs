@@ -3,7 +3,7 @@
 use ndarray::{Array2, s};
 use ridgeline::signal::{Slopes, blur, enlarge, pool};
 
-const WIDTHS: [usize; 8] = [1, 3, 15, 16, 17, 63, 64, 83];
+const WIDTHS: [usize; 9] = [1, 3, 15, 16, 17, 33, 63, 64, 83];
 
 fn speckle(columns: usize) -> Array2<f32> {
     Array2::from_shape_fn((11, columns), |(row, column)| {
