@@ -31,7 +31,8 @@ pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcom
         let (worst, typical) = (times.iter().copied().fold(0.0, f64::max), median(times));
         let gallery = Gallery::open(&built.path)?;
         let cascade = |probe| {
-            let run = || Outcome::Ok(gallery.search(probe, &Search::default(), &Progress::default())?);
+            let run =
+                || Outcome::Ok(gallery.search(probe, &Search::default(), &Progress::default())?);
             // bozorth3 has its templates in memory, so the pages that we read are brought there too.
             run()?;
             Ok(one_core(run)?.1)

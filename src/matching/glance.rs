@@ -9,9 +9,9 @@ use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use nalgebra::{Matrix6, Vector6};
 use serde::{Deserialize, Serialize};
 
+use super::CoarseRidges;
 use super::pairs::{PairGroup, RIVALS};
 use super::ridge_map::{RidgeMap, VECTOR_UNIT};
-use super::{DecodeError, Template};
 use crate::geometry::Point;
 use crate::ridges::Wave;
 use crate::signal::simd::{LANES, Lanes, cos};
@@ -62,28 +62,6 @@ impl Default for GlanceParams {
             codes: 4.0,
             second: 0.3,
         }
-    }
-}
-
-/// All that this stage reads of a print's ridges: a fifth of its template.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct CoarseRidges(RidgeMap);
-
-impl CoarseRidges {
-    /// About one ridge period, in pixels.
-    const CELL: f32 = 9.0;
-
-    pub fn of(template: &Template) -> Self {
-        Self(template.ridges.thinned(Self::CELL))
-    }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        // Writing to memory cannot fail.
-        postcard::to_stdvec(self).unwrap_or_default()
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        Ok(postcard::from_bytes(bytes)?)
     }
 }
 

@@ -15,6 +15,7 @@ mod finger;
 mod growth;
 mod impression;
 mod latent;
+mod links;
 mod noise;
 mod patch;
 mod pattern;
