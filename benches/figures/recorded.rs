@@ -104,7 +104,7 @@ pub fn searching(rig: &Rig, block: &mut Block) -> Outcome {
             first_number(sheet.rows.iter().find(|cells| row(&cells[0]))?.get(place)?)
         })
     };
-    let large = |label: &str| first_number(label) == Some(100_000.0);
+    let large = |label: &str| first_number(label).is_some_and(|prints| prints >= 100_000.0);
     let unit = |decimals, suffix| Unit { decimals, suffix };
     for (name, column, unit, target) in [
         ("A search of 100,000 prints", "File to list", SECONDS, AtMost(1.0)),
@@ -115,7 +115,7 @@ pub fn searching(rig: &Rig, block: &mut Block) -> Outcome {
         block.figure(name, cell(&large, column), unit, target);
     }
     let further = text.split_once("further prints add").and_then(|(_, rest)| first_number(rest));
-    block.figure("Each further 400,000 prints", further, SECONDS, AtMost(1.0));
+    block.figure("Each further 400,000 prints, from memory", further, SECONDS, AtMost(1.0));
     let enrolling = cell(&|label| label.starts_with("Enrolling"), "Against");
     block.figure("Enrolment's share of mindtct's time", enrolling, RATIO, AtMost(0.5));
     let (hidden, crowded) =

@@ -49,11 +49,15 @@ pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcom
             index / built.prints as u64,
             show_last_page(built)?.as_secs_f64() * 1e3,
         );
-        medians.push((built.prints, typical));
+        medians.push((built.prints, [repeated, typical]));
     }
     if let [.., (fewer, faster), (more, slower)] = medians[..] {
-        let slope = (slower - faster) / (more - fewer) as f64;
-        println!("\nAt the last slope, 400,000 further prints add {:.2} s.", slope * 400_000.0);
+        let [repeated, first] =
+            [0, 1].map(|kind| (slower[kind] - faster[kind]) * 400_000.0 / (more - fewer) as f64);
+        println!(
+            "\nAt the last slope, 400,000 further prints add {repeated:.2} s to a repeated search, and \
+             {first:.2} s to a first one. That includes any step from memory to the disk."
+        );
     }
     Ok(())
 }
