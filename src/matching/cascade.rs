@@ -30,9 +30,9 @@ impl Stage {
     /// How many of the previous stage's best this one takes, from the whole gallery.
     pub fn shortlist(self) -> usize {
         match self {
-            Self::Glance => 8000,
-            Self::Survey => 300,
-            Self::Ridges => 50,
+            Self::Glance => 7000,
+            Self::Survey => 700,
+            Self::Ridges => 40,
         }
     }
 }
