@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 use std::sync::OnceLock;
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use ndarray::{Array2, Zip, s};
+use ndarray::{Array2, Axis, parallel::prelude::*, s};
 
 use super::Wave;
 use crate::geometry::{Orientation, Point, atan2};
@@ -38,21 +38,44 @@ pub fn gabor(
         .slice_mut(s![HEIGHT / 2..rows + HEIGHT / 2, WIDTH / 2..columns + WIDTH / 2])
         .assign(&signal.cells);
     let (pixels, stride) = (padded.as_slice().unwrap_or_default(), columns + WIDTH);
-    region.with(Zip::indexed(&region.cells).par_map_collect(|cell, &inside| {
-        let at = region.centre(cell);
-        let Some((row, column)) = signal.cell(at).filter(|_| inside) else {
-            return Wave::default();
+    let mut waves = region.map(|_, _| Wave::default());
+    waves.cells.axis_iter_mut(Axis(0)).into_par_iter().enumerate().for_each(|(row, mut waves)| {
+        // Each step goes along the whole row, so that the processor overlaps its cells.
+        let inside = (0..waves.len()).filter(|&column| region.cells[(row, column)]);
+        let place = |column| {
+            let at = region.centre((row, column));
+            signal.cell(at).map(|(top, left)| (column, at, top * stride + left))
         };
-        let normal = flow.orientation(at).turned(PI / 2.0);
-        let period = period.sample(at).clamp(SHORTEST_PERIOD, bank_period(PERIODS - 1));
-        let (kernel, sign) = kernel(normal, period);
-        let [even, odd] = dispatch!(Level::new(), simd => correlate(simd, &pixels[row * stride + column..], stride, kernel));
-        Wave {
-            vector: normal.unit() * (TAU / period),
-            phase: atan2(-sign * odd, even),
-            amplitude: (even * even + odd * odd).sqrt(),
+        let places: Vec<_> = inside.filter_map(place).collect();
+        let read = |&(_, at, _): &(usize, Point, usize)| (flow.sample(at), period.sample(at));
+        let samples: Vec<_> = places.iter().map(read).collect();
+        let tune = |&(doubled, period): &([f32; 2], f32)| {
+            let normal = Orientation::from_doubled(doubled).turned(PI / 2.0);
+            (normal, period.clamp(SHORTEST_PERIOD, bank_period(PERIODS - 1)))
+        };
+        let tunings: Vec<_> = samples.iter().map(tune).collect();
+        let kernels: Vec<_> =
+            tunings.iter().map(|&(normal, period)| kernel(normal, period)).collect();
+        let respond = |(&(.., corner), &(kernel, sign)): (
+            &(usize, Point, usize),
+            &(&Kernel, f32),
+        )| {
+            let [even, odd] =
+                dispatch!(Level::new(), simd => correlate(simd, &pixels[corner..], stride, kernel));
+            [even, -sign * odd]
+        };
+        let responses: Vec<_> = places.iter().zip(&kernels).map(respond).collect();
+        for ((&(column, ..), (normal, period)), [even, odd]) in
+            places.iter().zip(tunings).zip(responses)
+        {
+            waves[column] = Wave {
+                vector: normal.unit() * (TAU / period),
+                phase: atan2(odd, even),
+                amplitude: (even * even + odd * odd).sqrt(),
+            };
         }
-    }))
+    });
+    waves
 }
 
 fn bank_period(index: usize) -> f32 {

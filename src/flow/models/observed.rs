@@ -45,9 +45,10 @@ impl Observed {
             (doubled / length.max(1e-30), length)
         };
         let sample = |at: Point| {
+            flow.get(at).filter(|&&vector| known(vector))?;
             let (doubled, weight) = unit(at);
             let slope = |along: Point| unit(at + along).0 - unit(at - along).0;
-            (flow.get(at).is_some_and(|&vector| known(vector)) && weight > 1e-6).then(|| {
+            (weight > 1e-6).then(|| {
                 let (across, down) = (slope(Point::new(step, 0.0)), slope(Point::new(0.0, step)));
                 Sample { at, doubled, weight, bend: (across.conj() * down).im.abs() }
             })
