@@ -264,7 +264,7 @@ fn the_lab_studies_fusion_and_verification() {
     assert!(window.shows("likelihood ratio") && window.shows("Simulated data"));
     window.click("Correlations table").click("Dynamic chart");
     assert!(window.shows("hough and string"));
-    window.click("Verification");
+    window.click("Minutia checks");
     assert!(window.shows("generated, true labels"));
     window.click("Errors table");
     assert!(window.shows("verified, typed by skeleton"));

@@ -156,7 +156,7 @@ fn tolerances_come_from_marked_correspondences() {
     scratch
         .run(&["stats", "individuality", "--mated", "mated.csv", "--plot", "mated.csv"])
         .exits(2)
-        .says("another name");
+        .says("is an input");
 }
 
 #[test]
