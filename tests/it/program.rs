@@ -24,3 +24,15 @@ fn only_a_bare_word_is_taken_for_a_mistyped_command() {
     command.env_clear().env("RIDGELINE_DATA", scratch.path("data"));
     crate::support::Run::from(command.output().unwrap()).exits(1).says("the window could not open");
 }
+
+/// `cargo install` leaves the tests' dependencies out, and then fails on a feature that names one.
+#[test]
+fn no_feature_names_a_dependency_of_the_tests() {
+    let section = |name: &str| {
+        let rest = include_str!("../../Cargo.toml").split_once(name).unwrap().1;
+        rest.split_once("\n[").unwrap().0
+    };
+    for name in section("[dev-dependencies]").lines().filter_map(|line| line.split_once(" = ")) {
+        assert!(!section("[features]").contains(name.0), "{}", name.0);
+    }
+}
