@@ -33,6 +33,7 @@ fn no_feature_names_a_dependency_of_the_tests() {
         rest.split_once("\n[").unwrap().0
     };
     for name in section("[dev-dependencies]").lines().filter_map(|line| line.split_once(" = ")) {
-        assert!(!section("[features]").contains(name.0), "{}", name.0);
+        let only_for_tests = !section("[dependencies]").contains(&format!("\n{} = ", name.0));
+        assert!(!(only_for_tests && section("[features]").contains(name.0)), "{}", name.0);
     }
 }
