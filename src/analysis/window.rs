@@ -58,7 +58,7 @@ impl Window {
             .centred_grey(self.channel, [corner.x, corner.y, size.x, size.y].map(|at| at as u32));
         let shape = (self.bounds.size().y as usize, self.bounds.size().x as usize);
         let mut grey =
-            resample_window(grey, self.zoom, self.bounds.min - corner * self.zoom, shape);
+            resample_window(grey.into(), self.zoom, self.bounds.min - corner * self.zoom, shape);
         grey *= polarity(&grey);
         let cells = if self.remove_pattern { remove_periodic(&grey) } else { grey };
         Field { origin: self.bounds.min, step: 1.0, cells }

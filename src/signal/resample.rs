@@ -1,4 +1,4 @@
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 
 use super::simd::vectorised;
 use crate::geometry::Point;
@@ -7,7 +7,7 @@ use crate::geometry::Point;
 pub fn resample(grey: &Array2<f32>, zoom: f32) -> Array2<f32> {
     let scaled = |length: usize| ((length as f32 * zoom).round() as usize).max(1);
     resample_window(
-        grey.clone(),
+        grey.view().into(),
         zoom,
         Point::default(),
         (scaled(grey.nrows()), scaled(grey.ncols())),
@@ -16,7 +16,7 @@ pub fn resample(grey: &Array2<f32>, zoom: f32) -> Array2<f32> {
 
 /// The `(rows, columns)` pixels from `corner` of the image scaled by `zoom`.
 pub fn resample_window(
-    grey: Array2<f32>,
+    grey: CowArray<f32, Ix2>,
     zoom: f32,
     corner: Point,
     shape: (usize, usize),
@@ -25,7 +25,7 @@ pub fn resample_window(
         return Array2::zeros(shape);
     }
     if zoom == 1.0 && corner == Point::default() && shape == grey.dim() {
-        return grey;
+        return grey.into_owned();
     }
     let down = resample_rows(grey.view(), zoom, corner.y, shape.0);
     let turned = down.t().as_standard_layout().into_owned();

@@ -4,6 +4,7 @@
 //! processor computes the same bits.
 
 use fearless_simd::{f32x16, prelude::*};
+use ndarray::NdFloat;
 
 /// Values that one kernel step handles: one AVX-512 register, two AVX2 or four NEON.
 pub const LANES: usize = 16;
@@ -21,8 +22,8 @@ pub(crate) use vectorised;
 
 /// `sum += weight * values`, over their common length.
 #[inline(always)]
-pub fn add_scaled(sum: &mut [f32], weight: f32, values: &[f32]) {
-    for (sum, value) in sum.iter_mut().zip(values) {
+pub fn add_scaled<T: NdFloat>(sum: &mut [T], weight: T, values: &[T]) {
+    for (sum, &value) in sum.iter_mut().zip(values) {
         *sum += weight * value;
     }
 }

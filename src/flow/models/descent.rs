@@ -3,7 +3,7 @@
 use super::Complex;
 use super::normal::Normal;
 use super::observed::Sample;
-use crate::signal::simd::vectorised;
+use crate::signal::simd::{add_scaled, vectorised};
 
 /// A complex number for each sample, part by part so that loops over them vectorise.
 #[derive(Debug, Clone, Default)]
@@ -85,13 +85,6 @@ impl Family for Sums {
             re: values.with(values, move |value, _| value.re / (value.norm_sqr() + softening)),
             im: values.with(values, move |value, _| -value.im / (value.norm_sqr() + softening)),
         })
-    }
-}
-
-#[inline(always)]
-fn add_scaled(sum: &mut [f64], weight: f64, values: &[f64]) {
-    for (sum, value) in sum.iter_mut().zip(values) {
-        *sum += weight * value;
     }
 }
 
