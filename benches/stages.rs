@@ -4,12 +4,12 @@
 use std::path::PathBuf;
 
 use clap::Parser;
+use engine::analysis::{Analysis, Params};
+use engine::evaluation::{Trial, read_truth};
+use engine::gallery::{Filter, Gallery, Latent};
+use engine::matching::{MatchParams, Probe, STAGES, SearchOptions, Template};
+use engine::progress::Progress;
 use rayon::prelude::*;
-use ridgeline::analysis::{Analysis, Params};
-use ridgeline::evaluation::{Trial, read_truth};
-use ridgeline::gallery::{Filter, Gallery, Latent};
-use ridgeline::matching::{MatchParams, Probe, STAGES, SearchOptions, Template};
-use ridgeline::progress::Progress;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -24,9 +24,9 @@ struct Args {
 
 const ROWS: [&str; 7] = [
     "Scan of minutia codes",
-    "+ Glance",
-    "+ Survey",
-    "+ Ridges: the default",
+    "+ Coarse trace",
+    "+ Partial trace",
+    "+ Full trace: the default",
     "The default without the overlay",
     "The default with the overlay for every latent",
     "The default with one hypothesis",

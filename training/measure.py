@@ -11,7 +11,7 @@ import torch
 from network import SIZES, Network, views
 from PIL import Image
 from torch.nn import functional as F
-from train import ROOT, load
+from train import MODELS, load
 
 
 @torch.no_grad()
@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--weights", type=Path, help="default: the shipped ones")
     options = parser.parse_args()
     network = Network(SIZES[options.network])
-    load(network, options.weights or ROOT / "assets/models" / f"{options.network}.safetensors")
+    load(network, options.weights or MODELS / f"{options.network}.safetensors")
 
     errors: dict[tuple[str, str], list[float]] = defaultdict(list)
     with open(options.set / "staged/truth.csv", newline="") as file:

@@ -1,4 +1,4 @@
-"""The network that reads ridges from an image. `src/learn/unet` runs the same layers.
+"""The network that reads ridges from an image. The engine's `learn::unet` runs the same layers.
 
 Two streams alternate. The *signal* stream is linear in the image, has no biases, and keeps the
 phase of the ridges. The *context* stream is a U-Net that sees only the signal's magnitudes, and

@@ -15,6 +15,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 ROOT = Path(__file__).resolve().parent.parent
+MODELS = ROOT / "crates/engine/assets/models"
 # The side of the squares and their number in a batch, for each half of a run. Small ones teach
 # quickly; large ones accustom the deep layers to being far from an edge.
 SQUARES = {"latent": ((192, 8), (288, 4)), "exemplar": ((128, 12), (192, 8))}
@@ -123,11 +124,12 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--resume", type=Path, help="weights to start from")
     parser.add_argument("--generator", type=Path, help="a built examples/patches.rs")
-    parser.add_argument("--out", type=Path, help="default: assets/models/NETWORK.safetensors")
+    parser.add_argument("--out", type=Path, help="default: the shipped weights")
     options = parser.parse_args()
-    options.out = options.out or ROOT / "assets/models" / f"{options.network}.safetensors"
+    options.out = options.out or MODELS / f"{options.network}.safetensors"
     if options.generator is None:
-        subprocess.run(["cargo", "build", "--example", "patches"], cwd=ROOT, check=True)
+        build = ["cargo", "build", "--workspace", "--example", "patches"]
+        subprocess.run(build, cwd=ROOT, check=True)
         options.generator = ROOT / "target/debug/examples/patches"
 
     torch.set_num_threads(options.threads)

@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, MouseWheelUnit, TouchPhase, pos2, vec2};
 use egui_kittest::kittest::Queryable;
-use ridgeline::formats::{self, ImageFormat};
-use ridgeline::gallery::{Filter, Gallery, Submission};
-use ridgeline::progress::Progress;
-use ridgeline::synth::Finger;
+use engine::formats;
+use engine::formats::ImageFormat;
+use engine::gallery::{Filter, Gallery, Submission};
+use engine::progress::Progress;
+use engine::synth::Finger;
 
 use crate::window::{Window, report};
 use crate::{LAPTOP, Outcome};

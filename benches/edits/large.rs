@@ -2,15 +2,13 @@
 
 use std::path::Path;
 
+use casework::{Case, Command, Edit, Evidence, Exemplar, Purpose, Returned, Value, View};
 use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
+use engine::formats;
+use engine::print::{Markup, Print};
+use engine::synth::{Finger, Grade};
 use ridgeline::app::Page;
-use ridgeline::casework::{
-    Case, Command, Edit, Evidence, Exemplar, Purpose, Returned, Value, View,
-};
-use ridgeline::formats;
-use ridgeline::print::{Markup, Print};
-use ridgeline::synth::{Finger, Grade};
 
 use crate::window::Window;
 use crate::{LAPTOP, Outcome};

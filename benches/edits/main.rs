@@ -14,11 +14,11 @@ use std::time::Duration;
 use clap::Parser;
 use egui::{Key, vec2};
 use egui_kittest::kittest::Queryable;
+use engine::formats;
+use engine::geometry::{Bounds, Point};
+use engine::print::PatternClass;
+use engine::synth::{Finger, Grade};
 use ridgeline::app::kit::{Transform, View};
-use ridgeline::formats;
-use ridgeline::geometry::{Bounds, Point};
-use ridgeline::print::PatternClass;
-use ridgeline::synth::{Finger, Grade};
 use window::{Window, report};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ridgeline::formats;
-use ridgeline::print::Minutia;
-use ridgeline::stats::Rate;
+use engine::formats;
+use engine::print::Minutia;
+use engine::stats::Rate;
 
 use crate::Outcome;
 use crate::block::Target::AtMost;

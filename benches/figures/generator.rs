@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use ridgeline::formats;
+use engine::formats;
 
 use crate::Outcome;
 use crate::block::Target::AtMost;

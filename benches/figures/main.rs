@@ -18,10 +18,9 @@ mod statistics;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use block::Block;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
-
-use block::Block;
 use rig::Rig;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;

@@ -5,18 +5,17 @@ use std::f32::consts::{PI, TAU};
 use std::path::{Path, PathBuf};
 
 use ab_glyph::{Font, FontRef, ScaleFont};
+use engine::gallery::Latent;
+use engine::geometry::{Point, Polygon};
+use engine::matching::THRESHOLD;
+use engine::print::{Markup, Minutia};
+use engine::progress::Progress;
+use engine::signal::blur;
+use engine::stats::stream;
+use engine::{analysis, formats, gallery};
 use ndarray::Array2;
 use rand::RngExt;
 use rand_pcg::Pcg64;
-use ridgeline::analysis::{self, Params};
-use ridgeline::formats;
-use ridgeline::gallery::{self, Latent};
-use ridgeline::geometry::{Point, Polygon};
-use ridgeline::matching::THRESHOLD;
-use ridgeline::print::{Markup, Minutia};
-use ridgeline::progress::Progress;
-use ridgeline::signal::blur;
-use ridgeline::stats::stream;
 
 use crate::Outcome;
 use crate::block::Target::{AtMost, Under};
@@ -25,8 +24,8 @@ use crate::rig::Rig;
 
 const SIDE: usize = 416;
 const FONTS: [&[u8]; 2] = [
-    include_bytes!("../../assets/fonts/Inter-Regular.otf"),
-    include_bytes!("../../assets/fonts/Inter-SemiBold.otf"),
+    include_bytes!("../../crates/engine/assets/fonts/Inter-Regular.otf"),
+    include_bytes!("../../crates/engine/assets/fonts/Inter-SemiBold.otf"),
 ];
 
 /// The higher a value, the darker.
@@ -66,10 +65,11 @@ pub fn search(rig: &Rig, gallery: &Path, block: &mut Block) -> Outcome {
     for file in &files {
         formats::write_markup(&formats::markup_path(file), &markup)?;
         let latent = Latent::open(file, None)?.remove(0);
-        match latent.examine(&Params::default(), &Default::default(), &Progress::default()) {
+        match gallery::SearchRequest::default().query(&latent, &Progress::default()) {
             Err(gallery::Error::Analysis(analysis::Error::TooLittle)) => refused += 1,
             examined => {
-                let minutiae = examined?.1.ok_or("no image")?.hypotheses.remove(0).ridges.minutiae;
+                let analysis = examined?.analysis.ok_or("no image")?;
+                let minutiae = &analysis.hypotheses[0].ridges.minutiae;
                 confident += minutiae.iter().filter(|m| m.confidence >= Minutia::CONFIDENT).count();
                 for row in rig.csv(&[&"search", &gallery, file, &"--top=1"])?.rows() {
                     best = best.max(row.number("score")?);

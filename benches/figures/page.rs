@@ -13,7 +13,7 @@ pub fn replace(path: &Path, section: &str, text: &str) -> Outcome {
     let mut page = std::fs::read_to_string(path)?;
     page.replace_range(between_markers(&page, section)?, &format!("\n{text}\n"));
     page.replace_range(between_markers(&page, "summary")?, &format!("\n{}\n", summary(&page)?));
-    Ok(ridgeline::formats::write_atomic(path, page.as_bytes())?)
+    Ok(engine::formats::write_atomic(path, page.as_bytes())?)
 }
 
 fn between_markers(page: &str, name: &str) -> Outcome<std::ops::Range<usize>> {

@@ -2,10 +2,10 @@
 
 use std::hint::black_box;
 
-use ridgeline::evaluation::flow_models::Subject;
-use ridgeline::flow::models::{ModelKind, ModelParams};
-use ridgeline::formats;
-use ridgeline::stats::Rate;
+use engine::flow::models::{ModelKind, ModelParams};
+use engine::formats;
+use engine::stats::Rate;
+use lab::studies::flow_models::Subject;
 
 use crate::block::Target::{AtLeast, AtMost, Under};
 use crate::block::{Block, DEGREES, ERROR_RATE, MILLISECONDS, PERCENT, Unit};

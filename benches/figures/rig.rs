@@ -4,11 +4,13 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use ridgeline::evaluation::{Trial, read_truth};
-use ridgeline::formats::{self, CsvWriter, Table};
+use engine::evaluation::{Trial, read_truth};
+use engine::formats;
+use engine::formats::{CsvWriter, Table};
 use sha2::{Digest, Sha256};
 
 use crate::sheet::Sheet;
@@ -130,7 +132,7 @@ impl<'a> Rig<'a> {
         let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs");
         let git = |words: &[&str]| printed(Command::new("git").current_dir(&docs).args(words));
         let commit = git(&["rev-parse", "--short", "HEAD"]).unwrap_or("unknown".into());
-        let changed = git(&["diff", "--quiet", "HEAD", "--", "../src", "../assets"]).is_err();
+        let changed = git(&["diff", "--quiet", "HEAD", "--", "../src", "../crates"]).is_err();
         let processors = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
         let model = processors.lines().find(|line| line.starts_with("model name"));
         let model = model.and_then(|line| line.split(": ").nth(1));

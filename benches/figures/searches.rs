@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use ridgeline::evaluation::Trial;
-use ridgeline::formats::Table;
-use ridgeline::matching::THRESHOLD;
-use ridgeline::stats::{Rate, Roc, Sample};
+use engine::evaluation::Trial;
+use engine::formats::Table;
+use engine::matching::THRESHOLD;
+use engine::stats::{Rate, Roc, Sample};
 
 use crate::block::Target::{AtLeast, AtMost, Under};
 use crate::block::{Block, DEGREES, ERROR_RATE, PERCENT, SECONDS};

@@ -1,7 +1,7 @@
 //! The statistical models, against published values and independent fits.
 
-use ridgeline::evaluation::persistence::Published;
-use ridgeline::stats::{Rate, Z_95};
+use engine::stats::{Rate, Z_95};
+use lab::studies::persistence::Published;
 
 use crate::Outcome;
 use crate::block::Target::AtMost;

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use ridgeline::evaluation::{self, Setup};
-use ridgeline::gallery::Gallery;
-use ridgeline::progress::Progress;
+use engine::evaluation;
+use engine::evaluation::Setup;
+use engine::gallery::Gallery;
+use engine::progress::Progress;
 
 use crate::Outcome;
 use crate::galleries::{Built, enroll_data};

@@ -3,12 +3,12 @@
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
-use ridgeline::formats;
-use ridgeline::gallery::{Gallery, Latent};
-use ridgeline::matching::{CoarseRidges, Probe, STAGES, Signature, Stage, Template};
-use ridgeline::print::Markup;
-use ridgeline::progress::Progress;
-use ridgeline::synth::Finger;
+use engine::formats;
+use engine::gallery::{Gallery, Latent, SearchRequest};
+use engine::matching::{CoarseRidges, Probe, STAGES, Signature, Stage, Template};
+use engine::print::Markup;
+use engine::progress::Progress;
+use engine::synth::Finger;
 
 use crate::clock::one_core;
 use crate::galleries::{SEED, exemplar};
@@ -22,7 +22,7 @@ const ROUNDS: usize = 12;
 
 pub fn probe(latent: &Path) -> Outcome<Probe> {
     let latent = Latent::open(latent, None)?.remove(0);
-    Ok(latent.probe(&Default::default(), &Default::default(), &Progress::default())?)
+    Ok(SearchRequest::default().query(&latent, &Progress::default())?.probe)
 }
 
 /// Applies `step` to each of `inputs`. Returns the results, and the seconds for one.
@@ -83,10 +83,11 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
     let kilobytes = stored.iter().map(Vec::len).sum::<usize>() / SAMPLE / 1000;
     row("Decoding a template", decode, format!("{kilobytes} kB"));
     let coarse: Vec<_> = templates.iter().map(|t| (t.signature(), CoarseRidges::of(t))).collect();
-    let glance =
-        per_pair(&probes, &coarse, |probe, (signature, ridges)| probe.glance(signature, ridges))?;
-    let count = Stage::Glance.shortlist();
-    row("Glance", glance, format!("{:.2} s for {count}", glance * count as f64));
+    let coarse_trace = per_pair(&probes, &coarse, |probe, (signature, ridges)| {
+        probe.coarse_trace(signature, ridges)
+    })?;
+    let count = Stage::CoarseTrace.shortlist();
+    row("Coarse trace", coarse_trace, format!("{:.2} s for {count}", coarse_trace * count as f64));
     for &stage in &STAGES[1..] {
         let seconds =
             per_pair(&probes, &templates, |probe, template| probe.rescore(stage, template))?;

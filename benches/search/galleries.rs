@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use engine::formats;
+use engine::formats::ImageFormat;
+use engine::gallery::{Filter, Gallery, Share, Submission};
+use engine::progress::Progress;
+use engine::synth::{Finger, Grade};
 use rayon::prelude::*;
-use ridgeline::formats::{self, ImageFormat};
-use ridgeline::gallery::{Filter, Gallery, Share, Submission};
-use ridgeline::matching::Template;
-use ridgeline::progress::Progress;
-use ridgeline::synth::{Finger, Grade};
 
 use crate::{Args, Outcome};
 
@@ -70,7 +70,7 @@ pub fn build(args: &Args) -> Outcome<Vec<Built>> {
     for &size in &args.sizes {
         let generated = size.min(args.generated);
         let data = if args.data.is_some() { "-data" } else { "" };
-        let file = format!("v{}-{size}-of-{generated}{data}.db", Template::VERSION);
+        let file = format!("{:x}-{size}-of-{generated}{data}.db", engine::gallery::extractor());
         let path = args.cache.join(file);
         let needed = generated * BYTES_GENERATED + (size - generated) * BYTES_COPIED;
         check_disk(

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use ridgeline::gallery::{Filter, Gallery, Search};
-use ridgeline::progress::Progress;
+use engine::gallery::{Filter, Gallery, SearchRequest};
+use engine::matching::Probe;
+use engine::progress::Progress;
 
 use crate::Outcome;
 use crate::clock::{median, one_core};
@@ -30,9 +31,10 @@ pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcom
         let repeated = median(search_each(built, latents)?.0);
         let (worst, typical) = (times.iter().copied().fold(0.0, f64::max), median(times));
         let gallery = Gallery::open(&built.path)?;
-        let cascade = |probe| {
-            let run =
-                || Outcome::Ok(gallery.search(probe, &Search::default(), &Progress::default())?);
+        let searcher = gallery.searcher(&SearchRequest::default(), &Progress::default())?;
+        let cascade = |probe: &Probe| {
+            let query = probe.clone().into();
+            let run = || Outcome::Ok(searcher.search(&query, &Progress::default())?);
             // bozorth3 has its templates in memory, so the pages that we read are brought there too.
             run()?;
             Ok(one_core(run)?.1)

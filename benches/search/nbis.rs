@@ -1,11 +1,10 @@
 //! The peer: NIST's mindtct and bozorth3, as the `fprint-*` crates port them.
 
-use ridgeline::geometry::Point;
-use ridgeline::print::{Markup, Print};
+use engine::geometry::Point;
+use engine::print::{Markup, Print};
+pub use fprint_bozorth3::{Minutia, match_score};
 
 use crate::Outcome;
-
-pub use fprint_bozorth3::{Minutia, match_score};
 
 /// The minutiae of a 500 ppi print inside its region, most reliable first.
 pub fn extract(print: &Print, markup: &Markup) -> Outcome<Vec<Minutia>> {

@@ -5,10 +5,10 @@ use egui_plot::{
     Bar, BarChart, Corner, FilledArea, GridInput, GridMark, HLine, HoverPosition, Legend, Line,
     LineStyle, Plot, PlotPoint, PlotUi, Points, Text, VLine,
 };
+use engine::render::{Axis, Chart, Drawn, Layout, Marker, Shape};
 
 use super::Shell;
 use super::kit::{theme, widgets};
-use crate::formats::chart::{Axis, Chart, Drawn, Layout, Marker, Shape};
 
 /// Only three thin lines can be told apart by colour under every colour deficiency, so each further
 /// three get a pattern, which their legend repeats.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use casework::{Adjustments, Case, Error, ImageId, MarkId};
 use egui::Context;
 
 use super::kit::{Lazy, Picture};
-use crate::casework::{Adjustments, Case, Error, ImageId, MarkId};
 
 /// Enough for a list of candidates; more are kept only while they are on screen.
 const KEPT: usize = 32;

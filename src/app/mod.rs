@@ -26,9 +26,8 @@ mod workbench;
 
 use std::path::PathBuf;
 
+use casework::Autosave;
 use egui::{Context, Ui};
-
-use crate::casework::Autosave;
 pub use shell::Shell;
 
 const ICON: &[u8] = include_bytes!("../../assets/icon/ridgeline-256.png");
@@ -68,7 +67,7 @@ macro_rules! pages {
 // The examiner's path comes first, left to right; the rest stand beside it.
 pages! {
     Analyse => analyse: analyse::Analyse,
-    Search => search: search::Search,
+    Search => search: search::SearchPage,
     Compare => compare: compare::Compare,
     Report => report: report::Report,
     Review => review: review::Review,

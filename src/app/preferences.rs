@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use engine::formats;
 use serde::{Deserialize, Serialize};
-
-use crate::formats;
 
 const VERSION: u32 = 1;
 

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use casework::{Purpose, practice};
 use egui::{Key, TextEdit, Ui};
+use engine::gallery::{Error, Gallery, Summary};
+use engine::progress::Progress;
 
 use super::Shell;
 use super::kit::{self, Ask, Icon, Job, widgets};
-use crate::casework::{Purpose, practice};
-use crate::gallery::{Error, Gallery, Summary};
-use crate::progress::Progress;
 
 const OPEN: &str = "Open a gallery";
 const CREATE: &str = "Create a gallery";

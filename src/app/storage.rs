@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use casework::{Autosave, Case, Error, Unsaved};
 use egui::Context;
 use egui::mutex::Mutex;
 
 use super::kit::Job;
-use crate::casework::{Autosave, Case, Error, Unsaved};
 
 pub enum Task {
     /// Look for unsaved work that other windows left.

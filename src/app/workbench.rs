@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use casework::{self, Case, MarkId};
 use egui::mutex::Mutex;
 use egui::{Color32, Context};
+use engine::analysis;
+use engine::analysis::{Analyser, Analysis, Hypothesis, Params};
+use engine::print::Markup;
+use engine::progress::Progress;
 use rayon::prelude::*;
 
 use super::kit::theme::ink;
 use super::kit::{Job, Lazy, Picture};
-use crate::analysis::{self, Analyser, Analysis, Hypothesis, Params};
-use crate::casework::{self, Case, MarkId};
-use crate::print::Markup;
-use crate::progress::Progress;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -1,14 +1,17 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use engine::analysis::load_exemplars;
+use engine::formats;
+use engine::formats::Item;
+use engine::gallery::{Gallery, SearchRequest};
+use engine::pattern::alteration::{AlterationDetector, AlterationMaps, Reading, ZCut};
+
 use super::classify::read_model;
-use super::inputs::{load_exemplars, protect};
+use super::inputs::protect;
 use super::listing::CANDIDATE_COLUMNS;
 use super::options::{FilterArgs, count};
 use super::{Console, Outcome};
-use crate::formats::{self, Item};
-use crate::gallery::{Gallery, Search};
-use crate::pattern::alteration::{AlterationDetector, AlterationMaps, Reading, ZCut};
 
 /// Show where a print looks altered, undo a Z-cut, and search it whole, masked and restored
 #[derive(clap::Args)]
@@ -29,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "GALLERY")]
     search: Option<PathBuf>,
     /// How many candidates to list
-    #[arg(long, value_name = "N", default_value_t = Search::default().top, value_parser = count(10_000))]
+    #[arg(long, value_name = "N", default_value_t = SearchRequest::default().top, value_parser = count(10_000))]
     top: usize,
     #[command(flatten)]
     detector: DetectorArgs,
@@ -88,10 +91,12 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         return Ok(table.finish()?);
     };
 
-    let (gallery, search) =
-        (Gallery::open(gallery)?, Search { top: args.top, filter: args.filter.filter() });
+    let (gallery, request) = (
+        Gallery::open(gallery)?,
+        SearchRequest { top: args.top, filter: args.filter.filter(), ..SearchRequest::default() },
+    );
     let found = console
-        .working("Searching", |progress| gallery.search_altered(&readings, &search, progress))?;
+        .working("Searching", |progress| gallery.search_altered(&readings, &request, progress))?;
     console.note(found.fused.provenance());
     found.fused.skipped.iter().for_each(|print| console.refuse(&print.name, &print.cause));
     let mut table =

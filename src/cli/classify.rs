@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use super::inputs::load_exemplars;
+use engine::analysis::{WholePrint, load_exemplars};
+use engine::formats::Item;
+use engine::gallery::Error;
+use engine::learn::Stored;
+use engine::pattern::ClassModel;
+
 use super::{Console, Outcome};
-use crate::analysis::Survey;
-use crate::formats::Item;
-use crate::gallery::Error;
-use crate::learn::Stored;
-use crate::pattern::ClassModel;
 
 /// Give each upright print its pattern class
 ///
@@ -30,7 +30,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let model = own.as_ref().unwrap_or(ClassModel::shipped()?);
     let classify = |item: Item| {
         Ok::<_, Error>(
-            model.classify(&Survey::of(&item.print.ok_or(Error::NoImage)?, &item.markup)?),
+            model.classify(&WholePrint::of(&item.print.ok_or(Error::NoImage)?, &item.markup)?),
         )
     };
     let mut table = console.table(&["print", "class", "confidence"]);

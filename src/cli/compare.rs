@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
-use super::inputs::load_exemplars;
+use engine::analysis::load_exemplars;
+use engine::evaluation::{PairScore, all_pairs};
+use engine::formats::Item;
+use engine::gallery::Error;
+use engine::matching::{Cascade, Matcher};
+use lab::classic::{Panel, Selection, Typing};
+
 use super::scores::MatcherArgs;
 use super::{Console, Outcome, usage};
-use crate::evaluation::{PairScore, all_pairs};
-use crate::formats::Item;
-use crate::gallery::Error;
-use crate::matching::classic::{Panel, Selection, Typing};
-use crate::matching::{Cascade, Matcher};
 
 /// Score every pair of prints
 #[derive(clap::Args)]

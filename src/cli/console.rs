@@ -4,15 +4,16 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use engine::progress::Progress;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::Outcome;
 use super::table::Table;
-use crate::progress::Progress;
 
 const REDRAW: Duration = Duration::from_millis(150);
 const COUNTED: &str = "{msg} {wide_bar} {pos}/{len}, {eta} left";

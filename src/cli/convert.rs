@@ -2,14 +2,15 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use engine::analysis::{Analyser, Exemplar, Params};
+use engine::formats;
+use engine::formats::ansi_nist::{Envelope, Transaction};
+use engine::formats::{ImageFormat, Item, Output, Target};
+use engine::print::{ANALYSIS_PPI, Markup, Minutia, Position};
+use engine::progress::Progress;
 use jiff::Timestamp;
 
 use super::{Console, Outcome, usage};
-use crate::analysis::{Analyser, Exemplar, Params};
-use crate::formats::ansi_nist::{Envelope, Transaction};
-use crate::formats::{self, ImageFormat, Item, Output, Target};
-use crate::print::{ANALYSIS_PPI, Markup, Minutia};
-use crate::progress::Progress;
 
 /// The most that every template format holds.
 const MOST_MINUTIAE: usize = 255;
@@ -33,7 +34,7 @@ pub struct Args {
     /// The ANSI/NIST position to record: 1 to 5 right thumb to little finger, 6 to 10 left
     #[arg(long, value_name = "CODE", value_parser = clap::value_parser!(u8).range(..=86))]
     finger: Option<u8>,
-    /// Record the print as a latent
+    /// LogicalRecord the print as a latent
     #[arg(long)]
     latent: bool,
     /// The subject to record in a new transaction
@@ -163,7 +164,7 @@ impl Conversion<'_> {
                 item.read_markup_beside(input)?;
                 self.keep(&item.markup_path(input));
             }
-            item.finger = args.finger.or(item.finger);
+            item.finger = args.finger.map_or(item.finger, Position::from_code);
             item.subject = args.subject.clone().or(item.subject.take());
             item.latent |= args.latent;
             if self.target.needs_minutiae() && item.markup.minutiae.is_empty() {

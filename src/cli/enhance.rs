@@ -1,13 +1,15 @@
 use std::path::PathBuf;
 
+use engine::formats;
+use engine::formats::{ImageFormat, Item};
+use engine::gallery::{Error, Latent};
+use engine::geometry::{Bounds, Point};
+use engine::print::ANALYSIS_PPI;
+use engine::progress::Progress;
+
 use super::inputs::protect;
 use super::options::AnalysisArgs;
 use super::{Console, Outcome, usage};
-use crate::formats::{self, ImageFormat, Item};
-use crate::gallery::{Error, Latent};
-use crate::geometry::{Bounds, Point};
-use crate::print::ANALYSIS_PPI;
-use crate::progress::Progress;
 
 /// Write a latent's enhanced ridges, a search aid, as a 500 ppi image
 ///

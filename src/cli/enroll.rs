@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
+use engine::gallery::{Details, FingerBox, Gallery, Submission, apply_details};
+use engine::geometry::{Bounds, Point};
+use engine::print::Position;
 use jiff::Timestamp;
 
 use super::listing::{ENTRY_COLUMNS, entry_row, report_problems};
 use super::{Console, Outcome, usage};
-use crate::gallery::{Details, FingerBox, Gallery, Submission, apply_details, parse_finger};
-use crate::geometry::{Bounds, Point};
 
 /// Create or extend a gallery
 ///
@@ -22,8 +23,8 @@ pub struct Args {
     #[arg(long)]
     subject: Option<String>,
     /// Which finger they show: 1 to 10, or a name such as left-index
-    #[arg(long, value_parser = parse_finger, conflicts_with = "boxes")]
-    finger: Option<u8>,
+    #[arg(long, conflicts_with = "boxes")]
+    finger: Option<Position>,
     /// A table with the columns print, subject and finger
     #[arg(long, value_name = "FILE.csv")]
     details: Option<PathBuf>,
@@ -36,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    if !args.gallery.exists() && crate::formats::ImageFormat::of_extension(&args.gallery).is_some()
+    if !args.gallery.exists() && engine::formats::ImageFormat::of_extension(&args.gallery).is_some()
     {
         return Err(usage("the gallery comes first, then the prints"));
     }
@@ -90,5 +91,5 @@ fn finger_box(text: &str) -> Outcome<FingerBox> {
         return Err(form.into());
     };
     let bounds = Bounds { min: Point::new(x, y), max: Point::new(x + width, y + height) };
-    Ok(FingerBox { bounds, finger: parse_finger(finger)? })
+    Ok(FingerBox { bounds, finger: finger.parse::<Position>()? })
 }

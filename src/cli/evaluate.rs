@@ -1,14 +1,16 @@
 use std::path::PathBuf;
 
+use engine::evaluation;
+use engine::evaluation::{Setup, charts};
+use engine::formats::markup_path;
+use engine::gallery::{Gallery, SearchRequest};
+use engine::matching::THRESHOLD;
+use engine::stats::Cmc;
+
 use super::inputs::protect;
 use super::options::{AnalysisArgs, MatchingArgs, count};
 use super::scores::MatcherArgs;
 use super::{Console, Outcome, usage};
-use crate::evaluation::{self, Setup, charts};
-use crate::formats::markup_path;
-use crate::gallery::Gallery;
-use crate::matching::THRESHOLD;
-use crate::stats::Cmc;
 
 /// Search latents whose mates are known, and print the CMC
 #[derive(clap::Args)]
@@ -19,7 +21,7 @@ pub struct Args {
     #[arg(value_name = "TRUTH.csv")]
     truth: PathBuf,
     /// The last rank to report
-    #[arg(long, value_name = "N", default_value_t = Setup::default().ranks, value_parser = count(100_000))]
+    #[arg(long, value_name = "N", default_value_t = SearchRequest::default().top, value_parser = count(100_000))]
     top: usize,
     /// Draw the CMC, or write its points if FILE ends in .csv
     #[arg(long, value_name = "FILE.png", value_parser = chart_file)]
@@ -56,25 +58,22 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         let outputs = [&args.plot, &args.roc, &args.open_set, &args.outcomes];
         outputs.into_iter().flatten().try_for_each(|output| protect(&input, output))?;
     }
-    let setup = Setup {
+    let request = SearchRequest {
         params: args.analysis.params(),
         options: args.matching.options(),
-        ppi: console.ppi,
-        flow: args.flow,
-        ranks: args.top,
-        crowd: args.crowd,
-        panel: args.matcher.panel()?,
+        top: args.top,
+        matcher: args.matcher.panel()?.map(Into::into),
+        ..SearchRequest::default()
     };
-    if setup.panel.is_some() && (setup.flow.is_some() || setup.crowd > 1) {
-        return Err(usage("--flow and --crowd apply only to the cascade"));
-    }
+    let setup = Setup { request, ppi: console.ppi, flow: args.flow, crowd: args.crowd };
+    setup.check().map_err(usage)?;
     let outcomes =
         console.working("Searching", |p| evaluation::run(&gallery, &trials, &setup, p, |_| {}))?;
     let curves = evaluation::cmc_by_group(&outcomes);
     let open_set = evaluation::open_set(&outcomes);
     console.note(format_args!("{}; no filter", gallery.summary()?));
     report_exceptions(console, &outcomes);
-    if let Some(rates) = open_set.as_ref().filter(|_| setup.panel.is_none()) {
+    if let Some(rates) = open_set.as_ref().filter(|_| setup.request.matcher.is_none()) {
         let threshold = f64::from(THRESHOLD);
         console.note(format_args!(
             "At score {THRESHOLD}: FPIR {:.1}%, FNIR {:.1}% at rank 1",

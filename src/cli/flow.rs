@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
+use engine::evaluation::write_flow;
+use engine::formats::Item;
+use engine::gallery::{Error, Latent};
+use engine::progress::Progress;
+
 use super::options::AnalysisArgs;
 use super::{Console, Outcome};
-use crate::evaluation::write_flow;
-use crate::formats::Item;
-use crate::gallery::{Error, Latent};
-use crate::progress::Progress;
 
 /// Write each latent's orientation field to DIR/NAME.csv
 ///

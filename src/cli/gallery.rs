@@ -1,9 +1,11 @@
 use std::path::{Path, PathBuf};
 
+use engine::gallery::{Details, Entry, Gallery, Share, read_details};
+use engine::print::Position;
+
 use super::listing::{ENTRY_COLUMNS, entry_row, report_problems};
 use super::options::FilterArgs;
 use super::{Console, Outcome};
-use crate::gallery::{Details, Entry, Gallery, Share, parse_finger, read_details};
 
 /// List, rename, describe, remove and copy a gallery's prints
 #[derive(clap::Args)]
@@ -30,8 +32,8 @@ enum Action {
         prints: Vec<String>,
         #[arg(long, group = "what")]
         subject: Option<String>,
-        #[arg(long, group = "what", value_parser = parse_finger)]
-        finger: Option<u8>,
+        #[arg(long, group = "what")]
+        finger: Option<Position>,
         /// A table with the columns print, subject and finger
         #[arg(long, value_name = "FILE.csv", group = "what")]
         #[arg(conflicts_with_all = ["prints", "subject", "finger"])]
@@ -91,7 +93,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             super::inputs::protect(&gallery, &out)?;
             let gallery = Gallery::open(gallery)?;
             on_print(&gallery, &print, console, |entry| {
-                Ok(crate::formats::write_atomic(&out, &gallery.original(entry.id)?)?)
+                Ok(engine::formats::write_atomic(&out, &gallery.original(entry.id)?)?)
             })
         }
         Action::Copy { gallery, target, shard } => copy(&gallery, &target, shard, console),

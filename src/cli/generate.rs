@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
+use engine::synth::Set;
+
 use super::{Console, Outcome};
-use crate::synth::Set;
 
 /// Generate synthetic rolled prints, live scans and latents, with their answers
 #[derive(clap::Args)]

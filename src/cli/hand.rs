@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
+use engine::formats::Item;
+use engine::gallery::{Gallery, HandCandidate, Latent, SearchRequest};
+use engine::matching::fusion::Fusion;
+use engine::progress::Progress;
+
 use super::classify::read_model;
 use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, count};
 use super::{Console, Outcome};
-use crate::formats::Item;
-use crate::gallery::{Gallery, HandCandidate, Latent, Search};
-use crate::matching::fusion::Fusion;
-use crate::progress::Progress;
 
 const COLUMNS: &[&str] =
     &["rank", "subject", "hand", "score", "latent", "candidate", "finger", "finger_score"];
@@ -20,7 +21,7 @@ pub struct Args {
     #[arg(required = true, value_name = "LATENT")]
     latents: Vec<PathBuf>,
     /// How many subjects to list
-    #[arg(long, value_name = "N", default_value_t = Search::default().top, value_parser = count(1000))]
+    #[arg(long, value_name = "N", default_value_t = SearchRequest::default().top, value_parser = count(1000))]
     top: usize,
     /// A lab's own model from `train fusion --matchers cascade`
     #[arg(long, value_name = "FILE")]
@@ -37,30 +38,26 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let gallery = Gallery::open(&args.gallery)?;
     let model =
         args.fusion.as_deref().map_or_else(|| Ok(Fusion::of_latent_scores()?), read_model)?;
-    let (params, options) = (args.analysis.params(), args.matching.options());
-    let probe = |item: Item| Latent::from(item).examine(&params, &options, &Progress::default());
-    let (mut names, mut probes) = (Vec::new(), Vec::new());
-    console.each_print(
-        "Analysing",
-        &args.latents,
-        Latent::items,
-        probe,
-        |name, (probe, found)| {
-            found
-                .iter()
-                .flat_map(|found| &found.warnings)
-                .for_each(|each| console.warn(name, each));
-            names.push(name.to_owned());
-            probes.push(probe);
-            Ok(())
-        },
-    )?;
-    if probes.is_empty() {
+    let request = SearchRequest {
+        params: args.analysis.params(),
+        options: args.matching.options(),
+        top: args.top,
+        filter: args.filter.filter(),
+        matcher: None,
+    };
+    let query = |item: Item| request.query(&item.into(), &Progress::default());
+    let (mut names, mut queries) = (Vec::new(), Vec::new());
+    console.each_print("Analysing", &args.latents, Latent::items, query, |name, query| {
+        query.warnings().iter().for_each(|warning| console.warn(name, warning));
+        names.push(name.to_owned());
+        queries.push(query);
+        Ok(())
+    })?;
+    if queries.is_empty() {
         return Ok(());
     }
-    let search = Search { top: args.top, filter: args.filter.filter() };
     let found =
-        console.working("Searching", |p| gallery.search_hand(&probes, &model, &search, p))?;
+        console.working("Searching", |p| gallery.search_hand(&queries, &model, &request, p))?;
     if let Some(list) = found.lists.first() {
         console.note(format_args!(
             "{}; prints with no subject or finger are left out",
@@ -78,7 +75,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         let score = table.score(*score);
         for (latent, print) in names.iter().zip(prints) {
             let cells = print.as_ref().map(|(entry, score)| {
-                let finger = entry.details.finger.unwrap_or(0).to_string();
+                let finger = entry.details.finger.map_or(0, |finger| finger.code()).to_string();
                 [entry.name.clone(), finger, table.score(*score)]
             });
             let [name, finger, own] = cells.unwrap_or_default();

@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use engine::formats;
+use engine::formats::Item;
 use rayon::prelude::*;
 
 use super::{Console, Outcome, usage};
-use crate::analysis::scale_warning;
-use crate::formats::{self, Item};
-use crate::print::Print;
 
 /// Files in hand at once, for each core.
 const BATCH_PER_CORE: usize = 4;
@@ -69,16 +68,6 @@ impl Console {
             Ok(())
         })
     }
-}
-
-/// As [`formats::load`], with a warning for each exemplar whose ridges contradict its scale.
-pub fn load_exemplars(path: &Path, ppi: Option<f32>) -> Result<Vec<Item>, formats::Error> {
-    let mut items = formats::load(path, ppi)?;
-    for Item { print, markup, warnings, .. } in &mut items {
-        let scaled = print.clone().map(|print| Print { scale: print.scale_with(markup), ..print });
-        warnings.extend(scaled.as_ref().and_then(scale_warning).map(|found| found.to_string()));
-    }
-    Ok(items)
 }
 
 /// Stops a command from writing over one of the files that it reads.

@@ -2,9 +2,10 @@
 
 use std::io;
 
+use engine::gallery::{Candidate, Details, Enrolment, Entry};
+
 use super::Console;
 use super::table::Table;
-use crate::gallery::{Candidate, Details, Enrolment, Entry};
 
 pub const ENTRY_COLUMNS: &[&str] = &["print", "subject", "finger", "ppi", "enrolled", "sha256"];
 pub const CANDIDATE_COLUMNS: &[&str] =
@@ -23,7 +24,7 @@ pub fn candidate_row(table: &mut Table, latent: &str, candidate: &Candidate) -> 
 }
 
 fn cells(Details { subject, finger }: &Details) -> [String; 2] {
-    [subject.clone(), finger.map(|code| code.to_string())].map(Option::unwrap_or_default)
+    [subject.clone(), finger.map(|finger| finger.code().to_string())].map(Option::unwrap_or_default)
 }
 
 pub fn report_problems(console: &Console, enrolment: &Enrolment) {

@@ -37,9 +37,8 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::print::Scale;
 use console::Console;
+use engine::print::Scale;
 
 /// How a command ends. An error stops it; input that is merely refused goes to
 /// [`Console::refuse`], and the command goes on with the rest.

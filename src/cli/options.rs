@@ -1,12 +1,11 @@
 //! Groups of options that several commands take.
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-
-use crate::analysis::{Method, Params};
-use crate::gallery::{Filter, parse_finger};
-use crate::matching::SearchOptions;
-use crate::pattern::{Design, PatternFilter};
-use crate::print::PatternClass;
+use engine::analysis::{Method, Params};
+use engine::gallery::Filter;
+use engine::matching::SearchOptions;
+use engine::pattern::{Design, PatternFilter};
+use engine::print::{PatternClass, Position};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Analysis")]
@@ -57,8 +56,8 @@ impl MatchingArgs {
 #[command(next_help_heading = "Filters")]
 pub struct FilterArgs {
     /// Only these fingers, such as 2,7 or left-index, and prints whose finger is unknown
-    #[arg(long, value_delimiter = ',', value_parser = parse_finger)]
-    finger: Vec<u8>,
+    #[arg(long, value_delimiter = ',')]
+    finger: Vec<Position>,
     /// Only this subject's prints
     #[arg(long)]
     subject: Option<String>,

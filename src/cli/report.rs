@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
+use casework::{Case, report};
+use engine::formats;
+
 use super::{Console, Outcome, usage};
-use crate::casework::{Case, report};
-use crate::formats;
 
 /// Write a case's report
 #[derive(clap::Args)]

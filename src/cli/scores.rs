@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use engine::evaluation::read_truth;
+use engine::gallery::Gallery;
+use lab::classic::{MatcherKind, Panel};
+use lab::studies::fusion::Scores;
+
 use super::classify::read_model;
 use super::{Console, Outcome, usage};
-use crate::evaluation::fusion::Scores;
-use crate::evaluation::read_truth;
-use crate::gallery::Gallery;
-use crate::matching::classic::{MatcherKind, Panel};
 
 #[derive(clap::Args)]
 pub struct ScoreArgs {

@@ -2,14 +2,15 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use engine::analysis::load_exemplars;
+use engine::formats::Item;
+use engine::gallery::Error;
+use engine::pattern::alteration::Finding;
+use engine::pattern::{Fingerprintness, Screening};
+
 use super::altered::DetectorArgs;
 use super::classify::read_model;
-use super::inputs::load_exemplars;
 use super::{Console, Outcome};
-use crate::formats::Item;
-use crate::gallery::Error;
-use crate::pattern::alteration::Finding;
-use crate::pattern::{Fingerprintness, Screening};
 
 /// Check that each image is a fingerprint, and whether its skin looks altered
 ///
@@ -36,7 +37,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let detector = args.detector.load()?;
     let screen = |item: Item| -> Outcome<_> {
         // A card's slaps show fingers that it also has rolled.
-        let rolled = item.finger.is_none_or(|code| code <= 10) && !item.latent;
+        let rolled = item.finger.is_none_or(|finger| finger.is_finger()) && !item.latent;
         let subject = args.subject.clone().or(item.subject).filter(|_| rolled);
         let print = item.print.ok_or(Error::NoImage)?;
         Ok((Screening::by(model, &detector, &print, &item.markup)?, subject))

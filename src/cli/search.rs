@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
+use engine::formats::Item;
+use engine::gallery::{Error, Filter, Gallery, Latent, SearchRequest};
+use engine::progress::Progress;
+
 use super::listing::{CANDIDATE_COLUMNS, candidate_row};
 use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, PatternArgs, count};
 use super::scores::MatcherArgs;
 use super::{Console, Outcome};
-use crate::formats::Item;
-use crate::gallery::{Error, Filter, Gallery, Latent, Search};
-use crate::progress::Progress;
 
 /// Rank a gallery's prints against each latent
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ pub struct Args {
     #[arg(required = true, value_name = "LATENT")]
     latents: Vec<PathBuf>,
     /// How many candidates to list
-    #[arg(long, value_name = "N", default_value_t = Search::default().top, value_parser = count(u32::MAX.into()))]
+    #[arg(long, value_name = "N", default_value_t = SearchRequest::default().top, value_parser = count(u32::MAX.into()))]
     top: usize,
     #[command(flatten)]
     matcher: MatcherArgs,
@@ -33,33 +34,20 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Outcome {
     let gallery = Gallery::open(&args.gallery)?;
-    console.working("Updating templates", |progress| gallery.refresh(progress))?;
-    let (params, options) = (args.analysis.params(), args.matching.options());
-    let search = Search {
+    let request = SearchRequest {
+        params: args.analysis.params(),
+        options: args.matching.options(),
         top: args.top,
         filter: Filter { pattern: args.pattern.filter(), ..args.filter.filter() },
+        matcher: args.matcher.panel()?.map(Into::into),
     };
-    if gallery.count(&search.filter)? == 0 {
-        return Err(format!("{}; {}: nothing to search", gallery.summary()?, search.filter).into());
-    }
-    let roster =
-        |panel| console.working("Reading", |p| gallery.roster(panel, &options, &search.filter, p));
-    let roster = args.matcher.panel()?.map(roster).transpose()?;
+    let searcher = console.working("Reading the gallery", |p| gallery.searcher(&request, p))?;
 
     // A latent that cannot be analysed is refused, but a gallery that fails ends the command.
     let search_one = |item: Item| {
-        let (latent, progress) = (Latent::from(item), Progress::default());
-        let (list, analysis) = match &roster {
-            Some(roster) => roster
-                .search(&latent, &params, search.top)
-                .map(|(list, found)| (Ok(list), found))?,
-            None => {
-                let (probe, analysis) = latent.examine(&params, &options, &progress)?;
-                (gallery.search(&probe, &search, &progress), analysis)
-            }
-        };
-        let warnings = analysis.map(|analysis| analysis.warnings).unwrap_or_default();
-        Ok::<_, Error>((warnings, list))
+        let progress = Progress::default();
+        let query = request.query(&item.into(), &progress)?;
+        Ok::<_, Error>((query.warnings(), searcher.search(&query, &progress)))
     };
     let mut table = console.table(CANDIDATE_COLUMNS);
     let mut stated = None;

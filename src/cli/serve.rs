@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
+use engine::gallery::Share;
+use engine::gallery::cluster::{Service, serve};
+use engine::progress::Progress;
+
 use super::options::count;
 use super::{Console, Outcome};
-use crate::gallery::Share;
-use crate::gallery::cluster::{Service, serve};
-use crate::progress::Progress;
 
 /// Offer a gallery, or one shard of it, over NATS
 ///

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::io;
 
+use engine::formats::CsvWriter;
+
 use super::Console;
-use crate::formats::CsvWriter;
 
 /// CSV rows are written in batches of this many, so that long output takes little memory.
 const BATCH: usize = 4096;

@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
+use engine::formats::Item;
+use engine::gallery::{Error, Gallery, Latent, SearchRequest, Unsolved};
+use engine::progress::Progress;
+
 use super::listing::{CANDIDATE_COLUMNS, candidate_row};
 use super::options::{AnalysisArgs, MatchingArgs};
 use super::{Console, Outcome};
-use crate::formats::Item;
-use crate::gallery::{Error, Gallery, Latent, Unsolved};
-use crate::progress::Progress;
 
 /// Keep latents in a gallery, to be searched against the prints enrolled later
 #[derive(clap::Args)]
@@ -44,12 +45,12 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         Action::Add { gallery, latents, note, analysis, matching } => {
             let gallery = Gallery::open(gallery)?;
             let (params, options) = (analysis.params(), matching.options());
+            let request = SearchRequest { params, options, ..SearchRequest::default() };
             let pack = |item: Item| {
                 let latent = Latent::from(item);
                 // One kept at a wrong scale would wait for ever, so its warnings are shown now.
-                let analysis = latent.examine(&params, &options, &Progress::default())?.1;
-                let warnings = analysis.map(|analysis| analysis.warnings).unwrap_or_default();
-                let packed = Unsolved::of(&latent, &params, &options)?;
+                let warnings = request.query(&latent, &Progress::default())?.warnings();
+                let packed = Unsolved::of(&latent, &request)?;
                 Ok::<_, Error>((Unsolved { note: note.clone(), ..packed }, warnings))
             };
             console.each_print("Analysing", &latents, Latent::items, pack, |name, packed| {

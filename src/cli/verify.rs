@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
+use casework::{Case, Error};
+
 use super::{Console, Outcome};
-use crate::casework::{Case, Error};
 
 /// Check that a case's originals and journal are as they were written
 ///

@@ -1,13 +1,13 @@
 //! Altered prints: the generator's, their detection, and the restoration of Z-cuts.
 
+use engine::geometry::Point;
+use engine::matching::Matcher;
+use engine::pattern::alteration::{AlterationDetector, AlterationMaps, CutError, Finding, ZCut};
+use engine::print::{Markup, Print};
+use engine::stats::Rate;
+use engine::synth::{Alteration, Surgery};
+use lab::classic::{MatcherKind, Panel};
 use proptest::prelude::*;
-use ridgeline::geometry::Point;
-use ridgeline::matching::Matcher;
-use ridgeline::matching::classic::{MatcherKind, Panel};
-use ridgeline::pattern::alteration::{AlterationDetector, AlterationMaps, CutError, Finding, ZCut};
-use ridgeline::print::{Markup, Print};
-use ridgeline::stats::Rate;
-use ridgeline::synth::{Alteration, Surgery};
 
 use crate::support::{Scratch, finger};
 

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use image::{DynamicImage, GrayImage, imageops::FilterType};
-use rand::{RngExt, SeedableRng};
-use ridgeline::analysis::{
+use engine::analysis::{
     Analyser, Analysis, Error, Exemplar, Method, Params, Warning, estimate_ppi,
 };
-use ridgeline::geometry::{Direction, Orientation, Point, Polygon};
-use ridgeline::print::{
+use engine::geometry::{Direction, Orientation, Point, Polygon};
+use engine::print::{
     FlowField, Markup, Minutia, MinutiaKind, PatternClass, Print, Scale, ScaleSource,
 };
-use ridgeline::progress::Progress;
-use ridgeline::ridges::Clarity;
-use ridgeline::synth::{Finger, Grade, Impression};
+use engine::progress::Progress;
+use engine::ridges::Clarity;
+use engine::synth::{Finger, Grade, Impression};
+use image::imageops::FilterType;
+use image::{DynamicImage, GrayImage};
+use rand::{RngExt, SeedableRng};
 
 use crate::support::finger;
 
@@ -280,7 +281,7 @@ fn dragging_a_core_carries_the_turn_of_the_flow_with_it() {
         let mut dragged = rolled.markup.clone();
         dragged.cores[0].x += 40.0;
         let bent = analyser.preview(&dragged, &params, 0).unwrap();
-        let cores = ridgeline::flow::find_singular_points(&bent.flow, |_| true).cores;
+        let cores = engine::flow::find_singular_points(&bent.flow, |_| true).cores;
         assert!(
             cores.iter().any(|core| core.distance(dragged.cores[0]) < 10.0),
             "{method}: {cores:?}"

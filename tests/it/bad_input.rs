@@ -1,7 +1,8 @@
 //! Each kind of bad input, through every command that takes prints.
 
+use engine::formats;
+use engine::formats::ImageFormat;
 use image::GrayImage;
-use ridgeline::formats::{self, ImageFormat};
 
 use crate::support::{Run, Scratch, finger};
 

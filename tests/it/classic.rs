@@ -1,21 +1,17 @@
 //! The classic matchers, fusion, the search for a hand, and minutia verification.
 
+use engine::geometry::{Bounds, Direction, Point, Rigid};
+use engine::learn::Stored;
+use engine::matching::fusion::{Fusion, FusionError, Rule, Scored, best_assignment, highest_rank};
+use engine::matching::{Matcher, Template};
+use engine::print::{Field, Minutia, MinutiaKind};
+use engine::progress::Progress;
+use engine::stats::Rate;
+use engine::synth::Grade;
+use lab::classic::{Landmarks, MatcherKind, Panel, Portrait, Skeleton, Typing, Verifier};
+use lab::studies::fusion::Scores;
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
-use ridgeline::evaluation::fusion::Scores;
-use ridgeline::geometry::{Bounds, Direction, Point, Rigid};
-use ridgeline::learn::Stored;
-use ridgeline::matching::classic::{
-    Landmarks, MatcherKind, Panel, Portrait, Skeleton, Typing, Verifier,
-};
-use ridgeline::matching::fusion::{
-    Fusion, FusionError, Rule, Scored, best_assignment, highest_rank,
-};
-use ridgeline::matching::{Matcher, Template};
-use ridgeline::print::{Field, Minutia, MinutiaKind};
-use ridgeline::progress::Progress;
-use ridgeline::stats::Rate;
-use ridgeline::synth::Grade;
 
 use crate::support::{Scratch, finger};
 
@@ -207,8 +203,8 @@ fn latents_of_one_hand_find_their_subject_and_fingers() {
     for number in [3, 5] {
         let latent = finger(number).latent(0, Grade::Good);
         let path = scratch.write(&format!("marks/m{number}.png"), "");
-        ridgeline::formats::write_image(&path, &latent.print.pixels, Some(500.0)).unwrap();
-        ridgeline::formats::write_markup(&ridgeline::formats::markup_path(&path), &latent.markup)
+        engine::formats::write_image(&path, &latent.print.pixels, Some(500.0)).unwrap();
+        engine::formats::write_markup(&engine::formats::markup_path(&path), &latent.markup)
             .unwrap();
     }
     let rows =
@@ -244,13 +240,13 @@ fn the_skeleton_types_minutiae_and_a_negative_swaps_the_types() {
 #[test]
 fn a_mirror_image_is_found_only_when_asked_for() {
     let print = finger(2).plain(0).print;
-    let flipped = ridgeline::print::Print { pixels: print.pixels.fliph().into(), ..print.clone() };
+    let flipped = engine::print::Print { pixels: print.pixels.fliph().into(), ..print.clone() };
     let [ours, theirs] =
         [flipped, print].map(|print| Template::extract(&print, &Default::default()).unwrap());
     let panel = Panel::of(&[MatcherKind::Dynamic]);
     let exemplar = panel.exemplar(theirs, None).unwrap();
     let [plain, mirrored] = [false, true].map(|mirrored| {
-        let options = ridgeline::matching::SearchOptions { mirrored, ..Default::default() };
+        let options = engine::matching::SearchOptions { mirrored, ..Default::default() };
         panel.score(&panel.bare_latent(&ours, &options).unwrap(), &exemplar)
     });
     assert!(mirrored > 2.0 * plain, "{plain} {mirrored}");

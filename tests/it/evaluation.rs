@@ -1,8 +1,9 @@
 //! `evaluate`, on minutiae where images would add only time.
 
-use ridgeline::evaluation::{self, Setup};
-use ridgeline::gallery::Gallery;
-use ridgeline::progress::Progress;
+use engine::evaluation;
+use engine::evaluation::Setup;
+use engine::gallery::Gallery;
+use engine::progress::Progress;
 
 use crate::support::*;
 

@@ -7,12 +7,12 @@ mod worked_case;
 
 use std::path::Path;
 
-use ridgeline::casework::{Agreement, Case, Command, Conclusion, MarkId, Standing, Value, report};
-use ridgeline::formats;
-use ridgeline::gallery::Gallery;
-use ridgeline::print::Print;
-use ridgeline::ridges::Clarity;
-use ridgeline::synth::Impression;
+use casework::{Agreement, Case, Command, Conclusion, MarkId, Standing, Value, report};
+use engine::formats;
+use engine::gallery::Gallery;
+use engine::print::Print;
+use engine::ridges::Clarity;
+use engine::synth::Impression;
 
 use crate::support::{Scratch, finger, random_minutiae};
 

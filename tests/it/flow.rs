@@ -1,13 +1,13 @@
 //! Yoon's method on fields whose truth is known.
 
-use ridgeline::flow::{
+use engine::flow::{
     BLOCK, Element, ElementParams, FlowFit, GroupParams, RansacParams, find_singular_points,
     group_elements, least_squares, ransac, singular_orientation, stft_elements,
 };
-use ridgeline::geometry::{Bounds, Orientation, Point};
-use ridgeline::print::{Field, Mask, SingularPoints};
-use ridgeline::progress::{Cancelled, Progress};
-use ridgeline::signal::remove_periodic;
+use engine::geometry::{Bounds, Orientation, Point};
+use engine::print::{Field, Mask, SingularPoints};
+use engine::progress::{Cancelled, Progress};
+use engine::signal::remove_periodic;
 
 const AREA: Bounds = Bounds { min: Point::new(0.0, 0.0), max: Point::new(320.0, 320.0) };
 

@@ -9,11 +9,12 @@ mod text;
 mod transactions;
 mod wsq;
 
+use engine::formats;
+use engine::formats::ansi_nist::Envelope;
+use engine::formats::{ImageFormat, Item};
+use engine::geometry::{Point, Polygon};
+use engine::print::{Markup, Minutia, MinutiaKind};
 use image::{DynamicImage, GrayImage};
-use ridgeline::formats::ansi_nist::Envelope;
-use ridgeline::formats::{self, ImageFormat, Item};
-use ridgeline::geometry::{Point, Polygon};
-use ridgeline::print::{Markup, Minutia, MinutiaKind};
 
 /// Curved stripes at about the spacing of ridges. The darkest levels are ANSI/NIST's separators.
 fn stripes(width: u32, height: u32) -> DynamicImage {

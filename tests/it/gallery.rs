@@ -9,9 +9,8 @@ mod index;
 mod ranking;
 mod upkeep;
 
-use ridgeline::gallery::{Gallery, Latent};
-use ridgeline::matching::Probe;
-use ridgeline::progress::Progress;
+use engine::gallery::{CandidateList, Error, Gallery, Latent, Query, SearchRequest};
+use engine::progress::Progress;
 
 use crate::support::*;
 
@@ -20,9 +19,14 @@ fn names(scratch: &Scratch, gallery: &str) -> Vec<String> {
     scratch.run(&["gallery", "list", gallery, "--csv"]).exits(0).column(0)
 }
 
-fn probe(scratch: &Scratch, file: &str) -> Probe {
+fn probe(scratch: &Scratch, file: &str) -> Query {
     let latent = Latent::open(&scratch.path(file), None).unwrap().remove(0);
-    latent.probe(&Default::default(), &Default::default(), &Progress::default()).unwrap()
+    SearchRequest::default().query(&latent, &Progress::default()).unwrap()
+}
+
+fn search(gallery: &Gallery, query: &Query) -> Result<CandidateList, Error> {
+    let progress = Progress::default();
+    gallery.searcher(&SearchRequest::default(), &progress)?.search(query, &progress)
 }
 
 /// A folder whose `g.db` holds the minutiae `m0` to `m{count - 1}`.

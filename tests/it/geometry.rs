@@ -2,10 +2,10 @@
 
 use std::f32::consts::PI;
 
+use engine::geometry::{Bounds, Direction, Orientation, Point, Polygon, Rigid, atan2};
+use engine::print::Field;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use ridgeline::geometry::{Bounds, Direction, Orientation, Point, Polygon, Rigid, atan2};
-use ridgeline::print::Field;
 
 fn point() -> impl Strategy<Value = Point> {
     (-50.0..150.0_f32, -50.0..150.0_f32).prop_map(Point::from)

@@ -1,14 +1,14 @@
 //! The individuality model, and what is measured beside it.
 
-use proptest::prelude::*;
-use rand::RngExt;
-use ridgeline::geometry::{Direction, Point, Rigid};
-use ridgeline::print::{Minutia, MinutiaKind};
-use ridgeline::progress::Progress;
-use ridgeline::stats::individuality::{
+use engine::geometry::{Direction, Point, Rigid};
+use engine::print::{Minutia, MinutiaKind};
+use engine::progress::Progress;
+use engine::stats::stream;
+use lab::stats::individuality::{
     Chance, ChanceParams, Error, Overlap, Tolerance, cells, earlier_models,
 };
-use ridgeline::stats::stream;
+use proptest::prelude::*;
+use rand::RngExt;
 
 use crate::support::Scratch;
 
@@ -165,7 +165,7 @@ fn a_gallery_shows_more_chance_correspondence_than_the_model_and_mated_prints_gi
     for (number, index) in [(0, 0), (0, 1), (1, 0), (2, 0), (3, 0)] {
         scratch.rolled(
             &format!("{}f{number}-{index}.png", if index == 0 { "gallery/" } else { "" }),
-            &ridgeline::synth::Finger::new(3, number),
+            &engine::synth::Finger::new(3, number),
             index,
         );
     }

@@ -20,6 +20,7 @@ mod lab;
 mod matching;
 mod patterns;
 mod persistence;
+mod position;
 mod program;
 mod signal;
 mod stats;

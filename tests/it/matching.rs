@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
+use engine::analysis::{Analyser, Analysis, Error, Method, Params};
+use engine::geometry::Point;
+use engine::matching::{Probe, STAGES, SearchOptions, Signature, THRESHOLD, Template};
+use engine::print::{Markup, Print};
+use engine::progress::Progress;
+use engine::synth::Grade;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use ridgeline::analysis::{Analyser, Analysis, Error, Method, Params};
-use ridgeline::geometry::Point;
-use ridgeline::matching::{Probe, STAGES, SearchOptions, Signature, THRESHOLD, Template};
-use ridgeline::print::{Markup, Print};
-use ridgeline::progress::Progress;
-use ridgeline::synth::Grade;
 
 use crate::analysis::{noisy, print_of, square};
 use crate::support::finger;

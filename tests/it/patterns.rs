@@ -2,24 +2,25 @@
 
 use std::sync::Arc;
 
-use image::{DynamicImage, GrayImage, Luma};
-use ridgeline::analysis::{Analyser, Params, Survey};
-use ridgeline::evaluation::{classes, indexing};
-use ridgeline::flow::models::{Extension, ModelKind, ModelParams, Observed};
-use ridgeline::flow::singular_orientation;
-use ridgeline::formats;
-use ridgeline::geometry::{Bounds, Orientation, Point};
-use ridgeline::learn::{
-    self, Classifier, Example, Neighbours, Pairing, Perceptron, PerceptronParams, Stored, Svm,
-    SvmParams, cross_validate,
+use engine::analysis::{Analyser, Params, WholePrint};
+use engine::flow::models::{Extension, ModelKind, ModelParams, Observed};
+use engine::flow::singular_orientation;
+use engine::geometry::{Bounds, Orientation, Point};
+use engine::learn::{
+    Classifier, Example, Neighbours, Pairing, Perceptron, PerceptronParams, Stored, Svm, SvmParams,
+    cross_validate,
 };
-use ridgeline::matching::{FingerCodeMatcher, Matcher, Probe, SearchOptions, Template};
-use ridgeline::pattern::{
+use engine::matching::{Matcher, Probe, SearchOptions, Template};
+use engine::pattern::{
     ClassModel, CodeParams, Design, Filtered, FingerCode, PatternFilter, Screening, classify,
 };
-use ridgeline::print::{Field, FlowField, Markup, PatternClass, Print, SingularPoints};
-use ridgeline::progress::Progress;
-use ridgeline::synth::{Finger, Grade, Sketch};
+use engine::print::{Field, FlowField, Markup, PatternClass, Print, SingularPoints};
+use engine::progress::Progress;
+use engine::synth::{Finger, Grade, Sketch};
+use engine::{formats, learn};
+use image::{DynamicImage, GrayImage, Luma};
+use lab::classic::FingerCodeMatcher;
+use lab::studies::{classes, indexing};
 
 use crate::support::Scratch;
 
@@ -41,7 +42,7 @@ fn a_loop() -> (SingularPoints, FlowField) {
 
 fn picture(level: impl Fn(u32, u32) -> u8) -> Print {
     let pixels = DynamicImage::from(GrayImage::from_fn(400, 400, |x, y| Luma([level(x, y)])));
-    let scale = ridgeline::print::Scale::new(500.0, ridgeline::print::ScaleSource::File);
+    let scale = engine::print::Scale::new(500.0, engine::print::ScaleSource::File);
     Print { name: "picture".into(), pixels: Arc::new(pixels), scale }
 }
 
@@ -225,8 +226,8 @@ fn each_gabor_filter_answers_to_its_own_direction() {
         let along = Orientation::from_degrees(22.5 * filter as f32);
         let across = along.turned(std::f32::consts::FRAC_PI_2).unit();
         let grey = Field::from_fn(SQUARE, 1.0, |at| 0.3 * (at.dot(across) * 0.628).cos());
-        let survey = Survey { grey, flow: Field::from_fn(SQUARE, 8.0, |_| along.doubled()) };
-        let code = Filtered::new(&survey, SQUARE.centre(), 0.0, &CodeParams::MATCHING).code();
+        let whole = WholePrint { grey, flow: Field::from_fn(SQUARE, 8.0, |_| along.doubled()) };
+        let code = Filtered::new(&whole, SQUARE.centre(), 0.0, &CodeParams::MATCHING).code();
         let answers: Vec<f32> = (0..8).map(|index| code.values[(2, 3, index)]).collect();
         assert_eq!(learn::ranked(&answers)[0], filter, "{answers:?}");
     }
@@ -234,13 +235,13 @@ fn each_gabor_filter_answers_to_its_own_direction() {
 
 #[test]
 fn turning_a_print_by_a_sector_shifts_its_fingercode() {
-    let survey = Survey::of(&of_class(2).rolled(0).print, &Markup::default()).unwrap();
+    let whole = WholePrint::of(&of_class(2).rolled(0).print, &Markup::default()).unwrap();
     let sizes = [CodeParams::MATCHING, CodeParams::CLASSIFICATION, CodeParams::KRISTENSEN]
-        .map(|params| FingerCode::of(&survey, &params).unwrap().values.len());
+        .map(|params| FingerCode::of(&whole, &params).unwrap().values.len());
     assert_eq!(sizes, [640, 192, 640]);
-    let centre = CodeParams::MATCHING.centre(&survey).unwrap();
+    let centre = CodeParams::MATCHING.centre(&whole).unwrap();
     let [upright, turned] = [0.0, 22.5_f32].map(|degrees| {
-        Filtered::new(&survey, centre, degrees.to_radians(), &CodeParams::MATCHING).code()
+        Filtered::new(&whole, centre, degrees.to_radians(), &CodeParams::MATCHING).code()
     });
     assert!(turned.distance(&upright, 1) < 0.3 * turned.distance(&upright, 0));
 }
@@ -270,8 +271,8 @@ fn the_built_in_classifier_reads_prints_that_it_never_saw() {
     let model = ClassModel::shipped().unwrap();
     let sketched = |&number: &u64| {
         let Sketch { class, flow } = Sketch::new(77, number);
-        let survey = Survey { grey: flow.map(|_, _| 0.0), flow };
-        model.classify(&survey).is_some_and(|found| found.class == class)
+        let whole = WholePrint { grey: flow.map(|_, _| 0.0), flow };
+        model.classify(&whole).is_some_and(|found| found.class == class)
     };
     assert!((0..100).filter(sketched).count() >= 85);
 }
@@ -329,7 +330,7 @@ fn screening_tells_prints_from_other_images() {
         assert!(likeness(other) < 0.5, "image {index}");
     }
     assert!(
-        ridgeline::analysis::Survey::of(&noise, &Markup::default()).is_err(),
+        engine::analysis::WholePrint::of(&noise, &Markup::default()).is_err(),
         "noise has no class"
     );
 }

@@ -1,10 +1,10 @@
 //! The two-level models of genuine scores.
 
-use ridgeline::evaluation::persistence::{
+use engine::progress::Progress;
+use engine::synth::Finger;
+use lab::studies::persistence::{
     Covariate, Error, Fingers, ModelName, Options, Published, Scores, Simulation, Study,
 };
-use ridgeline::progress::Progress;
-use ridgeline::synth::Finger;
 
 use crate::support::Scratch;
 
@@ -149,7 +149,13 @@ fn ten_fingers_are_fused_by_their_sum() {
         Err(Error::FusedQuality)
     ));
     assert!(
-        scores.select(Fingers::Usual).unwrap().0.pairs.iter().all(|pair| pair.finger == Some(2))
+        scores
+            .select(Fingers::Usual)
+            .unwrap()
+            .0
+            .pairs
+            .iter()
+            .all(|pair| pair.finger == "2".parse().ok())
     );
 }
 

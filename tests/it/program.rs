@@ -37,3 +37,12 @@ fn no_feature_names_a_dependency_of_the_tests() {
         assert!(!(only_for_tests && section("[features]").contains(name.0)), "{}", name.0);
     }
 }
+
+#[test]
+fn nothing_that_goes_to_court_uses_the_lab() {
+    let manifests = [
+        include_str!("../../crates/engine/Cargo.toml"),
+        include_str!("../../crates/casework/Cargo.toml"),
+    ];
+    assert!(manifests.iter().flat_map(|text| text.lines()).all(|line| !line.starts_with("lab")));
+}

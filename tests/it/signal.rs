@@ -1,7 +1,7 @@
 //! The vectorised filters against their definitions, at widths on both sides of a whole vector.
 
+use engine::signal::{Slopes, blur, enlarge, pool};
 use ndarray::{Array2, s};
-use ridgeline::signal::{Slopes, blur, enlarge, pool};
 
 const WIDTHS: [usize; 9] = [1, 3, 15, 16, 17, 33, 63, 64, 83];
 

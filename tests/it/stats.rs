@@ -1,9 +1,9 @@
 //! Rates, curves, samples and their charts.
 
+use engine::evaluation::charts;
+use engine::render::{Axis, Chart, Marker, PALETTE, Series, Style};
+use engine::stats::{Cmc, OpenSet, Outcome, Rate, Roc, Sample, Searched};
 use proptest::prelude::*;
-use ridgeline::evaluation::charts;
-use ridgeline::formats::chart::{Axis, Chart, Marker, PALETTE, Series, Style};
-use ridgeline::stats::{Cmc, OpenSet, Outcome, Rate, Roc, Sample, Searched};
 
 fn sample(values: &[f64]) -> Sample {
     Sample::new(values.iter().copied())

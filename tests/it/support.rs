@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use engine::formats;
+use engine::synth::{Finger, Grade, Impression};
 use rand::{RngExt, SeedableRng};
-use ridgeline::formats;
-use ridgeline::synth::{Finger, Grade, Impression};
 
 /// A temporary folder in which the real binary runs.
 pub struct Scratch(tempfile::TempDir);
@@ -155,8 +155,8 @@ impl Run {
 
 impl Scratch {
     /// Writes a rolled impression of a generated finger.
-    pub fn rolled(&self, name: &str, finger: &ridgeline::synth::Finger, index: u64) {
+    pub fn rolled(&self, name: &str, finger: &engine::synth::Finger, index: u64) {
         let pixels = finger.rolled(index).print.pixels;
-        ridgeline::formats::write_image(&self.write(name, ""), &pixels, Some(500.0)).unwrap();
+        engine::formats::write_image(&self.write(name, ""), &pixels, Some(500.0)).unwrap();
     }
 }

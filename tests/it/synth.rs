@@ -1,10 +1,11 @@
 use std::collections::BTreeSet;
 
-use ridgeline::formats::{self, Table};
-use ridgeline::geometry::{Orientation, Point};
-use ridgeline::print::{Channel, Minutia, MinutiaKind, PatternClass};
-use ridgeline::signal::{Slopes, blur};
-use ridgeline::synth::{Finger, Grade, Impression, Patch, Syllabus};
+use engine::formats;
+use engine::formats::Table;
+use engine::geometry::{Orientation, Point};
+use engine::print::{Channel, Minutia, MinutiaKind, PatternClass};
+use engine::signal::{Slopes, blur};
+use engine::synth::{Finger, Grade, Impression, Patch, Syllabus};
 
 use crate::support::Scratch;
 

@@ -1,7 +1,7 @@
 //! The twin study, from scores and from prints.
 
-use ridgeline::evaluation::twins::{Scores, Study};
-use ridgeline::synth::Finger;
+use engine::synth::Finger;
+use lab::studies::twins::{Scores, Study};
 
 use crate::support::Scratch;
 

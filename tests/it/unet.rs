@@ -1,9 +1,13 @@
+use std::path::Path;
+
+use engine::formats::load_print;
+use engine::learn::{Error, Network, RidgeMaps};
+use engine::print::Channel;
+use engine::progress::Progress;
+use engine::synth::{Finger, Grade, Impression};
 use ndarray::{Array2, ArrayView2, s};
 use rand::{RngExt, SeedableRng};
-use ridgeline::learn::{Error, Network, RidgeMaps};
-use ridgeline::print::Channel;
-use ridgeline::progress::Progress;
-use ridgeline::synth::{Finger, Grade, Impression};
+use sha2::{Digest, Sha256};
 
 const NETWORKS: [Network; 2] = [Network::Latent, Network::Exemplar];
 
@@ -128,4 +132,42 @@ fn a_cancelled_run_stops() {
     progress.cancel();
     let result = Network::Latent.run(&Array2::zeros((64, 64)), &progress);
     assert!(matches!(result, Err(Error::Cancelled(_))));
+}
+
+#[test]
+fn the_rust_networks_agree_with_the_python_ones() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folder = root.join("tests/fixtures/networks");
+    let grey = load_print(&folder.join("input.png"), None).unwrap().0.grey(Channel::Luminance);
+    let layers =
+        std::fs::read_to_string(root.join("training/network.py")).unwrap().replace('\r', "");
+    for (network, file) in NETWORKS.into_iter().zip(["latent.f32", "exemplar.f32"]) {
+        let recorded = std::fs::read(folder.join(file)).unwrap();
+        let (source, values) = recorded.split_at(32);
+        let now = Sha256::digest([network.weights(), layers.as_bytes()].concat());
+        assert!(source == &now[..], "{file} is out of date: run training/reference.py");
+        let mut python = values.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+
+        let maps = read(network, &grey);
+        let mut pairs: Vec<_> =
+            maps.ridges.cells.iter().step_by(7).copied().zip(&mut python).collect();
+        assert!(pairs.iter().any(|pair| pair.0 > 0.5), "the image must show ridges");
+        let cells: Vec<f32> = python.collect();
+        assert_eq!(cells.len(), 5 * maps.flow.cells.len());
+        for ((place, flow), &[cos, sin, log, odds, clarity]) in
+            maps.flow.cells.indexed_iter().zip(cells.as_chunks().0)
+        {
+            let length = cos.hypot(sin).max(1.0);
+            pairs.extend([
+                (flow[0], cos / length),
+                (flow[1], sin / length),
+                ((maps.period.cells[place] / 9.0).ln(), log.clamp(-0.8, 0.8)),
+                (maps.region.cells[place], (1.0 + (-odds).exp()).recip()),
+                (maps.clarity.cells[place], clarity.clamp(0.0, 1.0)),
+            ]);
+        }
+        // Rust works in 16-bit whole numbers.
+        let worst = pairs.iter().map(|(rust, python)| (rust - python).abs()).fold(0.0, f32::max);
+        assert!(worst < 0.02, "{network:?} differs by {worst}");
+    }
 }

@@ -1,13 +1,13 @@
 //! The clarity brush, and the map that it paints.
 
+use casework::{BrushStroke, Edit, Findings, Mark, MarkId};
 use egui::{Color32, PointerButton, Slider, Ui};
+use engine::print::ANALYSIS_PPI;
+use engine::ridges::Clarity;
 
 use crate::app::Shell;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Lazy, Picture, widgets};
-use crate::casework::{BrushStroke, Edit, Findings, Mark, MarkId};
-use crate::print::ANALYSIS_PPI;
-use crate::ridges::Clarity;
 
 const OPACITY: f32 = 0.3;
 

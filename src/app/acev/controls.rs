@@ -1,10 +1,10 @@
+use casework::{Adjustments, Case, Conclusion, Gyro, Mark, Standing};
 use egui::{Align2, Button, Color32, FontId, Grid, Key, Response, Ui, vec2};
+use engine::geometry::{Bounds, Point};
+use engine::print::{Markup, Minutia};
 
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, View, widgets};
-use crate::casework::{Adjustments, Case, Conclusion, Gyro, Mark, Standing};
-use crate::geometry::{Bounds, Point};
-use crate::print::{Markup, Minutia};
 
 /// No conclusion is good or bad news, so none is green or red.
 pub fn conclusion_colour(ui: &Ui, conclusion: Conclusion) -> Color32 {

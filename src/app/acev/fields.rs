@@ -3,10 +3,10 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
+use casework::{Case, Command};
 use egui::{Id, TextEdit, Ui};
 
 use crate::app::Shell;
-use crate::casework::{Case, Command};
 
 const PAUSE_SECONDS: f64 = 1.5;
 

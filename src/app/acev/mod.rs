@@ -14,7 +14,6 @@ pub use controls::{
     table,
 };
 pub use fields::{settle_fields, store_typed_text, text_field};
-
 pub use panel::Panel;
 pub use queue::Queue;
 pub use second::SecondLook;

@@ -1,14 +1,14 @@
 //! The record of the analysis, beside the print.
 
+use casework::{Change, Command, Edit, Evidence, Gyro, Mark, MarkId, Request, Value, View};
 use egui::{Key, RichText, Ui};
+use engine::formats;
 
 use super::brush::Brush;
 use super::{Signer, keyed_button, list_row, text_field};
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Ask, Canvas, gyro_outline, keys, theme, widgets};
 use crate::app::{Page, Shell};
-use crate::casework::{Change, Command, Edit, Evidence, Gyro, Mark, MarkId, Request, Value, View};
-use crate::formats;
 
 const ATTACH: &str = "Attach a processed copy";
 const CONFIDENCES: [(Gyro, Key); 3] =

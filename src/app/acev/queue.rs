@@ -1,9 +1,9 @@
+use casework::{Mark, Purpose};
 use egui::{RichText, Ui};
 
 use super::{Signer, table};
 use crate::app::kit::{theme, widgets};
 use crate::app::{Page, Shell};
-use crate::casework::{Mark, Purpose};
 
 /// A verifier's or a trainee's list of marks, each with its next step.
 #[derive(Default)]

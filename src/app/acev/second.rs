@@ -1,13 +1,13 @@
 //! Someone else's work on a mark, shown with this case's own.
 
+use casework::{Change, Comparison, Gyro, MarkId, Work};
 use egui::{Color32, Ui, UiBuilder};
+use engine::print::Minutia;
 
 use super::paint_markup;
 use crate::app::Shell;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Drag, Viewer};
-use crate::casework::{Change, Comparison, Gyro, MarkId, Work};
-use crate::print::Minutia;
 
 /// Two panes of one mark that move together.
 #[derive(Default)]

@@ -1,9 +1,9 @@
+use casework::{Command, Edit, MarkId, Standing, Value};
 use egui::Ui;
 
 use super::standing_colour;
 use crate::app::Shell;
 use crate::app::kit::{theme, widgets};
-use crate::casework::{Command, Edit, MarkId, Standing, Value};
 
 /// Signs an opinion, after showing what it says.
 #[derive(Default)]

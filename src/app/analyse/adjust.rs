@@ -1,10 +1,10 @@
 //! The controls for how a mark is displayed.
 
+use casework::Adjustments;
 use egui::{Key, Modifiers, Slider, Ui};
+use engine::print::Channel;
 
 use crate::app::kit::{Icon, keys, widgets};
-use crate::casework::Adjustments;
-use crate::print::Channel;
 
 /// The least distance between the black point and the white.
 const NARROWEST_LEVELS: f32 = 0.02;

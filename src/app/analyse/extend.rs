@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use casework::{Edit, Mark, View};
 use egui::{Stroke, Ui};
+use engine::analysis::Analysis;
+use engine::flow::models::{Extension, ModelKind};
+use engine::print::{Markup, SingularPoints};
 
-use crate::analysis::Analysis;
 use crate::app::Shell;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Lazy, widgets};
-use crate::casework::{Edit, Mark, View};
-use crate::flow::models::{Extension, ModelKind};
-use crate::print::{Markup, SingularPoints};
 
 /// How far the flow is extended, in analysis pixels: 7 mm.
 const REACH: f32 = 140.0;
@@ -40,7 +40,7 @@ impl Extender {
     /// The extension of the present analysis once it is ready, with that analysis's zoom.
     fn current(&mut self, shell: &mut Shell, markup: &Markup) -> Option<(&Extension, f32)> {
         let (kind, analysis) = (self.model?, shell.analysis()?);
-        let (index, zoom) = (shell.options.hypothesis.unwrap_or(0), analysis.zoom);
+        let (index, zoom) = (shell.request.options.hypothesis.unwrap_or(0), analysis.zoom);
         let basis = Basis(Arc::clone(&analysis), index, kind);
         let extension = self.extension.get(&shell.ctx, basis, || {
             let Markup { cores, deltas, .. } = markup.map(|at| at * zoom);

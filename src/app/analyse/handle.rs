@@ -1,8 +1,9 @@
 //! The parts of a markup that can be picked up.
 
+use engine::geometry::{Direction, Point, Polygon};
+use engine::print::{Markup, Minutia};
+
 use crate::app::kit::Canvas;
-use crate::geometry::{Direction, Point, Polygon};
-use crate::print::{Markup, Minutia};
 
 /// How near the pointer must be to pick something up, in screen points.
 pub const REACH: f32 = 11.0;

@@ -1,16 +1,16 @@
 //! The layers over the latent: their switches, and how each is drawn.
 
+use casework::{MarkId, Record};
 use egui::{Color32, Key, Modifiers, Slider, Stroke, Ui, vec2};
+use engine::analysis::Hypothesis;
+use engine::flow::Element;
+use engine::geometry::Point;
+use engine::print::{Markup, Minutia};
+use engine::ridges::Clarity;
 
-use crate::analysis::Hypothesis;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, Picture, keys, widgets};
 use crate::app::workbench::Analysed;
-use crate::casework::{MarkId, Record};
-use crate::flow::Element;
-use crate::geometry::Point;
-use crate::print::{Markup, Minutia};
-use crate::ridges::Clarity;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Layer {

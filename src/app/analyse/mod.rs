@@ -14,21 +14,19 @@ mod toolbar;
 
 use std::sync::Arc;
 
+use casework::{Adjustments, Edit, Mark, MarkId};
+use editor::{Editor, Scene};
 use egui::{Color32, Key, Ui};
+use engine::geometry::{Direction, Point};
+use engine::print::Markup;
+use layers::{Layer, Layers, Shown};
+use side::Tab;
+use tool::Tool;
 
 use super::kit::theme::ink;
 use super::kit::{Canvas, Drag, Viewer, keys, widgets};
 use super::workbench::{Analysed, Preview};
 use super::{Shell, acev, frame};
-
-use crate::casework::{Adjustments, Edit, Mark, MarkId};
-use crate::geometry::{Direction, Point};
-use crate::print::Markup;
-
-use editor::{Editor, Scene};
-use layers::{Layer, Layers, Shown};
-use side::Tab;
-use tool::Tool;
 
 #[derive(Default)]
 pub struct Analyse {
@@ -69,9 +67,13 @@ impl Analyse {
             self.take_up(tool);
         }
         let analysed = shell.workbench.latest().cloned();
-        self.hovered_hypothesis =
-            strip::show(ui, analysed.as_deref(), &mut shell.options.hypothesis, self.viewer.view);
-        self.wants_analysis |= self.layers.keys(ui) || shell.options.hypothesis.is_some();
+        self.hovered_hypothesis = strip::show(
+            ui,
+            analysed.as_deref(),
+            &mut shell.request.options.hypothesis,
+            self.viewer.view,
+        );
+        self.wants_analysis |= self.layers.keys(ui) || shell.request.options.hypothesis.is_some();
         self.acev.keys(shell, mark.id, self.editor.selected_minutia());
         self.calibration.dialog(shell, &mark);
         if let Some(outcome) = self.editor.keys(ui, mark.markup()) {
@@ -179,8 +181,9 @@ impl Analyse {
             || self.hovered_hypothesis.is_some()
             || !mark.markup().roi.is_empty();
         let analysed = shell.workbench.latest().filter(|_| wanted).cloned();
-        let mut shown =
-            analysed.as_ref().and_then(|analysed| self.shown(analysed, shell.options.hypothesis));
+        let mut shown = analysed
+            .as_ref()
+            .and_then(|analysed| self.shown(analysed, shell.request.options.hypothesis));
         let found = |shown: &Option<Shown>, markup: &Markup| {
             let visible = shown.as_ref().filter(|_| self.layers.is_on(Layer::Minutiae));
             visible.map_or(Vec::new(), |shown| shown.found(markup))
@@ -228,7 +231,7 @@ impl Analyse {
         shell.analysis();
         let dragged = self.editor.draft().filter(|(_, handle)| handle.is_singular());
         if let Some((draft, _)) = dragged {
-            shell.workbench.bend(&shell.ctx, draft, shell.options.hypothesis.unwrap_or(0));
+            shell.workbench.bend(&shell.ctx, draft, shell.request.options.hypothesis.unwrap_or(0));
         }
         shell.workbench.preview(dragged.is_some())
     }

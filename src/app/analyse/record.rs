@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use casework::{Adjustments, Edit, Error, Evidence, Mark, View};
+use engine::analysis::{Analyser, Params};
+use engine::geometry::Point;
+use engine::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
+use engine::progress::Progress;
+
 use super::Analyse;
 use super::editor::{Editor, Outcome};
-use crate::analysis::{Analyser, Params};
 use crate::app::{Shell, workbench};
-use crate::casework::{Adjustments, Edit, Error, Evidence, Mark, View};
-use crate::geometry::Point;
-use crate::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
-use crate::progress::Progress;
 
 impl Analyse {
     pub(super) fn carry_out(&mut self, outcome: Outcome, shell: &mut Shell, mark: &Mark) {
@@ -43,8 +44,9 @@ impl Analyse {
 /// Keeps the chosen hypothesis's synthesised ridges in the case.
 pub fn rely_on_ridges(shell: &mut Shell, mark: &Mark) -> Option<()> {
     let (id, name) = (mark.id, format!("{}-enhanced", mark.label));
-    let index = shell.options.hypothesis.unwrap_or(0);
-    let (analysis, params) = (shell.workbench.latest()?.analysis.clone(), shell.params.clone());
+    let index = shell.request.options.hypothesis.unwrap_or(0);
+    let (analysis, params) =
+        (shell.workbench.latest()?.analysis.clone(), shell.request.params.clone());
     let draw = move || {
         let hypothesis = analysis.hypotheses.get(index).ok_or(Error::Missing("hypothesis"))?;
         let bounds = hypothesis.ridges.clarity.bounds();
@@ -64,7 +66,7 @@ pub fn rely_on_ridges(shell: &mut Shell, mark: &Mark) -> Option<()> {
 pub fn propose(shell: &mut Shell, mark: &Mark) {
     let (case, id, ready) = (shell.case.clone(), mark.id, shell.analysis());
     let (case_id, markup, params): (_, _, Params) =
-        (case.id.clone(), mark.markup().clone(), shell.params.clone());
+        (case.id.clone(), mark.markup().clone(), shell.request.params.clone());
     let work = move || -> Result<Markup, workbench::Error> {
         Ok(match ready {
             Some(analysis) => analysis.proposed_markup(),

@@ -1,12 +1,12 @@
 //! Giving a mark its scale: from a ruler, typed, or estimated from the ridges.
 
+use casework::{Edit, ImageId, Mark, View};
 use egui::{Button, Key, TextEdit, Ui};
+use engine::analysis;
+use engine::print::{Markup, Scale};
 
-use crate::analysis;
 use crate::app::Shell;
 use crate::app::kit::{Lazy, theme, widgets};
-use crate::casework::{Edit, ImageId, Mark, View};
-use crate::print::{Markup, Scale};
 
 /// What ASTM E3235 asks of a photograph of a latent.
 const ADVISED_PPI: f32 = 1000.0;

@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
+use casework::{Adjustments, Edit, Mark, MarkId, Purpose, View};
 use egui::{Panel, Ui};
+use engine::analysis::Method;
+use engine::formats;
+use engine::geometry::{Bounds, Point};
+use engine::print::{ANALYSIS_PPI, Markup, Minutia};
 
 use super::editor::Editor;
 use super::tool::Tool;
 use super::{Analyse, adjust};
-use crate::analysis::Method;
 use crate::app::Shell;
 use crate::app::kit::{Ask, theme, widgets};
-use crate::casework::{Adjustments, Edit, Mark, MarkId, Purpose, View};
-use crate::formats;
-use crate::geometry::{Bounds, Point};
-use crate::print::{ANALYSIS_PPI, Markup, Minutia};
 
 const IMPORT: &str = "Import markup";
 
@@ -68,7 +68,7 @@ impl Analyse {
         widgets::choice(
             ui,
             "Flow method",
-            &mut shell.params.method,
+            &mut shell.request.params.method,
             Method::ALL.iter().map(|&method| (method, method)),
         );
 
@@ -92,7 +92,7 @@ impl Analyse {
         }
         let square_mm = analysis.region.area() * (25.4 / ANALYSIS_PPI).powi(2);
         widgets::fact(ui, "Region", format!("{square_mm:.0} mm²"));
-        let Some(shown) = self.shown(&analysed, shell.options.hypothesis) else { return };
+        let Some(shown) = self.shown(&analysed, shell.request.options.hypothesis) else { return };
         let mut found = shown.found(mark.markup());
         found.retain(|minutia| minutia.confidence >= Minutia::CONFIDENT);
         widgets::fact(
@@ -156,7 +156,8 @@ fn export_ridges(shell: &mut Shell, mark: &Mark) -> Option<()> {
     super::record::rely_on_ridges(shell, mark)?;
     let (analysis, (width, height)) =
         (shell.analysis()?, shell.case.original(mark.image).ok()?.size);
-    let hypothesis = analysis.hypotheses.get(shell.options.hypothesis.unwrap_or(0))?.clone();
+    let hypothesis =
+        analysis.hypotheses.get(shell.request.options.hypothesis.unwrap_or(0))?.clone();
     let max = Point::new(width as f32, height as f32) * analysis.zoom;
     shell.export_from_case(Some(mark.id), &format!("{}-enhanced.png", mark.label), move |_| {
         let image = hypothesis.enhanced_image(Bounds { min: Point::default(), max }).into();

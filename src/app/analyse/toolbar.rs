@@ -1,6 +1,8 @@
 //! The row above the latent: which mark, what is selected, the view, and the way on.
 
+use casework::{Adjustments, Command, Mark};
 use egui::{Key, Modifiers, Ui};
+use engine::print::MinutiaKind;
 
 use super::editor::Outcome;
 use super::handle::Handle;
@@ -8,8 +10,6 @@ use super::tool::Tool;
 use super::{Analyse, adjust};
 use crate::app::kit::{Icon, View, keys, widgets};
 use crate::app::{Page, Shell, frame};
-use crate::casework::{Adjustments, Command, Mark};
-use crate::print::MinutiaKind;
 
 impl Analyse {
     pub(super) fn toolbar(

@@ -1,14 +1,15 @@
 //! The conclusion, what it rests on, and what leaves the page.
 
+use casework::{Command, Conclusion, Edit, Exemplar, Side, View, report};
 use egui::{Button, DragValue, Key, Ui, vec2};
+use engine::formats;
+use engine::formats::ImageFormat;
+use engine::print::{Markup, Position, Scale};
 
 use super::Both;
 use crate::app::Shell;
 use crate::app::acev::{Signer, keyed_button, text_field};
 use crate::app::kit::{keys, theme, widgets};
-use crate::casework::{Command, Conclusion, Edit, Exemplar, Side, View, report};
-use crate::formats::{self, ImageFormat};
-use crate::print::{Markup, Scale};
 
 const REASONS: [&str; 4] = [
     "Too little detail in the mark",
@@ -122,15 +123,17 @@ impl Evaluation {
         let Some(source) = exemplar.exemplar.filter(|source| named && !source.from_gallery) else {
             return;
         };
-        type Line = fn(&mut Exemplar) -> &mut String;
-        let lines: [(_, Line); 2] =
-            [("Subject", |source| &mut source.subject), ("Finger", |source| &mut source.finger)];
-        for (name, line) in lines {
-            text_field(ui, shell, (name, id), line(&mut source.clone()), move |case, text| {
-                let mut source = case.mark(id).ok()?.exemplar.clone()?;
-                *line(&mut source) = text;
-                Some(Command::Edit(id, Edit::Source(source)))
-            });
+        text_field(ui, shell, ("Subject", id), &source.subject, move |case, subject| {
+            let source = case.mark(id).ok()?.exemplar.clone()?;
+            Some(Command::Edit(id, Edit::Source(Exemplar { subject, ..source })))
+        });
+        let mut finger = source.finger;
+        let unknown = Some(source.finger_remark.clone()).filter(|remark| !remark.is_empty());
+        let unknown = (None, unknown.unwrap_or("unknown".into()));
+        let known = Position::all().map(|position| (Some(position), position.to_string()));
+        if widgets::choice(ui, "Finger", &mut finger, [unknown].into_iter().chain(known)) {
+            let source = Exemplar { finger, finger_remark: String::new(), ..source };
+            shell.apply(Command::Edit(id, Edit::Source(source)));
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use casework::{Candidate, Command, Evidence, Exemplar, Intake, MarkId};
 use egui::{Key, Ui};
+use engine::formats;
+use engine::progress::Cancelled;
 
 use crate::app::acev::{conclusion_colour, list_row};
 use crate::app::kit::{Ask, Job, keys, theme, widgets};
 use crate::app::{Shell, frame};
-use crate::casework::{Candidate, Command, Evidence, Exemplar, Intake, MarkId};
-use crate::formats;
-use crate::progress::Cancelled;
 
 const ADD_PRINTS: &str = "Add prints to the case";
 
@@ -158,10 +158,10 @@ fn own_prints(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
         let any = shell.case.exemplars().any(|exemplar| !exemplar.is_from_gallery());
         let rank = ui.add_enabled(any, egui::Button::new("Rank them"));
         if rank.on_hover_text("Searches the prints that were added to this case").clicked() {
-            let case = shell.case.clone();
+            let (case, request) = (shell.case.clone(), shell.request.clone());
             let record =
                 shell.on_this_case(|shell, search| _ = shell.apply(Command::Search(search)));
-            let search = move |progress: &_| case.search_own(mark, progress);
+            let search = move |progress: &_| case.search_own(mark, &request, progress);
             shell.spawn_long("Searching the case's prints", search, record);
         }
     });

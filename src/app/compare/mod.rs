@@ -6,12 +6,12 @@ mod panes;
 mod toolbar;
 mod tools;
 
+use casework::{Command, Comparison, Edit, MarkId};
 use egui::{Panel, Ui};
 
 use super::acev::Signer;
 use super::kit::{Icon, widgets};
 use super::{Page, Shell, frame};
-use crate::casework::{Command, Comparison, Edit, MarkId};
 
 #[derive(Default)]
 pub struct Compare {

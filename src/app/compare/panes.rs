@@ -1,6 +1,8 @@
 //! The two images: one physical scale, moving together, turned but never warped.
 
+use casework::{Adjustments, Alignment, Case, Pair, Side};
 use egui::{Color32, Key, Rect, Stroke, Ui, UiBuilder, vec2};
+use engine::geometry::Point;
 
 use super::Both;
 use super::tools::Tools;
@@ -8,8 +10,6 @@ use crate::app::Shell;
 use crate::app::acev::{extent, oriented};
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Drag, Picture, Transform, View, Viewer, keys};
-use crate::casework::{Adjustments, Alignment, Case, Pair, Side};
-use crate::geometry::Point;
 
 const BLINK_SECONDS: f64 = 0.5;
 

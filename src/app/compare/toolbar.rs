@@ -1,5 +1,6 @@
 //! The row above the two images.
 
+use casework::{Alignment, Command};
 use egui::{Key, Slider, Ui};
 
 use super::Both;
@@ -7,7 +8,6 @@ use super::panes::{Layout, Panes};
 use super::tools::{Tool, Tools};
 use crate::app::Shell;
 use crate::app::kit::{Icon, keys, widgets};
-use crate::casework::{Alignment, Command};
 
 const TURN_DEGREES: f32 = 5.0;
 

@@ -1,17 +1,15 @@
 //! Pairing features, tracing ridges and counting them.
 
+use casework::{Comparison, Edit, Gyro, MarkId, Pair, RidgeCount, Side, Trace, count_ridges};
 use egui::{Color32, Key, PointerButton};
+use engine::geometry::Point;
+use engine::print::Markup;
 
 use super::Both;
 use crate::app::Shell;
 use crate::app::acev::paint_markup;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Drag, Lazy, keys};
-use crate::casework::{
-    Comparison, Edit, Gyro, MarkId, Pair, RidgeCount, Side, Trace, count_ridges,
-};
-use crate::geometry::Point;
-use crate::print::Markup;
 
 /// How near the pointer must be to something to mean it, in screen points.
 const REACH: f32 = 9.0;
@@ -61,8 +59,10 @@ impl Tools {
         let markup = case.mark(mark).ok().filter(|_| self.proposing)?.markup().clone();
         let found =
             self.proposals.get(&shell.ctx, (case.id.clone(), [mark, against], markup), || {
-                let case = case.clone();
-                move || case.propose_pairs(mark, against).map_err(|error| error.to_string())
+                let (case, request) = (case.clone(), shell.request.clone());
+                move || {
+                    case.propose_pairs(mark, against, &request).map_err(|error| error.to_string())
+                }
             });
         let found = shell.messages.report(found?.clone());
         self.proposing = found.is_some();

@@ -1,15 +1,16 @@
 //! The outcomes so far, and the charts that they make.
 
 use egui::Ui;
+use engine::analysis::Method;
+use engine::evaluation;
+use engine::evaluation::{Outcome, Setup, charts};
+use engine::gallery::Summary;
+use engine::render::Chart;
+use engine::stats::Cmc;
+use lab::classic::MatcherKind;
 
 use super::Set;
-use crate::analysis::Method;
 use crate::app::kit::widgets;
-use crate::evaluation::{self, Outcome, Setup, charts};
-use crate::formats::chart::Chart;
-use crate::gallery::Summary;
-use crate::matching::classic::MatcherKind;
-use crate::stats::Cmc;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Plot {
@@ -54,7 +55,7 @@ impl Results {
         setups: &[Setup],
         matcher: MatcherKind,
     ) -> Self {
-        let lights_out = setups.iter().any(|setup| setup.params.auto);
+        let lights_out = setups.iter().any(|setup| setup.request.params.auto);
         Self {
             source: format!(
                 "{gallery}. {}, {}, {matcher} matcher.",
@@ -64,8 +65,8 @@ impl Results {
             generated: set.table.is_none(),
             practice: gallery.practice,
             trials: set.trials.len(),
-            last_rank: Setup::default().ranks,
-            methods: setups.iter().map(|setup| (setup.params.method, Vec::new())).collect(),
+            last_rank: Setup::default().request.top,
+            methods: setups.iter().map(|setup| (setup.request.params.method, Vec::new())).collect(),
             focus: 0,
             by_group: setups.len() == 1,
             chart: None,

@@ -1,12 +1,13 @@
 //! The rates in figures, and the latents whose mate did not come first.
 
+use casework::{Case, Evidence, Purpose, practice};
 use egui::{Align2, FontId, Grid, ScrollArea, Ui, vec2};
+use engine::evaluation;
+use engine::evaluation::Outcome;
 
 use super::curves::Results;
 use crate::app::Shell;
 use crate::app::kit::{theme, widgets};
-use crate::casework::{Case, Evidence, Purpose, practice};
-use crate::evaluation::{self, Outcome};
 
 #[derive(Default)]
 pub struct Misses {
@@ -53,7 +54,7 @@ impl Misses {
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, 26.0, misses.len(), |ui, rows| {
             for &outcome in &misses[rows] {
                 if row(ui, outcome).clicked() {
-                    shell.params.method = *method;
+                    shell.request.params.method = *method;
                     self.open(shell, outcome, results.generated);
                 }
             }

@@ -5,15 +5,18 @@ mod misses;
 
 use std::path::PathBuf;
 
+use casework::practice;
+use curves::{Plot, Results};
 use egui::{Key, Panel, Ui};
+use engine::analysis::{Method, Params};
+use engine::evaluation;
+use engine::evaluation::{Outcome, Setup, Trial};
+use engine::gallery::SearchRequest;
+use lab::classic;
+use lab::classic::MatcherKind;
 
 use super::kit::{self, Ask, Icon, Job, keys, theme, widgets};
 use super::{Shell, chart, source};
-use crate::analysis::{Method, Params};
-use crate::casework::practice;
-use crate::evaluation::{self, Outcome, Setup, Trial};
-use crate::matching::classic::{self, MatcherKind};
-use curves::{Plot, Results};
 
 const CHOOSE_TRUTH: &str = "Choose the table of known mates";
 
@@ -198,7 +201,9 @@ impl Evaluate {
         let panel = shell.messages.report(classic::Panel::unless_cascade(self.matcher))?;
         let setup = |&method| {
             let params = Params { method, auto: self.lights_out, ..Params::default() };
-            Setup { params, ppi: shell.ppi, panel: panel.clone(), ..Setup::default() }
+            let matcher = panel.clone().map(Into::into);
+            let request = SearchRequest { params, matcher, ..SearchRequest::default() };
+            Setup { request, ppi: shell.ppi, ..Setup::default() }
         };
         let setups: Vec<Setup> = self.methods.iter().map(setup).collect();
         self.results = Some(Results::new(&set, &open.summary, &setups, self.matcher));

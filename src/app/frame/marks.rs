@@ -1,11 +1,11 @@
 //! Choosing the mark to work on, and saying how it is shown.
 
+use casework::{Adjustments, MarkId};
 use egui::{Color32, Key, Ui};
 
 use crate::app::Shell;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Icon, keys, widgets};
-use crate::casework::{Adjustments, MarkId};
 
 /// A button that names the current mark and offers the others. Page Up and Page Down step through them.
 pub fn mark_menu(ui: &mut Ui, shell: &mut Shell) {

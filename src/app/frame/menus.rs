@@ -1,14 +1,14 @@
 //! The File, Edit and View menus, and their keys.
 
+use casework::{self, Command, Unsaved};
 use egui::{Button, Key, Modifiers, Ui};
+use engine::formats;
 
 use super::help::Help;
 use crate::app::Shell;
 use crate::app::kit::{Ask, keys, widgets};
 use crate::app::preferences::Appearance;
 use crate::app::storage::Task;
-use crate::casework::{self, Command, Unsaved};
-use crate::formats;
 
 const OPEN_LATENTS: &str = "Open latents";
 const OPEN_CASE: &str = "Open a case";

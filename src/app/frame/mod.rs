@@ -6,14 +6,13 @@ mod menus;
 mod status;
 
 use egui::{Align2, Color32, Margin, Modifiers, Panel, Ui, vec2};
+pub use marks::{display_badges, mark_menu, no_latent};
+pub use menus::{local_time, step_history};
+pub use status::describe_scale;
 
 use super::kit::{Icon, keys, theme, widgets};
 use super::storage::Task;
 use super::{Page, Shell};
-
-pub use marks::{display_badges, mark_menu, no_latent};
-pub use menus::{local_time, step_history};
-pub use status::describe_scale;
 
 const BAR_HEIGHT: f32 = 40.0;
 

@@ -1,10 +1,10 @@
 //! The status bar, and the case's name.
 
 use egui::{Label, RichText, Ui};
+use engine::print::{Scale, ScaleSource};
 
 use crate::app::kit::{self, Icon, theme, widgets};
 use crate::app::{Page, Shell};
-use crate::print::{Scale, ScaleSource};
 
 /// Work that ends sooner than this, in seconds, is not announced.
 const PATIENCE: f64 = 0.1;

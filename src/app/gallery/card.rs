@@ -3,18 +3,21 @@
 use std::path::PathBuf;
 
 use egui::{Panel, PointerButton, Ui};
+use engine::formats;
+use engine::gallery::{Details, FingerBox, Submission};
+use engine::geometry::{Bounds, Point, Polygon};
+use engine::print::Position;
 
 use super::enrol::given_scale;
 use crate::app::Shell;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Ask, Canvas, Drag, Icon, Job, Picture, Viewer, widgets};
-use crate::formats;
-use crate::gallery::{Details, FingerBox, Submission, finger_name};
-use crate::geometry::{Bounds, Point, Polygon};
 
 const CHOOSE_CARD: &str = "Choose a scanned card";
 /// The ten rolled fingers and the two plain thumbs.
-const POSITIONS: std::ops::RangeInclusive<u8> = 1..=12;
+fn positions() -> impl Iterator<Item = Position> {
+    Position::all().filter(|position| position.code() <= 12)
+}
 
 pub fn menu(ui: &mut Ui, shell: &mut Shell) {
     if ui.button("Enrol a scanned card…").clicked() {
@@ -30,7 +33,7 @@ struct Draft {
     subject: Option<String>,
     boxes: Vec<FingerBox>,
     /// The finger that the next box is for.
-    finger: u8,
+    finger: Position,
     viewer: Viewer,
     /// The corners of the box being dragged out.
     corners: Option<[Point; 2]>,
@@ -59,7 +62,7 @@ impl Card {
                     given_ppi,
                     subject,
                     boxes,
-                    finger: 1,
+                    finger: Position::RIGHT_THUMB,
                     viewer,
                     corners,
                 })
@@ -88,7 +91,7 @@ impl Card {
         });
         shell.hint(format!(
             "Drag a box around the {}, or choose another finger on the right.",
-            finger_name(draft.finger)
+            draft.finger
         ));
         let confirmed = decision?;
         let Draft { path, given_ppi, subject, boxes, .. } = self.draft.take()?;
@@ -112,10 +115,10 @@ impl Draft {
             None => given_scale(ui, &mut self.given_ppi, "Give the scale"),
         }
         widgets::section(ui, "Fingers");
-        for finger in POSITIONS {
+        for finger in positions() {
             ui.horizontal(|ui| {
-                let name = finger_name(finger);
-                ui.radio_value(&mut self.finger, finger, format!("{finger}  {name}"));
+                let name = finger.to_string();
+                ui.radio_value(&mut self.finger, finger, format!("{}  {name}", finger.code()));
                 if self.boxes.iter().any(|boxed| boxed.finger == finger)
                     && widgets::trailing(ui, |ui| {
                         ui.small_button("Clear").accessible_name(format!("Clear {name}")).clicked()
@@ -163,7 +166,7 @@ impl Draft {
         {
             self.boxes.retain(|boxed| boxed.finger != self.finger);
             self.boxes.push(FingerBox { bounds, finger: self.finger });
-            self.finger = (self.finger + 1).min(*POSITIONS.end());
+            self.finger = positions().find(|&next| next > self.finger).unwrap_or(self.finger);
             response.ctx.request_repaint();
         }
         let dragged =
@@ -173,7 +176,7 @@ impl Draft {
         {
             let lower_left = Point::new(min.x, max.y);
             canvas.outline(&Polygon(vec![min, Point::new(max.x, min.y), max, lower_left]), colour);
-            canvas.label(lower_left, &finger_name(finger), colour);
+            canvas.label(lower_left, &finger.to_string(), colour);
         }
     }
 }

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use egui::{TextEdit, Ui, vec2};
+use engine::gallery;
+use engine::gallery::{Entry, Error, Gallery, PrintId};
+use engine::print::Position;
 
 use crate::app::kit::{Ask, Drag, Lazy, Picture, Viewer, widgets};
 use crate::app::source::OpenGallery;
 use crate::app::{Shell, frame};
-use crate::gallery::{self, Entry, Error, Gallery, PrintId};
 
 const CHOOSE_TABLE: &str = "Choose a table of subjects and fingers";
 
@@ -31,7 +33,7 @@ pub fn take_table(shell: &mut Shell, gallery: &Gallery) {
 /// The subject and finger of one print, or of all that are about to be enrolled.
 pub fn fields(ui: &mut Ui, details: &mut gallery::Details) {
     widgets::optional_text(ui, "Subject", &mut details.subject);
-    let known = (1..=15).map(|code| (Some(code), gallery::finger_name(code)));
+    let known = Position::all().map(|position| (Some(position), position.to_string()));
     widgets::choice(
         ui,
         "Finger",

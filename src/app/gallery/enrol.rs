@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use egui::{DragValue, Panel, ScrollArea, Ui};
+use engine::gallery::{Details, Enrolment, Error, Gallery, Submission};
+use engine::print::Scale;
+use engine::progress::Progress;
+use engine::{formats, gallery};
 
 use super::details;
 use crate::app::Shell;
 use crate::app::kit::{self, Ask, Job, theme, widgets};
-use crate::formats;
-use crate::gallery::{self, Details, Enrolment, Error, Gallery, Submission};
-use crate::print::Scale;
-use crate::progress::Progress;
 
 const CHOOSE_FILES: &str = "Choose prints to enrol";
 const CHOOSE_FOLDER: &str = "Choose a folder to enrol";

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use egui::{Align2, FontId, Key, Rect, ScrollArea, Ui, Vec2, pos2, vec2};
+use engine::gallery::{Entry, Error, Filter, Gallery};
 
 use crate::app::Shell;
 use crate::app::kit::{Canvas, Icon, Job, Lazy, Picture, View, keys, theme, widgets};
-use crate::gallery::{Entry, Error, Filter, Gallery, finger_name};
 
 const CELL: Vec2 = vec2(136.0, 164.0);
 const BATCH: usize = 48;
@@ -150,7 +150,7 @@ impl Grid {
         let palette = theme::palette(ui);
         let print = self.at(place);
         let details = print.map(|(entry, _)| {
-            [entry.details.subject.clone(), entry.details.finger.map(finger_name)]
+            [entry.details.subject.clone(), entry.details.finger.map(|finger| finger.to_string())]
         });
         let details = details.into_iter().flatten().flatten().collect::<Vec<_>>().join(", ");
         let name = print.map_or("Loading", |(entry, _)| &entry.name);

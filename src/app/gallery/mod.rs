@@ -6,12 +6,12 @@ mod enrol;
 mod grid;
 mod unsolved;
 
+use casework::{Browsed, Command, MarkId};
 use egui::{Panel, TextEdit, Ui, vec2};
+use engine::gallery::{Entry, Filter};
 
 use super::kit::{Icon, theme, widgets};
 use super::{Shell, search, source};
-use crate::casework::{Browsed, Command, MarkId};
-use crate::gallery::{Entry, Filter};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 enum Tab {
@@ -142,7 +142,7 @@ fn unanalysed(shell: &Shell) -> Vec<MarkId> {
 }
 
 /// Journals that a print, or else the thumbnails, are about to be seen.
-fn browse(shell: &mut Shell, gallery: &crate::gallery::Gallery, print: Option<&Entry>) -> bool {
+fn browse(shell: &mut Shell, gallery: &engine::gallery::Gallery, print: Option<&Entry>) -> bool {
     let print = print.map(|entry| (entry.name.clone(), entry.sha256.clone()));
     shell.apply(Command::Browse(Browsed { gallery: gallery.location().into(), print }))
 }

@@ -1,13 +1,13 @@
 //! The latents left in the gallery, and the later prints that score highly against them.
 
+use casework::Case;
 use egui::Ui;
+use engine::gallery::{Error, Lead, UnsolvedEntry};
 
 use super::details::change;
 use crate::app::kit::{self, Icon, Job, Lazy, theme, widgets};
 use crate::app::source::OpenGallery;
 use crate::app::{Shell, frame};
-use crate::casework::Case;
-use crate::gallery::{Error, Lead, UnsolvedEntry};
 
 #[derive(Default)]
 pub struct Unsolved {

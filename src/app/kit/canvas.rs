@@ -1,12 +1,12 @@
 //! Drawing over a print in the print's own pixels, at sizes that stay the same on screen.
 
+use casework::Gyro;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Vec2, vec2};
+use engine::geometry::{Bounds, Direction, Orientation, Point, Polygon};
+use engine::print::{FlowField, Minutia, MinutiaKind};
 
 use super::theme::{self, ink};
 use super::{Picture, View};
-use crate::casework::Gyro;
-use crate::geometry::{Bounds, Direction, Orientation, Point, Polygon};
-use crate::print::{FlowField, Minutia, MinutiaKind};
 
 /// The width of what is drawn over a print, in screen points.
 const LINE: f32 = 2.0;

@@ -93,7 +93,7 @@ impl Chooser {
 
     pub fn ask(&mut self, ctx: &Context, title: &str, mut ask: Ask) {
         if let Ask::Save(name) = &mut ask {
-            *name = crate::formats::portable_name(name);
+            *name = engine::formats::portable_name(name);
         }
         let asking = self.desktop.clone().map_or(Asking::typing(&ask), |dialog| {
             let (sender, receiver) = channel();

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
 use egui::{Context, Id};
-
-use crate::progress::Progress;
+use engine::progress::Progress;
 
 /// Held by every worker thread, so that its count of owners says how many there are.
 #[derive(Clone, Default)]

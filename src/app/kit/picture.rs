@@ -6,12 +6,12 @@ use std::sync::Arc;
 use egui::epaint::Vertex;
 use egui::mutex::Mutex;
 use egui::{Color32, ColorImage, Mesh, Painter, TextureHandle, TextureOptions, pos2};
+use engine::geometry::{Bounds, Point};
+use engine::print::Field;
 use image::{DynamicImage, GrayImage, Luma, RgbaImage};
 use ndarray::Array2;
 
 use super::Transform;
-use crate::geometry::{Bounds, Point};
-use crate::print::Field;
 
 const TILE: u32 = 512;
 /// More than any screen shows at once.

@@ -8,8 +8,7 @@ use egui::{
     Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke, Style,
     TextStyle, Theme, vec2,
 };
-
-use crate::formats::chart::{FONTS, Lettering, typeset};
+use engine::render::{FONTS, Lettering, typeset};
 
 const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
@@ -73,9 +72,10 @@ const LIGHT: Palette = Palette {
 /// The colours drawn over prints, the same in both themes. They are Okabe and Ito's (2008), which
 /// stay distinct under every common colour blindness; each layer also has its own shape.
 pub mod ink {
+    use casework::Gyro;
+    use engine::ridges::Clarity;
+
     use super::{Color32, rgb};
-    use crate::casework::Gyro;
-    use crate::ridges::Clarity;
 
     pub const ORANGE: Color32 = rgb(0xe69f00);
     pub const SKY: Color32 = rgb(0x56b4e9);

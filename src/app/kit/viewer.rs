@@ -4,9 +4,9 @@ use egui::{
     EventFilter, Key, Modifiers, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2,
     WidgetInfo, vec2,
 };
+use engine::geometry::{Bounds, Point, Rigid};
 
 use super::{Canvas, Picture, Transform, keys, theme, widgets};
-use crate::geometry::{Bounds, Point, Rigid};
 
 const ZOOM_STEP: f32 = 1.25;
 

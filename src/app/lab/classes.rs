@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use egui::Ui;
+use engine::evaluation::Error;
+use engine::pattern::Design;
+use lab::studies::Findings;
+use lab::studies::classes::{Entrant, FOLDS, Labelled, Study, entrant_name, entrants};
 
 use super::controls::slider;
 use super::labelled::Fingers;
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::evaluation::classes::{Entrant, FOLDS, Labelled, Study, entrant_name, entrants};
-use crate::evaluation::{Error, Findings};
-use crate::pattern::Design;
 
 #[derive(Default)]
 pub struct Classes {

@@ -7,10 +7,10 @@ use std::time::SystemTime;
 
 use egui::emath::Numeric;
 use egui::{DragValue, Slider, Ui};
+use engine::formats;
 
 use crate::app::Shell;
 use crate::app::kit::{Ask, widgets};
-use crate::formats;
 
 /// A named number that can be typed, over a slider. True when it changed.
 pub fn slider<N: Numeric>(

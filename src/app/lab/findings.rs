@@ -1,12 +1,12 @@
 //! Shows a study's findings: a chart above, and below it a table beside the notes.
 
 use egui::{Align, Align2, Label, Layout, RichText, ScrollArea, Ui, vec2};
+use lab::studies::{Findings, Listing, Source};
 
 use super::Live;
 use super::controls::export_table;
 use crate::app::kit::{theme, widgets};
 use crate::app::{Shell, chart};
-use crate::evaluation::{Findings, Listing, Source};
 
 const ROW_HEIGHT: f32 = 19.0;
 const NOTES_WIDTH: f32 = 300.0;

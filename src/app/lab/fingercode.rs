@@ -4,18 +4,18 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use egui::{Color32, Ui};
+use engine::analysis::WholePrint;
+use engine::gallery::Error;
+use engine::geometry::Point;
+use engine::pattern::{CodeParams, Filtered, Reference};
+use engine::print::Field;
 
 use super::controls::slider;
 use super::tiles::{Specimen, grid};
 use super::{Bench, Live};
-use crate::analysis::Survey;
 use crate::app::Shell;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Picture, widgets};
-use crate::gallery::Error;
-use crate::geometry::Point;
-use crate::pattern::{CodeParams, Filtered, Reference};
-use crate::print::Field;
 
 const PRESETS: [(CodeParams, &str); 3] = [
     (CodeParams::MATCHING, "Prabhakar, matching"),
@@ -31,7 +31,7 @@ const REFERENCES: [(Reference, &str); 3] = [
 pub struct Filterbank {
     specimen: Specimen,
     params: CodeParams,
-    survey: Live<Specimen, Arc<Survey>>,
+    whole: Live<Specimen, Arc<WholePrint>>,
     stages: Live<(Specimen, CodeParams), Stages>,
 }
 
@@ -45,8 +45,8 @@ struct Stages {
 
 impl Default for Filterbank {
     fn default() -> Self {
-        let (survey, stages) = Default::default();
-        Self { specimen: Specimen::default(), params: CodeParams::MATCHING, survey, stages }
+        let (whole, stages) = Default::default();
+        Self { specimen: Specimen::default(), params: CodeParams::MATCHING, whole, stages }
     }
 }
 
@@ -78,15 +78,15 @@ impl Bench for Filterbank {
 
     fn results(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let ppi = shell.ppi;
-        let survey = self.survey.follow(ui, &self.specimen, move |specimen, _| {
+        let whole = self.whole.follow(ui, &self.specimen, move |specimen, _| {
             let (print, markup) = specimen.load(ppi)?;
-            Ok::<_, Error>(Arc::new(Survey::of(&print, &markup)?))
+            Ok::<_, Error>(Arc::new(WholePrint::of(&print, &markup)?))
         });
-        let Some(survey) = survey.cloned() else {
-            return self.survey.status(ui, "Reading the print");
+        let Some(whole) = whole.cloned() else {
+            return self.whole.status(ui, "Reading the print");
         };
         self.stages.follow(ui, &(self.specimen.clone(), self.params), move |(_, params), _| {
-            Stages::new(&survey, params).ok_or("this print has no such reference point")
+            Stages::new(&whole, params).ok_or("this print has no such reference point")
         });
         if self.stages.has_failed() {
             self.stages.status(ui, "Filtering");
@@ -103,9 +103,9 @@ impl Bench for Filterbank {
 }
 
 impl Stages {
-    fn new(survey: &Survey, params: CodeParams) -> Option<Self> {
-        let centre = params.centre(survey)?;
-        let filtered = Filtered::new(survey, centre, 0.0, &params);
+    fn new(whole: &WholePrint, params: CodeParams) -> Option<Self> {
+        let centre = params.centre(whole)?;
+        let filtered = Filtered::new(whole, centre, 0.0, &params);
         let code = filtered.code();
         let grey = |level: f32| Color32::from_gray((255.0 * level) as u8);
         let disc = |image: &Field<f32>, level: &dyn Fn(f32, (usize, usize)) -> f32| {
@@ -118,7 +118,7 @@ impl Stages {
         let mut stages = vec![
             (
                 "Tessellation".to_owned(),
-                Picture::field(&survey.grey, 1.0, |value| grey(value + 0.5)),
+                Picture::field(&whole.grey, 1.0, |value| grey(value + 0.5)),
             ),
             ("Normalised".to_owned(), waves(&filtered.normalised)),
         ];

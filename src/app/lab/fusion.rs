@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use egui::Ui;
+use engine::formats;
+use engine::learn::Stored;
+use lab::classic::MatcherKind;
+use lab::studies::fusion::Scores;
+use lab::studies::{Findings, StudyError};
 
 use super::controls::{Chosen, export_table, load_table};
 use super::prints::Prints;
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::evaluation::fusion::Scores;
-use crate::evaluation::{Findings, StudyError};
-use crate::formats;
-use crate::learn::Stored;
-use crate::matching::classic::MatcherKind;
 
 const COLUMNS: &str =
     "kind (genuine or impostor), a column for each matcher, and perhaps set, a, b";

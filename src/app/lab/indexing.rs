@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use egui::Ui;
+use engine::evaluation::Error;
+use lab::studies::Findings;
+use lab::studies::indexing::{Limits, Study};
 
 use super::controls::slider;
 use super::labelled::Fingers;
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::evaluation::indexing::{Limits, Study};
-use crate::evaluation::{Error, Findings};
 
 #[derive(Default)]
 pub struct Indexing {

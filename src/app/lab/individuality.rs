@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use egui::Ui;
+use lab::stats::individuality::{
+    Chance, ChanceParams, Displacements, Overlap, RIDGE_PERIOD, Tolerance, cells,
+};
+use lab::studies::individuality::{Measured, Population, Study, twelve_points};
 
 use super::controls::{Chosen, load_table, slider};
 use super::{Bench, FindingsView, Live};
 use crate::app::kit::{theme, widgets};
 use crate::app::{Shell, source};
-use crate::evaluation::individuality::{Measured, Population, Study, twelve_points};
-use crate::stats::individuality::{
-    Chance, ChanceParams, Displacements, Overlap, RIDGE_PERIOD, Tolerance, cells,
-};
 
 const COLUMNS: &str = "Prints: a, b\nMarked minutiae: pair, x1, y1, angle1, x2, y2, angle2";
 const MOST_MINUTIAE: u32 = 100;

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use egui::{Context, Ui};
+use engine::progress::Progress;
 
 use crate::app::kit::{Job, apart, theme, widgets};
-use crate::progress::Progress;
 
 /// When the key changes, the running work is cancelled and the new starts once it has stopped,
 /// so dragging a slider never piles up threads.

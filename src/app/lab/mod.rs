@@ -22,11 +22,11 @@ mod twins;
 mod verification;
 
 use egui::{Panel, Ui, vec2};
+use findings::FindingsView;
+use live::Live;
 
 use super::Shell;
 use super::kit::widgets;
-use findings::FindingsView;
-use live::Live;
 
 fn benches() -> Vec<(&'static str, Box<dyn Bench>)> {
     vec![

@@ -3,6 +3,12 @@
 use std::sync::Arc;
 
 use egui::{Color32, Stroke, Ui};
+use engine::flow::models::{ModelKind, ModelParams};
+use engine::gallery::Error;
+use engine::pattern::{Screening, classify};
+use engine::print::{FlowField, SingularPoints};
+use lab::studies::Findings;
+use lab::studies::flow_models::{Subject, findings};
 use rayon::prelude::*;
 
 use super::controls::slider;
@@ -11,12 +17,6 @@ use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Picture, widgets};
-use crate::evaluation::Findings;
-use crate::evaluation::flow_models::{Subject, findings};
-use crate::flow::models::{ModelKind, ModelParams};
-use crate::gallery::Error;
-use crate::pattern::{Screening, classify};
-use crate::print::{FlowField, SingularPoints};
 
 /// The residual that is drawn at full strength, in degrees.
 const WORST_RESIDUAL: f32 = 30.0;
@@ -105,7 +105,7 @@ fn read(specimen: &Specimen, ppi: Option<f32>) -> Result<Read, Error> {
             .map(|found| ("Fingerprint-ness", format!("{:.2}", found.fingerprint))),
     ];
     Ok(Read {
-        picture: Picture::field(&subject.survey.grey, 1.0, |grey| {
+        picture: Picture::field(&subject.whole.grey, 1.0, |grey| {
             Color32::from_gray((180.0 + 150.0 * grey) as u8)
         }),
         subject: Arc::new(subject),
@@ -115,7 +115,7 @@ fn read(specimen: &Specimen, ppi: Option<f32>) -> Result<Read, Error> {
 
 impl Fit {
     fn new(subject: &Subject, kind: ModelKind, params: &ModelParams) -> Self {
-        let (model, flow) = (subject.fit(kind, params), &subject.survey.flow);
+        let (model, flow) = (subject.fit(kind, params), &subject.whole.flow);
         let heat = |residual: &Option<f32>| {
             ink::VERMILION.gamma_multiply(0.9 * (residual.unwrap_or(0.0) / WORST_RESIDUAL).min(1.0))
         };
@@ -129,12 +129,12 @@ impl Fit {
 }
 
 fn side_by_side(ui: &mut Ui, read: &Read, fits: &[Fit]) {
-    let survey = &read.subject.survey;
+    let whole = &read.subject.whole;
     let captions = fits.iter().map(|fit| fit.caption.clone());
     let captions: Vec<_> =
         ["The print's own flow".to_owned()].into_iter().chain(captions).collect();
-    let known = survey.flow.iter().map(|(at, _)| at).filter(|&at| survey.has_ridges(at));
-    let bounds = crate::geometry::Bounds::around(known).unwrap_or_default().padded(8.0, 1.0);
+    let known = whole.flow.iter().map(|(at, _)| at).filter(|&at| whole.has_ridges(at));
+    let bounds = engine::geometry::Bounds::around(known).unwrap_or_default().padded(8.0, 1.0);
     grid(
         ui,
         &captions,
@@ -144,10 +144,10 @@ fn side_by_side(ui: &mut Ui, read: &Read, fits: &[Fit]) {
             canvas.picture(&read.picture, 1.0);
             let fit = index.checked_sub(1).and_then(|index| fits.get(index));
             fit.inspect(|fit| canvas.picture(&fit.residuals, 1.0));
-            let flow = fit.map_or(&survey.flow, |fit| &fit.flow);
-            canvas.flow(flow, 8.0, Stroke::new(1.3, ink::BLUE), |at| survey.has_ridges(at));
+            let flow = fit.map_or(&whole.flow, |fit| &fit.flow);
+            canvas.flow(flow, 8.0, Stroke::new(1.3, ink::BLUE), |at| whole.has_ridges(at));
             if let Some(SingularPoints { cores, deltas }) = fit.map(|fit| &fit.singular) {
-                let on_print = |at: &&_| survey.has_ridges(**at);
+                let on_print = |at: &&_| whole.has_ridges(**at);
                 cores.iter().filter(on_print).for_each(|&at| canvas.core(at, ink::YELLOW));
                 deltas.iter().filter(on_print).for_each(|&at| canvas.delta(at, ink::YELLOW));
             }

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use egui::Ui;
+use engine::print::Position;
+use engine::stats::Sample;
+use lab::studies::Findings;
+use lab::studies::persistence::{
+    Error, Fingers, ModelName, Options, Published, Scores, Simulation, Study,
+};
 
 use super::controls::{Chosen, export_table, load_table, slider};
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::evaluation::Findings;
-use crate::evaluation::persistence::{
-    Error, Fingers, ModelName, Options, Published, Scores, Simulation, Study,
-};
-use crate::gallery::finger_name;
-use crate::stats::Sample;
 
 const COLUMNS: &str = "Scores: subject, interval, score, and perhaps age, quality, sex, race, finger, pair\n\
     Prints: print, subject, date, and perhaps finger, born, age, quality, sex, race";
@@ -30,7 +30,7 @@ enum Data {
 
 struct Loaded {
     scores: Arc<Scores>,
-    fingers: Vec<u8>,
+    fingers: Vec<Position>,
 }
 
 struct Fitted {
@@ -120,7 +120,7 @@ impl Persistence {
         if let Some(Loaded { fingers, .. }) =
             self.loaded.latest().filter(|loaded| loaded.fingers.len() > 1)
         {
-            let single = fingers.iter().map(|&finger| (Fingers::One(finger), finger_name(finger)));
+            let single = fingers.iter().map(|&finger| (Fingers::One(finger), finger.to_string()));
             let choices = [
                 (Fingers::Usual, "The usual finger".to_owned()),
                 (Fingers::Fused, "All, summed".to_owned()),

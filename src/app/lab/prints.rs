@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use egui::Ui;
+use lab::studies::{Collection, StudyError};
 
 use super::controls::slider;
 use crate::app::Shell;
 use crate::app::kit::{Ask, widgets};
-use crate::evaluation::{Collection, StudyError};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Prints {

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use egui::{Align2, FontId, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+use engine::formats;
+use engine::geometry::Bounds;
+use engine::print::{Markup, PatternClass, Print};
+use engine::synth::{Finger, Grade};
 
 use crate::app::Shell;
 use crate::app::kit::{Ask, Canvas, View, theme, widgets};
-use crate::formats;
-use crate::geometry::Bounds;
-use crate::print::{Markup, PatternClass, Print};
-use crate::synth::{Finger, Grade};
 
 const OPEN: &str = "Open a print for the Lab";
 const CAPTION_HEIGHT: f32 = 20.0;

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use egui::Ui;
+use lab::studies::Findings;
+use lab::studies::twins::{Error, Scores, Study};
 
 use super::controls::{Chosen, export_table, load_table, slider};
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::evaluation::Findings;
-use crate::evaluation::twins::{Error, Scores, Study};
 
 const COLUMNS: &str = "Scores: kind, score, and perhaps class_a, class_b\nPrints: print, subject, twin, and perhaps finger, class";
 

@@ -1,13 +1,13 @@
 //! The Lab's page on minutia verification and typing.
 
 use egui::Ui;
+use lab::classic::MatcherKind;
+use lab::studies::{Findings, verification};
 
 use super::prints::Prints;
 use super::{Bench, FindingsView, Live};
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::evaluation::{Findings, verification};
-use crate::matching::classic::MatcherKind;
 
 pub struct Verification {
     prints: Prints,

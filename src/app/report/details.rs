@@ -1,11 +1,11 @@
 //! The case's heading and the laboratory's rules.
 
+use casework::{Command, Settings, Steps};
 use egui::Ui;
 
 use crate::app::Shell;
 use crate::app::acev::text_field;
 use crate::app::kit::widgets;
-use crate::casework::{Command, Settings, Steps};
 
 pub fn ui(ui: &mut Ui, shell: &mut Shell) {
     widgets::section(ui, "Case");

@@ -3,12 +3,12 @@
 mod details;
 mod preview;
 
+use casework::{MarkId, report};
 use egui::{Panel, RichText, ScrollArea, Ui, vec2};
 
 use super::acev::{Signer, conclusion_colour, standing_colour, table};
 use super::kit::{theme, widgets};
 use super::{Page, Shell};
-use crate::casework::{MarkId, report};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {

@@ -1,11 +1,11 @@
 //! The report's own blocks, drawn in the window.
 
+use casework::report::Block;
+use casework::{Case, Error, MarkId, report};
 use egui::{Label, RichText, Sense, Ui, vec2};
 
 use crate::app::Shell;
 use crate::app::kit::{Canvas, Lazy, Picture, View, theme, widgets};
-use crate::casework::report::{self, Block};
-use crate::casework::{Case, Error, MarkId};
 
 const WIDTH: f32 = 860.0;
 const TALLEST_PICTURE: f32 = 480.0;

@@ -2,12 +2,12 @@
 
 mod opinions;
 
+use casework::{EXTENSION, MarkId};
 use egui::{Panel, Ui};
 
 use super::Shell;
 use super::acev::{Queue, SecondLook, list_row, standing_colour};
 use super::kit::{Icon, widgets};
-use crate::casework::{EXTENSION, MarkId};
 
 #[derive(Default)]
 pub struct Review {

@@ -1,12 +1,12 @@
 //! Two opinions next to each other, and what is done about a difference.
 
+use casework::{
+    Agreement, Change, Command, Conclusion, SideBySide, Standing, Step, Value, Work, at_odds,
+};
 use egui::{CollapsingHeader, Label, RichText, TextEdit, Ui};
 
 use crate::app::kit::{theme, widgets};
 use crate::app::{Page, Shell};
-use crate::casework::{
-    Agreement, Change, Command, Conclusion, SideBySide, Standing, Step, Value, Work, at_odds,
-};
 
 #[derive(Default)]
 pub struct Opinions {

@@ -1,13 +1,12 @@
 //! Several marks searched together, as different fingers of one hand.
 
+use casework::{Case, Command, Exemplar, HandSearch, Listed, MarkId};
 use egui::{ScrollArea, Ui};
+use engine::print::Markup;
 
 use crate::app::acev::table;
 use crate::app::kit::widgets;
 use crate::app::{Page, Shell};
-use crate::casework::{Case, Command, HandSearch, Listed, MarkId};
-use crate::gallery;
-use crate::print::Markup;
 
 /// The marks ticked so far, while they are being chosen.
 #[derive(Default)]
@@ -19,7 +18,7 @@ impl Choosing {
     }
 
     /// True when a search starts.
-    pub fn dialog(&mut self, shell: &mut Shell, query: &gallery::Search) -> bool {
+    pub fn dialog(&mut self, shell: &mut Shell) -> bool {
         let Some(chosen) = &mut self.0 else { return false };
         let answer = widgets::dialog(&shell.ctx, "Search as one hand", |ui| {
             ui.weak("Choose two to five marks that different fingers of one hand left, in any order. Only prints that have a subject and a finger are listed.");
@@ -37,7 +36,7 @@ impl Choosing {
             widgets::confirm(ui, "Search together", (2..=5).contains(&chosen.len()))
         });
         let chosen = self.0.take_if(|_| answer != Some(false)).filter(|_| answer == Some(true));
-        chosen.and_then(|marks| start(shell, marks, query.clone())).is_some()
+        chosen.and_then(|marks| start(shell, marks)).is_some()
     }
 }
 
@@ -45,16 +44,14 @@ fn markups(case: &Case, marks: &[MarkId]) -> Vec<Markup> {
     marks.iter().map(|id| case.marks[id.0].markup().clone()).collect()
 }
 
-fn start(shell: &mut Shell, marks: Vec<MarkId>, query: gallery::Search) -> Option<()> {
+fn start(shell: &mut Shell, marks: Vec<MarkId>) -> Option<()> {
     let gallery = shell.gallery()?.clone();
     marks.iter().all(|&mark| shell.apply(Command::Commit(mark))).then_some(())?;
     shell.turn_to(*marks.first()?);
-    let (case, params, options) = (shell.case.clone(), shell.params.clone(), shell.options.clone());
+    let (case, request) = (shell.case.clone(), shell.request.clone());
     let searched = markups(&case, &marks);
-    let search = move |progress: &_| {
-        case.search_hand(&marks, &gallery, &query, (&params, &options), progress)
-    };
-    let record = shell.on_this_case(move |shell, found: crate::casework::ReturnedHands| {
+    let search = move |progress: &_| case.search_hand(&marks, &gallery, &request, progress);
+    let record = shell.on_this_case(move |shell, found: casework::ReturnedHands| {
         if markups(&shell.case, &found.marks) == searched {
             shell.messages.report(shell.case.record_hand_search(found));
         } else {
@@ -99,7 +96,7 @@ pub fn list(ui: &mut Ui, shell: &mut Shell, search: &HandSearch) {
 
 fn cell(ui: &mut Ui, shell: &mut Shell, mark: MarkId, print: Listed) {
     let [latent, exemplar] = [mark, print.exemplar].map(|id| &shell.case.marks[id.0]);
-    let finger = exemplar.exemplar.as_ref().map_or("", |source| &source.finger);
+    let finger = exemplar.exemplar.as_ref().map(Exemplar::finger_name).unwrap_or_default();
     let link = ui.link(format!("{finger}, {:.1}", print.score));
     let name = format!("{} with {}, score {:.1}", latent.label, exemplar.title(), print.score);
     if link.accessible_name(name).clicked() {

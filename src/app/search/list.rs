@@ -1,16 +1,16 @@
 //! A recorded list: where it came from, its scores against rank, and a row for each candidate.
 
+use casework::{Listed, RecordedSearch};
 use egui::{Align2, FontId, Key, Ui, pos2, vec2};
+use engine::matching::THRESHOLD;
+use engine::render::{Axis, Chart, Marker, Series};
 
 use crate::app::kit::{Canvas, Icon, View, keys, theme, widgets};
 use crate::app::{Page, Shell, chart};
-use crate::casework::{Listed, Search};
-use crate::formats::chart::{Axis, Chart, Marker, Series};
-use crate::matching::THRESHOLD;
 
 pub const WIDTH: f32 = 310.0;
 
-pub fn show(ui: &mut Ui, shell: &mut Shell, search: &Search) {
+pub fn show(ui: &mut Ui, shell: &mut Shell, search: &RecordedSearch) {
     let rows = &search.candidates;
     widgets::caption(ui, search.parameters.lines().next().unwrap_or(&search.gallery));
     if rows.is_empty() {
@@ -91,7 +91,7 @@ fn scores(rows: &[Listed], selected: Option<usize>) -> Chart {
 fn row(
     ui: &mut Ui,
     shell: &mut Shell,
-    search: &Search,
+    search: &RecordedSearch,
     rank: usize,
     listed: Listed,
 ) -> egui::Response {
@@ -133,7 +133,7 @@ fn row(
         theme::semibold(13.0),
         palette.text,
     );
-    let details = [source.subject, source.finger]
+    let details = [source.subject.clone(), source.finger_name()]
         .into_iter()
         .filter(|part| !part.is_empty())
         .collect::<Vec<_>>()

@@ -9,16 +9,14 @@ mod pair;
 mod run;
 mod unsolved;
 
+use casework::{Command, MarkId};
 use egui::{Panel, Ui};
 
 use super::kit::{Icon, theme, widgets};
 use super::{Page, Shell, frame, source};
-use crate::casework::{Command, MarkId, Purpose};
-use crate::gallery;
 
 #[derive(Default)]
-pub struct Search {
-    query: gallery::Search,
+pub struct SearchPage {
     run: run::Run,
     pair: pair::Pair,
     unsolved: unsolved::Keeping,
@@ -29,26 +27,25 @@ pub struct Search {
     practice_allowed: String,
 }
 
-impl Search {
+impl SearchPage {
     /// Called on every frame, so that a list is recorded whichever page is open when it arrives.
     pub fn tick(&mut self, shell: &mut Shell) {
         if std::mem::take(&mut shell.wants_search) && !shell.case.purpose.is_handout() {
             shell.gallery();
-            // Whoever looks at a mark in a mirror suspects that it is reversed.
-            let mark = shell.mark.and_then(|mark| shell.case.mark(mark).ok());
-            shell.options.mirrored |= mark.is_some_and(|mark| mark.adjustments.mirrored);
             self.run.request(shell);
         }
         let permitted = !self.needs_consent(shell);
-        if self.run.advance(shell, &self.query, permitted) {
+        if self.run.advance(shell, permitted) {
             (self.earlier, shell.against) = (None, None);
         }
     }
 
     /// Practice prints and real ones meet only when the examiner says so.
     fn needs_consent(&self, shell: &Shell) -> bool {
-        shell.source.current().is_some_and(|open| open.summary.practice)
-            && shell.case.purpose != Purpose::Practice
+        shell
+            .source
+            .current()
+            .is_some_and(|open| shell.case.is_real_against_practice(&open.summary))
             && self.practice_allowed != shell.case.id
     }
 
@@ -75,7 +72,7 @@ impl Search {
         let is_blind = named.any(|&mark| shell.case.is_blind(mark));
         self.toolbar(ui, shell, mark, has_gallery);
         self.unsolved.dialog(shell);
-        if self.hand.dialog(shell, &self.query) {
+        if self.hand.dialog(shell) {
             self.earlier = None;
         }
 
@@ -138,7 +135,7 @@ impl Search {
         widgets::toolbar(ui, "search", |ui| {
             frame::mark_menu(ui, shell);
             source::menu(ui, shell);
-            options::menu(ui, shell, &mut self.query);
+            options::menu(ui, shell);
             let searched = shell.case.searches_of(mark).next().is_some();
             let verb = if searched { "Search again" } else { "Search now" };
             if widgets::primary(ui, verb, has_gallery).on_hover_text("Ctrl+F").clicked() {

@@ -1,18 +1,18 @@
 //! What narrows or widens a search.
 
 use egui::{DragValue, Ui};
+use engine::gallery;
+use engine::pattern::PatternFilter;
+use engine::print::{PatternClass, Position};
 
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::gallery;
-use crate::pattern::PatternFilter;
-use crate::print::PatternClass;
 
 const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
 
 /// A button that says which options are in force, and opens them.
-pub fn menu(ui: &mut Ui, shell: &mut Shell, query: &mut gallery::Search) {
-    let (options, filter) = (&mut shell.options, &mut query.filter);
+pub fn menu(ui: &mut Ui, shell: &mut Shell) {
+    let gallery::SearchRequest { options, filter, top, .. } = &mut shell.request;
     let in_force = [
         options.hypothesis.map(|index| format!("hypothesis {}", index + 1)),
         options.mirrored.then(|| "mirrored too".into()),
@@ -50,9 +50,7 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell, query: &mut gallery::Search) {
             ui.checkbox(&mut alone, format!("Use hypothesis {} alone", index + 1));
             options.hypothesis.take_if(|_| !alone);
         }
-        widgets::row(ui, "Candidates listed", |ui| {
-            ui.add(DragValue::new(&mut query.top).range(1..=200))
-        });
+        widgets::row(ui, "Candidates listed", |ui| ui.add(DragValue::new(top).range(1..=200)));
         filter_controls(ui, filter);
         pattern_controls(ui, &mut filter.pattern);
     });
@@ -61,20 +59,20 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell, query: &mut gallery::Search) {
 pub fn filter_controls(ui: &mut Ui, filter: &mut gallery::Filter) {
     widgets::optional_text(ui, "Only the subject", &mut filter.subject);
     widgets::section(ui, "Only these fingers");
-    for (hand, first) in [("Right", 1), ("Left", 6)] {
+    for (hand, first) in [("Right", 0), ("Left", FINGERS.len())] {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding.x = 6.0;
             ui.add_sized([36.0, 24.0], egui::Label::new(hand));
-            for (name, code) in FINGERS.into_iter().zip(first..) {
-                let on = filter.fingers.contains(&code);
+            for (name, finger) in FINGERS.into_iter().zip(Position::fingers().skip(first)) {
+                let on = filter.fingers.contains(&finger);
                 if ui
                     .add(egui::Button::new(name).selected(on))
-                    .accessible_name(gallery::finger_name(code))
+                    .accessible_name(finger.to_string())
                     .clicked()
                 {
-                    filter.fingers.retain(|&other| other != code);
-                    filter.fingers.extend((!on).then_some(code));
+                    filter.fingers.retain(|&other| other != finger);
+                    filter.fingers.extend((!on).then_some(finger));
                     filter.fingers.sort_unstable();
                 }
             }

@@ -1,14 +1,14 @@
 //! The latent and a candidate side by side, at one physical scale, neither as synthesised ridges.
 
+use casework::{Command, MarkId};
 use egui::{Color32, Key, Ui, vec2};
+use engine::geometry::{Point, Rigid};
+use engine::matching::{SearchOptions, Similarity};
+use engine::print::{Markup, Minutia};
 
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, Drag, Icon, Lazy, View, Viewer, keys, widgets};
 use crate::app::{Page, Shell, acev, frame};
-use crate::casework::{Command, MarkId};
-use crate::geometry::{Point, Rigid};
-use crate::matching::{Comparison, SearchOptions};
-use crate::print::{Markup, Minutia};
 
 type Subject = (String, MarkId, Option<MarkId>);
 
@@ -21,7 +21,7 @@ pub struct Pair {
     wanted_for: Option<(String, MarkId)>,
     /// The pair whose correspondences the journal last noted.
     recorded: Option<Subject>,
-    comparison: Lazy<(Option<Subject>, Markup, SearchOptions), Result<Comparison, String>>,
+    comparison: Lazy<(Option<Subject>, Markup, SearchOptions), Result<Similarity, String>>,
 }
 
 impl Pair {
@@ -106,7 +106,7 @@ impl Pair {
         shell: &mut Shell,
         mark: MarkId,
         candidate: Option<MarkId>,
-    ) -> Option<Comparison> {
+    ) -> Option<Similarity> {
         let row = |ui: &mut Ui| {
             let against = candidate?;
             let key = Some((shell.case.id.clone(), mark));
@@ -147,18 +147,19 @@ impl Pair {
         shell: &mut Shell,
         mark: MarkId,
         against: MarkId,
-    ) -> Option<Result<Comparison, String>> {
+    ) -> Option<Result<Similarity, String>> {
         let analysis = shell.analysis();
         if analysis.is_none() && !shell.is_imageless(mark) {
             return Some(Err(shell.workbench.current()?.err()?.to_string()));
         }
         let markup = shell.case.mark(mark).ok()?.markup();
-        let key = (self.subject.clone(), markup.clone(), shell.options.clone());
+        let key = (self.subject.clone(), markup.clone(), shell.request.options.clone());
         let prepare = || {
-            let (case, options) = (shell.case.clone(), shell.options.clone());
-            let compare = move || -> Result<_, crate::casework::Error> {
+            let (case, request) = (shell.case.clone(), shell.request.clone());
+            let compare = move || -> Result<_, casework::Error> {
                 let template = case.template(against)?;
-                Ok(case.probe_with(mark, analysis.as_deref(), &options)?.compare(&template))
+                let query = case.query(mark, &request, analysis, &Default::default())?;
+                Ok(query.probe.compare(&template))
             };
             move || compare().map_err(|error| error.to_string())
         };
@@ -167,7 +168,7 @@ impl Pair {
 }
 
 /// The candidate's view that shows the same skin as the latent's.
-fn aligned(latent: View, comparison: &Comparison, scale: f32, candidate_zoom: f32) -> View {
+fn aligned(latent: View, comparison: &Similarity, scale: f32, candidate_zoom: f32) -> View {
     let pose = Rigid { shift: comparison.pose.shift * candidate_zoom.recip(), ..comparison.pose };
     // A mirrored comparison's pose starts from the latent with x negated.
     let flipped = View {
@@ -179,7 +180,7 @@ fn aligned(latent: View, comparison: &Comparison, scale: f32, candidate_zoom: f3
 }
 
 /// Numbers each pair on both prints, and joins the one under the pointer.
-fn correspondences(canvases: [&Canvas; 2], comparison: &Comparison) {
+fn correspondences(canvases: [&Canvas; 2], comparison: &Similarity) {
     let sides = |pair: &(Minutia, Minutia)| [(canvases[0], pair.0), (canvases[1], pair.1)];
     let is_hovered = |(canvas, minutia): (&Canvas, Minutia)| {
         canvas

@@ -1,13 +1,12 @@
 //! One search, from the request to its entry in the case.
 
+use casework::{Command, MarkId, Returned};
 use egui::Ui;
+use engine::gallery::{Candidate, Notice};
+use engine::print::Markup;
 
 use crate::app::kit::{Job, widgets};
 use crate::app::{Page, Shell};
-use crate::casework::{Command, MarkId, Returned};
-use crate::gallery::{self, Candidate, Notice};
-
-use crate::print::Markup;
 
 pub const OUTDATED: &str =
     "The markup changed during the search, so its list was dropped. Search again.";
@@ -61,7 +60,7 @@ impl Run {
     }
 
     /// True when a list has just been recorded.
-    pub fn advance(&mut self, shell: &mut Shell, query: &gallery::Search, permitted: bool) -> bool {
+    pub fn advance(&mut self, shell: &mut Shell, permitted: bool) -> bool {
         // A search must never start by surprise, after the examiner has moved on.
         let stands = |asked: &Searched| {
             shell.page == Page::Search
@@ -70,7 +69,7 @@ impl Run {
         if !self.waiting.as_ref().is_some_and(stands) || self.job.progress().check().is_err() {
             self.waiting = None;
         } else if permitted {
-            self.start(shell, query);
+            self.start(shell);
         }
         while let Some(update) = self.job.poll() {
             match update {
@@ -82,7 +81,7 @@ impl Run {
         false
     }
 
-    fn start(&mut self, shell: &mut Shell, query: &gallery::Search) -> Option<()> {
+    fn start(&mut self, shell: &mut Shell) -> Option<()> {
         let (mark, analysis) = (shell.mark?, shell.analysis());
         let gallery = shell.source.current()?.gallery.clone();
         if analysis.is_none() && !shell.is_imageless(mark) {
@@ -93,19 +92,12 @@ impl Run {
         }
         let asked = self.waiting.take()?;
         shell.apply(Command::Commit(mark)).then_some(())?;
-        let (case, query, params, options) =
-            (shell.case.clone(), query.clone(), shell.params.clone(), shell.options.clone());
+        let (case, request) = (shell.case.clone(), shell.request.clone());
         self.running = Some(asked);
         self.job.stream(&shell.ctx, move |progress, outbox| {
-            let search = || -> Result<_, Box<dyn std::error::Error>> {
-                let probe = case.probe_with(mark, analysis.as_deref(), &options)?;
-                let show = |candidates: &[Candidate]| {
-                    outbox.send(Update::Provisional(candidates.to_vec()))
-                };
-                let list = gallery.search_live(&probe, &query, progress, show)?;
-                Ok((Returned::fetch(&gallery, &list, &params, &options)?, list.skipped))
-            };
-            let result = search().map_err(|error| error.to_string());
+            let show = |found: &[Candidate]| outbox.send(Update::Provisional(found.to_vec()));
+            let result = case.search_gallery(mark, analysis, (&gallery, &request), progress, show);
+            let result = result.map_err(|error| error.to_string());
             if progress.check().is_ok() {
                 outbox.send(Update::Done(result));
             }

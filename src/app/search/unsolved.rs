@@ -1,11 +1,11 @@
 //! Leaving a latent in the gallery, to be searched against prints that are enrolled later.
 
+use casework::{MarkId, Purpose};
 use egui::TextEdit;
+use engine::gallery::Unsolved;
 
 use crate::app::Shell;
 use crate::app::kit::widgets;
-use crate::casework::{MarkId, Purpose};
-use crate::gallery::Unsolved;
 
 /// The mark, with the name and the note being typed.
 #[derive(Default)]
@@ -42,9 +42,9 @@ impl Keeping {
 
 fn keep(shell: &mut Shell, mark: MarkId, name: String, note: String) {
     let Some(gallery) = shell.gallery().cloned() else { return };
-    let (case, params, options) = (shell.case.clone(), shell.params.clone(), shell.options.clone());
+    let (case, request) = (shell.case.clone(), shell.request.clone());
     let work = move || -> Result<(), Box<dyn std::error::Error>> {
-        let latent = Unsolved::of(&case.latent(mark)?, &params, &options)?;
+        let latent = Unsolved::of(&case.latent(mark)?, &case.request_for(&[mark], &request)?)?;
         Ok(gallery.keep_unsolved(&Unsolved { name, note, ..latent })?)
     };
     shell.spawn("Keeping the latent", work, |shell, ()| {

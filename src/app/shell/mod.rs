@@ -7,7 +7,11 @@ mod writing;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use casework::{Adjustments, Case, Command, Edit, MarkId};
 use egui::Context;
+use engine::analysis::Analysis;
+use engine::gallery::SearchRequest;
+use engine::print::Scale;
 
 use super::displays::Displays;
 use super::kit::{self, Ask, Chooser, Messages, Picture};
@@ -16,10 +20,6 @@ use super::source::Source;
 use super::storage::{Event, Storage};
 use super::workbench::Workbench;
 use super::{Options, Page};
-use crate::analysis::{Analysis, Params};
-use crate::casework::{Adjustments, Case, Command, Edit, MarkId};
-use crate::matching::SearchOptions;
-use crate::print::Scale;
 
 pub struct Shell {
     pub ctx: Context,
@@ -31,8 +31,8 @@ pub struct Shell {
     pub page: Page,
     /// The scale of prints whose files state none.
     pub ppi: Option<f32>,
-    pub params: Params,
-    pub options: SearchOptions,
+    /// How marks are analysed and searched, on every page.
+    pub request: SearchRequest,
     pub(super) workbench: Workbench,
     pub(super) source: Source,
     pub(super) preferences: Preferences,
@@ -69,8 +69,7 @@ impl Shell {
             against: None,
             page: Page::Analyse,
             ppi: options.ppi,
-            params: Params::default(),
-            options: SearchOptions::default(),
+            request: SearchRequest::default(),
             workbench: Workbench::default(),
             source: Source::default(),
             stored_preferences: (path, preferences.clone()),
@@ -141,8 +140,8 @@ impl Shell {
             self.workbench = Workbench::default();
             return None;
         };
-        if self.workbench.follow(&self.ctx, &self.case, mark, &self.params) {
-            self.options.hypothesis = None;
+        if self.workbench.follow(&self.ctx, &self.case, mark, &self.request.params) {
+            self.request.options.hypothesis = None;
         }
         Some(self.workbench.current()?.ok()?.analysis.clone())
     }

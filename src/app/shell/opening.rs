@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use casework::{self, Case, Evidence, Intake, Purpose, practice};
+use engine::matching::SearchOptions;
+
 use super::Shell;
 use crate::app::Page;
 use crate::app::displays::Displays;
 use crate::app::storage::Task;
-use crate::casework::{self, Case, Evidence, Intake, Purpose, practice};
-use crate::matching::SearchOptions;
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|e| found.eq_ignore_ascii_case(e)))
@@ -53,7 +54,7 @@ impl Shell {
         self.file = file.map(|path| (path, case.revision()));
         (self.case, self.mark, self.against) = (case, None, None);
         self.displays = Displays::default();
-        self.options = SearchOptions::default();
+        self.request.options = SearchOptions::default();
         self.settle_marks();
         self.go(match self.case.purpose {
             Purpose::Review => Page::Review,

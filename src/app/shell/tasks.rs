@@ -3,9 +3,10 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use engine::progress::Progress;
+
 use super::Shell;
 use crate::app::kit::{self, Job};
-use crate::progress::Progress;
 
 /// What a task does to the window when it ends.
 type Sequel = Box<dyn FnOnce(&mut Shell) + Send>;
@@ -72,7 +73,7 @@ impl Shell {
     pub fn spawn_on_case<T: Send + 'static>(
         &mut self,
         doing: &str,
-        work: impl FnOnce() -> Result<T, crate::casework::Error> + Send + 'static,
+        work: impl FnOnce() -> Result<T, casework::Error> + Send + 'static,
         sequel: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
         self.spawn(doing, work, self.on_this_case(sequel));

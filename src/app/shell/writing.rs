@@ -3,11 +3,12 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use casework::{Case, Command, Digest, EXTENSION, Error, MarkId};
+use engine::formats;
+
 use super::Shell;
 use crate::app::kit::Ask;
 use crate::app::storage::Task;
-use crate::casework::{Case, Command, Digest, EXTENSION, Error, MarkId};
-use crate::formats;
 
 const WRITE: &str = "Save as";
 const COLLECT: &str = "Merge returned work";

@@ -2,15 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
+use casework::{Case, Error, Lineup, MarkId, Placing, practice};
 use egui::{RichText, Ui};
+use engine::analysis::Params;
+use engine::gallery::{Gallery, Query};
+use engine::matching::SearchOptions;
+use engine::print::Markup;
 
-use crate::analysis::{Analysis, Params};
 use crate::app::kit::{Icon, Lazy, theme, widgets};
 use crate::app::{Page, Shell};
-use crate::casework::{Case, Error, Lineup, MarkId, Placing, practice};
-use crate::gallery::Gallery;
-use crate::matching::{Probe, SearchOptions};
-use crate::print::Markup;
 
 type Key = (String, MarkId, Markup, Params, SearchOptions);
 
@@ -31,13 +31,19 @@ enum Among {
 }
 
 impl Among {
-    fn place(self, analysis: &Analysis, options: &SearchOptions) -> Result<Placing, Error> {
-        let probe = Probe::new(analysis, options)?;
+    fn place(self, query: &Query) -> Result<Placing, Error> {
         match self {
-            Self::Gallery(gallery, mate) => Placing::in_gallery(&gallery, &probe, &mate),
+            Self::Gallery(gallery, mate) => Placing::in_gallery(&gallery, query, &mate),
             Self::Case(case, mate, lineup) => {
                 let prints: Vec<_> = case.exemplars().map(|print| print.id).collect();
-                lineup.get_or_init(|| Lineup::of(&case, &prints)).place(&probe, mate)
+                let lineup = match lineup.get() {
+                    Some(lineup) => lineup,
+                    None => {
+                        let made = Lineup::of(&case, &prints)?;
+                        lineup.get_or_init(|| made)
+                    }
+                };
+                lineup.place(query, mate)
             }
         }
     }
@@ -115,9 +121,14 @@ impl Demonstration {
             Some(mate) => Among::Case(Box::new(case.clone()), mate, self.lineup.1.clone()),
             None => gallery.map(|(gallery, mate)| Among::Gallery(gallery, mate))?,
         };
-        let (markup, options) = (case.mark(mark).ok()?.markup().clone(), shell.options.clone());
-        let key = (case.id.clone(), mark, markup, shell.params.clone(), options.clone());
-        let work = move || among.place(&analysis, &options).map_err(|error| error.to_string());
+        let (markup, options) =
+            (case.mark(mark).ok()?.markup().clone(), shell.request.options.clone());
+        let key = (case.id.clone(), mark, markup, shell.request.params.clone(), options.clone());
+        let (case, request) = (case.clone(), shell.request.clone());
+        let work = move || {
+            let query = case.query(mark, &request, Some(analysis), &Default::default());
+            query.and_then(|query| among.place(&query)).map_err(|error| error.to_string())
+        };
         let outcome = self.placing.get(&shell.ctx, key, || work)?.clone();
         if let Some(&placing) = outcome.as_ref().ok().filter(|&&new| Some(new) != self.history.1[0])
         {

@@ -1,11 +1,11 @@
 //! The exercises with their answers, and each trainee's work over the trainer's.
 
+use casework::{Case, Change, MarkId, Verdict, Work};
 use egui::{Button, Panel, RichText, Ui};
 
 use crate::app::Shell;
 use crate::app::acev::{SecondLook, table};
 use crate::app::kit::{Icon, theme, widgets};
-use crate::casework::{Case, Change, MarkId, Verdict, Work};
 
 #[derive(Default)]
 pub struct Results {

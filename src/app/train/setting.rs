@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use casework::{Assignment, Case, Command, Course, EXTENSION, Error, MarkId};
 use egui::{Button, DragValue, Ui};
+use engine::synth::Grade;
 
 use crate::app::kit::{Job, apart, widgets};
 use crate::app::{Page, Shell, frame};
-use crate::casework::{Assignment, Case, Command, Course, EXTENSION, Error, MarkId};
-use crate::synth::Grade;
 
 #[derive(Default)]
 pub struct Setting {

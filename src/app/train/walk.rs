@@ -1,10 +1,10 @@
 //! ACE-V step by step. A step counts as done when the case shows that it is.
 
+use casework::{Mark, Purpose, Record};
 use egui::{Label, RichText, Ui};
 
 use crate::app::kit::{Icon, theme, widgets};
 use crate::app::{Page, Shell};
-use crate::casework::{Mark, Purpose, Record};
 
 struct Lesson {
     phase: &'static str,

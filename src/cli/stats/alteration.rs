@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use engine::synth::Surgery;
+use lab::studies::{Collection, alteration};
+
 use super::{Console, Outcome, Output};
 use crate::cli::altered::DetectorArgs;
-use crate::evaluation::{Collection, alteration};
-use crate::synth::Surgery;
 
 /// How many altered prints are found, and how many natural ones are flagged
 ///

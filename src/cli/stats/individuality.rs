@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::{Console, Outcome, Output, count, positive, usage};
-use crate::evaluation::individuality::{Measured, Population, Study, twelve_points};
-use crate::gallery::Gallery;
-use crate::stats::individuality::{
-    self, ChanceParams, DIRECTION_AGREEMENT, Displacements, Overlap, RIDGE_PERIOD, Tolerance,
+use engine::gallery::Gallery;
+use lab::stats::individuality;
+use lab::stats::individuality::{
+    ChanceParams, DIRECTION_AGREEMENT, Displacements, Overlap, RIDGE_PERIOD, Tolerance,
 };
+use lab::studies::individuality::{Measured, Population, Study, twelve_points};
+
+use super::{Console, Outcome, Output, count, positive, usage};
 
 /// The chance that minutiae of two different fingers correspond
 ///

@@ -12,10 +12,11 @@ mod verification;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use engine::formats;
+use lab::studies::{Findings, Listing};
+
 use super::inputs::protect;
 use super::{Console, Outcome, refuse_each, usage};
-use crate::evaluation::{Findings, Listing};
-use crate::formats;
 
 /// Studies: individuality, twins, persistence, and the error rates of each method
 #[derive(clap::Args)]

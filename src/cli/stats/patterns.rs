@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
+use engine::evaluation::read_flow;
+use engine::flow::models::ModelParams;
+use engine::formats;
+use engine::formats::Item;
+use engine::gallery::{Error, Gallery};
+use engine::pattern::Design;
+use lab::studies::flow_models::Subject;
+use lab::studies::{classes, flow_models, indexing};
+
 use super::{Console, Outcome, Output, count};
 use crate::cli::classify::share;
 use crate::cli::options::design;
-use crate::evaluation::flow_models::{self, Subject};
-use crate::evaluation::{classes, indexing, read_flow};
-use crate::flow::models::ModelParams;
-use crate::formats::{self, Item};
-use crate::gallery::{Error, Gallery};
-use crate::pattern::Design;
 
 /// The error of every global flow model, and of FOMFE against its number of coefficients
 ///

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::{Console, Outcome, Output, count, finite, save_scores};
-use crate::evaluation::persistence::{
+use clap::builder::TypedValueParser;
+use engine::print::Position;
+use lab::studies::persistence::{
     Fingers, ModelName, Options, Published, Scores, Simulation, Study,
 };
+
+use super::{Console, Outcome, Output, count, finite, save_scores};
 
 /// How genuine scores change over the years, by two-level models
 ///
@@ -28,8 +31,8 @@ pub struct Args {
     #[arg(long, ignore_case = true, default_value = "BT")]
     model: ModelName,
     /// The finger to study, from 1 to 10 [default: 2, the right index, or else the first]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=10))]
-    finger: Option<u8>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=10).try_map(|code| code.to_string().parse::<Position>()))]
+    finger: Option<Position>,
     /// Study the sum of all fingers' scores
     #[arg(long, conflicts_with = "finger")]
     fused: bool,

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use engine::evaluation::read_truth;
+use engine::gallery::Gallery;
+use engine::synth::Surgery;
+use lab::studies::restoration;
+use lab::studies::restoration::Protocol;
+
 use super::{Console, Outcome, Output};
-use crate::evaluation::read_truth;
-use crate::evaluation::restoration::{self, Protocol};
-use crate::gallery::Gallery;
-use crate::synth::Surgery;
 
 /// Search prints after a generated Z-cut: whole, masked, restored and fused
 ///

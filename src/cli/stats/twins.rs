@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use lab::studies::twins::{Scores, Study};
+
 use super::{Console, Outcome, Output, count, finite, save_scores};
-use crate::evaluation::twins::{Scores, Study};
 
 /// How alike the prints of twins are, beside those of strangers
 ///

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lab::classic::MatcherKind;
+use lab::studies::{Collection, verification};
 
 use super::{Console, Outcome, Output};
-use crate::evaluation::{Collection, verification};
-use crate::matching::classic::MatcherKind;
 
 /// What minutia verification and typing do to matching, beside Ridgeline's own pruning
 ///

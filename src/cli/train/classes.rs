@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
+use engine::pattern::{ClassModel, Design};
+use lab::studies::classes::Labelled;
+
 use super::{Console, Outcome, refuse_each, save};
 use crate::cli::inputs::protect;
 use crate::cli::options::{count, design};
-use crate::evaluation::classes::Labelled;
-use crate::pattern::{ClassModel, Design};
 
 /// A pattern classifier, for `classify --model`
 #[derive(clap::Args)]

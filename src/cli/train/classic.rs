@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use engine::formats::Item;
+use engine::gallery::Error;
+use engine::pattern::alteration::{AlterationDetector, Specimen};
+use engine::{analysis, formats};
+use lab::classic::Verifier;
+
 use super::{Console, Outcome, refuse_each, save};
-use crate::analysis;
 use crate::cli::inputs::protect;
 use crate::cli::options::count;
 use crate::cli::scores::ScoreArgs;
-use crate::formats::{self, Item};
-use crate::gallery::Error;
-use crate::matching::classic::Verifier;
-use crate::pattern::alteration::{AlterationDetector, Specimen};
 
 #[derive(clap::Subcommand)]
 pub enum Model {

@@ -1,13 +1,15 @@
 use std::path::PathBuf;
 
+use engine::analysis::WholePrint;
+use engine::formats;
+use engine::formats::Item;
+use engine::gallery::Error;
+use engine::learn::Example;
+use engine::pattern::{Fingerprintness, Likeness};
+
 use super::{Console, Outcome, save};
-use crate::analysis::Survey;
 use crate::cli::inputs::protect;
 use crate::cli::options::count;
-use crate::formats::{self, Item};
-use crate::gallery::Error;
-use crate::learn::Example;
-use crate::pattern::{Fingerprintness, Likeness};
 
 /// A model of fingerprint-ness, for `screen --model`: from generated images and any that you add
 #[derive(clap::Args)]
@@ -34,7 +36,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     for (label, paths) in [&args.others, &args.prints].into_iter().enumerate() {
         paths.iter().try_for_each(|path| protect(path, &args.out))?;
         let describe = |item: Item| {
-            let grey = Survey::grey(&item.print.ok_or(Error::NoImage)?, &item.markup)?;
+            let grey = WholePrint::grey(&item.print.ok_or(Error::NoImage)?, &item.markup)?;
             Ok::<_, Error>(Likeness::of(&grey))
         };
         console.each_print("Reading", paths, formats::load, describe, |_, likeness| {

@@ -6,9 +6,10 @@ mod fingerprintness;
 
 use std::path::Path;
 
+use engine::formats;
+use engine::learn::Stored;
+
 use super::{Console, Outcome, refuse_each};
-use crate::formats;
-use crate::learn::Stored;
 
 /// Fit a model to a lab's own prints, or retrain a built-in one
 #[derive(clap::Args)]

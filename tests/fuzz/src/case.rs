@@ -4,7 +4,11 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use ridgeline::casework::{Case, Digest, Error, Request, report};
+use casework::Case;
+use casework::Digest;
+use casework::Error;
+use casework::Request;
+use casework::report;
 use tempfile::TempDir;
 
 use crate::worked_case::worked_case;

@@ -14,9 +14,14 @@ mod wsq;
 use std::sync::LazyLock;
 
 use image::GrayImage;
-use ridgeline::formats::ansi_nist::{self, Envelope};
-use ridgeline::formats::{self, Item, TemplateFormat};
-use ridgeline::print::{Print, Scale, ScaleSource};
+use engine::formats::ansi_nist;
+use engine::formats::ansi_nist::Envelope;
+use engine::formats;
+use engine::formats::Item;
+use engine::formats::TemplateFormat;
+use engine::print::Print;
+use engine::print::Scale;
+use engine::print::ScaleSource;
 
 struct Target {
     name: &'static str,
@@ -60,7 +65,7 @@ fn stripes(name: &str, width: u32, height: u32) -> Print {
 
 /// Picks one input in 256 for a slow step, whatever the input is like.
 fn is_sampled(bytes: &[u8]) -> bool {
-    ridgeline::casework::Digest::of(bytes).short().starts_with("00")
+    casework::Digest::of(bytes).short().starts_with("00")
 }
 
 fn marked() -> Item {
@@ -78,7 +83,7 @@ fn write_and_read_back(item: &Item) {
     let templates = formats.map(|format| formats::encode_template(format, one));
     let markup = formats::encode_markup(&item.markup).map(String::into_bytes);
     // Writing a quality map takes time with the region's area, which would starve the search.
-    let small = |size: ridgeline::geometry::Point| size.x.max(size.y) < 500.0;
+    let small = |size: engine::geometry::Point| size.x.max(size.y) < 500.0;
     let quick = item.efs.quality.is_none() || item.size().is_some_and(small);
     let transaction = quick.then(|| ansi_nist::collection(&envelope(), one));
     let transaction = transaction.map(|built| built.map(|built| built.to_bytes()));

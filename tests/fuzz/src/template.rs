@@ -1,5 +1,7 @@
-use ridgeline::formats::{self, ImageFormat, TemplateFormat::*};
-use ridgeline::gallery::Latent;
+use engine::formats;
+use engine::formats::ImageFormat;
+use engine::formats::TemplateFormat::*;
+use engine::gallery::Latent;
 
 use crate::{Target, is_sampled, marked, write_and_read_back};
 
@@ -28,6 +30,6 @@ fn check(bytes: &[u8]) {
     _ = formats::decode_onto(bytes, &(image.print.unwrap(), image.markup), None);
     if is_sampled(bytes) {
         let latent = Latent::from(items[0].clone());
-        _ = latent.probe(&Default::default(), &Default::default(), &Default::default());
+        _ = engine::gallery::SearchRequest::default().query(&latent, &Default::default());
     }
 }

@@ -1,7 +1,11 @@
-use ridgeline::formats::ansi_nist::{self, *};
-use ridgeline::formats::{self, Item};
-use ridgeline::geometry::{Bounds, Point};
-use ridgeline::print::Field;
+use engine::print::Position;
+use engine::formats::ansi_nist;
+use engine::formats::ansi_nist::*;
+use engine::formats;
+use engine::formats::Item;
+use engine::geometry::Bounds;
+use engine::geometry::Point;
+use engine::print::Field;
 
 use crate::{Target, envelope, marked, stripes, write_and_read_back};
 
@@ -29,14 +33,14 @@ fn seeds() -> Vec<Vec<u8>> {
     let decided = Determination { other: 0, conclusion, is_final: true, by, comment };
     let pairs = [(latent.markup.cores[0], Point::new(3.0, 4.0))];
     let plain = Item::new(stripes("", 4, 4), Default::default());
-    let exemplar = Item { subject: Some("A".into()), finger: Some(2), ..plain };
+    let exemplar = Item { subject: Some("A".into()), finger: Position::from_code(2), ..plain };
     let card = ansi_nist::collection(&envelope(), std::slice::from_ref(&exemplar)).unwrap();
     let mut seeds = vec![
         comparison(&envelope(), &latent, &exemplar, &pairs, &[decided]).unwrap(),
         feature_search(&envelope(), &Item { print: None, ..latent }).unwrap(),
     ];
     for (block, idc) in OTHER_BLOCKS.into_iter().flat_map(|block| [(block, 1), (block, 2)]) {
-        let mut record = Record::new(9, Some(idc));
+        let mut record = LogicalRecord::new(9, Some(idc));
         for (number, value) in block.split(' ').filter_map(|field| field.split_once(':')) {
             let value = value.replace('|', "\x1F").replace('~', "\x1E");
             record.set(number.parse().unwrap(), value.as_bytes());

@@ -1,4 +1,5 @@
-use ridgeline::formats::{self, ImageFormat};
+use engine::formats;
+use engine::formats::ImageFormat;
 
 use crate::{Target, stripes};
 

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use casework::{Autosave, BrushStroke, Error, Request};
+use engine::formats;
+use engine::ridges::Clarity;
 use rand::{RngExt, SeedableRng};
-use ridgeline::casework::{Autosave, BrushStroke, Error, Request};
-use ridgeline::formats;
-use ridgeline::ridges::Clarity;
 
 use super::*;
 use crate::support::Scratch;
@@ -286,7 +286,7 @@ fn enrolled_minutiae_enter_a_case_at_their_scale_and_as_their_own_finger() {
     scratch.write("two.iso", template);
     scratch.write("bare.xyt", crate::support::random_minutiae(2).replace("# ppi 500", ""));
     scratch.run(&["enroll", "g.db", "two.iso", "bare.xyt", "--ppi", "250"]).exits(0);
-    let gallery = ridgeline::gallery::Gallery::open(scratch.path("g.db")).unwrap();
+    let gallery = engine::gallery::Gallery::open(scratch.path("g.db")).unwrap();
     for (name, zoom) in [("two-02", 1.0), ("bare", 2.0)] {
         let copy =
             Evidence::of_enrolled(&gallery, gallery.find(name).unwrap().unwrap().id).unwrap();
@@ -319,4 +319,27 @@ fn a_full_disk_is_an_error_that_leaves_the_case_and_the_report_as_they_were() {
     limited(8, env!("CARGO_BIN_EXE_ridgeline").as_ref(), &report).exits(1).says("a.pdf");
     assert_eq!(scratch.read("a.pdf"), b"the earlier report");
     assert_eq!(scratch.path("").read_dir().unwrap().count(), 2);
+}
+
+/// Appends an entry as a release with other rules might have written it.
+fn append_entry(scratch: &Scratch, case: &Case, command: Command) {
+    let (time, examiner, software) = (Default::default(), "Earlier".into(), "0.0.9".into());
+    let text = ron::to_string(&casework::Entry { time, examiner, software, command }).unwrap();
+    let hash = casework::Digest::of(format!("{}{text}", case.journal().head()).as_bytes());
+    let file = rusqlite::Connection::open(scratch.path("a.ridgecase")).unwrap();
+    file.execute("INSERT INTO journal VALUES (NULL, ?, ?)", (text, hash.to_string())).unwrap();
+    file.execute("UPDATE head SET hash = ?", [hash.to_string()]).unwrap();
+}
+
+#[test]
+fn history_is_checked_for_structure_and_only_new_commands_for_policy() {
+    let (scratch, mut case, mark) = saved_case();
+    let unfounded = Command::Resolve(mark, "Talked over".into());
+    assert!(case.apply(unfounded.clone()).is_err(), "nothing is disputed");
+    append_entry(&scratch, &case, unfounded);
+    let reopened = Case::open(&scratch.path("a.ridgecase"), "Reader").unwrap();
+    assert_eq!(reopened.resolutions.len(), 1);
+
+    append_entry(&scratch, &reopened, Command::Sign(MarkId(99)));
+    assert!(matches!(Case::open(&scratch.path("a.ridgecase"), "Reader"), Err(Error::Damaged(_))));
 }

@@ -8,14 +8,14 @@ mod training;
 
 use std::sync::{Arc, LazyLock};
 
-use image::{GrayImage, Luma};
-use ridgeline::casework::{
+use casework::{
     Case, Command, Comparison, Conclusion, Edit, Evidence, Exemplar, MarkId, Purpose, Returned,
     Value, View,
 };
-use ridgeline::geometry::{Direction, Point};
-use ridgeline::print::{Markup, Minutia, MinutiaKind, Print, Scale, ScaleSource};
-use ridgeline::synth::{Finger, Grade, Impression};
+use engine::geometry::{Direction, Point};
+use engine::print::{Markup, Minutia, MinutiaKind, Print, Scale, ScaleSource};
+use engine::synth::{Finger, Grade, Impression};
+use image::{GrayImage, Luma};
 
 /// A good latent, a rolled print of its finger, and rolled prints of two other fingers.
 static PRINTS: LazyLock<(Impression, [Impression; 3])> = LazyLock::new(|| {

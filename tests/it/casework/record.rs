@@ -1,13 +1,13 @@
 //! Commands, undo and the rules of ACE-V.
 
-use proptest::prelude::*;
-use ridgeline::casework::{
+use casework::{
     Adjustments, Alignment, BrushStroke, Change, Gyro, Levels, Pair, Request, Settings, Standing,
     Steps, count_ridges,
 };
-use ridgeline::formats;
-use ridgeline::progress::Progress;
-use ridgeline::ridges::Clarity;
+use engine::formats;
+use engine::progress::Progress;
+use engine::ridges::Clarity;
+use proptest::prelude::*;
 
 use super::*;
 
@@ -197,10 +197,10 @@ fn the_cases_own_prints_are_ranked_and_paired_without_a_gallery() {
     };
     add(Print { scale: None, ..stripes("unscaled", 9.0) });
     let [.., mate] = [2, 1, 0].map(|index| add(rolled[index].print.clone()));
-    let search = case.search_own(mark, &Progress::default()).unwrap();
+    let search = case.search_own(mark, &Default::default(), &Progress::default()).unwrap();
     assert_eq!((search.candidates[0].exemplar, search.size), (mate, 3));
     assert!(search.parameters.contains("unscaled (Scale unknown"));
-    let pairs = case.propose_pairs(mark, mate).unwrap();
+    let pairs = case.propose_pairs(mark, mate, &Default::default()).unwrap();
     let is_true = |pair: &&Pair| {
         rolled[0].truth.to_image(latent.truth.to_finger(pair.mark)).distance(pair.exemplar) < 15.0
     };

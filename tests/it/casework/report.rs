@@ -1,12 +1,10 @@
 //! The report and the chart.
 
-use ridgeline::analysis::Params;
-use ridgeline::casework::report::{self, Block};
-use ridgeline::casework::{Adjustments, Pair, Settings, Side, Trace};
-use ridgeline::formats;
-use ridgeline::gallery::{Gallery, Search, Submission};
-use ridgeline::matching::SearchOptions;
-use ridgeline::progress::Progress;
+use casework::report::Block;
+use casework::{Adjustments, Pair, Settings, Side, Trace, report};
+use engine::formats;
+use engine::gallery::{Gallery, SearchRequest, Submission};
+use engine::progress::Progress;
 
 use super::review::{signed_case, verified};
 use super::*;
@@ -81,16 +79,14 @@ fn a_case_reopens_and_reports_unchanged_after_its_gallery_is_deleted() {
             Evidence::of_print(latent.print.clone()).unwrap().with_markup(latent.markup.clone()),
         )
         .unwrap();
-    let (params, options) = (Params::default(), SearchOptions::default());
-    let probe = case.latent(mark).unwrap().probe(&params, &options, &progress).unwrap();
-    let list = gallery.search(&probe, &Search::default(), &progress).unwrap();
-    let listed = case
-        .record_search(mark, Returned::fetch(&gallery, &list, &params, &options).unwrap())
-        .unwrap();
+    let request = SearchRequest::default();
+    let (list, _) =
+        case.search_gallery(mark, None, (&gallery, &request), &progress, |_| {}).unwrap();
+    let listed = case.record_search(mark, list).unwrap();
     let against = listed[0];
     assert_eq!(case.bytes(case.marks[against.0].image).unwrap(), &files[0].bytes);
     case.apply(Command::View { mark, against }).unwrap();
-    let pairs = case.propose_pairs(mark, against).unwrap();
+    let pairs = case.propose_pairs(mark, against, &request).unwrap();
     case.edit(
         mark,
         Edit::Compare { against, comparison: Comparison { pairs, ..Comparison::default() } },
@@ -153,8 +149,8 @@ fn a_name_in_any_script_stays_text_in_the_pdf() {
 
 #[test]
 fn letters_that_the_built_in_font_lacks_come_from_the_systems_fonts() {
-    let lettering = formats::chart::Lettering { size: 10.0, bold: true, rgb: [0; 3] };
-    let line = formats::chart::typeset("שרה Levi", lettering, None).remove(0);
+    let lettering = engine::render::Lettering { size: 10.0, bold: true, rgb: [0; 3] };
+    let line = engine::render::typeset("שרה Levi", lettering, None).remove(0);
     assert_eq!(&*line.text, "שרה Levi", "this test needs a font with Hebrew, such as DejaVu Sans");
     let (left, right) = (&line.runs[0], line.runs.last().unwrap());
     assert!(left.face.id != right.face.id && left.x == 0.0 && right.x > 0.0);

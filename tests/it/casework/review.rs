@@ -1,6 +1,6 @@
 //! Blind packages, merging and differences of opinion.
 
-use ridgeline::casework::{Agreement, Pair, Settings, Standing};
+use casework::{Agreement, Pair, Settings, Standing};
 
 use super::*;
 use crate::support::Scratch;

@@ -1,7 +1,7 @@
 //! Exercises: setting, handing out and grading.
 
-use ridgeline::casework::{Course, Verdict};
-use ridgeline::progress::Progress;
+use casework::{Course, Verdict};
+use engine::progress::Progress;
 
 use super::*;
 use crate::support::Scratch;

@@ -1,7 +1,7 @@
 //! `ridgeline convert`, through the real binary.
 
-use ridgeline::formats::ImageFormat::Png;
-use ridgeline::formats::ansi_nist::Transaction;
+use engine::formats::ImageFormat::Png;
+use engine::formats::ansi_nist::Transaction;
 
 use super::*;
 use crate::support::Scratch;
@@ -31,7 +31,7 @@ fn markup_travels_to_every_format() {
     scratch.run(&["convert", "f.lffs", "k.xyt"]).exits(0);
     scratch.run(&["convert", "k.xyt", "l.lffs", "--image", "mark.png", "--finger", "4"]).exits(0);
     assert_same_minutiae(&load(&scratch, "l.lffs").markup.minutiae, &markup().minutiae);
-    assert_eq!(load(&scratch, "l.lffs").finger, Some(4));
+    assert_eq!(load(&scratch, "l.lffs").finger, "4".parse().ok());
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! Seeded damage to every kind of file: an error or a usable result, never a panic.
 
+use engine::formats;
+use engine::formats::ImageFormat::*;
+use engine::formats::TemplateFormat::*;
+use engine::formats::ansi_nist::Transaction;
+use engine::formats::{Table, ansi_nist, encode_template};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use ridgeline::formats::ansi_nist::{self, Transaction};
-use ridgeline::formats::{self, ImageFormat::*, Table, TemplateFormat::*, encode_template};
 
 use super::*;
 

@@ -1,9 +1,12 @@
 use std::io::{Cursor, Write};
 
+use engine::formats;
+use engine::formats::Error;
+use engine::formats::ImageFormat::*;
+use engine::print::{Print, ScaleSource};
 use image::{DynamicImage, ImageEncoder};
-use ridgeline::formats::{self, Error, ImageFormat::*};
-use ridgeline::print::{Print, ScaleSource};
-use tiff::encoder::{Rational, TiffEncoder, colortype::Gray8};
+use tiff::encoder::colortype::Gray8;
+use tiff::encoder::{Rational, TiffEncoder};
 use tiff::tags::ResolutionUnit;
 
 use super::{encoded, find, items, refusal, stripes};

@@ -1,6 +1,6 @@
 //! Small files that ask for much, and files that must not be written.
 
-use ridgeline::formats::{CsvWriter, Table};
+use engine::formats::{CsvWriter, Table};
 
 use super::transactions::{file, tagged};
 use super::*;

@@ -1,15 +1,18 @@
-use ridgeline::formats::{self, Item, TemplateFormat::*, encode_template};
-use ridgeline::geometry::Point;
-use ridgeline::print::MinutiaKind;
+use engine::formats;
+use engine::formats::TemplateFormat::*;
+use engine::formats::{Item, encode_template};
+use engine::geometry::Point;
+use engine::print::{MinutiaKind, Position};
 
 use super::{assert_near, assert_same_minutiae, items, marked, markup, refusal, replaced};
 
 #[test]
 fn binary_templates_keep_features_and_fingers_at_true_size() {
     for format in [Ansi378, Iso19794] {
-        let fingers = [2, 7].map(|finger| Item { finger: Some(finger), ..marked(1000.0) });
+        let fingers =
+            [2, 7].map(|finger| Item { finger: Position::from_code(finger), ..marked(1000.0) });
         let back = items(&encode_template(format, &fingers).unwrap());
-        assert_eq!((back[1].name.as_str(), back[1].finger), ("file-02", Some(7)));
+        assert_eq!((back[1].name.as_str(), back[1].finger), ("file-02", Position::from_code(7)));
         assert_eq!((back[1].ppi(), back[1].size()), (Some(500.0), Some(Point::new(60.0, 50.0))));
         let (found, expected) = (&back[1].markup, markup().map(|at| at * 0.5));
         assert_same_minutiae(&found.minutiae, &expected.minutiae);

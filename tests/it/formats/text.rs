@@ -1,10 +1,11 @@
 //! Markup files and tables, as people type and save them.
 
+use engine::formats;
+use engine::formats::{CsvWriter, Error, Table, decode_markup};
+use engine::geometry::Point;
+use engine::print::Markup;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
-use ridgeline::formats::{self, CsvWriter, Error, Table, decode_markup};
-use ridgeline::geometry::Point;
-use ridgeline::print::Markup;
 
 use super::{encoded, items, markup, stripes};
 use crate::support::Scratch;

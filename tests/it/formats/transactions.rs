@@ -1,7 +1,8 @@
-use ridgeline::formats::ansi_nist::{self, *};
-use ridgeline::formats::{self, ImageFormat, Item};
-use ridgeline::geometry::{Bounds, Point, Polygon};
-use ridgeline::print::{Field, Minutia, MinutiaKind};
+use engine::formats;
+use engine::formats::ansi_nist::*;
+use engine::formats::{ImageFormat, Item, ansi_nist};
+use engine::geometry::{Bounds, Point, Polygon};
+use engine::print::{Field, Minutia, MinutiaKind, Position};
 
 use super::*;
 
@@ -98,7 +99,8 @@ pub fn examined() -> Item {
 }
 
 pub fn compared() -> Transaction {
-    let exemplar = Item { finger: Some(3), subject: Some("S 1".into()), ..marked(500.0) };
+    let exemplar =
+        Item { finger: Position::from_code(3), subject: Some("S 1".into()), ..marked(500.0) };
     let pairs =
         [(markup().minutiae[1].at, Point::new(5.0, 95.0)), (markup().cores[0], markup().cores[0])];
     let determination = Determination {
@@ -114,8 +116,10 @@ pub fn compared() -> Transaction {
 #[test]
 fn the_prints_load_with_their_fingers_subject_and_scale() {
     let loaded = items(&assorted());
-    let found: Vec<_> =
-        loaded.iter().map(|i| (i.name.as_str(), i.finger, i.ppi(), i.latent)).collect();
+    let found: Vec<_> = loaded
+        .iter()
+        .map(|i| (i.name.as_str(), i.finger.map(Position::code), i.ppi(), i.latent))
+        .collect();
     let expected = [
         ("file-01", Some(2), Some(500.0), false),
         ("file-02", Some(7), Some(1000.0), false),
@@ -151,7 +155,7 @@ fn unknown_records_and_fields_survive_saving_and_new_markup() {
 #[test]
 fn a_records_length_counts_its_own_digits() {
     for size in (60..90).chain(960..990) {
-        let mut record = Record::new(2, Some(0));
+        let mut record = LogicalRecord::new(2, Some(0));
         record.set(3, &vec![b'x'; size]);
         let bytes = record.to_bytes();
         assert!(bytes.starts_with(format!("2.001:{}\x1D", bytes.len()).as_bytes()));
@@ -195,7 +199,7 @@ fn errors_name_the_record() {
 fn efs_markup_comes_back_from_a_feature_search() {
     let sent = examined();
     let transaction = feature_search(&envelope(), &sent).unwrap();
-    let kinds: Vec<u8> = transaction.records().iter().map(Record::kind).collect();
+    let kinds: Vec<u8> = transaction.records().iter().map(LogicalRecord::kind).collect();
     assert_eq!((transaction.purpose().as_str(), kinds), ("LFFS", vec![1, 2, 9, 13]));
     assert!(transaction.records()[0].text(15).unwrap().contains("UTF-8"));
     // At 1000 ppi, the region's corner (12, 10) is (30, 25) units, and (30, 40) is (76, 102).
@@ -242,7 +246,10 @@ fn a_comparison_carries_its_pairs_and_determination() {
             ("a b c", "2")
         );
     }
-    assert_eq!((exemplar.finger, exemplar.subject.as_deref()), (Some(3), Some("S 1")));
+    assert_eq!(
+        (exemplar.finger.map(Position::code), exemplar.subject.as_deref()),
+        (Some(3), Some("S 1"))
+    );
 }
 
 #[test]
@@ -259,7 +266,7 @@ fn a_long_outline_is_clipped_and_simplified_and_virtual_points_stay_home() {
 
 #[test]
 fn deep_images_travel_without_loss_and_edits_to_pixels_are_noticed() {
-    let mut palm = Item { finger: Some(21), ..marked(500.0) };
+    let mut palm = Item { finger: Position::from_code(21), ..marked(500.0) };
     palm.print.as_mut().unwrap().pixels = std::sync::Arc::new(stripes(120, 100).to_rgb16().into());
     let card = ansi_nist::collection(&envelope(), &[palm.clone(), marked(500.0)]).unwrap();
     assert_eq!(card.records().last().unwrap().kind(), 15);

@@ -1,6 +1,7 @@
 //! Our decoder against the one in `wsq-codec`, which reproduces NBIS.
 
-use ridgeline::formats::{self, ImageFormat::Wsq};
+use engine::formats;
+use engine::formats::ImageFormat::Wsq;
 
 use super::{encoded, find, replaced, stripes};
 

@@ -1,10 +1,11 @@
 //! Files as they really arrive.
 
-use image::{DynamicImage, GrayImage, Luma, imageops::FilterType};
-use ridgeline::formats;
-use ridgeline::geometry::Polygon;
-use ridgeline::print::Markup;
-use ridgeline::synth::Grade;
+use engine::formats;
+use engine::geometry::Polygon;
+use engine::print::Markup;
+use engine::synth::Grade;
+use image::imageops::FilterType;
+use image::{DynamicImage, GrayImage, Luma};
 
 use super::*;
 

@@ -4,13 +4,13 @@ pub mod rig;
 
 use std::process::{Command, Stdio};
 
-use ridgeline::formats;
-use ridgeline::gallery::cluster::Address;
-use ridgeline::gallery::{Search, Submission};
-use ridgeline::matching::STAGES;
+use engine::formats;
+use engine::gallery::Submission;
+use engine::gallery::cluster::Address;
+use engine::matching::STAGES;
+use rig::{Process, server, servers, workers};
 
 use super::*;
-use rig::{Process, server, servers, workers};
 
 #[test]
 fn three_shards_give_the_list_of_one_file_or_name_the_one_that_is_missing() {
@@ -99,8 +99,7 @@ fn killing_a_replica_and_a_server_loses_nothing() {
     while !ended {
         ended = enrolling.try_wait().unwrap().is_some();
         let list = std::thread::scope(|scope| {
-            let searching =
-                scope.spawn(|| gallery.search(&probe, &Search::default(), &Progress::default()));
+            let searching = scope.spawn(|| super::search(&gallery, &probe));
             std::thread::sleep(std::time::Duration::from_millis(5));
             if seen > 4 && running.len() == 4 {
                 running.remove(0);

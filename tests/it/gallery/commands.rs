@@ -2,9 +2,9 @@
 
 use std::process::Stdio;
 
-use ridgeline::evaluation::read_flow;
-use ridgeline::formats;
-use ridgeline::synth::Grade;
+use engine::evaluation::read_flow;
+use engine::formats;
+use engine::synth::Grade;
 
 use super::*;
 

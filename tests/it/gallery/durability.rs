@@ -3,18 +3,18 @@
 use std::process::Stdio;
 use std::time::Instant;
 
+use engine::gallery::Submission;
 use rand::{RngExt, SeedableRng};
-use ridgeline::gallery::{Search, Submission};
 
 use super::*;
 
 /// Checks that `g.db` is sound, holds the prints in `confirmed`, and searches all that it holds.
-fn check(scratch: &Scratch, confirmed: &[String], probe: &Probe) {
+fn check(scratch: &Scratch, confirmed: &[String], probe: &Query) {
     let gallery = Gallery::open_or_create(scratch.path("g.db")).unwrap();
     for name in confirmed {
         assert!(gallery.find(name).unwrap().is_some(), "{name} was confirmed and lost");
     }
-    let list = gallery.search(probe, &Search::default(), &Progress::default()).unwrap();
+    let list = super::search(&gallery, probe).unwrap();
     assert_eq!(list.searched, list.gallery.prints);
     let database = rusqlite::Connection::open(scratch.path("g.db")).unwrap();
     let verdict = database.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0));

@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use ridgeline::gallery::Search;
-
 use super::*;
 
 fn list(scratch: &Scratch) -> String {
@@ -65,8 +63,7 @@ fn an_open_gallery_sees_what_another_program_changes() {
     let scratch = with_minutiae(3);
     let (gallery, probe) =
         (Gallery::open(scratch.path("g.db")).unwrap(), probe(&scratch, "m1.xyt"));
-    let searched =
-        || gallery.search(&probe, &Search::default(), &Progress::default()).unwrap().searched;
+    let searched = || super::search(&gallery, &probe).unwrap().searched;
     assert_eq!(searched(), 3);
     scratch.run_on(&["enroll", "g.db"], &scratch.write_minutiae(3..5)).exits(0);
     assert_eq!(searched(), 5);

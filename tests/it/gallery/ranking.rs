@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use ridgeline::gallery::{Crowd, Error, Search, Submission};
-use ridgeline::matching::STAGES;
+use engine::gallery::{Crowd, Error, SearchRequest, Submission};
+use engine::matching::STAGES;
 
 use super::*;
 
@@ -44,11 +44,13 @@ fn tied_scores_are_ordered_by_content_hash() {
 fn provisional_lists_hold_final_scores() {
     let (scratch, gallery) = (Scratch::new(), in_memory(60));
     let probe = probe(&scratch, &scratch.write_minutiae([3])[0]);
-    let (search, progress) = (Search { top: 60, ..Search::default() }, Progress::default());
+    let (search, progress) =
+        (SearchRequest { top: 60, ..SearchRequest::default() }, Progress::default());
     let updates = Mutex::new(Vec::new());
     let keep = |list: &[_]| updates.lock().unwrap().push(list.to_vec());
-    let live = gallery.search_live(&probe, &search, &progress, keep).unwrap();
-    assert_eq!(live, gallery.search(&probe, &search, &progress).unwrap());
+    let searcher = gallery.searcher(&search, &progress).unwrap();
+    let live = searcher.search_live(&probe, &progress, keep).unwrap();
+    assert_eq!(live, searcher.search(&probe, &progress).unwrap());
     let updates = updates.into_inner().unwrap();
     assert!(updates[0].len() < 60 && updates[0][0].entry.name == "m3");
     for early in updates.iter().flatten() {
@@ -56,16 +58,17 @@ fn provisional_lists_hold_final_scores() {
     }
 
     progress.cancel();
-    assert!(matches!(gallery.search(&probe, &search, &progress), Err(Error::Cancelled(_))));
+    assert!(matches!(searcher.search(&probe, &progress), Err(Error::Cancelled(_))));
 }
 
 #[test]
 fn a_crowd_fills_the_shortlists() {
     let (scratch, gallery) = (Scratch::new(), in_memory(30));
-    let probe = probe(&scratch, &scratch.write_minutiae([3])[0]);
-    let listed = |mate: &str| {
-        let crowd = Crowd { copies: 1 << 20, mate: Some(gallery.find(mate).unwrap().unwrap().id) };
-        let list = gallery.search_crowded(&probe, &Search::default(), crowd, &Progress::default());
+    let mut query = probe(&scratch, &scratch.write_minutiae([3])[0]);
+    let mut listed = |mate: &str| {
+        query.crowd =
+            Crowd { copies: 1 << 20, mate: Some(gallery.find(mate).unwrap().unwrap().id) };
+        let list = super::search(&gallery, &query);
         list.unwrap().candidates.iter().any(|candidate| candidate.entry.name == mate)
     };
     assert!(listed("m3"), "the best print has no crowd ahead of it");

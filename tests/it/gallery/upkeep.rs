@@ -1,7 +1,7 @@
 //! Details, cards, renaming, removal and unsolved latents.
 
+use engine::formats;
 use image::{GenericImage, GrayImage, Luma};
-use ridgeline::formats;
 
 use super::*;
 

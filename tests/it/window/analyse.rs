@@ -1,6 +1,6 @@
+use casework::View as MarkedOn;
 use egui::{Key, Modifiers, vec2};
-use ridgeline::casework::View as MarkedOn;
-use ridgeline::print::{MinutiaKind, ScaleSource};
+use engine::print::{MinutiaKind, ScaleSource};
 
 use super::*;
 
@@ -77,7 +77,11 @@ fn dragging_a_core_redraws_while_the_case_waits_for_the_drop() {
     window.settle();
     assert_eq!(window.shell().case.revision(), revision + 1);
     assert_near(window.shell().analysis().unwrap().hypotheses[0].singular.cores[0], to);
-    assert_eq!(window.shell().options.hypothesis, None, "the choice was among other hypotheses");
+    assert_eq!(
+        window.shell().request.options.hypothesis,
+        None,
+        "the choice was among other hypotheses"
+    );
 }
 
 #[test]

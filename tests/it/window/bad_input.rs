@@ -1,10 +1,10 @@
 //! Each kind of bad input, as it looks in the window.
 
 use egui::{Key, Modifiers};
+use engine::geometry::Polygon;
+use engine::print::Minutia;
 use image::{DynamicImage, GrayImage, ImageEncoder, Luma};
 use rand::{RngExt, SeedableRng};
-use ridgeline::geometry::Polygon;
-use ridgeline::print::Minutia;
 
 use super::*;
 

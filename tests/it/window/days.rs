@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use egui::{Key, Modifiers, vec2};
-use ridgeline::app::Page;
-use ridgeline::casework::{
+use casework::{
     Command, Conclusion, Edit, Evidence, Exemplar, Gyro, MarkId, Standing, Value, Verdict, report,
 };
+use egui::{Key, Modifiers, vec2};
+use ridgeline::app::Page;
 
 use super::*;
 

@@ -1,6 +1,6 @@
+use casework::Case;
 use egui::{Key, Modifiers};
 use ridgeline::app::Page;
-use ridgeline::casework::Case;
 
 use super::*;
 
@@ -28,7 +28,7 @@ fn unsaved_work_is_recovered_and_a_saved_case_becomes_recent() {
     assert_eq!(window.ctx.theme(), egui::Theme::Light);
     assert!(window.click("Recover").mark().adjustments.inverted);
     window.chord(Modifiers::COMMAND, Key::S).choose(&scratch.path("burglary"));
-    let file = scratch.path("burglary").with_extension(ridgeline::casework::EXTENSION);
+    let file = scratch.path("burglary").with_extension(casework::EXTENSION);
     assert_eq!(Case::open(&file, "").unwrap().marks, window.shell().case.marks);
     drop(window);
 

@@ -1,5 +1,6 @@
 use egui::Key;
-use ridgeline::gallery::{Details, Filter};
+use engine::gallery::{Details, Filter};
+use engine::print::Position;
 
 use super::*;
 
@@ -40,7 +41,7 @@ fn a_folder_is_enrolled_then_browsed_described_renamed_and_pruned() {
     let table = scratch.write("who.csv", "print;subject;finger\r\nfinger-15;Doe;left index\r\n");
     window.click("Enrol").click("Details from a table…").choose(&table);
     let gallery = Gallery::open(&path).unwrap();
-    let described = Details { subject: Some("Doe".into()), finger: Some(7) };
+    let described = Details { subject: Some("Doe".into()), finger: Position::from_code(7) };
     assert_eq!(gallery.find("finger-15").unwrap().unwrap().details, described);
 
     window.fill("Name", "=renamed").click("Save changes");
@@ -76,7 +77,7 @@ fn the_fingers_of_a_card_are_boxed_and_labelled() {
     let entries = gallery.entries(&Filter::default(), 0, 9).unwrap();
     let details: Vec<_> = entries
         .iter()
-        .map(|entry| (entry.details.subject.as_deref(), entry.details.finger))
+        .map(|entry| (entry.details.subject.as_deref(), entry.details.finger.map(Position::code)))
         .collect();
     assert_eq!(details, [(Some("Roe"), Some(1)), (Some("Roe"), Some(2))]);
     window.click("Analyse").click("Search this mark").press(Key::ArrowDown);

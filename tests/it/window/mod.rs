@@ -16,16 +16,16 @@ mod viewer;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use casework::{Case, Mark};
 use egui::Pos2;
 use egui_kittest::kittest::Queryable;
+use engine::formats;
+use engine::gallery::{Gallery, Submission};
+use engine::geometry::{Bounds, Point};
+use engine::print::Markup;
+use engine::progress::Progress;
+use engine::synth::{Finger, Grade, Impression};
 use ridgeline::app::kit::{Transform, View};
-use ridgeline::casework::{Case, Mark};
-use ridgeline::formats;
-use ridgeline::gallery::{Gallery, Submission};
-use ridgeline::geometry::{Bounds, Point};
-use ridgeline::print::Markup;
-use ridgeline::progress::Progress;
-use ridgeline::synth::{Finger, Grade, Impression};
 
 use crate::driver::Window;
 use crate::support::Scratch;

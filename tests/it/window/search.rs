@@ -1,8 +1,9 @@
+use casework::{Command, Purpose, Settings};
 use egui::{Key, Modifiers};
+use engine::gallery::Details;
+use engine::matching::THRESHOLD;
+use engine::print::Position;
 use ridgeline::app::Page;
-use ridgeline::casework::{Command, Purpose, Settings};
-use ridgeline::gallery::Details;
-use ridgeline::matching::THRESHOLD;
 
 use super::*;
 
@@ -27,7 +28,7 @@ fn an_examiner_loads_marks_picks_a_hypothesis_searches_and_finds_the_mate() {
     }
     assert_eq!(window.markup().cores.len(), latent.markup.cores.len());
     window.click("Hypothesis 1");
-    assert_eq!(window.shell().options.hypothesis, Some(0));
+    assert_eq!(window.shell().request.options.hypothesis, Some(0));
 
     window.click("Search this mark");
     assert!(window.shows("No gallery is open") && window.shell().case.snapshots.is_empty());
@@ -129,7 +130,7 @@ fn the_practice_case_opens_under_its_banner_and_its_first_mark_is_found() {
     let mark = window.mark().id;
     assert_eq!(
         Some(listed(&window).swap_remove(0).0),
-        ridgeline::casework::practice::mate(&window.shell().case, mark)
+        casework::practice::mate(&window.shell().case, mark)
     );
 
     let scratch = Scratch::new();
@@ -159,7 +160,8 @@ fn two_marks_searched_as_one_hand_rank_its_subject_first_and_are_recorded() {
     for (print, subject, finger) in [(15, "Doe", 7), (16, "Doe", 8), (17, "Roe", 7), (18, "Roe", 8)]
     {
         let entry = gallery.find(&format!("finger-{print}")).unwrap().unwrap();
-        let details = Details { subject: Some(subject.into()), finger: Some(finger) };
+        let details =
+            Details { subject: Some(subject.into()), finger: Position::from_code(finger) };
         gallery.describe(entry.id, &details).unwrap();
     }
     search(window.click("Dismiss"));

@@ -1,7 +1,7 @@
 use egui::{Color32, Rect, pos2, vec2};
+use engine::geometry::Rigid;
 use proptest::prelude::*;
 use ridgeline::app::kit::{Drag, Picture, Viewer};
-use ridgeline::geometry::Rigid;
 
 use super::*;
 

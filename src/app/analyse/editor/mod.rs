@@ -3,12 +3,12 @@
 mod paint;
 
 use egui::{Context, CursorIcon, Key, Modifiers, PointerButton, vec2};
+use engine::geometry::{Direction, Point, Polygon};
+use engine::print::{Markup, Minutia, MinutiaKind};
 
 use super::handle::{Handle, REACH};
 use super::tool::Tool;
 use crate::app::kit::{Canvas, keys};
-use crate::geometry::{Direction, Point, Polygon};
-use crate::print::{Markup, Minutia, MinutiaKind};
 
 /// What a gesture works on.
 pub struct Scene<'a> {

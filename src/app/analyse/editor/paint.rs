@@ -1,10 +1,11 @@
 //! What the editor draws over the print.
 
+use engine::geometry::Point;
+use engine::print::Markup;
+
 use super::{Editor, Gesture, Handle};
 use crate::app::kit::Canvas;
 use crate::app::kit::theme::ink;
-use crate::geometry::Point;
-use crate::print::Markup;
 
 impl Editor {
     /// The gesture under way, and rings around what is selected and what is under the pointer.

@@ -1,10 +1,10 @@
 //! Signs that work is under way.
 
 use egui::{Rect, Ui, Vec2, vec2};
+use engine::progress::Progress;
 
 use super::{count, meter, trailing};
 use crate::app::kit::theme;
-use crate::progress::Progress;
 
 /// Seconds between two frames of an animation. A smooth one would compete with the work.
 const TICK: f32 = 0.25;

@@ -6,18 +6,17 @@ mod layout;
 
 use std::fmt::Display;
 
+pub use activity::{progress, spinner, steps, waiting};
+pub use dialog::{confirm, confirmed, dialog, focus_first};
 use egui::{
     Align, Button, Color32, ComboBox, Frame, Label, Layout, Rect, Response, RichText, Role, Sense,
     Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
 };
-
-use super::{Icon, theme};
-
-pub use activity::{progress, spinner, steps, waiting};
-pub use dialog::{confirm, confirmed, dialog, focus_first};
 pub use layout::{
     centre, follow_focus, footer, scrolling, scrolling_both, side_panel, toolbar, trailing,
 };
+
+use super::{Icon, theme};
 
 /// The heading of a group of controls.
 pub fn section(ui: &mut Ui, title: &str) {

@@ -1,11 +1,11 @@
 //! Marking a Z-cut on the print: four clicks, then seven handles to drag.
 
 use egui::PointerButton;
+use engine::geometry::Point;
+use engine::pattern::alteration::ZCut;
 
 use crate::app::kit::Canvas;
 use crate::app::kit::theme::ink;
-use crate::geometry::Point;
-use crate::pattern::alteration::ZCut;
 
 /// How near the pointer must be to take a handle, in screen points.
 const GRIP: f32 = 12.0;

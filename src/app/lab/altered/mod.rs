@@ -5,20 +5,20 @@ mod subject;
 
 use std::sync::Arc;
 
+use cuts::Cuts;
 use egui::{Grid, Ui};
+use engine::formats;
+use engine::gallery::{AlteredList, Error, SearchRequest};
+use engine::pattern::alteration::{Finding, Reading, ZCut};
+use engine::print::Print;
+use engine::synth::Alteration;
+use subject::{Layer, Origin, Subject};
 
 use super::controls::slider;
 use super::{Bench, Live};
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Ask, Drag, Job, Picture, Viewer, apart, widgets};
 use crate::app::{Shell, source};
-use crate::formats;
-use crate::gallery::{AlteredList, Error, Search};
-use crate::pattern::alteration::{Finding, Reading, ZCut};
-use crate::print::Print;
-use crate::synth::Alteration;
-use cuts::Cuts;
-use subject::{Layer, Origin, Subject};
 
 const OPEN: &str = "Choose a rolled or plain print";
 
@@ -182,7 +182,7 @@ impl Altered {
                     cut.as_ref(),
                 );
                 let readings = readings.map_err(|cause| Error::Invalid(cause.to_string()))?;
-                apart(|| gallery.search_altered(&readings, &Search::default(), progress))
+                apart(|| gallery.search_altered(&readings, &SearchRequest::default(), progress))
             });
         }
         if let Some((_, Some(found))) = &self.found {

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use casework::practice;
+use engine::formats;
+use engine::gallery::Error;
+use engine::pattern::alteration::{AlterationDetector, AlterationMaps, Finding};
+use engine::print::{Field, Markup, Print};
+use engine::synth::{Alteration, Surgery};
+use lab::studies::StudyError;
+
 use crate::app::kit::Picture;
 use crate::app::kit::theme::ink;
-use crate::casework::practice;
-use crate::evaluation::StudyError;
-use crate::formats;
-use crate::gallery::Error;
-use crate::pattern::alteration::{AlterationDetector, AlterationMaps, Finding};
-use crate::print::{Field, Markup, Print};
-use crate::synth::{Alteration, Surgery};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Origin {

@@ -1,0 +1,178 @@
+use std::collections::BTreeMap;
+
+use engine::geometry::Bounds;
+use engine::print::{Markup, Print};
+use serde::{Deserialize, Serialize};
+
+use crate::{Adjustments, Change, Comparison, Conclusion, Edit, Exemplar, Findings, ImageId};
+
+/// Names a [`Mark`] within its case, for good.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct MarkId(pub usize);
+
+/// One impression on an image: a latent, or an exemplar of known source. The unit of undo.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mark {
+    pub id: MarkId,
+    pub image: ImageId,
+    pub label: String,
+    /// `None` for a latent.
+    pub exemplar: Option<Exemplar>,
+    /// Taken off the lists. It stays in the journal.
+    pub removed: bool,
+    pub findings: Findings,
+    pub adjustments: Adjustments,
+    /// A copy processed elsewhere, displayed in place of the original.
+    pub processed: Option<Processed>,
+    /// By the mark compared against.
+    pub comparisons: BTreeMap<MarkId, Comparison>,
+}
+
+/// A copy of an original, on the same pixel grid, that another program has processed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Processed {
+    pub image: ImageId,
+    /// What was done to it, in the examiner's words.
+    pub how: String,
+}
+
+impl Mark {
+    pub(crate) fn new(id: MarkId, image: ImageId, label: String) -> Self {
+        Self {
+            id,
+            image,
+            label,
+            exemplar: None,
+            removed: false,
+            findings: Findings::default(),
+            adjustments: Adjustments::default(),
+            processed: None,
+            comparisons: BTreeMap::new(),
+        }
+    }
+
+    pub fn markup(&self) -> &Markup {
+        &self.findings.markup
+    }
+
+    pub fn is_from_gallery(&self) -> bool {
+        self.exemplar.as_ref().is_some_and(|source| source.from_gallery)
+    }
+
+    pub fn is_elimination(&self) -> bool {
+        self.exemplar.as_ref().is_some_and(|source| source.elimination)
+    }
+
+    /// Whose print it is or, failing that, its label.
+    pub fn subject(&self) -> &str {
+        let named = self.exemplar.as_ref().filter(|source| !source.subject.is_empty());
+        named.map_or(&self.label, |source| &source.subject)
+    }
+
+    /// The label, with the subject and finger where they are known.
+    pub fn title(&self) -> String {
+        let source =
+            self.exemplar.iter().flat_map(|source| [source.subject.clone(), source.finger_name()]);
+        match source.filter(|part| !part.is_empty()).collect::<Vec<_>>().as_slice() {
+            [] => self.label.clone(),
+            parts => format!("{} ({})", self.label, parts.join(", ")),
+        }
+    }
+
+    /// `[x, y, width, height]` of the pixels within `margin` of the mark's region, or of all
+    /// pixels if it has none.
+    pub fn window(&self, print: &Print, margin: f32) -> [u32; 4] {
+        let size = (print.pixels.width(), print.pixels.height());
+        let region = self.markup().roi.bounds();
+        region
+            .and_then(|region| pixels_around(region, margin, size))
+            .unwrap_or([0, 0, size.0, size.1])
+    }
+
+    /// Makes the edit and says what it did.
+    pub(crate) fn edit(&mut self, edit: Edit, examiner: &str) -> String {
+        match edit {
+            Edit::Markup { markup, view } => {
+                let before = self.findings.clone();
+                self.adjustments.channel = markup.channel;
+                self.adjustments.remove_pattern = markup.remove_pattern;
+                self.findings.set_markup(markup, examiner, view);
+                match self.findings.changes_since(&before).as_slice() {
+                    [] => self.display(),
+                    changes => format!("Markup: {} ({view})", Change::summary(changes)),
+                }
+            }
+            Edit::Adjust(adjustments) => {
+                self.findings.markup.channel = adjustments.channel;
+                self.findings.markup.remove_pattern = adjustments.remove_pattern;
+                self.adjustments = adjustments;
+                self.display()
+            }
+            Edit::Processed(processed) => {
+                self.processed = processed;
+                self.processed.as_ref().map_or("Processed copy set aside".into(), |copy| {
+                    format!("Processed copy attached: {}", copy.how)
+                })
+            }
+            Edit::Value(value) => {
+                self.findings.value = value;
+                value.map_or("Value decision withdrawn".into(), |value| format!("Value: {value}"))
+            }
+            Edit::Notes(notes) => {
+                self.findings.notes = notes;
+                "Analysis notes edited".into()
+            }
+            Edit::Paint(stroke) => {
+                let text = format!("Clarity painted: {}", stroke.clarity.label());
+                self.findings.clarity.push(stroke);
+                text
+            }
+            Edit::Received(received) => received.enter(&mut self.findings),
+            Edit::Label(label) => {
+                format!("Renamed from {}", std::mem::replace(&mut self.label, label))
+            }
+            Edit::Source(exemplar) => {
+                let text =
+                    format!("Source given as {} {}", exemplar.subject, exemplar.finger_name());
+                self.exemplar = Some(exemplar);
+                text
+            }
+            Edit::Remove => {
+                self.removed = true;
+                "Removed from the lists".into()
+            }
+            Edit::Compare { against, comparison } => {
+                let text = comparison.summary();
+                if comparison == Comparison::default() {
+                    self.comparisons.remove(&against);
+                } else {
+                    self.comparisons.insert(against, comparison);
+                }
+                text
+            }
+            Edit::Exclude(others) => {
+                for &against in &others {
+                    let comparison = self.comparisons.entry(against).or_default();
+                    comparison.conclusion = Some(Conclusion::Exclusion);
+                }
+                format!("None of these: {} viewed and excluded", others.len())
+            }
+        }
+    }
+
+    fn display(&self) -> String {
+        match self.adjustments.steps().as_slice() {
+            [] => "Display: as received".into(),
+            steps => format!("Display: {}", steps.join(", ")),
+        }
+    }
+}
+
+/// `[x, y, width, height]` of an image's pixels within `margin` of `region`, if it has any there.
+pub(crate) fn pixels_around(region: Bounds, margin: f32, size: (u32, u32)) -> Option<[u32; 4]> {
+    let (x, y) = ((region.min.x - margin) as u32, (region.min.y - margin) as u32);
+    let right = ((region.max.x + margin).ceil() as u32).min(size.0);
+    let bottom = ((region.max.y + margin).ceil() as u32).min(size.1);
+    (right > x && bottom > y).then(|| [x, y, right - x, bottom - y])
+}

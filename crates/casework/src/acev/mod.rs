@@ -1,0 +1,13 @@
+//! Analysis, comparison, evaluation and verification: what an examiner notes, and the rules for it.
+
+pub mod adjustments;
+pub mod clarity;
+pub mod comparison;
+pub mod exemplar;
+pub mod findings;
+pub mod lists;
+pub mod mark;
+pub mod opinion;
+pub mod policy;
+pub mod ridge_count;
+pub mod verification;

@@ -1,0 +1,70 @@
+use std::path::PathBuf;
+
+/// Why a case could not be changed, read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the case has no such {0}")]
+    Missing(&'static str),
+    /// The command breaks a rule of ACE-V. The text says what to do first.
+    #[error("{0}")]
+    Refused(&'static str),
+    #[error("scale unknown: calibrate {0} first")]
+    ScaleUnknown(String),
+    #[error("{0} cannot be searched: {1}")]
+    Search(String, engine::gallery::Error),
+    #[error("the {0} could not be drawn")]
+    Drawing(&'static str),
+    #[error("not a Ridgeline case: {}", .0.display())]
+    NotACase(PathBuf),
+    #[error("written by a newer Ridgeline (case format {version}): {}", path.display())]
+    Newer { version: u32, path: PathBuf },
+    #[error("the case has been altered or damaged: {}", list(.0))]
+    Damaged(Vec<Damage>),
+    #[error("something else is stored there and was left alone; choose another name: {}", .0.display())]
+    Occupied(PathBuf),
+    #[error("the case was changed from elsewhere; save yours under another name: {}", .0.display())]
+    Diverged(PathBuf),
+    #[error("{source}: {}", path.display())]
+    Store { source: rusqlite::Error, path: PathBuf },
+    #[error("{source}: {}", path.display())]
+    Io { source: std::io::Error, path: PathBuf },
+    #[error(transparent)]
+    Analysis(#[from] engine::analysis::Error),
+    #[error(transparent)]
+    Gallery(#[from] engine::gallery::Error),
+    #[error(transparent)]
+    Cancelled(#[from] engine::progress::Cancelled),
+    #[error(transparent)]
+    Text(#[from] ron::Error),
+    #[error(transparent)]
+    Format(#[from] engine::formats::Error),
+}
+
+impl Error {
+    pub(super) fn io(path: &std::path::Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Io { source, path: path.into() }
+    }
+}
+
+fn list(damage: &[Damage]) -> String {
+    damage.iter().map(Damage::to_string).collect::<Vec<_>>().join("; ")
+}
+
+/// One way in which a stored case differs from what was written. Entries count from 1.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Damage {
+    #[error("the original {0} does not have its recorded SHA-256")]
+    Original(String),
+    #[error("the original {0} is missing")]
+    MissingOriginal(String),
+    #[error("journal entry {0} was edited, or an entry before it was removed")]
+    Entry(usize),
+    #[error("journal entry {0} cannot be replayed")]
+    Unreadable(usize),
+    #[error("the journal does not end where it did when it was saved")]
+    End,
+}
+
+pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Refused(otherwise)) }
+}

@@ -1,0 +1,116 @@
+//! Taking the files that an examiner opens into a case.
+
+use std::path::{Path, PathBuf};
+
+use engine::formats;
+use engine::gallery::Gallery;
+use engine::print::Markup;
+use engine::progress::{Cancelled, Progress};
+use rayon::prelude::*;
+
+use crate::{Case, Edit, Error, Evidence, Exemplar, MarkId, Purpose, View};
+
+/// Files that were read, and why the others could not be.
+#[derive(Debug, Default)]
+pub struct Intake {
+    /// The images of each file.
+    pub files: Vec<Vec<Evidence>>,
+    /// Refusals and warnings, each naming its file.
+    pub remarks: Vec<String>,
+}
+
+impl Intake {
+    /// A folder stands for the images in it. Markup that lies beside a chosen image is read with
+    /// that image, not as a print of its own.
+    pub fn read(
+        paths: &[PathBuf],
+        given_ppi: Option<f32>,
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
+        let mut intake = Self::default();
+        let mut files: Vec<_> =
+            paths.iter().filter_map(|path| intake.note(formats::expand(path))).flatten().collect();
+        let beside = |file: &Path| Some(formats::markup_path(file)).filter(|path| path != file);
+        let markup: std::collections::BTreeSet<_> =
+            files.iter().filter_map(|file| beside(file)).collect();
+        files.retain(|file| !markup.contains(file));
+        progress.start(files.len());
+        let read = files.par_iter().map(|file| progress.step(|| Evidence::read(file, given_ppi)));
+        for file in read.collect::<Result<Vec<_>, _>>()? {
+            let Some(images) = intake.note(file) else { continue };
+            for item in images.iter().map(|evidence| &evidence.item) {
+                let named = item.warnings.iter().map(|text| format!("{}: {text}", item.name));
+                intake.remarks.extend(named);
+            }
+            intake.files.push(images);
+        }
+        Ok(intake)
+    }
+
+    fn note<T>(&mut self, result: Result<T, impl std::fmt::Display>) -> Option<T> {
+        result.map_err(|error| self.remarks.push(error.to_string())).ok()
+    }
+}
+
+impl Case {
+    /// A new case of a latent that was left in `gallery` as unsolved.
+    pub fn of_unsolved(gallery: &Gallery, name: &str, examiner: &str) -> Result<Self, Error> {
+        let kept = gallery.unsolved_latent(name)?;
+        let (file_name, bytes) = if kept.original.is_empty() {
+            (format!("{name}.markup.ron"), formats::encode_markup(&kept.markup)?.into_bytes())
+        } else {
+            (format!("{name}.png"), kept.original)
+        };
+        let practice = gallery.summary()?.practice;
+        let mut case =
+            Self::new(examiner, if practice { Purpose::Practice } else { Purpose::Casework })?;
+        for evidence in Evidence::decode(&file_name, bytes.into(), None)? {
+            case.add_latent(evidence.with_markup(kept.markup.clone()))?;
+        }
+        Ok(case)
+    }
+
+    /// Adds the images of one file, and gives its marks. A mark that the case has already is not
+    /// added again, and one whose name is taken is numbered. The known prints of a transaction
+    /// that has latents become exemplars, so that they are not seen before the analysis.
+    pub fn add_file(&mut self, images: Vec<Evidence>) -> Result<Vec<MarkId>, Error> {
+        let has_latents = images.iter().any(|evidence| evidence.item.latent);
+        let mut marks = Vec::new();
+        for mut evidence in images {
+            if has_latents && !evidence.item.latent {
+                let subject = evidence.item.subject.clone().unwrap_or_default();
+                self.add_print(evidence, Exemplar { subject, ..Exemplar::default() })?;
+                continue;
+            }
+            let image = self.receive(evidence.clone())?;
+            let held = self.latents().find(|mark| mark.image == image).map(|mark| mark.id);
+            evidence.item.name = self.free_label(&evidence.item.name);
+            marks.push(held.map_or_else(|| self.add_latent(evidence), Ok)?);
+        }
+        Ok(marks)
+    }
+
+    /// Adds a print of known source, under the finger that its file states.
+    pub fn add_print(&mut self, print: Evidence, source: Exemplar) -> Result<MarkId, Error> {
+        let finger = print.item.finger;
+        self.add_exemplar(print, Exemplar { finger, ..source })
+    }
+
+    /// A further mark on the image of `other`. It shares that mark's calibration, and nothing else.
+    pub fn add_mark_beside(&mut self, other: MarkId) -> Result<MarkId, Error> {
+        let other = self.mark(other)?;
+        let (image, &Markup { ppi, ppi_estimated, .. }) = (other.image, other.markup());
+        let first = self.marks.iter().find(|mark| mark.image == image).unwrap_or(other);
+        let added = self.add_mark(image, self.free_label(&first.label), None)?;
+        let markup = Markup { ppi, ppi_estimated, ..Markup::default() };
+        self.edit(added, Edit::Markup { markup, view: View::Original })?;
+        Ok(added)
+    }
+
+    /// `wanted`, or `wanted (2)` and so on if a latent is called that.
+    fn free_label(&self, wanted: &str) -> String {
+        let numbered = (2..).map(|number| format!("{wanted} ({number})"));
+        let mut labels = [wanted.to_owned()].into_iter().chain(numbered);
+        labels.find(|label| self.latents().all(|mark| mark.label != *label)).unwrap_or_default()
+    }
+}

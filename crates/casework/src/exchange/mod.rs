@@ -1,0 +1,7 @@
+//! What enters and leaves a case: files, transactions and blind packages.
+
+pub mod agency;
+pub mod handout;
+pub mod intake;
+pub mod merge;
+pub mod received;

@@ -1,0 +1,203 @@
+//! How each command changes the record.
+
+use std::sync::Arc;
+
+use super::record::History;
+use crate::{
+    Browsed, Command, Edit, Error, Mark, MarkId, Opinion, Purpose, Record, Snapshot, Stamp, Step,
+    View, Viewing,
+};
+
+impl Record {
+    /// Carries out `command`, or refuses one that makes no sense and changes nothing.
+    pub(crate) fn apply(&mut self, command: Command, stamp: &Stamp) -> Result<(), Error> {
+        self.check_structure(&command)?;
+        let (mark, against) = self.concerns(&command);
+        let routine =
+            matches!(command, Command::Receive(_) | Command::AddMark { exemplar: Some(_), .. });
+        let text = self.change(command, stamp)?;
+        self.log.push(Step { stamp: stamp.clone(), mark, against, text, routine });
+        Ok(())
+    }
+
+    /// The marks that a command is about.
+    pub(crate) fn concerns(&self, command: &Command) -> (Option<MarkId>, Option<MarkId>) {
+        match *command {
+            Command::Edit(mark, Edit::Compare { against, .. })
+            | Command::View { mark, against }
+            | Command::ShowPairings { mark, against } => (Some(mark), Some(against)),
+            Command::Edit(mark, _)
+            | Command::Commit(mark)
+            | Command::RelyOnEnhanced { mark, .. }
+            | Command::Reveal(mark)
+            | Command::Sign(mark)
+            | Command::Resolve(mark, _)
+            | Command::Assign(mark, _)
+            | Command::Remark(mark, _) => (Some(mark), None),
+            Command::Search(ref search) => (Some(search.mark), None),
+            Command::Export { mark, .. } => (mark, None),
+            Command::Undo => (self.undoable().map(|step| step.0), None),
+            Command::Redo => (self.redoable().map(|step| step.0), None),
+            _ => (None, None),
+        }
+    }
+
+    /// Makes a checked change and says what it did.
+    fn change(&mut self, command: Command, stamp: &Stamp) -> Result<String, Error> {
+        Ok(match command {
+            Command::Open { id, purpose } => {
+                (self.id, self.purpose) = (id, purpose);
+                format!("Case opened ({purpose:?})")
+            }
+            Command::Settings(settings) => {
+                let lists = if settings.blind_lists { "blind" } else { "ranked" };
+                let text = format!("Case details: {:?}-step scale, {lists} lists", settings.steps);
+                self.settings = settings;
+                text
+            }
+            Command::Receive(original) => {
+                let text = format!("Image received, SHA-256 {}", original.sha256.short());
+                self.originals.push(original);
+                text
+            }
+            Command::AddMark { image, label, exemplar } => {
+                let text = exemplar
+                    .as_ref()
+                    .map_or(format!("Mark {label} added"), |_| "Exemplar added".into());
+                let mark = Mark { exemplar, ..Mark::new(MarkId(self.marks.len()), image, label) };
+                // An image's first mark is how the image is reached, so only further ones undo.
+                if mark.exemplar.is_none() && self.marks.iter().any(|other| other.image == image) {
+                    self.remember(Mark { removed: true, ..mark.clone() }, &text);
+                }
+                if mark.exemplar.is_none() {
+                    self.browsed.clear();
+                }
+                self.marks.push(mark);
+                text
+            }
+            Command::Edit(id, edit) => {
+                let before = self.marks[id.0].clone();
+                let received = matches!(edit, Edit::Markup { view: View::Imported, .. })
+                    && before.findings == Default::default();
+                let text = self.marks[id.0].edit(edit, &stamp.examiner);
+                if !received {
+                    self.remember(before, &text);
+                }
+                text
+            }
+            Command::Undo => step(&mut self.undo, &mut self.redo, &mut self.marks, "Undone"),
+            Command::Redo => step(&mut self.redo, &mut self.undo, &mut self.marks, "Redone"),
+            Command::Commit(mark) => {
+                self.snapshot(mark, stamp);
+                "Analysis committed".into()
+            }
+            Command::Search(search) => {
+                self.snapshot(search.mark, stamp);
+                let (gallery, size, rows) = (&search.gallery, search.size, search.candidates.len());
+                let text = format!("Searched {gallery} ({size} prints): {rows} candidates");
+                self.searches.push((stamp.clone(), search));
+                text
+            }
+            Command::SearchHand(search) => {
+                for (place, &mark) in search.marks.iter().enumerate() {
+                    self.snapshot(mark, stamp);
+                    self.searches.push((stamp.clone(), search.list_of(place, self)));
+                }
+                let labels: Vec<_> =
+                    search.marks.iter().map(|id| &*self.marks[id.0].label).collect();
+                let (labels, gallery, size) = (labels.join(", "), &search.gallery, search.size);
+                let text = format!("Searched {gallery} ({size} prints) with {labels} as one hand");
+                self.hand_searches.insert(stamp.entry, search);
+                text
+            }
+            Command::Browse(seen) => {
+                let latents: Vec<_> = self.latents().map(|mark| mark.id).collect();
+                latents.into_iter().for_each(|mark| self.snapshot(mark, stamp));
+                self.browsed.insert(seen.clone());
+                match seen {
+                    Browsed { gallery, print: None } => format!("Thumbnails of {gallery} seen"),
+                    Browsed { gallery, print: Some((name, sha256)) } => {
+                        format!("Print {name} opened in {gallery}, SHA-256 {sha256:.12}")
+                    }
+                }
+            }
+            Command::View { mark, against } => {
+                self.snapshot(mark, stamp);
+                // Another latent is under examination too, and has now been seen beside this one.
+                self.snapshot(against, stamp);
+                self.viewed.entry((mark, against)).or_insert(self.viewings.len());
+                self.viewings.push(Viewing { stamp: stamp.clone(), mark, against });
+                "Viewed".into()
+            }
+            Command::RelyOnEnhanced { mark, image, parameters } => {
+                self.enhanced.push((mark, image, parameters));
+                "Enhanced ridges relied on".into()
+            }
+            Command::ShowPairings { .. } => "The software's pairings shown on request".into(),
+            Command::Reveal(mark) => {
+                self.revealed.insert(mark);
+                "Ranks, scores and names revealed".into()
+            }
+            Command::Export { file_name, sha256, .. } => {
+                format!("Exported {file_name}, SHA-256 {}", sha256.short())
+            }
+            Command::Sign(mark) => {
+                let Mark { findings, comparisons, .. } = self.marks[mark.0].clone();
+                self.opinions.push(Opinion { stamp: stamp.clone(), mark, findings, comparisons });
+                // A stray undo must not void a signature.
+                self.undo.retain(|step| step.0.id != mark);
+                self.redo.retain(|step| step.0.id != mark);
+                "Opinion signed".into()
+            }
+            Command::Remark(mark, remark) => {
+                let text = format!("Remark: {remark}");
+                self.remarks.push((stamp.clone(), mark, remark));
+                text
+            }
+            Command::Resolve(mark, how) => {
+                let text = format!("Difference of opinion resolved: {how}");
+                self.resolutions.push((stamp.clone(), mark, how));
+                text
+            }
+            Command::Assign(mark, assignment) => {
+                let text = format!("{} candidates assigned", assignment.candidates.len());
+                self.assignments.insert(mark, assignment);
+                text
+            }
+            Command::Issue(handout) => {
+                let kind =
+                    if handout.purpose == Purpose::Review { "Blind package" } else { "Exercises" };
+                let text = format!("{kind} {} handed out", handout.head.short());
+                self.handouts.push(handout);
+                text
+            }
+            Command::Merge(lines) => {
+                let work = self.new_work(&lines, stamp)?;
+                let examiner = work.first().map_or("", |work| &work.examiner);
+                let text = format!("Work returned by {examiner} merged");
+                self.returned.extend(work);
+                text
+            }
+        })
+    }
+
+    fn remember(&mut self, before: Mark, text: &str) {
+        self.undo.push(Arc::new((before, text.into())));
+        self.redo.clear();
+    }
+
+    fn snapshot(&mut self, mark: MarkId, stamp: &Stamp) {
+        let Mark { findings, exemplar: None, .. } = &self.marks[mark.0] else { return };
+        let snapshot = || Snapshot { stamp: stamp.clone(), findings: findings.clone() };
+        self.snapshots.entry(mark).or_insert_with(snapshot);
+    }
+}
+
+/// Restores the mark on top of `from`, and keeps the one it replaces on `to`.
+fn step(from: &mut History, to: &mut History, marks: &mut [Mark], verb: &str) -> String {
+    let Some((mark, text)) = from.pop().map(Arc::unwrap_or_clone) else { return String::new() };
+    let said = format!("{verb}: {text}");
+    let current = &mut marks[mark.id.0];
+    to.push(Arc::new((std::mem::replace(current, mark), text)));
+    said
+}

@@ -1,0 +1,197 @@
+//! The case file: an SQLite database that is only ever appended to, one transaction a save.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
+
+use crate::{Case, Damage, Digest, Error, Journal};
+
+/// Of cases, review packages and exercises alike.
+pub const EXTENSION: &str = "ridgecase";
+
+/// "RLcs".
+const APPLICATION_ID: u32 = 0x524c_6373;
+const VERSION: u32 = 1;
+
+const SCHEMA: &str = "
+    CREATE TABLE originals (sha256 TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+    CREATE TABLE journal (number INTEGER PRIMARY KEY, entry TEXT NOT NULL, hash TEXT NOT NULL) STRICT;
+    CREATE TABLE head (hash TEXT NOT NULL) STRICT;
+    INSERT INTO head VALUES ('');";
+
+impl Case {
+    /// Reads a case, checking every original's hash and the whole chain.
+    pub fn open(path: &Path, examiner: &str) -> Result<Self, Error> {
+        let mut case = Self::default();
+        case.examiner = examiner.into();
+        let damage = case.read(&mut connect(path)?).map_err(store_error(path))?;
+        if damage.is_empty() { Ok(case) } else { Err(Error::Damaged(damage)) }
+    }
+
+    /// Creates the file, or appends to an earlier save of this case. Anything else at `path` is
+    /// left alone. Once this returns the case is on disk; if it fails the file is as it was.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        if !path.exists() {
+            return self.create(path);
+        }
+        match connect(path) {
+            Ok(mut file) => self.extend(&mut file, path),
+            Err(Error::NotACase(path)) => Err(Error::Occupied(path)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Fails if an export to `path` would replace a case, or one of this case's originals.
+    pub fn spare(&self, path: &Path) -> Result<(), Error> {
+        let Ok(there) = std::fs::metadata(path) else { return Ok(()) };
+        let alike = |bytes: &&Arc<[u8]>| bytes.len() as u64 == there.len();
+        let is_there = |bytes: &Arc<[u8]>| std::fs::read(path).is_ok_and(|read| *read == **bytes);
+        let is_case = matches!(connect(path), Ok(_) | Err(Error::Newer { .. }));
+        match is_case || self.files.values().filter(alike).any(is_there) {
+            true => Err(Error::Occupied(path.into())),
+            false => Ok(()),
+        }
+    }
+
+    /// Builds the file under another name first, so that `path` never holds half a case.
+    fn create(&self, path: &Path) -> Result<(), Error> {
+        let path = &std::path::absolute(path).map_err(Error::io(path))?;
+        let folder = path.parent().unwrap_or(path);
+        // Unlike a plain temporary file, this one gets the permissions that colleagues expect.
+        let create = |draft: &Path| std::fs::File::create_new(draft);
+        let draft = tempfile::Builder::new().prefix(".ridgeline-").make_in(folder, create);
+        let draft = draft.map_err(Error::io(folder))?;
+        let mut file =
+            Connection::open(draft.path()).and_then(configured).map_err(store_error(path))?;
+        file.execute_batch(&format!(
+            "PRAGMA journal_mode = MEMORY; BEGIN; PRAGMA application_id = {APPLICATION_ID};
+             PRAGMA user_version = {VERSION}; {SCHEMA} COMMIT;"
+        ))
+        .map_err(store_error(path))?;
+        self.extend(&mut file, path)?;
+        drop(file);
+        draft.persist_noclobber(path).map_err(|failure| Error::io(path)(failure.error))?;
+        // The new name must outlast a power cut too. Not every system can open a folder for this.
+        _ = std::fs::File::open(folder).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+
+    fn extend(&self, file: &mut Connection, path: &Path) -> Result<(), Error> {
+        let lines = self.journal.lines();
+        let mut append = || -> rusqlite::Result<Result<(), Error>> {
+            let file = file.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let stored: u32 =
+                file.query_one("SELECT count(*) FROM journal", [], |row| row.get(0))?;
+            let shares = |number: u32| -> rusqlite::Result<bool> {
+                let query = "SELECT hash FROM journal WHERE number = ?";
+                let hash: Option<String> =
+                    file.query_one(query, [number], |row| row.get(0)).optional()?;
+                let ours = lines.get(number as usize - 1);
+                Ok(ours.is_some_and(|(_, ours)| hash.as_ref() == Some(&ours.0)))
+            };
+            if stored > 0 && !shares(1)? {
+                return Ok(Err(Error::Occupied(path.into())));
+            }
+            if stored > 0 && !shares(stored)? {
+                return Ok(Err(Error::Diverged(path.into())));
+            }
+            for (sha256, bytes) in &self.files {
+                let mut held = file.prepare("SELECT 1 FROM originals WHERE sha256 = ?")?;
+                if !held.exists([&sha256.0])? {
+                    file.execute("INSERT INTO originals VALUES (?, ?)", (&sha256.0, &**bytes))?;
+                }
+            }
+            for (number, (text, hash)) in (1u32..).zip(lines).skip(stored as usize) {
+                file.execute("INSERT INTO journal VALUES (?, ?, ?)", (number, &**text, &hash.0))?;
+            }
+            file.execute("UPDATE head SET hash = ?", [self.journal.head().0])?;
+            file.commit().map(Ok)
+        };
+        append().map_err(store_error(path))?
+    }
+
+    fn read(&mut self, file: &mut Connection) -> rusqlite::Result<Vec<Damage>> {
+        let file = file.transaction()?;
+        let mut damage = Vec::new();
+        let (mut previous, mut number) = (Digest::default(), 0);
+        let mut journal = file.prepare("SELECT entry, hash FROM journal ORDER BY number")?;
+        for row in journal.query_map([], |row| Ok((row.get(0)?, Digest(row.get(1)?))))? {
+            let (text, hash): (String, Digest) = row?;
+            number += 1;
+            if Journal::link(&previous, &text) != hash {
+                damage.push(Damage::Entry(number));
+            }
+            if self.revision() + 1 == number && !self.replay(&text) {
+                damage.push(Damage::Unreadable(number));
+            }
+            previous = hash;
+        }
+        let head = file.query_one("SELECT hash FROM head", [], |row| row.get(0)).optional()?;
+        if number == 0 || head != Some(previous.0) {
+            damage.push(Damage::End);
+        }
+        for original in &self.record.originals {
+            if self.files.contains_key(&original.sha256) {
+                continue;
+            }
+            let (query, name) =
+                ("SELECT bytes FROM originals WHERE sha256 = ?", &original.file_name);
+            let bytes: Option<Vec<u8>> =
+                file.query_one(query, [&original.sha256.0], |row| row.get(0)).optional()?;
+            match bytes {
+                None => damage.push(Damage::MissingOriginal(name.clone())),
+                Some(bytes) if Digest::of(&bytes) != original.sha256 => {
+                    damage.push(Damage::Original(name.clone()));
+                }
+                Some(bytes) => _ = self.files.insert(original.sha256.clone(), bytes.into()),
+            }
+        }
+        Ok(damage)
+    }
+
+    /// Whether `text` is an entry that can come next.
+    pub(crate) fn replay(&mut self, text: &str) -> bool {
+        ron::from_str(text).is_ok_and(|entry| self.append(text, entry).is_ok())
+    }
+}
+
+/// Opens an existing case file of a version that we can read.
+fn connect(path: &Path) -> Result<Connection, Error> {
+    if !std::fs::metadata(path).map_err(Error::io(path))?.is_file() {
+        return Err(Error::NotACase(path.into()));
+    }
+    // SQLite gives relative names such as `:memory:` and `file:x` a meaning of their own.
+    let absolute = std::path::absolute(path).map_err(Error::io(path))?;
+    // Write access lets SQLite roll back a save that was cut short; without it, it only reads.
+    let file = Connection::open_with_flags(absolute, OpenFlags::SQLITE_OPEN_READ_WRITE)
+        .and_then(configured)
+        .map_err(store_error(path))?;
+    let pragma = |name| {
+        let value = file.pragma_query_value(None, name, |row| row.get(0));
+        value.map(i32::cast_unsigned).map_err(store_error(path))
+    };
+    match (pragma("application_id")?, pragma("user_version")?) {
+        (APPLICATION_ID, VERSION) => Ok(file),
+        (APPLICATION_ID, version @ VERSION..) => Err(Error::Newer { version, path: path.into() }),
+        _ => Err(Error::NotACase(path.into())),
+    }
+}
+
+fn configured(file: Connection) -> rusqlite::Result<Connection> {
+    // Cases come from other people: no SQL that a file brings with it is run.
+    file.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    file.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    file.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+    // Below EXTRA a power cut can undo the last save, as it can on macOS without `fullfsync`.
+    file.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
+    Ok(file)
+}
+
+fn store_error(path: &Path) -> impl FnOnce(rusqlite::Error) -> Error {
+    move |source| match source.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => Error::NotACase(path.into()),
+        _ => Error::Store { source, path: path.into() },
+    }
+}

@@ -1,0 +1,11 @@
+//! A case as its originals and its journal: commands, the record that they add up to, and the file.
+
+pub mod apply;
+pub mod autosave;
+pub mod case;
+pub mod chain;
+pub mod command;
+pub mod file;
+pub mod original;
+pub mod record;
+pub mod structure;

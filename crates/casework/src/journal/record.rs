@@ -1,0 +1,152 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use engine::print::Minutia;
+
+use crate::{
+    Assignment, Browsed, Change, Error, Gyro, HandSearch, Handout, ImageId, Mark, MarkId, Opinion,
+    Original, Pair, Purpose, RecordedSearch, Settings, Snapshot, Stamp, Viewing, Work,
+};
+
+/// What a journal adds up to.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Record {
+    pub id: String,
+    pub purpose: Purpose,
+    pub settings: Settings,
+    pub originals: Vec<Original>,
+    /// Indexed by [`MarkId`], removed ones included.
+    pub marks: Vec<Mark>,
+    pub snapshots: BTreeMap<MarkId, Snapshot>,
+    pub searches: Vec<(Stamp, RecordedSearch)>,
+    /// By journal entry. Each is among `searches` too, once for each of its marks.
+    pub hand_searches: BTreeMap<usize, HandSearch>,
+    pub viewings: Vec<Viewing>,
+    /// The place in `viewings` of each mark and exemplar.
+    pub(crate) viewed: BTreeMap<(MarkId, MarkId), usize>,
+    /// What was seen of galleries since the last mark was added.
+    pub browsed: BTreeSet<Browsed>,
+    /// Synthesised ridges that were relied on for a mark, with their parameters.
+    pub enhanced: Vec<(MarkId, ImageId, String)>,
+    /// Marks whose blind list was uncovered.
+    pub revealed: BTreeSet<MarkId>,
+    /// Every opinion ever signed, oldest first.
+    pub opinions: Vec<Opinion>,
+    pub remarks: Vec<(Stamp, MarkId, String)>,
+    pub resolutions: Vec<(Stamp, MarkId, String)>,
+    pub assignments: BTreeMap<MarkId, Assignment>,
+    pub handouts: Vec<Handout>,
+    /// Verifiers' and trainees' work, oldest first.
+    pub returned: Vec<Work>,
+    /// The journal in words, entry for entry.
+    pub log: Vec<Step>,
+    /// Marks as they were before each edit, with the edit in words.
+    pub(crate) undo: History,
+    pub(crate) redo: History,
+}
+
+/// Its steps are shared, since an edit copies the record while a job is still reading it.
+pub(crate) type History = Vec<Arc<(Mark, String)>>;
+
+/// A journal entry in words.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Step {
+    pub stamp: Stamp,
+    pub mark: Option<MarkId>,
+    /// Kept out of `text`, so that a blind list can show it under its neutral label.
+    pub against: Option<MarkId>,
+    pub text: String,
+    /// It only stored an image or an exemplar.
+    pub routine: bool,
+}
+
+impl Record {
+    pub fn mark(&self, id: MarkId) -> Result<&Mark, Error> {
+        self.marks.get(id.0).ok_or(Error::Missing("mark"))
+    }
+
+    pub fn original(&self, id: ImageId) -> Result<&Original, Error> {
+        self.originals.get(id.0).ok_or(Error::Missing("image"))
+    }
+
+    /// The scale in force on a mark, in pixels per inch.
+    pub fn ppi(&self, mark: &Mark) -> Option<f32> {
+        mark.markup().ppi.or(self.original(mark.image).ok()?.scale.map(|scale| scale.ppi))
+    }
+
+    /// Whether the prints are generated ones.
+    pub fn is_practice(&self) -> bool {
+        self.purpose == Purpose::Practice || self.settings.generated
+    }
+
+    pub fn latents(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(|mark| !mark.removed && mark.exemplar.is_none())
+    }
+
+    pub fn exemplars(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(|mark| !mark.removed && mark.exemplar.is_some())
+    }
+
+    /// A mark's searches, oldest first.
+    pub fn searches_of(
+        &self,
+        mark: MarkId,
+    ) -> impl DoubleEndedIterator<Item = &(Stamp, RecordedSearch)> {
+        self.searches.iter().filter(move |(_, search)| search.mark == mark)
+    }
+
+    pub fn viewing(&self, mark: MarkId, against: MarkId) -> Option<&Viewing> {
+        self.viewings.get(*self.viewed.get(&(mark, against))?)
+    }
+
+    /// What a mark has been viewed beside, in the order of viewing.
+    pub(crate) fn viewed_beside(&self, mark: MarkId) -> impl Iterator<Item = MarkId> {
+        let all = self.viewed.range((mark, MarkId(0))..=(mark, MarkId(usize::MAX)));
+        let in_order: BTreeMap<_, _> = all.map(|(&(_, against), place)| (place, against)).collect();
+        in_order.into_values()
+    }
+
+    /// The colour of one of a mark's minutiae: orange unless the snapshot has it just so.
+    pub fn gyro(&self, mark: MarkId, minutia: &Minutia) -> Gyro {
+        match self.snapshots.get(&mark) {
+            Some(snapshot) if !snapshot.findings.markup.minutiae.contains(minutia) => Gyro::Orange,
+            _ => Gyro::of(minutia),
+        }
+    }
+
+    /// Whether a pair rests on a feature that the mark's snapshot does not have.
+    pub fn is_late(&self, mark: MarkId, pair: &Pair) -> bool {
+        self.snapshots.get(&mark).is_some_and(|then| then.findings.placement(pair.mark).is_none())
+    }
+
+    /// What was changed in a mark's analysis after an exemplar had been shown.
+    pub fn late_changes(&self, mark: &Mark) -> Vec<Change> {
+        let snapshot = self.snapshots.get(&mark.id);
+        snapshot.map_or(Vec::new(), |snapshot| mark.findings.changes_since(&snapshot.findings))
+    }
+
+    /// The latest opinion signed on a mark, whether or not it still stands.
+    pub fn opinion(&self, mark: MarkId) -> Option<&Opinion> {
+        self.opinions.iter().rfind(|opinion| opinion.mark == mark)
+    }
+
+    /// A step with the marks that it concerns.
+    pub fn describe(&self, step: &Step) -> String {
+        let Some(mark) = step.mark.and_then(|id| self.mark(id).ok()) else {
+            return step.text.clone();
+        };
+        let against = step.against.map(|id| format!(" with {}", self.name(mark.id, id)));
+        let withheld = mark.exemplar.is_some() && self.latents().any(|each| self.is_blind(each.id));
+        let label = if withheld { "An exemplar" } else { &mark.label };
+        format!("{label}{}: {}", against.unwrap_or_default(), step.text)
+    }
+
+    /// What [`Command::Undo`](crate::Command::Undo) would take back, and on which mark.
+    pub fn undoable(&self) -> Option<(MarkId, &str)> {
+        self.undo.last().map(|step| (step.0.id, step.1.as_str()))
+    }
+
+    pub fn redoable(&self) -> Option<(MarkId, &str)> {
+        self.redo.last().map(|step| (step.0.id, step.1.as_str()))
+    }
+}

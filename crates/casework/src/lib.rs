@@ -1,0 +1,48 @@
+//! Cases, the journal, ACE-V, exercises, reports.
+//!
+//! A [`Case`] is its originals and its journal, nothing else. Every change is a [`Command`]
+//! appended to the journal, and the [`Record`] that the window draws is what those commands add up
+//! to. Undo is one more command and saving appends to the file, so one mechanism serves the audit
+//! trail, undo and autosave.
+//!
+//! This library is not a stable interface.
+
+mod acev;
+mod error;
+mod exchange;
+mod journal;
+pub mod report;
+mod searches;
+mod training;
+
+pub use acev::adjustments::{Adjustments, Levels};
+pub use acev::clarity::BrushStroke;
+pub use acev::comparison::{
+    Alignment, Comparison, Conclusion, Pair, RidgeCount, Side, Steps, Trace,
+};
+pub use acev::exemplar::Exemplar;
+pub use acev::findings::{Change, Findings, Gyro, Notes, Placement, Value, View};
+pub use acev::lists::{Candidate, Coverage};
+pub use acev::mark::{Mark, MarkId, Processed};
+pub use acev::opinion::{Opinion, Snapshot, Viewing};
+pub use acev::ridge_count::count_ridges;
+pub use acev::verification::{Agreement, SideBySide, Standing, at_odds};
+pub use error::{Damage, Error};
+pub use exchange::agency::Request;
+pub use exchange::handout::{Alias, Handout};
+pub use exchange::intake::Intake;
+pub use exchange::merge::Work;
+pub use exchange::received::Received;
+pub use journal::autosave::{Autosave, Unsaved};
+pub use journal::case::Case;
+pub use journal::chain::{Entry, Journal, Stamp};
+pub use journal::command::{Browsed, Command, Edit, Purpose, Settings};
+pub use journal::file::EXTENSION;
+pub use journal::original::{Digest, Evidence, ImageId, Original};
+pub use journal::record::{Record, Step};
+pub use searches::hand::{HandSearch, ListedHand, ReturnedHands};
+pub use searches::ranking::{Lineup, Placing};
+pub use searches::recorded::{Listed, RecordedSearch, Returned};
+pub use training::exercises::Course;
+pub use training::grading::{Assignment, Grade, Verdict};
+pub use training::practice;

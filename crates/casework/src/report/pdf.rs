@@ -1,0 +1,113 @@
+//! Draws laid-out pages as PDF.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use engine::formats;
+use engine::formats::ImageFormat;
+use engine::render::{Glyph, Lettering, typeset};
+use krilla::Document;
+use krilla::color::rgb;
+use krilla::geom::{PathBuilder, Point, Rect, Size, Transform};
+use krilla::image::Image;
+use krilla::metadata::Metadata;
+use krilla::page::PageSettings;
+use krilla::paint::Fill;
+use krilla::surface::Surface;
+use krilla::text::{Font, GlyphId, KrillaGlyph};
+
+use super::Block;
+use super::layout::{CAPTION, MARGIN, PAGE, Pages, Placed, WIDTH};
+use crate::{Error, Standing};
+
+const FAILED: Error = Error::Drawing("report");
+
+/// The fonts that have been embedded so far.
+type Fonts = BTreeMap<cosmic_text::fontdb::ID, Font>;
+
+/// What every page bears.
+pub struct Frame {
+    pub title: String,
+    pub standing: Standing,
+    pub footer: String,
+}
+
+pub fn write(frame: &Frame, blocks: &[Block]) -> Result<Vec<u8>, Error> {
+    let (pages, mut fonts) = (Pages::of(blocks), Fonts::new());
+    let mut document = Document::new();
+    document.set_metadata(Metadata::new().title(frame.title.clone()).creator("Ridgeline".into()));
+    for (number, items) in (1..).zip(&pages.done) {
+        let size = PageSettings::from_wh(PAGE[0], PAGE[1]).ok_or(FAILED)?;
+        let mut page = document.start_page_with(size);
+        let mut surface = page.surface();
+        for item in frame.around(&pages, number).iter().chain(items) {
+            draw(&mut surface, item, &mut fonts)?;
+        }
+    }
+    document.finish().map_err(|_| FAILED)
+}
+
+impl Frame {
+    fn around(&self, pages: &Pages, number: usize) -> Vec<Placed> {
+        let first_line = |text: &str, style, width| {
+            typeset(text, style, Some(width)).into_iter().next().unwrap_or_default()
+        };
+        let left = |y, text, style, width| {
+            Placed::Text([MARGIN, y], first_line(text, style, width), style)
+        };
+        let right = |y, text: String, style| {
+            let line = first_line(&text, style, WIDTH);
+            Placed::Text([MARGIN + WIDTH - line.width, y], line, style)
+        };
+        let rgb = if self.standing < Standing::Resolved { [185, 40, 35] } else { [20, 110, 60] };
+        let standing = self.standing.to_string().to_uppercase();
+        let (head, foot) = (46.0, PAGE[1] - 34.0);
+        vec![
+            left(head, &self.title, CAPTION, WIDTH / 2.0),
+            right(head, standing, Lettering { size: 10.0, bold: true, rgb }),
+            Placed::Rule(head + 8.0),
+            left(foot, &self.footer, Lettering { size: 7.0, ..CAPTION }, WIDTH),
+            right(foot, format!("Page {number} of {}", pages.done.len()), CAPTION),
+        ]
+    }
+}
+
+fn embedded(Glyph { id, letters, advance, offset: [right, up] }: &Glyph) -> KrillaGlyph {
+    KrillaGlyph::new(GlyphId::new((*id).into()), *advance, *right, *up, 0.0, letters.clone(), None)
+}
+
+fn draw(surface: &mut Surface, item: &Placed, fonts: &mut Fonts) -> Result<(), Error> {
+    let ink =
+        |[r, g, b]: [u8; 3]| Fill { paint: rgb::Color::new(r, g, b).into(), ..Fill::default() };
+    match item {
+        Placed::Text([x, y], line, style) => {
+            surface.set_fill(Some(ink(style.rgb)));
+            for run in &line.runs {
+                let font = match fonts.entry(run.face.id) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(
+                        Font::new(run.face.data.clone().into(), run.face.index).ok_or(FAILED)?,
+                    ),
+                };
+                let glyphs: Vec<_> = run.glyphs.iter().map(embedded).collect();
+                let start = Point::from_xy(x + run.x, *y);
+                surface.draw_glyphs(start, &glyphs, font.clone(), &line.text, style.size, false);
+            }
+        }
+        Placed::Rule(y) => {
+            let mut path = PathBuilder::new();
+            path.push_rect(Rect::from_xywh(MARGIN, *y, WIDTH, 0.4).ok_or(FAILED)?);
+            surface.set_fill(Some(ink([200, 204, 210])));
+            surface.draw_path(&path.finish().ok_or(FAILED)?);
+        }
+        Placed::Picture([x, y], [width, height], pixels) => {
+            let png = formats::encode_image(ImageFormat::Png, pixels, None)?;
+            let image = Image::from_png(png.into(), false).map_err(|_| FAILED)?;
+            let size = Size::from_wh(*width, *height).ok_or(FAILED)?;
+            surface.push_transform(&Transform::from_translate(*x, *y));
+            surface.draw_image(image, size);
+            surface.pop();
+        }
+    }
+    Ok(())
+}

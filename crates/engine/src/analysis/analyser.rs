@@ -1,0 +1,204 @@
+use rayon::prelude::*;
+
+use super::crop::Crop;
+use super::flow_fields::{self, Observations, Reading};
+use super::image_cues::ImageCues;
+use super::{
+    Analysis, Error, Hypothesis, Method, Params, examiner_markup, quality, region, scale_check,
+};
+use crate::flow::{Element, follow_strokes, group_elements};
+use crate::print::{FlowField, Markup, Mask, Print, Scale, SingularPoints};
+use crate::progress::{Cancelled, Progress};
+
+/// Analyses one print again and again as its markup changes.
+pub struct Analyser {
+    print: Print,
+    cues: Option<ImageCues>,
+    last: Option<Last>,
+}
+
+/// What a preview needs of the latest analysis.
+struct Last {
+    crop: Crop,
+    markup: Markup,
+    params: Params,
+    marks: Vec<MarkArea>,
+}
+
+/// One region and its flow hypotheses. There are several only if no ROI was drawn.
+struct MarkArea {
+    region: Mask,
+    elements: Vec<Element>,
+    readings: Vec<Reading>,
+}
+
+impl MarkArea {
+    fn seen<'a>(&'a self, cues: &'a ImageCues, params: &'a Params) -> Observations<'a> {
+        Observations { cues, region: &self.region, elements: &self.elements, params }
+    }
+}
+
+/// The `(mark, reading)` of each hypothesis: every mark's best, then every mark's second, and so on.
+fn ranking(marks: &[MarkArea], count: usize) -> Vec<(usize, usize)> {
+    let each = marks
+        .iter()
+        .enumerate()
+        .flat_map(|(number, mark)| (0..mark.readings.len()).map(move |reading| (number, reading)));
+    let mut ranked: Vec<(usize, usize)> = each.collect();
+    ranked.sort_by_key(|&(mark, reading)| (reading, mark));
+    ranked.truncate(count.max(1));
+    ranked
+}
+
+impl Analyser {
+    pub fn new(print: Print) -> Self {
+        Self { print, cues: None, last: None }
+    }
+
+    pub fn analyse(
+        &mut self,
+        markup: &Markup,
+        params: &Params,
+        progress: &Progress,
+    ) -> Result<Analysis, Error> {
+        self.run(markup, params, progress, |seen, marked| seen.readings(marked, progress))
+    }
+
+    /// Analyses with a flow field from elsewhere, in analysis pixels, as the only hypothesis.
+    pub fn analyse_with_flow(
+        &mut self,
+        markup: &Markup,
+        flow: &FlowField,
+    ) -> Result<Analysis, Error> {
+        let params = Params { method: Method::Ransac, ..Params::default() };
+        self.run(markup, &params, &Progress::default(), |seen, marked| {
+            Ok(vec![seen.given(flow.clone(), marked)])
+        })
+    }
+
+    /// One hypothesis of the latest analysis, bent to the singular points of `markup`: quick enough
+    /// to follow the pointer. Any other change of markup is analysed in full.
+    pub fn preview(
+        &mut self,
+        markup: &Markup,
+        params: &Params,
+        hypothesis: usize,
+    ) -> Result<Hypothesis, Error> {
+        let (_, marked, crop) = frame(&self.print, markup, params.auto)?;
+        let unmoved = |last: &Last| Markup {
+            cores: last.markup.cores.clone(),
+            deltas: last.markup.deltas.clone(),
+            ..marked.clone()
+        };
+        if let (Some(cues), Some(last)) = (&self.cues, &self.last)
+            && (last.crop, cues.crop, &last.params) == (crop, crop, params)
+            && last.markup == unmoved(last)
+            && (last.markup.cores.len(), last.markup.deltas.len())
+                == (marked.cores.len(), marked.deltas.len())
+            && let Some(&(mark, reading)) = ranking(&last.marks, params.hypotheses).get(hypothesis)
+        {
+            let earlier = &last.marks[mark].readings[reading];
+            // A hypothesis lists the marked points first, then those that it added.
+            let moved = |now: &[_], before: &[_]| {
+                now.iter().chain(before.iter().skip(now.len())).copied().collect()
+            };
+            let singular = SingularPoints {
+                cores: moved(&marked.cores, &earlier.singular.cores),
+                deltas: moved(&marked.deltas, &earlier.singular.deltas),
+            };
+            let bent = last.marks[mark].seen(cues, params).bent(earlier, &singular);
+            return Ok(draw_ridges(cues, params, &last.marks, mark, bent, &marked));
+        }
+        let mut hypotheses = self.analyse(markup, params, &Progress::default())?.hypotheses;
+        hypotheses.truncate(hypothesis.saturating_add(1));
+        hypotheses.pop().ok_or(Error::TooLittle)
+    }
+
+    fn run(
+        &mut self,
+        markup: &Markup,
+        params: &Params,
+        progress: &Progress,
+        read_flow: impl Fn(&Observations, &SingularPoints) -> Result<Vec<Reading>, Cancelled>,
+    ) -> Result<Analysis, Error> {
+        let (scale, markup, crop) = frame(&self.print, markup, params.auto)?;
+        self.cues.take_if(|cues| cues.crop != crop);
+        let cues = self.cues.get_or_insert_with(|| ImageCues::read(&self.print, crop));
+        if matches!(params.method, Method::Learned | Method::Model(_)) || markup.roi.is_empty() {
+            cues.learn(progress)?;
+        }
+        let cues = &*cues;
+        let marked = SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() };
+        let mut marks = Vec::new();
+        for region in region::regions(cues, &markup) {
+            let elements = flow_fields::elements(cues, &region, &markup, params);
+            let mut mark = MarkArea { region, elements, readings: Vec::new() };
+            if !mark.elements.is_empty() {
+                mark.readings = read_flow(&mark.seen(cues, params), &marked)?;
+                marks.push(mark);
+            }
+        }
+        let hypotheses: Vec<Hypothesis> = ranking(&marks, params.hypotheses)
+            .into_par_iter()
+            .map(|(mark, reading)| {
+                progress.check()?;
+                Ok(draw_ridges(
+                    cues,
+                    params,
+                    &marks,
+                    mark,
+                    marks[mark].readings[reading].clone(),
+                    &markup,
+                ))
+            })
+            .collect::<Result<_, Cancelled>>()?;
+        let (best, main) = hypotheses.first().zip(marks.first()).ok_or(Error::TooLittle)?;
+        let analysis = Analysis {
+            zoom: scale.zoom(),
+            method: params.method,
+            region: region::union(&marks.iter().map(|mark| &mark.region).collect::<Vec<_>>()),
+            elements: marks.iter().flat_map(|mark| mark.elements.iter().copied()).collect(),
+            groups: group_elements(&main.elements, &best.singular, &params.ransac.groups),
+            clarity: quality::clarity_map(
+                &best.ridges,
+                &main.seen(cues, params).shown(&best.flow, &best.consensus),
+                &main.region,
+            ),
+            quality: quality::overall(&best.ridges),
+            warnings: scale_check::contradiction(cues, &main.region, scale).into_iter().collect(),
+            hypotheses,
+        };
+        self.last = Some(Last { crop, markup, params: params.clone(), marks });
+        Ok(analysis)
+    }
+}
+
+/// The scale in force, the markup in analysis pixels, and the pixels to read.
+pub(super) fn frame(
+    print: &Print,
+    markup: &Markup,
+    auto: bool,
+) -> Result<(Scale, Markup, Crop), Error> {
+    let scale = print.scale_with(markup).ok_or(Error::ScaleUnknown)?;
+    let markup = examiner_markup::prepared(markup, scale.zoom(), auto)?;
+    let crop = Crop::choose(print, &markup, scale.zoom())?;
+    Ok((scale, markup, crop))
+}
+
+fn draw_ridges(
+    cues: &ImageCues,
+    params: &Params,
+    marks: &[MarkArea],
+    mark: usize,
+    reading: Reading,
+    markup: &Markup,
+) -> Hypothesis {
+    let Reading { mut flow, singular, mut consensus, support } = reading;
+    follow_strokes(&mut flow, &markup.strokes);
+    let mut ridges = marks[mark].seen(cues, params).ridges(&flow, &consensus);
+    examiner_markup::apply_minutiae(&mut ridges.minutiae, markup);
+    // The analysis lists the elements of all marks together.
+    let before: usize = marks[..mark].iter().map(|mark| mark.elements.len()).sum();
+    consensus.iter_mut().for_each(|index| *index += before);
+    Hypothesis { flow, singular, consensus, support, ridges }
+}

@@ -1,0 +1,37 @@
+//! What the pixels say before any markup is applied. Each part is computed once, when first needed.
+
+use std::sync::OnceLock;
+
+use super::Error;
+use super::crop::Crop;
+use super::learned::Learned;
+use crate::print::{Field, Print};
+use crate::progress::Progress;
+use crate::signal::normalised_band;
+
+pub(super) struct ImageCues {
+    pub crop: Crop,
+    /// From -0.5 to 0.5, with dark ridges.
+    pub grey: Field<f32>,
+    band: OnceLock<Field<f32>>,
+    pub learned: Option<Learned>,
+}
+
+impl ImageCues {
+    pub fn read(print: &Print, crop: Crop) -> Self {
+        Self { crop, grey: crop.read(print), band: OnceLock::new(), learned: None }
+    }
+
+    /// Runs the network, unless it has run.
+    pub fn learn(&mut self, progress: &Progress) -> Result<(), Error> {
+        if self.learned.is_none() {
+            self.learned = Some(Learned::read(&self.grey, self.band(), progress)?);
+        }
+        Ok(())
+    }
+
+    /// The image in the band of ridge frequencies, at even contrast.
+    pub fn band(&self) -> &Field<f32> {
+        self.band.get_or_init(|| self.grey.with(normalised_band(&self.grey.cells)))
+    }
+}

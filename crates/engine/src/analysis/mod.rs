@@ -1,0 +1,150 @@
+//! The cached, cancellable pipeline from a print and its markup to hypotheses.
+//!
+//! An [`Analyser`] reads the pixels once, into local cues. Each edit of the markup then runs
+//! only what follows it: region, orientation elements, flow hypotheses, ridges.
+
+mod analyser;
+mod crop;
+mod enhanced;
+mod examiner_markup;
+mod exemplar;
+mod flow_fields;
+mod global;
+mod image_cues;
+mod learned;
+mod method;
+mod quality;
+mod region;
+mod scale_check;
+mod whole_print;
+
+pub use analyser::Analyser;
+pub use exemplar::Exemplar;
+pub use method::{Method, UnknownMethod};
+pub use scale_check::{estimate_ppi, load_exemplars, scale_warning};
+use serde::{Deserialize, Serialize};
+pub use whole_print::WholePrint;
+
+use crate::flow::{Element, ElementParams, RansacParams};
+use crate::geometry::Point;
+use crate::learn;
+use crate::print::{Field, FlowField, Markup, Mask, SingularPoints};
+use crate::progress::Cancelled;
+use crate::ridges::{Clarity, Ridges};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Params {
+    pub method: Method,
+    /// The most flow hypotheses to keep (Yoon keeps ten).
+    pub hypotheses: usize,
+    /// Ignore what the examiner marked, keeping only the scale and the channel.
+    pub auto: bool,
+    pub seed: u64,
+    pub elements: ElementParams,
+    pub ransac: RansacParams,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            hypotheses: 10,
+            auto: false,
+            seed: 1,
+            elements: ElementParams::default(),
+            ransac: RansacParams::default(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "Scale unknown: give it with --ppi, as `ppi` in the markup, or by measuring a ruler in the window"
+    )]
+    ScaleUnknown,
+    #[error("Too little to search: the region holds no usable area of ridges")]
+    TooLittle,
+    #[error(
+        "Too large to analyse: {area:.0} cm², and the limit is {limit:.0} cm². Check the scale, or mark a region"
+    )]
+    TooLarge { area: f32, limit: f32 },
+    #[error("The markup has {count} {what}, and the limit is {limit}")]
+    TooMany { what: &'static str, count: usize, limit: usize },
+    #[error("There is no hypothesis {number}: the analysis found {count}")]
+    NoSuchHypothesis { number: usize, count: usize },
+    #[error(transparent)]
+    Network(learn::Error),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+impl From<learn::Error> for Error {
+    fn from(error: learn::Error) -> Self {
+        match error {
+            learn::Error::Cancelled(cancelled) => Self::Cancelled(cancelled),
+            other => Self::Network(other),
+        }
+    }
+}
+
+/// Something the examiner should know, which did not stop the analysis.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Warning {
+    #[error(
+        "The ridge spacing suggests about {estimated:.0} ppi, not the stated {stated:.0}: check the scale"
+    )]
+    ScaleContradicted { stated: f32, estimated: f32 },
+}
+
+/// One reading of the ridge flow, and the ridges that follow from it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Hypothesis {
+    pub flow: FlowField,
+    /// The marked singular points, and those that this hypothesis adds.
+    pub singular: SingularPoints,
+    /// The elements that agree with the flow, as indices into [`Analysis::elements`].
+    pub consensus: Vec<usize>,
+    /// The consensus's share of the elements' strength, from 0 to 1.
+    pub support: f32,
+    pub ridges: Ridges,
+}
+
+/// Every stage's result, in analysis pixels.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Analysis {
+    /// Analysis pixels per image pixel.
+    pub zoom: f32,
+    pub method: Method,
+    /// The ROI less its holes or, if none was drawn, up to three marks that were found.
+    pub region: Mask,
+    pub elements: Vec<Element>,
+    /// Compatible elements under the best hypothesis's singular points, as indices.
+    pub groups: Vec<Vec<usize>>,
+    /// Best first; never empty.
+    pub hypotheses: Vec<Hypothesis>,
+    pub clarity: Field<Clarity>,
+    /// From 0 to 100: the higher, the likelier that a search finds a mate that is there.
+    pub quality: f32,
+    pub warnings: Vec<Warning>,
+}
+
+impl Analysis {
+    /// The region and the best hypothesis's real singular points, in image pixels, for the examiner
+    /// to correct.
+    pub fn proposed_markup(&self) -> Markup {
+        let singular =
+            self.hypotheses.first().map(|best| best.singular.clone()).unwrap_or_default();
+        let real = |points: Vec<Point>| {
+            points.into_iter().filter(|&at| self.region.contains(at)).collect()
+        };
+        let proposal = Markup {
+            roi: region::outline(&self.clarity.map(|_, &level| level > Clarity::Background)),
+            cores: real(singular.cores),
+            deltas: real(singular.deltas),
+            ..Markup::default()
+        };
+        proposal.map(|at| at * self.zoom.recip())
+    }
+}

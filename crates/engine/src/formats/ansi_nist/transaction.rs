@@ -1,0 +1,86 @@
+use super::damaged;
+use super::record::{LogicalRecord, declared_length, row};
+use crate::formats::Error;
+use crate::formats::error::within;
+
+/// Field 1.003 lists the records, and is the only way to know which of them are binary.
+const CONTENT: u16 = 3;
+
+/// The most that field 1.003 can count, after the header.
+const MAX_RECORDS: usize = 999;
+
+/// A file of records. Saving gives back every record and field as it was read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Transaction {
+    /// The Type-1 header, then the others.
+    records: Vec<LogicalRecord>,
+    /// Whatever followed the last record.
+    trailer: Vec<u8>,
+}
+
+/// How errors and warnings name the record at `index`.
+pub(super) fn place(index: usize, kind: u8) -> String {
+    format!("record {} (Type-{kind})", index + 1)
+}
+
+impl Transaction {
+    pub fn recognises(bytes: &[u8]) -> bool {
+        declared_length(1, bytes).is_some()
+    }
+
+    pub fn parse(mut bytes: &[u8]) -> Result<Self, Error> {
+        let header = within(place(0, 1), || LogicalRecord::read(1, &mut bytes))?;
+        let content = header.rows(CONTENT);
+        if content.is_empty() {
+            return Err(damaged("the list of records is missing").within(place(0, 1)));
+        }
+        if content.len() > 1 + MAX_RECORDS {
+            return Err(damaged("it lists over 999 records").within(place(0, 1)));
+        }
+        let mut records = vec![header];
+        for (index, listed) in content.iter().enumerate().skip(1) {
+            let kind = within(place(0, 1), || listed.number(0))?;
+            records.push(within(place(index, kind), || LogicalRecord::read(kind, &mut bytes))?);
+        }
+        Ok(Self { records, trailer: bytes.to_vec() })
+    }
+
+    pub(super) fn new(mut header: LogicalRecord) -> Self {
+        header.set_rows(CONTENT, [row![1, 0]]);
+        Self { records: vec![header], trailer: Vec::new() }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut parts: Vec<Vec<u8>> = self.records.iter().map(LogicalRecord::to_bytes).collect();
+        parts.push(self.trailer.clone());
+        parts.concat()
+    }
+
+    /// The Type-1 header, then the other records in the order of the file.
+    pub fn records(&self) -> &[LogicalRecord] {
+        &self.records
+    }
+
+    /// The type of transaction, such as `LFFS`.
+    pub fn purpose(&self) -> String {
+        self.records[0].text(4).unwrap_or_default()
+    }
+
+    /// Adds a record after the last one whose type is not higher, and lists it in the header.
+    pub fn insert(&mut self, record: LogicalRecord) {
+        let last = self.records.iter().rposition(|other| other.kind() <= record.kind());
+        self.records.insert(last.unwrap_or(0) + 1, record);
+        let mut content = vec![row![1, self.records.len() - 1]];
+        content.extend(self.records[1..].iter().map(|record| {
+            row![record.kind(), format_args!("{:02}", record.idc().unwrap_or_default())]
+        }));
+        self.records[0].set_rows(CONTENT, content);
+    }
+
+    /// Declares UTF-8 in the header if any text needs it.
+    pub(super) fn declare_character_set(&mut self) {
+        if !self.records.iter().all(LogicalRecord::text_is_ascii) {
+            self.records[0].set_rows(15, [row!["003", "UTF-8", "4.0"]]);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The one way in: any supported file as a list of [`Item`]s.
+
+use std::path::{Path, PathBuf};
+
+use super::ansi_nist::Transaction;
+use super::error::within;
+use super::item::named;
+use super::template::{fmr, xyt};
+use super::{Error, ImageFormat, Item, markup, print_name, raster, read_file};
+use crate::print::{ANALYSIS_PPI, Markup, Print, Scale};
+
+/// Everything in the file at `path`, never an empty list. An item's `NAME.markup.ron`, if it lies
+/// beside the file, is its markup. `given_ppi` is the scale of images that state none.
+pub fn load(path: &Path, given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
+    let mut items = load_unmarked(path, given_ppi)?;
+    for item in &mut items {
+        item.read_markup_beside(path)?;
+    }
+    Ok(items)
+}
+
+impl Item {
+    /// Where its markup is kept, if the item is in `file`.
+    pub fn markup_path(&self, file: &Path) -> PathBuf {
+        match self.name.strip_prefix(&print_name(file)) {
+            Some(number) => markup::path_beside(file, number),
+            None => file.with_file_name(self.name.clone() + markup::SUFFIX),
+        }
+    }
+
+    /// Takes the markup from this item's `NAME.markup.ron`, if there is one beside `file`.
+    pub fn read_markup_beside(&mut self, file: &Path) -> Result<(), Error> {
+        let path = self.markup_path(file);
+        if self.print.is_some() && path.exists() {
+            let (markup, warnings) = markup::read_with_warnings(&path)?;
+            self.markup = markup;
+            self.warnings.extend(warnings);
+        }
+        Ok(())
+    }
+}
+
+/// As [`load`], without looking for markup files.
+pub fn load_unmarked(path: &Path, given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
+    let bytes = read_file(path)?;
+    within(path.display(), || decode(&print_name(path), &bytes, given_ppi))
+}
+
+/// The first image in the file at `path`, with its markup.
+pub fn load_print(path: &Path, given_ppi: Option<f32>) -> Result<(Print, Markup), Error> {
+    let items = load(path, given_ppi)?;
+    within(path.display(), || first_image(items))
+}
+
+/// Everything in a file's `bytes`, never an empty list, and always in the same order.
+pub fn decode(name: &str, bytes: &[u8], given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
+    let items = if ImageFormat::of_content(bytes).is_some() {
+        vec![Item::of_image(raster::decode(bytes)?, given_ppi)]
+    } else if Transaction::recognises(bytes) {
+        return Transaction::parse(bytes)?.items(name, given_ppi);
+    } else if bytes.starts_with(fmr::SIGNATURE) {
+        fmr::decode(bytes, given_ppi)?
+    } else {
+        let item = decode_text(bytes, given_ppi)?;
+        return Ok(named(name.strip_suffix(".markup").unwrap_or(name), vec![item]));
+    };
+    Ok(named(name, items))
+}
+
+/// A markup file on its own, or an `.xyt`.
+fn decode_text(bytes: &[u8], given_ppi: Option<f32>) -> Result<Item, Error> {
+    if bytes.is_empty() {
+        return Err(Error::invalid("the file is empty"));
+    }
+    let text = markup::text(bytes).map_err(|_| Error::Unrecognised)?;
+    if xyt::recognises(&text) {
+        return xyt::decode(&text, given_ppi, None);
+    }
+    if !text.contains("Markup") {
+        return Err(Error::Unrecognised);
+    }
+    let (markup, warnings) = markup::decode_with_warnings(bytes)?;
+    let ppi = markup.ppi.or(given_ppi).filter(|ppi| Scale::BELIEVABLE_PPI.contains(ppi));
+    let zoom = ANALYSIS_PPI / ppi.ok_or(Error::ScaleUnknown)?;
+    Ok(Item { markup: markup.map(|at| at * zoom), warnings, ..Item::default() }.without_image())
+}
+
+/// The first image in a file's `bytes`.
+pub fn decode_print(name: &str, bytes: &[u8], given_ppi: Option<f32>) -> Result<Print, Error> {
+    Ok(first_image(decode(name, bytes, given_ppi)?)?.0)
+}
+
+fn first_image(items: Vec<Item>) -> Result<(Print, Markup), Error> {
+    let found = items.into_iter().find_map(|item| Some((item.print?, item.markup)));
+    found.ok_or_else(|| Error::invalid("the file holds markup but no image"))
+}
+
+/// The markup in a file's `bytes`, laid on the image that it was made from. Of the image's own
+/// markup only the calibration is used.
+pub fn decode_onto(
+    bytes: &[u8],
+    (print, calibration): &(Print, Markup),
+    given_ppi: Option<f32>,
+) -> Result<Vec<Item>, Error> {
+    let scale = print.scale_with(calibration).ok_or(Error::ScaleUnknown)?;
+    let height = print.pixels.height() as f32 * scale.zoom();
+    let mut items = match markup::text(bytes) {
+        Ok(text) if xyt::recognises(&text) => {
+            // NBIS writes the image's own pixels and Ridgeline 500 ppi ones: only there do they agree.
+            let agreed = (scale.ppi == ANALYSIS_PPI).then_some(ANALYSIS_PPI);
+            vec![xyt::decode(&text, given_ppi.or(agreed), Some(height))?]
+        }
+        _ => decode(&print.name, bytes, Some(scale.ppi))?,
+    };
+    for item in &mut items {
+        if item.print.is_some() {
+            return Err(Error::invalid("the file has an image of its own"));
+        }
+        let Markup { ppi, ppi_estimated, .. } = *calibration;
+        let growth = scale.zoom().recip();
+        item.markup = Markup { ppi, ppi_estimated, ..item.markup.map(|at| at * growth) };
+        item.efs.correspondences.iter_mut().for_each(|one| one.at = one.at * growth);
+        if let Some(map) = &mut item.efs.quality {
+            (map.origin, map.step) = (map.origin * growth, map.step * growth);
+        }
+        item.print = Some(print.clone());
+    }
+    Ok(named(&print.name, items))
+}

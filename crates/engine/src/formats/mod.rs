@@ -1,0 +1,32 @@
+//! Bytes to prints and back: images, WSQ, ANSI/NIST, minutiae templates, tables.
+//!
+//! [`load`] opens any supported file as a list of [`Item`]s. Formats are recognised by content,
+//! and every function that takes a path names that path in its errors.
+
+pub mod ansi_nist;
+mod bytes;
+mod csv_writer;
+mod disk;
+mod error;
+mod examination;
+mod export;
+mod find;
+mod item;
+mod load;
+mod markup;
+mod raster;
+mod resolution;
+mod table;
+mod template;
+
+pub use csv_writer::CsvWriter;
+pub use disk::{portable_name, print_name, write_atomic};
+pub use error::Error;
+pub use export::{Output, Target};
+pub use find::{EXTENSIONS, expand, read_file};
+pub use item::Item;
+pub use load::{decode, decode_onto, decode_print, load, load_print, load_unmarked};
+pub use markup::{decode_markup, encode_markup, markup_path, read_markup, write_markup};
+pub use raster::{ImageFormat, MAX_PIXELS, encode_image, write_image};
+pub use table::{Row, Table};
+pub use template::{TemplateFormat, encode_template};

@@ -1,0 +1,160 @@
+//! From a submitted file to the records of its prints.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::{Content, FingerBox, Submission, Verdict};
+use crate::analysis::scale_warning;
+use crate::formats::{self, Item};
+use crate::gallery::entry::check_name;
+use crate::gallery::stored_print::{Derived, Recipe, StoredPrint};
+use crate::gallery::{Details, Entry, Error, Gallery, PrintId};
+use crate::pattern::Screening;
+use crate::print::{ANALYSIS_PPI, Markup, Print};
+
+/// SQLite holds no value over 1,000 MB.
+const MAX_ORIGINAL_MEGABYTES: u64 = 900;
+
+/// One print of a submission, before anything is derived from it.
+struct Part {
+    name: String,
+    recipe: Recipe,
+    details: Details,
+    whole: Option<Print>,
+}
+
+impl Gallery {
+    /// The verdicts on each print in `submission`, with what messages call it. Only a failure of
+    /// the gallery itself is an error.
+    pub(super) fn prepare(&self, submission: &Submission) -> Result<Vec<(String, Verdict)>, Error> {
+        let label = submission.label();
+        let original = match read(submission) {
+            Ok(original) => original,
+            Err(cause) => return Ok(vec![(label, Verdict::Refused(cause))]),
+        };
+        let sha256: [u8; 32] = Sha256::digest(&original).into();
+        let file_id = PrintId::of_original(&sha256);
+        // A file that is one print is known before it is decoded, so resuming takes little time.
+        if let Some(known) = self.lookup(file_id)?.filter(|_| submission.boxes.is_empty()) {
+            return Ok(vec![(label, Verdict::Repeat(known.name))]);
+        }
+        let (parts, warnings) = match parts(submission, &original) {
+            Ok(found) => found,
+            Err(cause) => return Ok(vec![(label, Verdict::Refused(cause))]),
+        };
+        let mut verdicts: Vec<_> =
+            warnings.into_iter().map(|text| (label.clone(), Verdict::Warning(text))).collect();
+        for Part { name, recipe, details, whole } in parts {
+            let alone = name == submission.name;
+            let id = match alone {
+                true => file_id,
+                false => file_id.of_part(&format!("{} {:?}", recipe.item, recipe.crop)),
+            };
+            let label = if alone { label.clone() } else { format!("{label} ({name})") };
+            if let Some(obstacle) = self.obstacle(id, &name)? {
+                verdicts.push((label, obstacle));
+                continue;
+            }
+            let print = whole.map(|whole| recipe.cut(&name, &whole));
+            if let Some(warning) = print.as_ref().and_then(scale_warning) {
+                verdicts.push((label.clone(), Verdict::Warning(warning.to_string())));
+            }
+            let ppi = print.as_ref().and_then(|p| p.scale).map_or(ANALYSIS_PPI, |scale| scale.ppi);
+            let sha256 = hex::encode(sha256);
+            let entry = Entry { id, name, sha256, details, ppi, enrolled: Timestamp::UNIX_EPOCH };
+            let verdict = match Derived::with_exemplar(print.as_ref(), &recipe.markup) {
+                Ok((derived, exemplar)) => {
+                    let screening = exemplar.and_then(|read| Screening::of_exemplar(&read).ok());
+                    let flags = screening.iter().flat_map(Screening::flags);
+                    verdicts.extend(flags.map(|flag| (label.clone(), Verdict::Warning(flag))));
+                    let original = original.clone();
+                    let recipe = ron::to_string(&recipe).map_err(Error::damaged)?;
+                    Verdict::Ready(Box::new(StoredPrint { entry, recipe, original, derived }))
+                }
+                Err(cause) => Verdict::Refused(cause),
+            };
+            verdicts.push((label, verdict));
+        }
+        Ok(verdicts)
+    }
+
+    /// Why a print cannot be enrolled, if its content or its name is here already.
+    pub(in crate::gallery) fn obstacle(
+        &self,
+        id: PrintId,
+        name: &str,
+    ) -> Result<Option<Verdict>, Error> {
+        if let Some(known) = self.lookup(id)? {
+            return Ok(Some(Verdict::Repeat(known.name)));
+        }
+        Ok(self.holders(name)?.pop().map(|holder| match holder.id == id {
+            true => Verdict::Repeat(holder.name),
+            false => Verdict::Refused(Error::NameTaken(holder.name)),
+        }))
+    }
+}
+
+fn read(submission: &Submission) -> Result<Arc<[u8]>, Error> {
+    check_name(&submission.name)?;
+    if submission.byte_count() > MAX_ORIGINAL_MEGABYTES << 20 {
+        return Err(formats::Error::TooManyBytes { megabytes: MAX_ORIGINAL_MEGABYTES }.into());
+    }
+    Ok(match &submission.content {
+        Content::File(path) => formats::read_file(path)?.into(),
+        Content::Bytes(bytes) => bytes.clone(),
+    })
+}
+
+/// The prints in a submission, and the warnings from reading it.
+fn parts(submission: &Submission, original: &[u8]) -> Result<(Vec<Part>, Vec<String>), Error> {
+    let items = formats::decode(&submission.name, original, submission.ppi)?;
+    let (mut parts, mut warnings) = (Vec::new(), Vec::new());
+    let has_exemplars = items.iter().any(|item| !item.latent);
+    for (index, mut item) in items.into_iter().enumerate() {
+        if item.latent && has_exemplars {
+            warnings.push(format!("{} is a latent, so it is left out", item.name));
+            continue;
+        }
+        match (&submission.markup, &submission.content) {
+            (Some(markup), _) => item.markup = markup.clone(),
+            (None, Content::File(path)) => item.read_markup_beside(path)?,
+            (None, Content::Bytes(_)) => {}
+        }
+        let Item { name, print, markup, finger, subject, .. } = item;
+        warnings.extend(item.warnings);
+        let details = submission.details.or(&Details { subject, finger });
+        let recipe = Recipe { item: index, crop: None, given_ppi: submission.ppi, markup };
+        parts.push(Part { name, recipe, details, whole: print });
+    }
+    if !submission.boxes.is_empty() {
+        let [card] = &parts[..] else {
+            return Err(Error::Invalid("boxes need a file with a single image".into()));
+        };
+        parts = submission.boxes.iter().map(|&at| boxed(card, at)).collect::<Result<_, _>>()?;
+    }
+    Ok((parts, warnings))
+}
+
+fn boxed(card: &Part, FingerBox { bounds, finger }: FingerBox) -> Result<Part, Error> {
+    let pixels = &card.whole.as_ref().ok_or(Error::NoImage)?.pixels;
+    let span = |a: f32, b: f32, size: u32| {
+        let [from, to] = [a.min(b), a.max(b)].map(|edge| (edge.round() as u32).min(size));
+        (from, to - from)
+    };
+    let (left, width) = span(bounds.min.x, bounds.max.x, pixels.width());
+    let (top, height) = span(bounds.min.y, bounds.max.y, pixels.height());
+    if width == 0 || height == 0 {
+        return Err(Error::Invalid(format!("the box of the {finger} holds none of the image")));
+    }
+    // Of the card's markup, only what is true of the whole image holds for one finger.
+    let Markup { ppi, ppi_estimated, channel, remove_pattern, .. } = card.recipe.markup;
+    let markup = Markup { ppi, ppi_estimated, channel, remove_pattern, ..Markup::default() };
+    Ok(Part {
+        name: format!("{}-{:02}", card.name, finger.code()),
+        recipe: Recipe { crop: Some([left, top, width, height]), markup, ..card.recipe },
+        details: Details { finger: Some(finger), ..card.details.clone() }.tidied(),
+        whole: card.whole.clone(),
+    })
+}

@@ -1,0 +1,97 @@
+//! What is handed in for enrolment.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::formats;
+use crate::gallery::{Details, Error, Notice, read_details};
+use crate::geometry::Bounds;
+use crate::print::{Markup, Position};
+
+/// An image, a transaction or a minutiae template, still encoded.
+#[derive(Debug, Clone)]
+pub enum Content {
+    File(PathBuf),
+    Bytes(Arc<[u8]>),
+}
+
+/// One finger on a scanned card.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct FingerBox {
+    /// In the image's own pixels.
+    pub bounds: Bounds,
+    pub finger: Position,
+}
+
+/// One file to enrol.
+#[derive(Debug, Clone)]
+pub struct Submission {
+    pub name: String,
+    pub content: Content,
+    /// They override what a transaction says.
+    pub details: Details,
+    /// The scale, if the file states none.
+    pub ppi: Option<f32>,
+    /// `None` takes the markup in the file or beside it.
+    pub markup: Option<Markup>,
+    /// If there are any, each becomes a print named `NAME-02` after its finger.
+    pub boxes: Vec<FingerBox>,
+}
+
+impl Submission {
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self::new(formats::print_name(&path), Content::File(path))
+    }
+
+    pub fn bytes(name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self::new(name.into(), Content::Bytes(bytes.into()))
+    }
+
+    fn new(name: String, content: Content) -> Self {
+        let details = Details::default();
+        Self { name, content, details, ppi: None, markup: None, boxes: Vec::new() }
+    }
+
+    /// What messages call it: its path, if it has one.
+    pub(super) fn label(&self) -> String {
+        match &self.content {
+            Content::File(path) => path.display().to_string(),
+            Content::Bytes(_) => self.name.clone(),
+        }
+    }
+
+    pub(super) fn byte_count(&self) -> u64 {
+        match &self.content {
+            Content::File(path) => path.metadata().map_or(0, |file| file.len()),
+            Content::Bytes(bytes) => bytes.len() as u64,
+        }
+    }
+}
+
+/// Gives each submission the details in its row of a `print,subject,finger` table, where `print`
+/// is its name or its file's. Returns the rows that no submission took, and the submissions that
+/// have no row.
+pub fn apply_details(table: &Path, submissions: &mut [Submission]) -> Result<Vec<Notice>, Error> {
+    let rows = read_details(table)?;
+    let mut unused: BTreeSet<&String> = rows.keys().collect();
+    let mut notices = Vec::new();
+    for submission in submissions {
+        let label = submission.label();
+        let file_name = Path::new(&label).file_name().unwrap_or_default().to_string_lossy();
+        let keys = [submission.name.as_str(), &file_name, &label];
+        match keys.iter().find_map(|&key| rows.get_key_value(key)) {
+            Some((key, details)) => {
+                submission.details = details.or(&submission.details);
+                unused.remove(key);
+            }
+            None => notices.push(Notice::new(&label, format!("not in {}", table.display()))),
+        }
+    }
+    let unmet = format!("in {}, but not among the prints", table.display());
+    notices.extend(unused.into_iter().map(|name| Notice::new(name, &unmet)));
+    Ok(notices)
+}

@@ -1,0 +1,73 @@
+use std::fmt::{self, Display};
+
+use jiff::Timestamp;
+use rusqlite::types::Value;
+use serde::{Deserialize, Serialize};
+
+use super::enroll::details::single_spaced;
+use crate::pattern::PatternFilter;
+use crate::print::Position;
+
+/// Which prints to list or search. The default lets all of them through.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Filter {
+    /// A print of unknown finger could be any of them, so it stays in.
+    pub fingers: Vec<Position>,
+    pub subject: Option<String>,
+    pub name_contains: Option<String>,
+    pub enrolled_since: Option<Timestamp>,
+    /// Narrows searches only: lists and counts pass over it.
+    pub pattern: PatternFilter,
+}
+
+impl Filter {
+    /// A condition on the `prints` table, and the values of its parameters.
+    pub(super) fn sql(&self) -> (String, Vec<Value>) {
+        let mut tests = vec!["1".to_owned()];
+        let mut values = Vec::new();
+        if !self.fingers.is_empty() {
+            let shows = |held: &Position| self.fingers.iter().any(|&wanted| held.may_show(wanted));
+            let showing = (0..=u8::MAX).filter_map(Position::from_code).filter(shows);
+            let codes: Vec<String> = showing.map(|held| held.code().to_string()).collect();
+            tests.push(format!("(finger IS NULL OR finger IN (0,18,{}))", codes.join(",")));
+        }
+        for (test, value) in [
+            ("subject = ? COLLATE NOCASE", self.subject.as_deref().map(single_spaced)),
+            ("instr(lower(name), lower(?))", self.name_contains.clone()),
+        ] {
+            if let Some(value) = value {
+                tests.push(test.to_owned());
+                values.push(Value::Text(value));
+            }
+        }
+        if let Some(time) = self.enrolled_since {
+            tests.push("enrolled >= ?".to_owned());
+            values.push(Value::Integer(nanoseconds(time)));
+        }
+        (tests.join(" AND "), values)
+    }
+}
+
+/// How times are stored.
+pub(super) fn nanoseconds(time: Timestamp) -> i64 {
+    time.as_nanosecond().clamp(i64::MIN.into(), i64::MAX.into()) as i64
+}
+
+impl Display for Filter {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let fingers: Vec<String> = self.fingers.iter().map(Position::to_string).collect();
+        let parts = [
+            (!fingers.is_empty()).then(|| format!("{} or unknown finger", fingers.join(", "))),
+            self.subject.as_ref().map(|subject| format!("subject {subject}")),
+            self.name_contains.as_ref().map(|text| format!("names with \"{text}\"")),
+            self.enrolled_since.map(|time| format!("enrolled since {time:.0}")),
+            self.pattern.is_on().then(|| self.pattern.to_string()),
+        ];
+        let parts: Vec<String> = parts.into_iter().flatten().collect();
+        if parts.is_empty() {
+            formatter.write_str("no filter")
+        } else {
+            write!(formatter, "only {}", parts.join("; "))
+        }
+    }
+}

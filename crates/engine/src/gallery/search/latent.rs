@@ -1,0 +1,67 @@
+//! What is searched: a marked image, or minutiae alone.
+
+use std::path::Path;
+
+use crate::analysis::{self, Analyser, Analysis, Params};
+use crate::formats::{self, Item};
+use crate::gallery::Error;
+use crate::geometry::Point;
+use crate::matching::Template;
+use crate::print::{ANALYSIS_PPI, Markup, Minutia, Print};
+use crate::progress::Progress;
+
+#[derive(Debug, Clone)]
+pub struct Latent {
+    pub name: String,
+    /// `None` for markup that came without an image.
+    pub print: Option<Print>,
+    pub markup: Markup,
+}
+
+impl From<Item> for Latent {
+    fn from(Item { name, print, markup, .. }: Item) -> Self {
+        Self { name, print, markup }
+    }
+}
+
+impl Latent {
+    /// The latents in a file, with their markup; never none.
+    pub fn open(path: &Path, given_ppi: Option<f32>) -> Result<Vec<Self>, Error> {
+        Ok(Self::items(path, given_ppi)?.into_iter().map(Self::from).collect())
+    }
+
+    /// As [`Self::open`], with all that the file says about each.
+    pub fn items(path: &Path, given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
+        let mut items = formats::load(path, given_ppi)?;
+        // A transaction that has latents may carry exemplars for comparison too.
+        if items.iter().any(|item| item.latent) {
+            items.retain(|item| item.latent);
+        }
+        Ok(items)
+    }
+
+    /// The image's width and height, in its own pixels.
+    pub fn size(&self) -> Point {
+        let size = |print: &Print| (print.pixels.width() as f32, print.pixels.height() as f32);
+        self.print.as_ref().map(size).unwrap_or_default().into()
+    }
+
+    pub fn analyse(&self, params: &Params, progress: &Progress) -> Result<Analysis, Error> {
+        let print = self.print.clone().ok_or(Error::NoImage)?;
+        Ok(Analyser::new(print).analyse(&self.markup, params, progress)?)
+    }
+
+    /// The same print in an exemplar's role.
+    pub fn template(&self) -> Result<Template, analysis::Error> {
+        match &self.print {
+            Some(print) => Template::extract(print, &self.markup),
+            None => Template::from_minutiae(bare_minutiae(&self.markup)),
+        }
+    }
+}
+
+/// The minutiae of markup that has no image, in analysis pixels.
+pub(crate) fn bare_minutiae(markup: &Markup) -> Vec<Minutia> {
+    let zoom = markup.ppi.map_or(1.0, |ppi| ANALYSIS_PPI / ppi);
+    markup.map(|at| at * zoom).minutiae
+}

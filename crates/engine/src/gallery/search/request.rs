@@ -1,0 +1,78 @@
+//! How to search, and a latent made ready for it.
+
+use std::sync::Arc;
+
+use super::every_print::Features;
+use super::latent::bare_minutiae;
+use crate::analysis::{Analysis, Params};
+use crate::gallery::{Crowd, Error, Filter, Latent, PluggedMatcher};
+use crate::matching::{Probe, SearchOptions};
+use crate::progress::Progress;
+
+/// All that decides a list, besides the latent and the prints.
+#[derive(Debug, Clone)]
+pub struct SearchRequest {
+    pub params: Params,
+    pub options: SearchOptions,
+    /// The length of the list. Shortlists that are shorter than this grow to it.
+    pub top: usize,
+    pub filter: Filter,
+    /// Scores every print in place of the cascade.
+    pub matcher: Option<PluggedMatcher>,
+}
+
+impl Default for SearchRequest {
+    fn default() -> Self {
+        let (params, options, filter) = Default::default();
+        Self { params, options, top: 20, filter, matcher: None }
+    }
+}
+
+/// A latent made ready to be searched.
+pub struct Query {
+    pub probe: Probe,
+    /// What the probe was made from, if the latent has an image.
+    pub analysis: Option<Arc<Analysis>>,
+    pub crowd: Crowd,
+    /// The latent as the request's plugged matcher sees it.
+    pub(super) plugged: Option<Features>,
+}
+
+impl From<Probe> for Query {
+    fn from(probe: Probe) -> Self {
+        Self { probe, analysis: None, crowd: Crowd::NONE, plugged: None }
+    }
+}
+
+impl Query {
+    /// What the examiner should know about the latent, though it can be searched.
+    pub fn warnings(&self) -> Vec<String> {
+        self.analysis.iter().flat_map(|found| &found.warnings).map(ToString::to_string).collect()
+    }
+}
+
+impl SearchRequest {
+    pub fn query(&self, latent: &Latent, progress: &Progress) -> Result<Query, Error> {
+        self.query_from(latent, None, progress)
+    }
+
+    /// As [`Self::query`], for a caller that may have analysed the latent already.
+    pub fn query_from(
+        &self,
+        latent: &Latent,
+        analysis: Option<Arc<Analysis>>,
+        progress: &Progress,
+    ) -> Result<Query, Error> {
+        let analysis = match analysis {
+            None if latent.print.is_some() => Some(latent.analyse(&self.params, progress)?.into()),
+            given => given,
+        };
+        let probe = match &analysis {
+            Some(analysis) => Probe::new(analysis, &self.options)?,
+            None => Probe::from_minutiae(bare_minutiae(&latent.markup), &self.options)?,
+        };
+        let read = |matcher: &PluggedMatcher| matcher.latent(latent, analysis.as_deref(), self);
+        let plugged = self.matcher.as_ref().map(read).transpose()?;
+        Ok(Query { probe, analysis, crowd: Crowd::NONE, plugged })
+    }
+}

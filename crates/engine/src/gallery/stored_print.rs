@@ -1,0 +1,163 @@
+//! All that is stored for one print, and the changes that a shard can be asked to make.
+
+use std::sync::Arc;
+
+use image::codecs::jpeg::JpegEncoder;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::search::latent::bare_minutiae;
+use super::search::unsolved::Kept;
+use super::{Details, Entry, Error, PrintId};
+use crate::analysis::Exemplar;
+use crate::formats;
+use crate::gallery::extractor::extractor;
+use crate::matching::{CoarseRidges, Template};
+use crate::print::{ANALYSIS_PPI, Markup, Print};
+
+/// The longer side of a thumbnail, in pixels.
+const THUMBNAIL_SIDE: u32 = 160;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct StoredPrint {
+    pub entry: Entry,
+    /// A [`Recipe`] in RON, which stays readable when markup gains fields.
+    pub recipe: String,
+    pub original: Arc<[u8]>,
+    pub derived: Derived,
+}
+
+/// How to get from an original file to one of its prints.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Recipe {
+    /// Which of the file's items, from 0.
+    pub item: usize,
+    /// The box on a card: left, top, width and height in the image's pixels.
+    pub crop: Option<[u32; 4]>,
+    /// The scale given for a file that states none.
+    pub given_ppi: Option<f32>,
+    /// In the print's pixels, after cropping.
+    pub markup: Markup,
+}
+
+impl StoredPrint {
+    /// A print that is known by its template alone.
+    pub fn of_template(id: PrintId, name: &str, template: &Template) -> Self {
+        let (sha256, details, enrolled) = Default::default();
+        let entry = Entry { id, name: name.into(), sha256, details, ppi: ANALYSIS_PPI, enrolled };
+        Self { entry, recipe: String::new(), original: [].into(), derived: Derived::of(template) }
+    }
+
+    /// The print, with the scale in force, and its markup. Minutiae may come without an image.
+    pub fn open(&self) -> Result<(Option<Print>, Markup), Error> {
+        let recipe: Recipe = ron::from_str(&self.recipe).map_err(Error::damaged)?;
+        let items = formats::decode(&self.entry.name, &self.original, recipe.given_ppi)?;
+        let item = items.get(recipe.item).ok_or_else(|| Error::damaged("a print is missing"))?;
+        Ok((item.print.as_ref().map(|whole| recipe.cut(&self.entry.name, whole)), recipe.markup))
+    }
+}
+
+impl Recipe {
+    pub fn cut(&self, name: &str, whole: &Print) -> Print {
+        let pixels = match self.crop {
+            Some([x, y, width, height]) => Arc::new(whole.pixels.crop_imm(x, y, width, height)),
+            None => whole.pixels.clone(),
+        };
+        Print { name: name.to_owned(), pixels, scale: whole.scale_with(&self.markup) }
+    }
+}
+
+/// What can be made again from the original.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Derived {
+    pub extractor: i64,
+    /// Why there is no template. Such a print is named as skipped in every list.
+    pub failure: Option<String>,
+    pub signature: Vec<u8>,
+    /// A JPEG; empty if there is no image.
+    pub thumbnail: Vec<u8>,
+    pub template: Vec<u8>,
+    /// [`CoarseRidges`].
+    pub coarse: Vec<u8>,
+    /// An [`IndexKey`]; empty if the print has none.
+    pub pattern: Vec<u8>,
+}
+
+impl Derived {
+    pub fn new(print: Option<&Print>, markup: &Markup) -> Result<Self, Error> {
+        Ok(Self::with_exemplar(print, markup)?.0)
+    }
+
+    /// Also gives what the template was made from, if there is an image.
+    pub fn with_exemplar(
+        print: Option<&Print>,
+        markup: &Markup,
+    ) -> Result<(Self, Option<Exemplar>), Error> {
+        let exemplar = print.map(|print| Exemplar::read(print, markup)).transpose()?;
+        let template = match &exemplar {
+            Some(exemplar) => Template::of_ridges(&exemplar.ridges)?,
+            None => Template::from_minutiae(bare_minutiae(markup))?,
+        };
+        let mut thumbnail = Vec::new();
+        if let Some(print) = print {
+            let small = print.pixels.thumbnail(THUMBNAIL_SIDE, THUMBNAIL_SIDE).into_luma8();
+            JpegEncoder::new(&mut thumbnail).encode_image(&small).map_err(Error::damaged)?;
+        }
+        Ok((Self { thumbnail, ..Self::of(&template) }, exemplar))
+    }
+
+    fn of(template: &Template) -> Self {
+        Self {
+            extractor: extractor(),
+            failure: None,
+            signature: bytemuck::bytes_of(&template.signature()).to_vec(),
+            thumbnail: Vec::new(),
+            template: template.to_bytes(),
+            coarse: CoarseRidges::of(template).to_bytes(),
+            pattern: template.index_key().map(|key| key.to_bytes()).unwrap_or_default(),
+        }
+    }
+
+    /// Derives a stored print again. A failure is kept, and does not stop the other prints.
+    pub fn again(record: &StoredPrint) -> Self {
+        let derived = record.open().and_then(|(print, markup)| Self::new(print.as_ref(), &markup));
+        let thumbnail = record.derived.thumbnail.clone();
+        derived.unwrap_or_else(|cause| Self { thumbnail, ..Self::failed(&cause) })
+    }
+
+    pub fn failed(cause: &Error) -> Self {
+        Self { extractor: extractor(), failure: Some(cause.to_string()), ..Self::default() }
+    }
+}
+
+pub(super) fn decode_template(bytes: &[u8]) -> Result<Template, Error> {
+    Template::from_bytes(bytes).map_err(|_| unreadable_template())
+}
+
+pub(super) fn unreadable_template() -> Error {
+    Error::damaged("its template cannot be read; run `ridgeline gallery rebuild`")
+}
+
+/// One edit of a shard. An edit that no longer makes sense, such as renaming a print that is gone,
+/// does nothing, so every replica can apply the same edits without being asked.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) enum Change {
+    Enrol(Box<StoredPrint>),
+    Rename(PrintId, String),
+    Describe(PrintId, Details),
+    Remove(PrintId),
+    Keep(Box<Kept>),
+    Review(String, Timestamp),
+    Forget(String),
+    Practice(bool),
+}
+
+impl Change {
+    pub fn claimed_name(&self) -> Option<&str> {
+        match self {
+            Self::Enrol(record) => Some(&record.entry.name),
+            Self::Rename(_, name) => Some(name),
+            _ => None,
+        }
+    }
+}

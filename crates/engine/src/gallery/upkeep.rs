@@ -1,0 +1,112 @@
+//! Changes to what is already enrolled, and to the gallery as a whole.
+
+use super::enroll::Verdict;
+use super::entry::check_name;
+use super::store::Store;
+use super::stored_print::Change;
+use super::{Details, Enrolment, Entry, Error, Filter, Gallery, Notice, PrintId, Shard, Share};
+use crate::progress::Progress;
+
+/// How many prints are copied between two commits.
+const COPY_BATCH: usize = 64;
+
+impl Gallery {
+    pub fn set_practice(&self, practice: bool) -> Result<(), Error> {
+        self.on_every_shard(|shard| shard.apply(&[Change::Practice(practice)])).map(drop)
+    }
+
+    pub fn rename(&self, id: PrintId, name: &str) -> Result<(), Error> {
+        check_name(name)?;
+        let before = self.entry(id)?.name;
+        let set = |name: &str| self.shard_of(id).apply(&[Change::Rename(id, name.to_owned())]);
+        let free = || Ok::<_, Error>(self.holders(name)?.iter().all(|holder| holder.id == id));
+        if free()? {
+            set(name)?;
+            if free()? {
+                return Ok(());
+            }
+            // Another writer took the name meanwhile.
+            set(&before)?;
+        }
+        Err(Error::NameTaken(name.to_owned()))
+    }
+
+    /// Replaces the print's subject and finger.
+    pub fn describe(&self, id: PrintId, details: &Details) -> Result<(), Error> {
+        self.entry(id)?;
+        self.shard_of(id).apply(&[Change::Describe(id, details.tidied())])
+    }
+
+    /// Erases the print, its original and all that was derived from it. A card or a transaction
+    /// stays until its last print goes: the names returned are those that still need it.
+    pub fn remove(&self, id: PrintId) -> Result<Vec<String>, Error> {
+        let sha256 = self.entry(id)?.sha256;
+        self.shard_of(id).apply(&[Change::Remove(id)])?;
+        Ok(self.shard_of(id).made_from(&sha256)?.into_iter().map(|entry| entry.name).collect())
+    }
+
+    /// Derives again the templates that another version of the extractor made. A search does this
+    /// itself when it must, and so does each worker of a served gallery.
+    pub fn refresh(&self, progress: &Progress) -> Result<(), Error> {
+        self.shards.iter().filter_map(Shard::local).try_for_each(|store| store.refresh(progress))
+    }
+
+    /// Checks every original against its hash, and derives everything from it again. Returns the
+    /// prints that failed, which searches will skip.
+    pub fn rebuild(&self, progress: &Progress) -> Result<Vec<Notice>, Error> {
+        self.file()?.distrust_templates()?;
+        self.refresh(progress)?;
+        self.file()?.failures(&Filter::default())
+    }
+
+    /// Gives the space of removed prints back to the disk.
+    pub fn compact(&self) -> Result<(), Error> {
+        self.file()?.compact()
+    }
+
+    /// Turns the file of a replica that is no longer served into an ordinary gallery.
+    pub fn detach(&self) -> Result<(), Error> {
+        self.file()?.detach()
+    }
+
+    pub(super) fn file(&self) -> Result<&Store, Error> {
+        let store = self.shards[0].local();
+        store.ok_or_else(|| Error::Invalid("this needs a gallery file, not an address".into()))
+    }
+
+    /// Adds one share of this gallery's prints to `target`, without extracting them again. The
+    /// unsolved latents go with the first share.
+    pub fn copy_to(
+        &self,
+        target: &Self,
+        share: Share,
+        progress: &Progress,
+    ) -> Result<Enrolment, Error> {
+        if self.summary()?.practice {
+            target.set_practice(true)?;
+        }
+        let mut entries = self.entries(&Filter::default(), 0, usize::MAX)?;
+        entries.retain(|entry| share.holds(entry.id));
+        progress.start(entries.len());
+        let verdict = |Entry { id, name, .. }: &Entry| {
+            progress.check()?;
+            progress.advance(1);
+            let verdict = match target.obstacle(*id, name)? {
+                Some(obstacle) => obstacle,
+                None => match self.shard_of(*id).record(id) {
+                    Ok(record) => Verdict::Ready(Box::new(record)),
+                    Err(cause) => Verdict::Refused(cause),
+                },
+            };
+            Ok((name.clone(), verdict))
+        };
+        let mut all = Enrolment::default();
+        for batch in entries.chunks(COPY_BATCH) {
+            all.extend(target.store(batch.iter().map(verdict).collect::<Result<_, Error>>()?)?);
+        }
+        if share.index == 0 {
+            all.refused.extend(self.copy_unsolved_to(target)?);
+        }
+        Ok(all)
+    }
+}

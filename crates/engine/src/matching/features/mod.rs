@@ -1,0 +1,8 @@
+//! What is kept of an exemplar and of a latent in order to compare them.
+
+pub mod coarse;
+pub mod descriptor;
+pub mod pattern_key;
+pub mod probe;
+pub mod ridge_map;
+pub mod template;

@@ -1,0 +1,5 @@
+//! The first stage of a search: bit codes of minutiae, compared with every print's.
+
+pub mod anchor_pairs;
+pub mod anchors;
+pub mod signature;

@@ -1,0 +1,92 @@
+//! What `screen` reports of an image, and enrolment flags.
+
+use super::alteration::{AlterationDetector, AlterationMaps, Finding};
+use super::{Error, Fingerprintness, Likeness};
+use crate::analysis::{self, Exemplar, WholePrint};
+use crate::print::{Field, Markup, Print};
+
+/// Each measure runs from 0 to 1, with the decision at 0.5.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Screening {
+    pub fingerprint: f32,
+    /// Whether the skin looks changed, by whatever cause. It is 0 for what is no fingerprint
+    /// and has no ridges.
+    pub altered: f32,
+}
+
+impl Screening {
+    /// The names of [`Self::values`].
+    pub const COLUMNS: &[&str] = &["fingerprint", "altered"];
+
+    /// Greys that all lie within this, one level in 255, are a blank image.
+    const BLANK: f32 = 0.004;
+
+    pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
+        Self::by(Fingerprintness::shipped()?, AlterationDetector::shipped()?, print, markup)
+    }
+
+    /// For a caller that has read the print already.
+    pub fn of_exemplar(exemplar: &Exemplar) -> Result<Self, Error> {
+        let (model, detector) = (Fingerprintness::shipped()?, AlterationDetector::shipped()?);
+        Self::judge(model, detector, &exemplar.grey, AlterationMaps::new(exemplar))
+    }
+
+    /// With a lab's own models.
+    pub fn by(
+        model: &Fingerprintness,
+        detector: &AlterationDetector,
+        print: &Print,
+        markup: &Markup,
+    ) -> Result<Self, Error> {
+        match Exemplar::read(print, markup) {
+            Ok(exemplar) => {
+                Self::judge(model, detector, &exemplar.grey, AlterationMaps::new(&exemplar))
+            }
+            // A region that was drawn too small says nothing about the image.
+            Err(cause) if !markup.roi.is_empty() => Err(cause.into()),
+            Err(cause) => {
+                Self::judge(model, detector, &WholePrint::grey(print, markup)?, Err(cause))
+            }
+        }
+    }
+
+    fn judge(
+        model: &Fingerprintness,
+        detector: &AlterationDetector,
+        grey: &Field<f32>,
+        maps: Result<AlterationMaps, analysis::Error>,
+    ) -> Result<Self, Error> {
+        if grey
+            .cells
+            .first()
+            .is_none_or(|first| grey.cells.iter().all(|grey| (grey - first).abs() < Self::BLANK))
+        {
+            return Err(analysis::Error::TooLittle.into());
+        }
+        let fingerprint = Likeness::of(grey).map_or(0.0, |likeness| model.score(&likeness));
+        let altered = match maps {
+            Err(analysis::Error::TooLittle) if fingerprint < 0.5 => 0.0,
+            maps => detector.examine(&maps?).score,
+        };
+        Ok(Self { fingerprint, altered })
+    }
+
+    pub fn values(&self) -> Vec<f32> {
+        vec![self.fingerprint, self.altered]
+    }
+
+    /// What a person should look at.
+    pub fn flags(&self) -> Vec<String> {
+        let flags = [
+            (self.fingerprint < 0.5).then(|| {
+                format!(
+                    "may not be a fingerprint (fingerprint-ness {:.2}): look at it",
+                    self.fingerprint
+                )
+            }),
+            (self.altered >= 0.5)
+                .then(|| format!("{} (altered {:.2})", Finding::FLAG, self.altered)),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}

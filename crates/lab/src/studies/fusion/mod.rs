@@ -1,0 +1,251 @@
+//! Prabhakar's (2001) study of fusion: each matcher alone, their correlations, the best subset, and
+//! the three rules, all tested on fingers that training did not see.
+
+mod held_out;
+mod scores;
+mod several;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use engine::evaluation::charts;
+use engine::matching::fusion::{Fusion, Rule, Scored};
+use engine::progress::Progress;
+use engine::render::{Axis, Chart, GREY, Series};
+use engine::stats::{Outcome, Rate, Roc, Sample, correlation};
+use held_out::HeldOut;
+pub use scores::{ScoredPair, Scores};
+
+use super::{Findings, Listing, StudyError};
+use crate::classic::MatcherKind;
+
+/// The most points of one kind in the scatter plot.
+const MOST_DOTS: usize = 1500;
+
+/// A name, and a score for each comparison.
+type Column = (String, Vec<f32>);
+
+/// The curve of scores that are marked genuine or not.
+pub(super) fn roc(scores: impl Iterator<Item = (f32, bool)> + Clone) -> Option<Roc> {
+    let of = |kind| {
+        Sample::new(scores.clone().filter(|&(_, genuine)| genuine == kind).map(|(score, _)| score))
+    };
+    Roc::new(of(true), of(false))
+}
+
+pub(super) fn equal_error(roc: Option<Roc>) -> String {
+    roc.map(|roc| format!("{:.2}", 100.0 * roc.equal_error_rate())).unwrap_or_default()
+}
+
+impl Scores {
+    pub fn study(&self, progress: &Progress) -> Result<Findings, StudyError> {
+        let subsets = Fusion::subsets(&self.names, &self.rows())?;
+        let alone: Vec<Column> = (0..self.names.len())
+            .map(|place| (self.names[place].clone(), self.column(place)))
+            .collect();
+        let fused = self.fused(progress)?;
+        let columns = [&alone[..], &fused].concat();
+
+        let mut findings = Findings::new(self.source.clone());
+        findings.problems.clone_from(&self.refused);
+        let genuine = self.comparisons.iter().filter(|c| c.scored.genuine).count();
+        findings.notes.push(format!(
+            "{genuine} genuine and {} impostor comparisons. Each fused score comes from a model that saw neither finger, if the prints are named.",
+            self.comparisons.len() - genuine
+        ));
+        findings.tables.extend(self.searches.then(|| self.first_ranks(&columns)));
+        findings.tables.extend([
+            self.errors(&columns),
+            self.correlations(&alone),
+            separations(&subsets),
+        ]);
+        let single = subsets
+            .iter()
+            .map(|(fusion, _)| fusion.names().collect::<Vec<_>>())
+            .find(|names| names.len() == 1);
+        if let Some(best) = single
+            .and_then(|names| self.names.iter().position(|name| name == names[0]))
+            .filter(|_| !self.searches)
+        {
+            findings.tables.push(self.combinations(best, progress)?);
+        }
+
+        let rocs: Vec<_> = columns
+            .iter()
+            .filter_map(|(name, scores)| Some((name.as_str(), self.roc(scores, None)?)))
+            .collect();
+        findings.chart("roc", charts::roc(rocs.iter().map(|(name, roc)| (*name, roc))));
+        findings.chart("scatter", self.scatter([0, self.names.len() - 1]));
+        let labels = ["score 1", "score 2", "score 3", "score 4", "score 5", "score 6"];
+        for (column, label) in alone.iter().zip(labels).chain(fused.first().zip(Some("fused"))) {
+            findings.chart(
+                MatcherKind::named(&column.0).map_or(label, MatcherKind::name),
+                self.densities(column),
+            );
+        }
+        Ok(findings)
+    }
+
+    fn sets(&self) -> BTreeSet<&str> {
+        self.comparisons.iter().map(|comparison| comparison.set.as_str()).collect()
+    }
+
+    fn column(&self, place: usize) -> Vec<f32> {
+        self.comparisons.iter().map(|comparison| comparison.scored.scores[place]).collect()
+    }
+
+    fn roc(&self, scores: &[f32], set: Option<&str>) -> Option<Roc> {
+        let rows =
+            self.comparisons.iter().zip(scores).filter(|(c, _)| set.is_none_or(|set| c.set == set));
+        roc(rows.map(|(comparison, &score)| (score, comparison.scored.genuine)))
+    }
+
+    fn fused(&self, progress: &Progress) -> Result<Vec<Column>, StudyError> {
+        let held_out = HeldOut::new(self);
+        let train =
+            |rows: &[&Scored]| Ok([held_out.fit_all(rows)?, Fusion::select(&self.names, rows)?]);
+        let answers = held_out.answers(progress, train, |[all, selected], row| {
+            let [ratio, sum, product] = Rule::ALL.map(|rule| all.fuse_row(rule, row));
+            [ratio, selected.fuse_row(Rule::LikelihoodRatio, row), sum, product]
+        })?;
+        let [ratio, sum, product] = Rule::ALL.map(Rule::name);
+        let names = [ratio, "ratio of the selected", sum, product].into_iter().enumerate();
+        Ok(names
+            .map(|(place, name)| (name.to_owned(), answers.iter().map(|all| all[place]).collect()))
+            .collect())
+    }
+
+    fn errors(&self, columns: &[Column]) -> Listing {
+        let sets: Vec<&str> =
+            Some(self.sets()).filter(|sets| sets.len() > 1).into_iter().flatten().collect();
+        let header = ["matcher"].iter().chain(&sets).chain(&["all", "FRR at 0.1% FAR"]);
+        let mut table = Listing::new("errors", "Equal error rates, percent", header);
+        for (name, scores) in columns {
+            let rates = sets
+                .iter()
+                .map(|&set| Some(set))
+                .chain([None])
+                .map(|set| equal_error(self.roc(scores, set)));
+            let strict = self.roc(scores, None).map(|roc| {
+                format!("{:.2}", 100.0 * roc.at_false_accepts(0.001).false_rejects.share())
+            });
+            table.row([name.clone()].into_iter().chain(rates).chain(strict));
+        }
+        table
+    }
+
+    fn first_ranks(&self, columns: &[Column]) -> Listing {
+        let mut table =
+            Listing::of_rates("ranks", "Mates that come first among the listed candidates");
+        for (name, scores) in columns {
+            let mut searches = BTreeMap::<&str, (Option<f32>, Vec<f32>)>::new();
+            for (comparison, &score) in self.comparisons.iter().zip(scores) {
+                let (mate, others) = searches.entry(&comparison.prints[0]).or_default();
+                if comparison.scored.genuine { *mate = Some(score) } else { others.push(score) }
+            }
+            let first = searches.into_values().filter_map(|(mate, others)| {
+                Some(Outcome::ranked(mate?, others) == Outcome::Rank(1))
+            });
+            table.rate(name, Rate::of(first));
+        }
+        table
+    }
+
+    fn correlations(&self, alone: &[Column]) -> Listing {
+        let mut table = Listing::new(
+            "correlations",
+            "Pearson's correlation of the scores",
+            ["matchers", "all", "genuine", "impostor"],
+        );
+        for (a, b) in (0..alone.len()).flat_map(|a| (a + 1..alone.len()).map(move |b| (a, b))) {
+            let within = |kind: Option<bool>| {
+                let pairs = self.dots([a, b], kind);
+                correlation(&pairs).map(|r| format!("{r:.2}")).unwrap_or_default()
+            };
+            table.row(
+                [format!("{} and {}", alone[a].0, alone[b].0)]
+                    .into_iter()
+                    .chain([None, Some(true), Some(false)].map(within)),
+            );
+        }
+        table
+    }
+
+    fn combinations(&self, column: usize, progress: &Progress) -> Result<Listing, StudyError> {
+        let title =
+            format!("Equal error rates of {} with more prints, percent", self.names[column]);
+        let mut table = Listing::new(
+            "several",
+            title,
+            ["prints", "first alone", "second alone", "fused", "genuine"],
+        );
+        for (name, scores) in self.several(column) {
+            let held_out = HeldOut::new(&scores);
+            match held_out.answers(
+                progress,
+                |rows| held_out.fit_all(rows),
+                |model, row| model.fuse_row(Rule::LikelihoodRatio, row),
+            ) {
+                Ok(fused) => {
+                    let rates = [scores.column(0), scores.column(1), fused]
+                        .map(|column| equal_error(scores.roc(&column, None)));
+                    let genuine = scores.comparisons.iter().filter(|c| c.scored.genuine).count();
+                    table.row(
+                        [name.to_owned()].into_iter().chain(rates).chain([genuine.to_string()]),
+                    );
+                }
+                // A set with few impressions, or a table without names, has no such row.
+                Err(StudyError::Fusion(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(table)
+    }
+
+    fn dots(&self, places: [usize; 2], kind: Option<bool>) -> Vec<[f64; 2]> {
+        let rows = self
+            .comparisons
+            .iter()
+            .map(|c| &c.scored)
+            .filter(|row| kind.is_none_or(|kind| row.genuine == kind));
+        rows.map(|row| places.map(|place| f64::from(row.scores[place]))).collect()
+    }
+
+    fn scatter(&self, places: [usize; 2]) -> Chart {
+        let series = |name: &str, kind| {
+            let dots = self.dots(places, Some(kind));
+            Series::points(
+                name,
+                dots.iter().step_by(dots.len().div_ceil(MOST_DOTS).max(1)).copied(),
+            )
+        };
+        let [x, y] = places.map(|place| Axis::number(&self.names[place]));
+        Chart::new("Two matchers' scores", x, y)
+            .series(series("impostor", false).colour(GREY))
+            .series(series("genuine", true))
+    }
+
+    fn densities(&self, (name, scores): &Column) -> Chart {
+        let series = [("impostor", false), ("genuine", true)].map(|(label, kind)| {
+            let own = self.comparisons.iter().zip(scores).filter(|(c, _)| c.scored.genuine == kind);
+            Series::line(label, Sample::new(own.map(|(_, &score)| score)).density())
+        });
+        Chart::new(
+            format!("Score densities: {name}"),
+            Axis::number("Score"),
+            Axis::number("Density"),
+        )
+        .all_series(series)
+    }
+}
+
+fn separations(subsets: &[(Fusion, f32)]) -> Listing {
+    let mut table = Listing::new(
+        "subsets",
+        "Class separation of each subset, from 0 to 2",
+        ["matchers", "separation"],
+    );
+    for (fusion, separation) in subsets {
+        table.row([fusion.names().collect::<Vec<_>>().join(" + "), format!("{separation:.3}")]);
+    }
+    table
+}

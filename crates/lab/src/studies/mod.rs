@@ -1,0 +1,20 @@
+//! The papers' studies, on the user's data or on generated prints.
+
+pub mod alteration;
+pub mod classes;
+pub mod flow_models;
+pub mod fusion;
+pub mod indexing;
+pub mod individuality;
+pub mod persistence;
+pub mod restoration;
+pub mod twins;
+pub mod verification;
+
+mod beside;
+mod collection;
+mod columns;
+mod findings;
+
+pub use collection::{Collection, Member, StudyError};
+pub use findings::{Findings, Listing, Source};

@@ -1,0 +1,139 @@
+//! Prabhakar's (2001) study of minutia verification and typing, beside Ridgeline's own pruning.
+
+use std::collections::BTreeSet;
+
+use engine::analysis;
+use engine::evaluation::charts;
+use engine::matching::Matcher;
+use engine::print::{Markup, Minutia, Print};
+use engine::progress::Progress;
+use engine::stats::Rate;
+use rayon::prelude::*;
+
+use super::collection::{finger_of, pairs};
+use super::fusion::{equal_error, roc};
+use super::{Collection, Findings, Listing, StudyError};
+use crate::classic::{Detected, MatcherKind, Panel, Portrait, Selection, Typing, Verifier};
+
+const VARIANTS: [(&str, Selection, Typing); 7] = [
+    ("all detected", Selection::All, Typing::Ignored),
+    ("verified", Selection::Verified, Typing::Ignored),
+    ("all, typed by skeleton", Selection::All, Typing::Skeleton),
+    ("verified, typed by skeleton", Selection::Verified, Typing::Skeleton),
+    ("pruned (Ridgeline)", Selection::Pruned, Typing::Ignored),
+    ("pruned, typed by skeleton", Selection::Pruned, Typing::Skeleton),
+    ("pruned, typed by phase", Selection::Pruned, Typing::Phase),
+];
+/// Fingers with known minutiae on which the verifier is tested. Their population is not its own.
+const TEST_FINGERS: usize = 20;
+const TEST_SEED: u64 = Verifier::SEED + 1;
+
+struct Examined {
+    /// One for each variant, with its count of minutiae.
+    variants: Vec<(Portrait, usize)>,
+    /// For each patch, whether it is of a minutia and whether the verifier was right.
+    patches: Vec<(bool, bool)>,
+}
+
+/// `matcher` scores every pair of prints named `FINGER_IMPRESSION` under each variant.
+pub fn study(
+    collection: &Collection,
+    matcher: MatcherKind,
+    progress: &Progress,
+) -> Result<Findings, StudyError> {
+    let (verifier, mut findings) = (Verifier::shipped()?, Findings::new(collection.source.clone()));
+    let known = Verifier::generated(TEST_FINGERS, TEST_SEED, progress)?;
+    let prints = collection.each(&mut findings.problems, progress, |place, print, markup| {
+        examine(verifier, place, print, markup)
+    })?;
+
+    let mut patches = Listing::of_rates("patches", "Patches that the verifier gets right");
+    let mut add = |name: &str, results: Vec<(bool, bool)>| {
+        patches.rate(name, Rate::of(results.iter().map(|result| result.1)));
+        for (part, kind) in [("minutiae", true), ("plain ridges", false)] {
+            patches.rate(
+                format!("{name}: {part}"),
+                Rate::of(results.iter().filter(|r| r.0 == kind).map(|r| r.1)),
+            );
+        }
+    };
+    add(
+        "generated, true labels",
+        known.iter().map(|e| (e.label == 1, verifier.is_right(e))).collect(),
+    );
+    add(
+        "these prints, model-labelled",
+        prints.iter().flat_map(|(_, print)| print.patches.clone()).collect(),
+    );
+    findings.notes.push(
+        "Model-labelled: minutiae are those of which Ridgeline's extractor is confident.".into(),
+    );
+
+    let pairs = pairs(&prints)?;
+    let sets: BTreeSet<&str> = prints.iter().map(|(member, _)| member.set.as_str()).collect();
+    let header = ["minutiae", "a print"].into_iter().chain(sets.iter().copied()).chain(["all"]);
+    let mut errors = Listing::new(
+        "errors",
+        format!("Equal error rates of the {matcher} matcher, percent"),
+        header,
+    );
+    let mut curves = Vec::new();
+    progress.start(VARIANTS.len() * pairs.len());
+    for (place, (name, _, typing)) in VARIANTS.into_iter().enumerate() {
+        let mut panel = Panel::of(&[matcher]);
+        panel.typing = typing;
+        let compare = |&(a, b): &(usize, usize)| {
+            let ((a, ours), (b, theirs)) = (&prints[a], &prints[b]);
+            let score = panel.score(&ours.variants[place].0, &theirs.variants[place].0);
+            (a.set.as_str(), (score, finger_of(&a.name) == finger_of(&b.name)))
+        };
+        let scores: Vec<_> = pairs
+            .par_iter()
+            .map(|pair| progress.step(|| compare(pair)))
+            .collect::<Result<_, _>>()?;
+        let curve = |set: Option<&str>| {
+            roc(scores.iter().filter(|s| set.is_none_or(|set| s.0 == set)).map(|s| s.1))
+        };
+        let count = prints.iter().map(|(_, print)| print.variants[place].1).sum::<usize>() as f32
+            / prints.len().max(1) as f32;
+        let rates =
+            sets.iter().map(|&set| Some(set)).chain([None]).map(|set| equal_error(curve(set)));
+        errors.row([name.to_owned(), format!("{count:.1}")].into_iter().chain(rates));
+        curves.extend(curve(None).map(|curve| (name, curve)));
+    }
+    if curves.is_empty() {
+        findings.notes.push(
+            "Matching needs several fingers with several prints each, named FINGER_IMPRESSION."
+                .into(),
+        );
+    } else {
+        findings.chart("roc", charts::roc(curves.iter().map(|(name, curve)| (*name, curve))));
+    }
+    findings.tables.extend([patches, errors]);
+    Ok(findings)
+}
+
+fn examine(
+    verifier: &Verifier,
+    place: usize,
+    print: &Print,
+    markup: &Markup,
+) -> Result<Examined, analysis::Error> {
+    let detected = Detected::of(print, markup)?;
+    let all = &detected.ridges.minutiae;
+    let sure: Vec<Minutia> =
+        all.iter().filter(|m| m.confidence >= Minutia::CONFIDENT).copied().collect();
+    let examples = Verifier::examples(&detected.grey, &detected.flow, &sure, all, place as u64);
+    let variant = |&(_, selection, typing): &(&str, Selection, Typing)| {
+        let landmarks = detected.landmarks(selection, typing)?;
+        let count = landmarks.minutiae().len();
+        Ok((landmarks.into(), count))
+    };
+    Ok(Examined {
+        variants: VARIANTS.iter().map(variant).collect::<Result<_, analysis::Error>>()?,
+        patches: examples
+            .iter()
+            .map(|example| (example.label == 1, verifier.is_right(example)))
+            .collect(),
+    })
+}
