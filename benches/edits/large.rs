@@ -61,7 +61,7 @@ fn long_case() -> Outcome<Case> {
         }
         case.none_of_these(mark)?;
         if number % 2 == 1 {
-            case.apply(Command::Sign(mark))?;
+            case.sign(mark, "", Some(&casework::Key::generate("Examiner")?))?;
         }
     }
     Ok(case)

@@ -23,6 +23,10 @@ pub struct Preferences {
     /// The size of text and controls; 1 is the usual.
     pub magnification: f32,
     pub examiner: String,
+    /// The laboratory's profile.
+    pub profile: Option<PathBuf>,
+    /// Whether Analyse shows synthesised ridges.
+    pub enhanced_ridges: bool,
     /// Paths and addresses, latest first.
     pub galleries: Vec<String>,
 }
@@ -35,6 +39,8 @@ impl Default for Preferences {
             appearance: Appearance::default(),
             magnification: 1.0,
             examiner: user.unwrap_or_default(),
+            profile: None,
+            enhanced_ridges: true,
             galleries: Vec::new(),
         }
     }

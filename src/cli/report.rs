@@ -1,11 +1,11 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use casework::{Case, report};
 use engine::formats;
 
 use super::{Console, Outcome, usage};
 
-/// Write a case's report
+/// Write a case's report, and its bench notes
 #[derive(clap::Args)]
 pub struct Args {
     /// The case file
@@ -13,26 +13,37 @@ pub struct Args {
     /// Where the report goes
     #[arg(long, value_name = "FILE.pdf")]
     out: PathBuf,
+    /// Also write the bench notes: images, charts, features and the journal
+    #[arg(long, value_name = "FILE.pdf")]
+    notes: Option<PathBuf>,
     /// Also write each numbered comparison chart into this folder, as PNG
     #[arg(long, value_name = "DIR")]
     charts: Option<PathBuf>,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    if !args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
-        return Err(usage("--out must name a .pdf file"));
+    let is_pdf = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pdf"));
+    if !is_pdf(&args.out) || !args.notes.as_deref().is_none_or(is_pdf) {
+        return Err(usage("--out and --notes must name .pdf files"));
     }
-    let case = console.working("Checking", |_| Case::open(&args.case, ""))?;
-    case.spare(&args.out)?;
-    formats::write_atomic(&args.out, &console.working("Drawing", |_| report::pdf(&case))?)?;
+    let place = |path: &Path| std::path::absolute(path).ok();
+    if args.notes.as_deref().and_then(place) == place(&args.out) {
+        return Err(usage("--out and --notes must name different files"));
+    }
+    let case = console.working("Checking", |_| Case::open(&args.case, ""))?.for_reader(None);
+    [&args.out].into_iter().chain(&args.notes).try_for_each(|path| case.spare(path))?;
+    formats::write_atomic(&args.out, &report::pdf(&case)?)?;
+    if let Some(path) = &args.notes {
+        formats::write_atomic(path, &console.working("Drawing", |_| report::notes_pdf(&case))?)?;
+    }
     console.note(format_args!("{}: {}", args.out.display(), case.overall_standing()));
     let Some(folder) = args.charts else { return Ok(()) };
     std::fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
-    let paired = case.latents().flat_map(|mark| {
-        let paired = mark.comparisons.iter().filter(|(_, each)| !each.pairs.is_empty());
-        paired.map(|(&against, _)| (mark.id, against))
+    let charted = case.latents().flat_map(|mark| {
+        let charted = mark.comparisons.iter().filter(|(_, each)| each.has_chart());
+        charted.map(|(&against, _)| (mark.id, against))
     });
-    for (number, (mark, against)) in (1..).zip(paired) {
+    for (number, (mark, against)) in (1..).zip(charted) {
         let path = folder.join(format!("chart-{number}.png"));
         case.spare(&path)?;
         formats::write_image(&path, &report::chart(&case, mark, against)?.into(), None)?;

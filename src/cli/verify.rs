@@ -1,16 +1,23 @@
 use std::path::PathBuf;
 
-use casework::{Case, Error};
+use casework::{Case, Error, Profile, report};
 
 use super::{Console, Outcome};
 
-/// Check that a case's originals and journal are as they were written
+/// Check that a case's originals, journal and signatures are as they were written
 ///
-/// Lists each mark's standing and the hash of its signed opinion, to hold against a printed report.
+/// Lists each mark's standing, who signed and verified it, and the hash of its opinion, to hold
+/// against a printed report.
 #[derive(clap::Args)]
 pub struct Args {
     /// The case file, blind package or exercise
     case: PathBuf,
+    /// Confirm keys with this laboratory profile's roster, not with the copy in the case
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// Write the signed opinions and the roster into this folder, for ssh-keygen to check
+    #[arg(long, value_name = "DIR")]
+    export: Option<PathBuf>,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
@@ -21,16 +28,51 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         }
         opened => opened?,
     };
-    let mut table = console.table(&["mark", "standing", "signed_by", "opinion_sha256"]);
-    for mark in case.latents() {
-        let signed = case.standing_opinion(mark.id).map(|opinion| opinion.stamp.clone());
-        let (examiner, hash) = signed.map(|stamp| (stamp.examiner, stamp.hash)).unwrap_or_default();
-        table.row(&[&mark.label, &case.standing(mark.id), &examiner, &hash])?;
+    let case = case.for_reader(args.profile.as_deref().map(Profile::read).transpose()?);
+    let mut table = console.table(&[
+        "mark",
+        "standing",
+        "signed_by",
+        "opinion_sha256",
+        "key",
+        "signer",
+        "verification",
+    ]);
+    for mark in case.reported() {
+        let signed = case.standing_opinion(mark.id).map(|opinion| {
+            let (stamp, seal) = (&opinion.stamp, opinion.seal.as_deref());
+            let key = seal.map(|seal| seal.fingerprint.clone()).unwrap_or_default();
+            [
+                stamp.examiner.clone(),
+                stamp.hash.to_string(),
+                key,
+                case.trust(seal, stamp).to_string(),
+            ]
+        });
+        let [examiner, hash, key, trust] = signed.unwrap_or_default();
+        let reviews: Vec<_> =
+            case.reviews(mark.id).map(|it| report::verification(&case, it)).collect();
+        table.row(&[
+            &mark.label,
+            &case.standing(mark.id),
+            &examiner,
+            &hash,
+            &key,
+            &trust,
+            &reviews.join(" "),
+        ])?;
+        let cautions = case.opinion(mark.id).map(|opinion| case.cautions(opinion));
+        cautions.into_iter().flatten().for_each(|caution| console.warn(&mark.label, caution));
     }
     table.finish()?;
     let (originals, entries, head) = (case.originals.len(), case.revision(), case.journal().head());
     console.note(format_args!(
         "intact: {originals} originals; journal entry {entries}, SHA-256 {head}"
     ));
+    if let Some(folder) = args.export {
+        let count = case.export_opinions(&folder)?;
+        let checks = folder.join("checks.txt");
+        console.note(format_args!("{count} signed opinions exported; see {}", checks.display()));
+    }
     Ok(())
 }

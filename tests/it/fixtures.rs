@@ -66,11 +66,42 @@ fn the_case_opens_whole_and_can_be_continued() {
     let agreed: Vec<_> = reviews.map(|(by, found)| (by, found == Agreement::Agrees)).collect();
     assert_eq!(agreed, [("Second Examiner", false), ("Third Examiner", true)]);
     assert!(case.marks.iter().all(|mark| case.source(mark.id).unwrap().pixels.width() == 64));
-    assert!(report::pdf(&case).unwrap().starts_with(b"%PDF"));
+    assert!(report::notes_pdf(&case).unwrap().starts_with(b"%PDF"));
+    assert_eq!(
+        report::standing(&case, id),
+        "Verified after a difference of opinion, on typed names"
+    );
+    assert_eq!(case.opinions[0].statement.conclusions()[0], "Identification: Ann, right index");
 
+    let version = || {
+        let file = rusqlite::Connection::open(&path).unwrap();
+        file.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).unwrap()
+    };
+    case.save(&path).unwrap();
+    assert_eq!(version(), 1);
     case.apply(Command::Remark(id, "Read years later".into())).unwrap();
     case.save(&path).unwrap();
-    assert_eq!(*Case::open(&path, "").unwrap(), *case);
+    assert_eq!((&*Case::open(&path, "").unwrap(), version()), (&*case, 2));
+}
+
+#[test]
+fn the_case_of_format_2_opens_with_its_signatures() {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/2/worked.ridgecase");
+    let (scratch, id) = (Scratch::new(), MarkId(0));
+    let case = Case::open(&scratch.write("worked", std::fs::read(fixture).unwrap()), "").unwrap();
+    assert_eq!((case.revision(), case.journal().head().short()), (46, "8f902c46ae4d"));
+    assert_eq!(report::standing(&case, id), "Verified after a difference of opinion");
+    let statement = &case.opinions[0].statement;
+    assert_eq!(
+        statement.conclusions(),
+        ["Identification: Ann, right index", "Prints excluded: Subject of b, right index"]
+    );
+    assert_eq!(
+        (&*statement.answer, statement.prints[0].features.len()),
+        ("The slip explains it", 2)
+    );
+    assert_eq!(case.export_opinions(&scratch.path("signed")).unwrap(), 3);
+    assert!(report::notes_pdf(&case).unwrap().starts_with(b"%PDF"));
 }
 
 #[test]

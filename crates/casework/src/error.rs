@@ -8,6 +8,14 @@ pub enum Error {
     /// The command breaks a rule of ACE-V. The text says what to do first.
     #[error("{0}")]
     Refused(&'static str),
+    #[error("{0}. Change the opinion, or explain this in writing")]
+    Challenged(crate::Challenge),
+    #[error("that is not the key's passphrase")]
+    Passphrase,
+    #[error("the key or signature cannot be used: {0}")]
+    Key(#[from] ssh_key::Error),
+    #[error("not a usable laboratory profile ({cause}): {}", path.display())]
+    Profile { cause: String, path: PathBuf },
     #[error("scale unknown: calibrate {0} first")]
     ScaleUnknown(String),
     #[error("{0} cannot be searched: {1}")]

@@ -13,20 +13,26 @@ mod exchange;
 mod journal;
 pub mod report;
 mod searches;
+mod signing;
 mod training;
 
 pub use acev::adjustments::{Adjustments, Levels};
+pub use acev::challenges::Challenge;
 pub use acev::clarity::BrushStroke;
 pub use acev::comparison::{
-    Alignment, Comparison, Conclusion, Pair, RidgeCount, Side, Steps, Trace,
+    Alignment, Annotation, Comparison, Conclusion, Detail, Pair, RidgeCount, Side, Steps, Trace,
 };
 pub use acev::exemplar::Exemplar;
-pub use acev::findings::{Change, Findings, Gyro, Notes, Placement, Value, View};
-pub use acev::lists::{Candidate, Coverage};
-pub use acev::mark::{Mark, MarkId, Processed};
-pub use acev::opinion::{Opinion, Snapshot, Viewing};
+pub use acev::findings::{Change, Findings, Gyro, Notes, Placement, Skin, Value, View};
+pub use acev::help::{Aid, Showing};
+pub use acev::lists::Candidate;
+pub use acev::mark::{Mark, MarkId, Processed, Ruler};
+pub use acev::opinion::{Opinion, Signed, Snapshot, Viewing};
+pub use acev::persons::{Outcome, Person, Role};
 pub use acev::ridge_count::count_ridges;
-pub use acev::verification::{Agreement, SideBySide, Standing, at_odds};
+pub use acev::ridge_presence::shows_ridges;
+pub use acev::statement::{Compared, Feature, PersonOutcome, Pictured, Statement};
+pub use acev::verification::{Agreement, Dispute, Pairing, SideBySide, Standing};
 pub use error::{Damage, Error};
 pub use exchange::agency::Request;
 pub use exchange::handout::{Alias, Handout};
@@ -43,6 +49,9 @@ pub use journal::record::{Record, Step};
 pub use searches::hand::{HandSearch, ListedHand, ReturnedHands};
 pub use searches::ranking::{Lineup, Placing};
 pub use searches::recorded::{Listed, RecordedSearch, Returned};
+pub use signing::keys::{Key, Keyring, Seal};
+pub use signing::profile::{Member, Profile};
+pub use signing::trust::Trust;
 pub use training::exercises::Course;
 pub use training::grading::{Assignment, Grade, Verdict};
 pub use training::practice;

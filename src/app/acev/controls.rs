@@ -1,8 +1,12 @@
-use casework::{Adjustments, Case, Conclusion, Gyro, Mark, Standing};
+use casework::{
+    Adjustments, Annotation, Case, Command, Comparison, Conclusion, Gyro, Mark, MarkId, Side,
+    Standing,
+};
 use egui::{Align2, Button, Color32, FontId, Grid, Key, Response, Ui, vec2};
 use engine::geometry::{Bounds, Point};
 use engine::print::{Markup, Minutia};
 
+use crate::app::Shell;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, View, widgets};
 
@@ -21,8 +25,19 @@ pub fn standing_colour(ui: &Ui, standing: Standing) -> Color32 {
     match standing {
         Standing::Draft => palette.weak,
         Standing::Disputed => palette.error,
-        Standing::Unverified => palette.warning,
+        Standing::Unverified | Standing::Unconfirmed => palette.warning,
         Standing::Resolved | Standing::Verified => palette.good,
+    }
+}
+
+/// Offers the names on a mark's list, for as long as they are withheld.
+pub fn reveal_button(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
+    if shell.case.withholds_names(mark) {
+        let text =
+            if shell.case.is_blind(mark) { "Reveal ranks and names" } else { "Reveal names" };
+        if ui.small_button(text).on_hover_text("The journal and the report record this").clicked() {
+            shell.apply(Command::Reveal(mark));
+        }
     }
 }
 
@@ -77,6 +92,14 @@ pub fn paint_markup(canvas: &Canvas, markup: &Markup, gyro: impl Fn(&Minutia) ->
     markup.cores.iter().for_each(|&at| canvas.core(at, ink::SKY));
     markup.deltas.iter().for_each(|&at| canvas.delta(at, ink::SKY));
     markup.minutiae.iter().for_each(|each| canvas.graded_minutia(each, gyro(each)));
+}
+
+/// The details that an examiner has pointed out on one image of a comparison.
+pub fn paint_notes(canvas: &Canvas, side: Side, comparison: &Comparison) {
+    for (index, note) in comparison.notes.iter().enumerate().filter(|(_, note)| note.side == side) {
+        canvas.ring(note.at, 9.0, ink::SKY);
+        canvas.label(note.at, &format!("{}: {}", Annotation::letter(index), note.detail), ink::SKY);
+    }
 }
 
 /// What is worth seeing of a mark: its region with some room, or the whole image.

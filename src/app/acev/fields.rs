@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use casework::{Case, Command};
-use egui::{Id, TextEdit, Ui};
+use egui::{Id, Response, TextEdit, Ui};
 
 use crate::app::Shell;
 
@@ -31,19 +31,45 @@ pub fn text_field(
     text: &str,
     commit: impl Fn(&Case, String) -> Option<Command> + Send + Sync + 'static,
 ) {
-    let field = Id::unique((caption, owner));
+    edit(ui, shell, Id::unique((caption, owner)), text, commit, |ui, text, field| {
+        let row = |ui: &mut Ui| {
+            let label = ui.allocate_ui(egui::vec2(98.0, 22.0), |ui| {
+                ui.set_min_width(98.0);
+                ui.weak(caption).id
+            });
+            let edit = TextEdit::singleline(text).id(field).desired_width(ui.available_width());
+            ui.add(edit).labelled_by(label.inner)
+        };
+        ui.horizontal(row).inner
+    });
+}
+
+/// The same for sentences: as wide as the panel, with the caption inside while it is empty.
+pub fn text_area(
+    ui: &mut Ui,
+    shell: &mut Shell,
+    (caption, owner): (&str, impl Hash + std::fmt::Debug),
+    text: &str,
+    commit: impl Fn(&Case, String) -> Option<Command> + Send + Sync + 'static,
+) {
+    edit(ui, shell, Id::unique((caption, owner)), text, commit, |ui, text, field| {
+        let edit = TextEdit::multiline(text).id(field).desired_rows(2).desired_width(f32::INFINITY);
+        ui.add(edit.hint_text(caption)).accessible_name(caption)
+    });
+}
+
+fn edit(
+    ui: &mut Ui,
+    shell: &mut Shell,
+    field: Id,
+    text: &str,
+    commit: impl Fn(&Case, String) -> Option<Command> + Send + Sync + 'static,
+    draw: impl FnOnce(&mut Ui, &mut String, Id) -> Response,
+) {
     let draft =
         ui.data(|data| data.get_temp::<Draft>(Id::NULL)).filter(|draft| draft.field == field);
     let mut text = draft.map_or(text.to_owned(), |draft| draft.text);
-    let changed = ui.horizontal(|ui| {
-        let label = ui.allocate_ui(egui::vec2(98.0, 22.0), |ui| {
-            ui.set_min_width(98.0);
-            ui.weak(caption).id
-        });
-        let edit = TextEdit::singleline(&mut text).id(field).desired_width(ui.available_width());
-        ui.add(edit).labelled_by(label.inner).changed()
-    });
-    if changed.inner {
+    if draw(ui, &mut text, field).changed() {
         settle(shell, |draft| draft.field != field);
         let (case, typed) = (shell.case.id.clone(), ui.input(|input| input.time));
         let draft = Draft { field, case, text, typed, commit: Arc::new(commit) };

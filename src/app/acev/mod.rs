@@ -2,18 +2,18 @@
 
 mod brush;
 mod controls;
+mod credentials;
 mod fields;
-
 mod panel;
 mod queue;
 mod second;
 mod signer;
 
 pub use controls::{
-    conclusion_colour, extent, keyed_button, list_row, oriented, paint_markup, standing_colour,
-    table,
+    conclusion_colour, extent, keyed_button, list_row, oriented, paint_markup, paint_notes,
+    reveal_button, standing_colour, table,
 };
-pub use fields::{settle_fields, store_typed_text, text_field};
+pub use fields::{settle_fields, store_typed_text, text_area, text_field};
 pub use panel::Panel;
 pub use queue::Queue;
 pub use second::SecondLook;

@@ -1,6 +1,6 @@
 //! The record of the analysis, beside the print.
 
-use casework::{Change, Command, Edit, Evidence, Gyro, Mark, MarkId, Request, Value, View};
+use casework::{Change, Command, Edit, Evidence, Gyro, Mark, MarkId, Request, Skin, Value};
 use egui::{Key, RichText, Ui};
 use engine::formats;
 
@@ -37,6 +37,12 @@ impl Panel {
                 }
             }
         });
+        let mut form = mark.findings.notes.clone();
+        if mark.findings.value.is_some_and(Value::comparable)
+            && widgets::choice(ui, "Left by", &mut form.skin, Skin::ALL.map(|skin| (skin, skin)))
+        {
+            shell.edit(id, Edit::Notes(form));
+        }
         minutiae(ui, shell, &mark, selected);
         if !mark.findings.clarity.is_empty() {
             ui.checkbox(&mut self.brush.visible, "Show my clarity map");
@@ -81,10 +87,14 @@ impl Panel {
         self.signer.show(shell);
     }
 
-    /// Draws the clarity map, and the minutiae that were removed after the snapshot.
+    /// Draws the clarity map, the point that a handout puts on its mark, and the minutiae that were removed after the snapshot.
     pub fn paint(&mut self, canvas: &Canvas, shell: &Shell, id: MarkId) {
         let Ok(mark) = shell.case.mark(id) else { return };
         self.brush.paint(canvas, shell, mark);
+        if let Some(&at) = shell.case.pointers.get(&id).filter(|_| mark.markup().roi.is_empty()) {
+            canvas.ring(at, 7.0, ink::YELLOW);
+            canvas.label(at, "Examine this impression", ink::YELLOW);
+        }
         for change in shell.case.late_changes(mark) {
             if let Change::Removed(minutia) = change {
                 canvas.faded(0.45).minutia(&minutia, ink::gyro(Gyro::Orange));
@@ -144,11 +154,9 @@ impl Panel {
 }
 
 fn set_confidence(shell: &mut Shell, id: MarkId, selected: Option<usize>, gyro: Gyro) {
-    let mut markup = shell.case.marks[id.0].markup().clone();
-    if let Some(minutia) = selected.and_then(|index| markup.minutiae.get_mut(index)) {
-        minutia.confidence = gyro.confidence();
-        let view = shell.case.marks[id.0].findings.placement(minutia.at).map(|placed| placed.view);
-        shell.edit(id, Edit::Markup { markup, view: view.unwrap_or(View::Original) });
+    let minutiae = &shell.case.marks[id.0].markup().minutiae;
+    if let Some(at) = selected.and_then(|index| Some(minutiae.get(index)?.at)) {
+        shell.edit(id, Edit::Grade(at, gyro));
     }
 }
 
@@ -158,7 +166,7 @@ fn minutiae(ui: &mut Ui, shell: &mut Shell, mark: &Mark, selected: Option<usize>
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         for (gyro, name) in Gyro::ALL.into_iter().zip(["high", "medium", "low", "late"]) {
-            let count = all.iter().filter(|each| shell.case.gyro(mark.id, each) == gyro).count();
+            let count = all.iter().filter(|each| shell.case.gyro(mark, each) == gyro).count();
             let (_, swatch) = ui.allocate_space(egui::Vec2::splat(13.0));
             let outline = gyro_outline(gyro, swatch.center(), 6.0);
             ui.painter().add(egui::Shape::convex_polygon(
@@ -170,13 +178,21 @@ fn minutiae(ui: &mut Ui, shell: &mut Shell, mark: &Mark, selected: Option<usize>
                 .on_hover_text(format!("{gyro:?}: {}", gyro.meaning()));
         }
     });
+    let ungraded = all.iter().filter(|each| mark.findings.is_ungraded(each.at)).count();
+    if ungraded > 0 {
+        widgets::caption(
+            ui,
+            format!("{ungraded} in purple stay the software's until you grade them."),
+        );
+    }
     let Some(minutia) = selected.and_then(|index| all.get(index)) else {
         widgets::caption(ui, "Select one, then press G, Y or R for your confidence.");
         return;
     };
     ui.columns(3, |columns| {
         for ((gyro, key), ui) in CONFIDENCES.into_iter().zip(columns) {
-            if keyed_button(ui, &format!("{gyro:?}"), key, Gyro::of(minutia) == gyro).clicked() {
+            let chosen = Gyro::of(minutia) == gyro && !mark.findings.is_ungraded(minutia.at);
+            if keyed_button(ui, &format!("{gyro:?}"), key, chosen).clicked() {
                 set_confidence(shell, mark.id, selected, gyro);
             }
         }
@@ -248,7 +264,7 @@ fn marks(ui: &mut Ui, shell: &mut Shell, current: &Mark) {
             }
         }
     });
-    if !shell.case.purpose.is_handout() {
+    if !shell.case.purpose.is_handout() && shell.case.opinion(current.id).is_none() {
         let remove = ui.button("Remove this mark").on_hover_text("It stays in the journal");
         if remove.clicked() {
             shell.edit(current.id, Edit::Remove);

@@ -19,7 +19,18 @@ impl Queue {
         };
         widgets::centre(ui, 24, |ui| {
             ui.heading(title);
-            ui.weak("Analyse each mark and commit, then compare and sign. This file holds nobody else's work.");
+            ui.weak("Give your name. Then analyse each mark and commit, compare, and sign.");
+            if shell.case.purpose == Purpose::Review {
+                ui.weak("Conclude on every print in a mark's list. Once you identify one, the rest may stay open.");
+            }
+            let others = Vec::from_iter(shell.case.other_workers(&shell.case.examiner)).join(", ");
+            if !others.is_empty() {
+                let text = format!(
+                    "This file holds work by {others}. If that is you, go on under that name. If not, \
+                     your work in it will not count as blind: ask for a new file."
+                );
+                widgets::notice(ui, theme::palette(ui).warning, text);
+            }
             let checked = format!(
                 "The hashes of all {} images and of the journal are intact.",
                 shell.case.originals.len()
@@ -56,7 +67,7 @@ impl Queue {
         ui.label(&mark.label);
         ui.label(mark.findings.decision());
         ui.label(format!("{viewed} of {candidates}"));
-        ui.label(shell.case.outcome(mark));
+        ui.label(shell.case.draft(mark).statement.conclusions().join("\n"));
         ui.horizontal(|ui| {
             let committed = shell.case.snapshots.contains_key(&mark.id);
             let (verb, page) =
@@ -70,7 +81,7 @@ impl Queue {
             } else if mark.findings.value.is_some()
                 && ui.button("Sign…").accessible_name(format!("Sign {}", mark.label)).clicked()
             {
-                self.signer.open(mark.id);
+                self.signer.open(shell, &[mark.id]);
             }
         });
         ui.end_row();

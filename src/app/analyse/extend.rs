@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use casework::{Edit, Mark, View};
+use casework::{Aid, Edit, Mark, View};
 use egui::{Stroke, Ui};
 use engine::analysis::Analysis;
 use engine::flow::models::{Extension, ModelKind};
@@ -40,6 +40,7 @@ impl Extender {
     /// The extension of the present analysis once it is ready, with that analysis's zoom.
     fn current(&mut self, shell: &mut Shell, markup: &Markup) -> Option<(&Extension, f32)> {
         let (kind, analysis) = (self.model?, shell.analysis()?);
+        shell.disclose(shell.mark?, Aid::Proposals).then_some(())?;
         let (index, zoom) = (shell.request.options.hypothesis.unwrap_or(0), analysis.zoom);
         let basis = Basis(Arc::clone(&analysis), index, kind);
         let extension = self.extension.get(&shell.ctx, basis, || {

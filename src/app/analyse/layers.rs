@@ -1,6 +1,6 @@
 //! The layers over the latent: their switches, and how each is drawn.
 
-use casework::{MarkId, Record};
+use casework::{Aid, Mark, Record};
 use egui::{Color32, Key, Modifiers, Slider, Stroke, Ui, vec2};
 use engine::analysis::Hypothesis;
 use engine::flow::Element;
@@ -67,7 +67,7 @@ const LAYERS: [(Layer, &str, Color32, &str); 9] = [
         Layer::Minutiae,
         "Minutiae",
         FOUND,
-        "The software's are blue, and faint when doubtful; yours have their GYRO colour",
+        "The software's are blue, and faint when doubtful; yours have their GYRO colour; accepted ones are purple until graded",
     ),
     (Layer::Clarity, "Clarity", ink::GREEN, "The software's estimate, in the six EFS levels"),
 ];
@@ -113,6 +113,22 @@ impl Layers {
     pub fn is_on(&self, layer: Layer) -> bool {
         let (on, opacity) = self.0[layer as usize];
         on && opacity > 0.0
+    }
+
+    /// Whatever its opacity.
+    pub fn is_switched_on(&self, layer: Layer) -> bool {
+        self.0[layer as usize].0
+    }
+
+    /// Whether a layer that is on shows this aid.
+    pub fn show(&self, aid: Aid) -> bool {
+        let shows = |layer| match layer {
+            Layer::Region => false,
+            Layer::Ridges => aid == Aid::Ridges,
+            Layer::Clarity => aid == Aid::Quality,
+            _ => aid == Aid::Proposals,
+        };
+        LAYERS.iter().any(|&(layer, ..)| self.is_on(layer) && shows(layer))
     }
 
     pub fn switch(&mut self, layer: Layer, on: bool) {
@@ -214,7 +230,7 @@ impl Layers {
     }
 
     /// What the examiner marked.
-    pub fn paint_markup(&self, canvas: &Canvas, markup: &Markup, record: &Record, mark: MarkId) {
+    pub fn paint_markup(&self, canvas: &Canvas, markup: &Markup, record: &Record, mark: &Mark) {
         if let Some(canvas) = self.canvas(Layer::Region, canvas) {
             let holes = markup.holes.iter().map(|hole| (hole, ink::PURPLE));
             for (outline, colour) in holes.chain([(&markup.roi, ink::YELLOW)]) {

@@ -1,6 +1,6 @@
 //! The Analyse page: the latent, its markup, and every stage of its analysis as a layer.
 
-mod adjust;
+pub(super) mod adjust;
 mod editor;
 mod extend;
 mod handle;
@@ -14,7 +14,7 @@ mod toolbar;
 
 use std::sync::Arc;
 
-use casework::{Adjustments, Edit, Mark, MarkId};
+use casework::{Adjustments, Aid, Edit, Mark, MarkId};
 use editor::{Editor, Scene};
 use egui::{Color32, Key, Ui};
 use engine::geometry::{Direction, Point};
@@ -47,6 +47,8 @@ pub struct Analyse {
     wants_analysis: bool,
     wants_quality: bool,
     wants_proposal: bool,
+    /// Whether the software's analysis is on screen, which the journal has been told.
+    is_aided: bool,
     /// Whether synthesised ridges were on screen in the last frame.
     showed_ridges: bool,
 }
@@ -66,14 +68,18 @@ impl Analyse {
         if let Some(tool) = self.editor.tool.rail(ui) {
             self.take_up(tool);
         }
-        let analysed = shell.workbench.latest().cloned();
+        self.wants_analysis |= self.layers.keys(ui) || shell.request.options.hypothesis.is_some();
+        self.remember_ridges(shell);
+        self.disclose(shell, &mark);
+        let analysed =
+            shell.workbench.latest().filter(|_| !shell.case.withholds_help(mark.id)).cloned();
         self.hovered_hypothesis = strip::show(
             ui,
             analysed.as_deref(),
+            self.is_aided && self.layers.is_on(Layer::Ridges),
             &mut shell.request.options.hypothesis,
             self.viewer.view,
         );
-        self.wants_analysis |= self.layers.keys(ui) || shell.request.options.hypothesis.is_some();
         self.acev.keys(shell, mark.id, self.editor.selected_minutia());
         self.calibration.dialog(shell, &mark);
         if let Some(outcome) = self.editor.keys(ui, mark.markup()) {
@@ -101,12 +107,34 @@ impl Analyse {
         }
         let (mut layers, acev) = (std::mem::take(&mut self.layers), std::mem::take(&mut self.acev));
         let mut tab = if shell.scale(mark.id).is_none() { Tab::Image } else { self.tab };
-        if shell.case.purpose.is_handout() {
-            layers.switch(Layer::Ridges, false);
+        let is_handout = shell.case.purpose.is_handout();
+        layers.switch(Layer::Ridges, shell.preferences.enhanced_ridges && !is_handout);
+        if is_handout {
             tab = Tab::AceV;
         }
         *self = Self { subject, layers, acev, tab, ..Self::default() };
         self.viewer.fit(acev::extent(&shell.case, mark));
+    }
+
+    /// The switch of the synthesised ridges outlasts the window. In a handout it always starts off.
+    fn remember_ridges(&self, shell: &mut Shell) {
+        if !shell.case.purpose.is_handout() {
+            shell.preferences.enhanced_ridges = self.layers.is_switched_on(Layer::Ridges);
+        }
+    }
+
+    /// Journals the layers that this frame is about to show of the software's analysis.
+    fn disclose(&mut self, shell: &mut Shell, mark: &Mark) {
+        let wanted = self.wants_analysis
+            || self.hovered_hypothesis.is_some()
+            || !mark.markup().roi.is_empty();
+        self.is_aided = wanted
+            && !self.original_only
+            && shell.workbench.latest().is_some()
+            && !shell.case.withholds_help(mark.id);
+        for aid in Aid::ALL.into_iter().filter(|&aid| self.is_aided && self.layers.show(aid)) {
+            shell.disclose(mark.id, aid);
+        }
     }
 
     /// Changes tool, and shows the layer that it draws on.
@@ -177,10 +205,7 @@ impl Analyse {
 
     /// Takes the gesture under way, then draws the layers as it leaves them.
     fn marked(&mut self, canvas: &Canvas, shell: &mut Shell, mark: &Mark) {
-        let wanted = self.wants_analysis
-            || self.hovered_hypothesis.is_some()
-            || !mark.markup().roi.is_empty();
-        let analysed = shell.workbench.latest().filter(|_| wanted).cloned();
+        let analysed = shell.workbench.latest().filter(|_| self.is_aided).cloned();
         let mut shown = analysed
             .as_ref()
             .and_then(|analysed| self.shown(analysed, shell.request.options.hypothesis));
@@ -221,7 +246,7 @@ impl Analyse {
         }
         self.showed_ridges = shown.is_some() && self.layers.is_on(Layer::Ridges);
         self.acev.paint(canvas, shell, mark.id);
-        self.layers.paint_markup(canvas, markup, &shell.case, mark.id);
+        self.layers.paint_markup(canvas, markup, &shell.case, &shell.case.marks[mark.id.0]);
         self.editor.paint(canvas, markup);
     }
 
@@ -243,6 +268,8 @@ fn next_step(shell: &Shell, mark: &Mark) -> &'static str {
         "Give the scale first: measure a ruler in the image (K), or type it under Image."
     } else if shell.case.purpose.is_handout() {
         "Mark what you can see and decide the value (1 to 4). Then commit, and the candidates appear."
+    } else if shell.case.withholds_help(mark.id) {
+        "Mark what you can see and decide the value (1 to 4). The software's help follows."
     } else if shell.is_imageless(mark.id) {
         "This file holds minutiae and no image. Search with them (Ctrl+F)."
     } else if markup.roi.is_empty() {

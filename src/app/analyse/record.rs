@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use casework::{Adjustments, Edit, Error, Evidence, Mark, View};
+use casework::{Adjustments, Aid, Edit, Error, Evidence, Mark, View};
 use engine::analysis::{Analyser, Params};
 use engine::geometry::Point;
 use engine::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
@@ -19,9 +19,9 @@ impl Analyse {
                 self.viewer.pan(delta);
                 return shell.ctx.request_repaint();
             }
-            Outcome::Measured(pixels) => {
+            Outcome::Measured(ends) => {
                 self.editor = Editor::default();
-                self.calibration.ask_length(pixels);
+                self.calibration.ask_length(ends);
                 return shell.ctx.request_repaint();
             }
             Outcome::Accepted(markup) => (markup, View::Machine),
@@ -94,6 +94,7 @@ pub fn propose(shell: &mut Shell, mark: &Mark) {
                 "Nothing to add to your markup. Delete a part of it to have that part proposed.",
             );
         } else {
+            shell.disclose(id, Aid::Proposals);
             shell.edit(id, Edit::Markup { markup, view: View::Machine });
         }
     });

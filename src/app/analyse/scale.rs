@@ -1,8 +1,9 @@
 //! Giving a mark its scale: from a ruler, typed, or estimated from the ridges.
 
-use casework::{Edit, ImageId, Mark, View};
+use casework::{Edit, ImageId, Mark, Ruler, View};
 use egui::{Button, Key, TextEdit, Ui};
 use engine::analysis;
+use engine::geometry::Point;
 use engine::print::{Markup, Scale};
 
 use crate::app::Shell;
@@ -13,9 +14,9 @@ const ADVISED_PPI: f32 = 1000.0;
 const UNITS: [(f32, &str); 3] = [(25.4, "millimetres"), (2.54, "centimetres"), (1.0, "inches")];
 
 enum Question {
-    /// How long this many pixels are, in a unit of which so many make an inch.
+    /// How far apart two places are, in a unit of which so many make an inch.
     Length {
-        pixels: f32,
+        ends: [Point; 2],
         per_inch: f32,
     },
     Ppi,
@@ -28,8 +29,8 @@ pub struct Calibration {
 }
 
 impl Calibration {
-    pub fn ask_length(&mut self, pixels: f32) {
-        self.question = Some((Question::Length { pixels, per_inch: UNITS[0].0 }, "10".into()));
+    pub fn ask_length(&mut self, ends: [Point; 2]) {
+        self.question = Some((Question::Length { ends, per_inch: UNITS[0].0 }, "10".into()));
     }
 
     /// True when the examiner wants to measure a ruler.
@@ -84,6 +85,7 @@ impl Calibration {
 
     pub fn dialog(&mut self, shell: &mut Shell, mark: &Mark) {
         let Some((mut question, mut typed)) = self.question.take() else { return };
+        let mut ruler = None;
         let answer = widgets::dialog(&shell.ctx, "Set the scale", |ui| {
             let name =
                 if matches!(question, Question::Ppi) { "Pixels per inch" } else { "Distance" };
@@ -94,9 +96,12 @@ impl Calibration {
             let number = typed.trim().replace(',', ".").parse::<f32>().ok();
             let ppi = match &mut question {
                 Question::Ppi => number,
-                Question::Length { pixels, per_inch } => {
+                Question::Length { ends: [from, to], per_inch } => {
                     widgets::choice(ui, "Unit", per_inch, UNITS);
-                    number.map(|length| *pixels * *per_inch / length)
+                    let millimetres = number.map(|length| length * 25.4 / *per_inch);
+                    ruler =
+                        millimetres.map(|millimetres| Ruler { from: *from, to: *to, millimetres });
+                    ruler.map(Ruler::ppi)
                 }
             };
             let range = Scale::BELIEVABLE_PPI;
@@ -116,6 +121,7 @@ impl Calibration {
         });
         match answer {
             Some(None) => self.question = Some((question, typed)),
+            Some(_) if let Some(ruler) = ruler => _ = shell.edit(mark.id, Edit::Calibrate(ruler)),
             Some(ppi) => set_scale(shell, mark, ppi, false),
             None => {}
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use casework::{Adjustments, Edit, Mark, MarkId, Purpose, View};
+use casework::{Adjustments, Aid, Edit, Mark, MarkId, Purpose, View};
 use egui::{Panel, Ui};
 use engine::analysis::Method;
 use engine::formats;
@@ -45,8 +45,13 @@ impl Analyse {
                 widgets::scrolling(ui, |ui| match self.tab {
                     Tab::Layers => {
                         self.wants_analysis |= self.layers.ui(ui);
-                        self.findings(ui, shell, mark);
-                        self.extender.ui(ui, shell, mark);
+                        if shell.case.withholds_help(mark.id) {
+                            let text = "This laboratory shows the software's analysis once you have decided the value.";
+                            widgets::notice(ui, theme::palette(ui).accent, text);
+                        } else {
+                            self.findings(ui, shell, mark);
+                            self.extender.ui(ui, shell, mark);
+                        }
                         files(ui, shell, mark);
                     }
                     Tab::Image => {
@@ -80,6 +85,7 @@ impl Analyse {
             || mark.findings.value.is_some()
             || shell.case.purpose == Purpose::Practice
         {
+            shell.disclose(mark.id, Aid::Quality);
             widgets::fact(ui, "Quality for searching", format!("{:.0} of 100", analysis.quality));
             let (_, bar) = ui.allocate_space(egui::vec2(ui.available_width(), 3.0));
             widgets::meter(ui, bar, analysis.quality / 100.0, palette.accent);
@@ -103,9 +109,13 @@ impl Analyse {
         let accept =
             ui.add_enabled(!found.is_empty(), egui::Button::new("Accept proposed minutiae"));
         if accept
-            .on_hover_text("Makes the software's confident minutiae part of your analysis")
+            .on_hover_text(
+                "Adds the software's confident minutiae to your analysis, for you to grade",
+            )
             .clicked()
+            && let Some(shows_ridges) = shell.messages.report(shell.case.ridge_test(mark.id))
         {
+            found.retain(|minutia| shows_ridges(minutia.at));
             let mut markup = mark.markup().clone();
             found
                 .into_iter()
@@ -144,7 +154,7 @@ fn files(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
                 Ok(formats::encode_markup(case.mark(id)?.markup())?.into_bytes())
             });
         }
-        let ready = shell.analysis().is_some();
+        let ready = shell.analysis().is_some() && !shell.case.withholds_help(mark.id);
         if ui.add_enabled(ready, egui::Button::new("Enhanced image…")).clicked() {
             export_ridges(shell, mark);
         }

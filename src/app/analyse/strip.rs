@@ -8,10 +8,11 @@ use crate::app::workbench::Analysed;
 const WIDTH: f32 = 132.0;
 
 /// Gives the hypothesis under the pointer or the keyboard's focus. With none `chosen`, a search
-/// uses them all.
+/// uses them all. Their pictures are synthesised ridges, so they follow that layer's switch.
 pub fn show(
     ui: &mut Ui,
     analysed: Option<&Analysed>,
+    with_ridges: bool,
     chosen: &mut Option<usize>,
     view: View,
 ) -> Option<usize> {
@@ -31,7 +32,14 @@ pub fn show(
         let mut hovered = None;
         widgets::scrolling(ui, |ui| {
             for index in 0..count {
-                let response = thumbnail(ui, analysed, index, *chosen == Some(index), height, view);
+                let response = thumbnail(
+                    ui,
+                    analysed,
+                    index,
+                    *chosen == Some(index),
+                    height,
+                    with_ridges.then_some(view),
+                );
                 if response.hovered() || response.has_focus() {
                     hovered = Some(index);
                 }
@@ -69,18 +77,21 @@ fn thumbnail(
     index: usize,
     chosen: bool,
     height: f32,
-    view: View,
+    view: Option<View>,
 ) -> egui::Response {
     let palette = theme::palette(ui);
     let name = format!("Hypothesis {}", index + 1);
     let response = widgets::selectable(ui, vec2(ui.available_width(), height), &name, chosen);
     let (row, ridges) = (response.rect.shrink(3.0), &analysed.ridges[index]);
     let image = row.with_max_x(row.left() + 62.0);
-    ui.painter().rect_filled(image, 3, Color32::from_gray(96));
-    Canvas::still(ui.painter(), &response, image, view, ridges.bounds()).picture(ridges, 1.0);
+    if let Some(view) = view {
+        ui.painter().rect_filled(image, 3, Color32::from_gray(96));
+        Canvas::still(ui.painter(), &response, image, view, ridges.bounds()).picture(ridges, 1.0);
+    }
 
     let support = analysed.analysis.hypotheses[index].support;
-    let (left, middle) = (image.right() + 8.0, row.center().y);
+    let (left, middle) =
+        (if view.is_some() { image.right() } else { row.left() } + 8.0, row.center().y);
     let painter = ui.painter();
     painter.text(
         pos2(left, middle - 2.0),

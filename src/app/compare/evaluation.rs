@@ -1,15 +1,13 @@
-//! The conclusion, what it rests on, and what leaves the page.
+//! The panel beside the images: the conclusion and what it rests on.
 
-use casework::{Command, Conclusion, Edit, Exemplar, Side, View, report};
-use egui::{Button, DragValue, Key, Ui, vec2};
-use engine::formats;
-use engine::formats::ImageFormat;
-use engine::print::{Markup, Position, Scale};
+use casework::{Adjustments, Command, Comparison, Conclusion, Edit, MarkId};
+use egui::{Key, Ui};
+use engine::print::Position;
 
-use super::Both;
-use crate::app::Shell;
-use crate::app::acev::{Signer, keyed_button, text_field};
-use crate::app::kit::{keys, theme, widgets};
+use super::{Both, exemplar, features};
+use crate::app::acev::{Signer, keyed_button, text_area};
+use crate::app::kit::{keys, widgets};
+use crate::app::{Shell, analyse};
 
 const REASONS: [&str; 4] = [
     "Too little detail in the mark",
@@ -23,6 +21,8 @@ pub struct Evaluation {
     /// The reason being typed for an inconclusive.
     reason: Option<String>,
     ppi: String,
+    /// Adjustments whose slider is still held.
+    pub adjusting: Option<(MarkId, Adjustments)>,
 }
 
 impl Evaluation {
@@ -31,8 +31,10 @@ impl Evaluation {
         bottom.show_separator_line(false).show(ui, |ui| signer.ui(ui, shell, both.mark));
         widgets::scrolling(ui, |ui| {
             self.conclusion(ui, shell, both);
-            features(ui, shell, both);
-            self.exemplar(ui, shell, both);
+            grounds(ui, shell, both);
+            features::ui(ui, shell, both);
+            self.tones(ui, shell, both);
+            exemplar::ui(ui, shell, both, &mut self.ppi);
         });
         self.ask_reason(ui, both);
     }
@@ -51,13 +53,14 @@ impl Evaluation {
             } else {
                 comparison.conclusion = (!chosen).then_some(conclusion);
                 comparison.reason.clear();
+                comparison.position.take_if(|_| chosen);
             }
         }
-        if !comparison.reason.is_empty() {
-            widgets::caption(ui, &comparison.reason);
-        }
         ui.add_space(4.0);
-        let none = keyed_button(ui, "None of these", Key::N, false);
+        let mut all = shell.case.marks[both.mark.0].comparisons.values();
+        let has_source = all.any(|each| each.conclusion > Some(Conclusion::Inconclusive));
+        let name = if has_source { "Exclude the rest" } else { "None of these" };
+        let none = keyed_button(ui, name, Key::N, false);
         let none =
             none.on_hover_text("Excludes every print that you have viewed and not concluded on");
         if none.clicked() || ui.is_enabled() && keys::pressed(ui, Key::N) {
@@ -89,92 +92,41 @@ impl Evaluation {
         self.reason.take_if(|_| answer != Some(false));
     }
 
-    fn exemplar(&mut self, ui: &mut Ui, shell: &mut Shell, both: &Both) {
-        let (id, exemplar) = (both.against, shell.case.marks[both.against.0].clone());
-        widgets::section(ui, "Exemplar");
-        let mut display = exemplar.adjustments;
-        let mut even = display.local_contrast > 0.0;
-        if ui.checkbox(&mut even, "Even out contrast").changed() {
-            display.local_contrast = f32::from(u8::from(even));
-        }
-        ui.checkbox(&mut display.inverted, "Reverse tones");
-        ui.checkbox(&mut display.mirrored, "Mirror");
-        if display != exemplar.adjustments {
-            shell.edit(id, Edit::Adjust(display));
-        }
-        if shell.case.ppi(&exemplar).is_none() {
-            widgets::notice(
-                ui,
-                theme::palette(ui).warning,
-                "Scale unknown. Give its pixels per inch.",
-            );
-            ui.horizontal(|ui| {
-                ui.add(egui::TextEdit::singleline(&mut self.ppi).desired_width(70.0))
-                    .accessible_name("Exemplar ppi");
-                let ppi =
-                    self.ppi.trim().parse().ok().filter(|ppi| Scale::BELIEVABLE_PPI.contains(ppi));
-                if ui.add_enabled(ppi.is_some(), Button::new("Set")).clicked() {
-                    let markup = Markup { ppi, ..exemplar.markup().clone() };
-                    shell.edit(id, Edit::Markup { markup, view: View::Original });
+    /// Either image's tones. They enter the case when the slider is let go.
+    fn tones(&mut self, ui: &mut Ui, shell: &mut Shell, both: &Both) {
+        widgets::section(ui, "Tones");
+        let held = self.adjusting.take();
+        ui.horizontal(|ui| {
+            for (name, id) in [("Mark", both.mark), ("Exemplar", both.against)] {
+                let recorded = shell.case.marks[id.0].adjustments;
+                let mut display = held.filter(|held| held.0 == id).map_or(recorded, |held| held.1);
+                widgets::settings_menu(ui, name, |ui| analyse::adjust::tones(ui, &mut display));
+                if display != recorded && ui.input(|input| input.pointer.any_down()) {
+                    self.adjusting = Some((id, display));
+                } else if display != recorded {
+                    shell.edit(id, Edit::Adjust(display));
                 }
-            });
-        }
-        let named = !shell.case.purpose.is_handout() && !shell.case.is_blind(both.mark);
-        let Some(source) = exemplar.exemplar.filter(|source| named && !source.from_gallery) else {
-            return;
-        };
-        text_field(ui, shell, ("Subject", id), &source.subject, move |case, subject| {
-            let source = case.mark(id).ok()?.exemplar.clone()?;
-            Some(Command::Edit(id, Edit::Source(Exemplar { subject, ..source })))
+            }
         });
-        let mut finger = source.finger;
-        let unknown = Some(source.finger_remark.clone()).filter(|remark| !remark.is_empty());
-        let unknown = (None, unknown.unwrap_or("unknown".into()));
-        let known = Position::all().map(|position| (Some(position), position.to_string()));
-        if widgets::choice(ui, "Finger", &mut finger, [unknown].into_iter().chain(known)) {
-            let source = Exemplar { finger, finger_remark: String::new(), ..source };
-            shell.apply(Command::Edit(id, Edit::Source(source)));
-        }
     }
 }
 
-fn features(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
+/// The written basis, and the finger on a print that shows several.
+fn grounds(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
     let (mark, against, comparison) = (both.mark, both.against, &mut both.comparison);
-    widgets::section(ui, "Features");
-    widgets::fact(ui, "Paired", comparison.pairs.len());
-    let late = comparison.pairs.iter().filter(|pair| shell.case.is_late(mark, pair)).count();
-    if late > 0 {
-        widgets::fact(ui, "* Not marked in the analysis", late);
+    let Some(conclusion) = comparison.conclusion else { return };
+    let stated = shell.case.marks[against.0].exemplar.as_ref().map(|source| source.finger);
+    if let Some(stated) = stated.filter(|stated| stated.and_then(Position::sole_finger).is_none()) {
+        let parts = Position::all().filter(|&part| stated.is_none_or(|whole| whole.may_show(part)));
+        let parts = parts.filter(|part| part.is_finger() || part.is_palm());
+        let parts = parts.map(|part| (Some(part), part.to_string()));
+        let whole = (None, "the whole print".to_owned());
+        widgets::choice(ui, "About", &mut comparison.position, [whole].into_iter().chain(parts));
     }
-    for (number, count) in (1..).zip(&mut comparison.counts) {
-        let side = if count.side == Side::Mark { "mark" } else { "exemplar" };
-        let field = DragValue::new(&mut count.ridges).range(0..=200).speed(0.05);
-        widgets::row(ui, &format!("Count {number}, {side}"), |ui| {
-            ui.add(field.update_while_editing(false))
-        });
-    }
-    let mut renumbered = comparison.clone();
-    renumbered.number_clockwise(&shell.case.marks[mark.0].adjustments);
-    if renumbered != *comparison && ui.small_button("Number them clockwise").clicked() {
-        *comparison = renumbered;
-    }
-    let name =
-        format!("{} with {}", shell.case.marks[mark.0].label, shell.case.name(mark, against));
-    let width = vec2((ui.available_width() - 8.0) / 2.0, 0.0);
-    ui.horizontal(|ui| {
-        let chart =
-            ui.add_enabled(!comparison.pairs.is_empty(), Button::new("Chart…").min_size(width));
-        if chart.on_hover_text("The numbered chart, as PNG").clicked() {
-            shell.export_from_case(Some(mark), &format!("{name}.png"), move |case| {
-                let chart = report::chart(case, mark, against)?;
-                Ok(formats::encode_image(ImageFormat::Png, &chart.into(), None)?)
-            });
-        }
-        let transaction = ui.add(Button::new("ANSI/NIST…").min_size(width));
-        if transaction.on_hover_text("This comparison with its EFS markup").clicked() {
-            shell.export_from_case(Some(mark), &format!("{name}.comp"), move |case| {
-                case.comparison_file(mark, against)
-            });
-        }
+    text_area(ui, shell, ("Basis", (mark, against)), &comparison.reason, move |case, reason| {
+        let so_far = case.mark(mark).ok()?.comparisons.get(&against)?.clone();
+        let is_given = conclusion != Conclusion::Inconclusive || !reason.trim().is_empty();
+        let comparison = Comparison { reason, ..so_far };
+        is_given.then_some(Command::Edit(mark, Edit::Compare { against, comparison }))
     });
 }

@@ -7,7 +7,7 @@ use egui::{Key, Ui};
 use engine::formats;
 use engine::progress::Cancelled;
 
-use crate::app::acev::{conclusion_colour, list_row};
+use crate::app::acev::{conclusion_colour, list_row, reveal_button};
 use crate::app::kit::{Ask, Job, keys, theme, widgets};
 use crate::app::{Shell, frame};
 
@@ -62,7 +62,10 @@ impl List {
             widgets::row(ui, "Subject", |ui| {
                 widgets::focus_first(&ui.text_edit_singleline(&mut source.subject))
             });
-            ui.checkbox(&mut source.elimination, "Elimination prints");
+            super::exemplar::role(ui, source);
+            if matches!(prints.as_slice(), [print] if print.item.finger.is_none()) {
+                super::exemplar::position(ui, source);
+            }
             widgets::caption(ui, "They are kept in this case, and enrolled in no gallery.");
             widgets::confirm(ui, "Add", true)
         });
@@ -101,11 +104,8 @@ fn provenance(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
     if shell.case.purpose.is_handout() || shell.case.is_blind(mark) {
         widgets::caption(ui, "In random order. The source may not be among them.");
     }
-    if shell.case.is_blind(mark) {
-        let reveal = ui.small_button("Reveal ranks and names");
-        if reveal.on_hover_text("The journal records this").clicked() {
-            shell.apply(Command::Reveal(mark));
-        }
+    if shell.case.exemplars().next().is_some() {
+        reveal_button(ui, shell, mark);
     }
 }
 
@@ -140,7 +140,7 @@ fn other_marks(ui: &mut Ui, shell: &mut Shell, mark: MarkId, candidates: &[Candi
     }
     ui.add_space(6.0);
     ui.collapsing("Others in the case", |ui| {
-        for (id, name) in others.map(|other| (other.id, other.title())) {
+        for (id, name) in others.map(|other| (other.id, case.name(mark, other.id))) {
             if ui.add(egui::Button::selectable(false, name).truncate()).clicked() {
                 shell.against = Some(id);
             }

@@ -1,6 +1,8 @@
 //! The Compare page: a mark beside one exemplar at a time, and the examiner's conclusion.
 
 mod evaluation;
+mod exemplar;
+mod features;
 mod list;
 mod panes;
 mod toolbar;
@@ -83,7 +85,7 @@ impl Compare {
             self.tools.start();
         }
 
-        let pictures = self.panes.pictures(shell, &both);
+        let pictures = self.panes.pictures(shell, &both, self.evaluation.adjusting);
         // Recorded before its first pixel is drawn, and only if that is about to happen.
         let pictures = pictures.filter(|_| shell.apply(Command::View { mark, against }));
         widgets::side_panel(ui, Panel::right("evaluation"), 252.0, |ui| {
@@ -99,6 +101,7 @@ impl Compare {
             Some(pictures) => self.panes.ui(ui, shell, &mut both, &pictures, &mut self.tools),
             None => shell.await_picture(ui, against),
         });
+        self.tools.describe_note(ui, &mut both.comparison);
         if both.comparison != recorded {
             shell.edit(mark, Edit::Compare { against, comparison: both.comparison });
         }

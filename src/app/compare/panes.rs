@@ -1,6 +1,6 @@
 //! The two images: one physical scale, moving together, turned but never warped.
 
-use casework::{Adjustments, Alignment, Case, Pair, Side};
+use casework::{Adjustments, Alignment, Case, MarkId, Pair, Side};
 use egui::{Color32, Key, Rect, Stroke, Ui, UiBuilder, vec2};
 use engine::geometry::Point;
 
@@ -92,9 +92,17 @@ impl Panes {
     }
 
     /// Both images, once they are rendered. Holding O gives them as received.
-    pub fn pictures(&mut self, shell: &mut Shell, both: &Both) -> Option<[Picture; 2]> {
+    pub fn pictures(
+        &mut self,
+        shell: &mut Shell,
+        both: &Both,
+        adjusting: Option<(MarkId, Adjustments)>,
+    ) -> Option<[Picture; 2]> {
         let ids = [both.mark, both.against];
-        let shown = ids.map(|id| shell.picture(id));
+        let shown = ids.map(|id| match adjusting.filter(|held| held.0 == id) {
+            Some((_, held)) => shell.picture_with(id, Some(held)),
+            None => shell.picture(id),
+        });
         let held = keys::held(&shell.ctx, Key::O);
         let originals = held.then(|| ids.map(|id| shell.picture_with(id, None)));
         let originals = originals.and_then(|[mark, exemplar]| Some([mark?, exemplar?]));

@@ -24,6 +24,7 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &mut Both, panes: &mut Panes, to
         (Tool::Pair, Icon::Minutia, "Pair features", Key::P),
         (Tool::Trace, Icon::Stroke, "Trace a ridge", Key::T),
         (Tool::Count, Icon::Ruler, "Count ridges", Key::C),
+        (Tool::Note, Icon::Info, "Note a detail", Key::D),
     ] {
         if control(ui, icon, name, key, tools.tool == tool) {
             tools.choose(tool);

@@ -1,15 +1,17 @@
-//! Pairing features, tracing ridges and counting them.
+//! Pairing features, tracing and counting ridges, and noting details.
 
-use casework::{Comparison, Edit, Gyro, MarkId, Pair, RidgeCount, Side, Trace, count_ridges};
+use casework::{
+    Annotation, Comparison, Detail, Edit, Gyro, MarkId, Pair, RidgeCount, Side, Trace, count_ridges,
+};
 use egui::{Color32, Key, PointerButton};
 use engine::geometry::Point;
 use engine::print::Markup;
 
 use super::Both;
 use crate::app::Shell;
-use crate::app::acev::paint_markup;
+use crate::app::acev::{paint_markup, paint_notes};
 use crate::app::kit::theme::ink;
-use crate::app::kit::{Canvas, Drag, Lazy, keys};
+use crate::app::kit::{Canvas, Drag, Lazy, keys, widgets};
 
 /// How near the pointer must be to something to mean it, in screen points.
 const REACH: f32 = 9.0;
@@ -21,6 +23,7 @@ pub enum Tool {
     Pair,
     Trace,
     Count,
+    Note,
 }
 
 /// The case, the two marks and the markup that pairings were asked for.
@@ -36,6 +39,8 @@ pub struct Tools {
     /// The first click of a pair or a count.
     begun: Option<(Side, Point)>,
     tracing: Option<Trace>,
+    /// A note that has its place, and awaits its words.
+    noting: Option<Annotation>,
     /// The pair whose point is being dragged, and where to.
     moving: Option<(usize, Side, Point)>,
 }
@@ -43,6 +48,7 @@ pub struct Tools {
 impl Tools {
     pub fn start(&mut self) {
         (self.proposing, self.begun, self.tracing, self.moving) = (false, None, None, None);
+        self.noting = None;
     }
 
     pub fn choose(&mut self, tool: Tool) {
@@ -93,6 +99,11 @@ impl Tools {
                 Tool::Pair => self.pair(canvas, (side, at, reach), shell, both, &proposed),
                 Tool::Trace => self.trace(canvas, (side, at, reach), both),
                 Tool::Count => self.count(canvas, (side, at, reach), shell, both),
+                Tool::Note if canvas.response.clicked() => {
+                    let (detail, explanation) = (Detail::Discrepancy, String::new());
+                    self.noting = Some(Annotation { side, at, detail, explanation });
+                }
+                Tool::Note => {}
             }
         }
         shell.hint(match (self.tool, self.begun) {
@@ -101,10 +112,32 @@ impl Tools {
             (Tool::Pair, Some(_)) => "Click the same feature in the other image.  Esc: cancel",
             (Tool::Trace, _) => "Drag along a ridge, or click along it and twice at its end.  Right-click a trace to remove it",
             (Tool::Count, _) => "Click two features to count the ridges between them, then check the count on the right",
+            (Tool::Note, _) => "Click a discrepancy, scar, crease or other detail.  Right-click a note to remove it",
         });
         if !self.hidden {
             self.paint(canvas, side, shell, both, &proposed);
         }
+    }
+
+    /// Asks what a note that was just placed points out.
+    pub fn describe_note(&mut self, ctx: &egui::Context, comparison: &mut Comparison) {
+        let Some(note) = &mut self.noting else { return };
+        let answer = widgets::dialog(ctx, "What do you see here?", |ui| {
+            for detail in Detail::ALL {
+                ui.radio_value(&mut note.detail, detail, detail.to_string());
+            }
+            let hint = if note.detail == Detail::Discrepancy {
+                "What differs, and how you explain it"
+            } else {
+                "Remarks, if any"
+            };
+            let field =
+                egui::TextEdit::singleline(&mut note.explanation).desired_width(f32::INFINITY);
+            widgets::focus_first(&ui.add(field.hint_text(hint)).accessible_name("Explanation"));
+            widgets::confirm(ui, "Add note", note.is_complete())
+        });
+        let ended = self.noting.take_if(|_| answer != Some(false));
+        comparison.notes.extend(ended.filter(|_| answer == Some(true)));
     }
 
     fn pair(
@@ -125,7 +158,7 @@ impl Tools {
         if let Some((index, _, to)) = self.moving.as_mut().filter(|moving| moving.1 == side) {
             *to = at;
             if let Some(pair) = pairs.get_mut(*index).filter(|_| response.drag_stopped()) {
-                *pair = joined((side, at), pair.on(side.other()));
+                *(if side == Side::Mark { &mut pair.mark } else { &mut pair.exemplar }) = at;
             }
             self.moving.take_if(|_| !response.ctx.input(|input| input.pointer.primary_down()));
         } else if response.clicked() {
@@ -198,7 +231,8 @@ impl Tools {
     fn paint(&self, canvas: &Canvas, side: Side, shell: &Shell, both: &Both, proposed: &[Pair]) {
         let (case, comparison) = (&shell.case, &both.comparison);
         let shown = &case.marks[both.id(side).0];
-        paint_markup(&canvas.faded(0.85), shown.markup(), |minutia| case.gyro(shown.id, minutia));
+        paint_markup(&canvas.faded(0.85), shown.markup(), |minutia| case.gyro(shown, minutia));
+        paint_notes(canvas, side, comparison);
         for trace in comparison.traces.iter().chain(&self.tracing).filter(|each| each.side == side)
         {
             canvas.line(&trace.points, ink::SKY);
@@ -218,10 +252,14 @@ impl Tools {
         for (index, pair) in comparison.pairs.iter().enumerate() {
             let moved = self.moving.filter(|moving| (moving.0, moving.1) == (index, side));
             let at = moved.map_or(pair.on(side), |moving| moving.2);
-            let late = case.is_late(both.mark, pair);
-            let tint = if late { ink::gyro(Gyro::Orange) } else { Color32::WHITE };
+            let feature = case.feature(&case.marks[both.mark.0], pair);
+            let (sign, tint) = match (super::features::is_ungraded(&feature), feature.late) {
+                (true, late) => (if late { "*" } else { "" }, ink::gyro(Gyro::Ungraded)),
+                (false, true) => ("*", ink::gyro(Gyro::Orange)),
+                (false, false) => ("", Color32::WHITE),
+            };
             canvas.dot(at, 3.0, tint);
-            canvas.label(at, &format!("{}{}", index + 1, if late { "*" } else { "" }), tint);
+            canvas.label(at, &format!("{}{sign}", index + 1), tint);
         }
         if let Some((_, at)) = self.begun.filter(|first| first.0 == side) {
             canvas.ring(at, 9.0, Color32::WHITE);
@@ -247,15 +285,19 @@ fn nearest(places: impl Iterator<Item = Point>, at: Point, reach: f32) -> Option
     near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|near| near.0)
 }
 
-/// Removes the pair, else the count, else the trace, that lies under the pointer.
+/// Removes the pair, else the note, the count or the trace, that lies under the pointer.
 fn erase(comparison: &mut Comparison, side: Side, at: Point, reach: f32) {
-    let Comparison { pairs, counts, traces, .. } = comparison;
+    let Comparison { pairs, notes, counts, traces, .. } = comparison;
     let touches = |on: Side, line: &[Point]| {
         on == side
             && line.windows(2).any(|ends| at.nearest_on(ends[0], ends[1]).distance(at) <= reach)
     };
     if let Some(index) = nearest(pairs.iter().map(|pair| pair.on(side)), at, reach) {
         pairs.remove(index);
+    } else if let Some(index) =
+        notes.iter().position(|it| it.side == side && it.at.distance(at) <= reach)
+    {
+        notes.remove(index);
     } else if let Some(index) = counts.iter().position(|c| touches(c.side, &[c.from, c.to])) {
         counts.remove(index);
     } else if let Some(index) = traces.iter().position(|each| touches(each.side, &each.points)) {

@@ -67,7 +67,7 @@ impl Misses {
         let fresh = if is_spare && shell.case.purpose == purpose {
             None
         } else {
-            shell.messages.report(Case::new(&shell.case.examiner, purpose))
+            shell.messages.report(Case::new(&shell.preferences.examiner, purpose))
         };
         self.case = fresh.as_ref().unwrap_or(&shell.case).id.clone();
         let (trial, ppi, mate) = (outcome.trial.clone(), shell.ppi, outcome.trial.mate.clone());

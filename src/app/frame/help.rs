@@ -43,7 +43,8 @@ const COMPARE: Lines = &[
     ("Up, Down", "The previous or next candidate"),
     ("Digits, N", "Your conclusion; none of these"),
     ("V, P, T, C", "Pan; pair features; trace a ridge; count ridges"),
-    ("Right click, Delete", "Remove the pair, trace or count at the pointer or the cross"),
+    ("D", "Note a discrepancy, scar, crease or other detail"),
+    ("Right click, Delete", "Remove the pair, note, trace or count at the pointer or the cross"),
     ("A, [, ]", "Align on your pairs; turn the exemplar"),
     ("L, F", "Pan together or apart; fit the mark"),
     ("X, B", "Overlay; blink"),
@@ -66,7 +67,10 @@ const TERMS: Lines = &[
     ),
     ("Enhanced ridges", "Drawn by a filter along the flow. A search aid, not evidence"),
     ("Snapshot", "Your analysis as it stood before you saw any exemplar. Later changes are marked"),
-    ("GYRO", "Green, yellow, red: your confidence in a minutia. Orange: marked after the snapshot"),
+    (
+        "GYRO",
+        "Green, yellow, red: your confidence in a minutia. Orange: marked after the snapshot. Purple: accepted from the software, and not yet graded",
+    ),
     (
         "Clarity",
         "How surely flow, minutiae and ridge edges can be seen, on the scale of the Extended Feature Set (EFS)",
@@ -74,6 +78,7 @@ const TERMS: Lines = &[
     ("Score", "It orders a list. It is neither a probability nor a conclusion"),
     ("Threshold", "The score that unrelated prints rarely pass"),
     ("Blind package", "A file for a verifier, with nothing of the first examiner's work"),
+    ("Roster", "The keys that the laboratory's profile gives to its examiners"),
     (
         "LFFS, LFIS",
         "ANSI/NIST requests to another agency: a search with your features, or with the image",

@@ -5,6 +5,7 @@ use egui::{Button, Key, Modifiers, Ui};
 use engine::formats;
 
 use super::help::Help;
+use super::laboratory::Laboratory;
 use crate::app::Shell;
 use crate::app::kit::{Ask, keys, widgets};
 use crate::app::preferences::Appearance;
@@ -19,6 +20,7 @@ pub struct Menus {
     quitting: Option<()>,
     may_quit: bool,
     help: Help,
+    laboratory: Laboratory,
 }
 
 impl Menus {
@@ -37,6 +39,7 @@ impl Menus {
         collect_answers(shell);
         self.confirm_discard(shell);
         self.confirm_quit(ui, shell);
+        self.laboratory.show(shell);
         self.help.show(ui, shell.page);
     }
 
@@ -71,6 +74,10 @@ impl Menus {
         }
         if item(ui, "Save case as…", "Ctrl+Shift+S") {
             save_as(shell);
+        }
+        ui.separator();
+        if item(ui, "Laboratory profile…", "") {
+            self.laboratory.open(shell);
         }
         ui.separator();
         if item(ui, "Quit", "Ctrl+Q") {

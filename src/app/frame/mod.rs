@@ -1,11 +1,14 @@
 //! What surrounds every page: menus, the page list, banners and the status bar.
 
+mod examiner;
 mod help;
+mod laboratory;
 mod marks;
 mod menus;
 mod status;
 
 use egui::{Align2, Color32, Margin, Modifiers, Panel, Ui, vec2};
+pub use laboratory::rules;
 pub use marks::{display_badges, mark_menu, no_latent};
 pub use menus::{local_time, step_history};
 pub use status::describe_scale;

@@ -13,12 +13,16 @@ const PATIENCE: f64 = 0.1;
 pub struct Status {
     /// When the window last went from no job to some.
     busy_since: Option<f64>,
+    examiner: super::examiner::Examiner,
 }
 
 impl Status {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let palette = theme::palette(ui);
+        self.examiner.show(shell);
         widgets::trailing(ui, |ui| {
+            self.examiner.button(ui, shell);
+            ui.add(egui::Separator::default().shrink(7.0));
             let mut fact = |text: String, doubtful: bool| {
                 ui.label(RichText::new(text).size(12.0).color(if doubtful {
                     palette.warning

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use casework::{Browsed, Command, Digest};
 use egui::{Panel, PointerButton, Ui};
 use engine::formats;
 use engine::gallery::{Details, FingerBox, Submission};
@@ -27,6 +28,8 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
 
 struct Draft {
     path: PathBuf,
+    /// The card as the journal names it.
+    seen: Browsed,
     picture: Picture,
     stated_ppi: Option<f32>,
     given_ppi: Option<f32>,
@@ -55,8 +58,11 @@ impl Card {
                 let (picture, stated_ppi) =
                     (Picture::new(&print.pixels), print.scale.map(|scale| scale.ppi));
                 let (subject, boxes, viewer, corners) = Default::default();
+                let sha256 = Digest::of(&formats::read_file(&path)?).to_string();
+                let card = Some((formats::print_name(&path), sha256));
                 Ok(Draft {
                     path,
+                    seen: Browsed { gallery: "the boxing of a card".into(), print: card },
                     picture,
                     stated_ppi,
                     given_ppi,
@@ -85,6 +91,9 @@ impl Card {
                 return widgets::empty_state(ui, Icon::Eye, "The card is an exemplar", "", |ui| {
                     super::veil(ui, shell)
                 });
+            }
+            if !shell.apply(Command::Browse(draft.seen.clone())) {
+                return;
             }
             let canvas = draft.viewer.show(ui, "Card", &draft.picture, Drag::Tool);
             draft.draw_boxes(&canvas);

@@ -116,7 +116,7 @@ impl Unsolved {
 }
 
 fn reopen(shell: &mut Shell, open: &OpenGallery, name: String) {
-    let (gallery, examiner) = (open.gallery.clone(), shell.case.examiner.clone());
+    let (gallery, examiner) = (open.gallery.clone(), shell.preferences.examiner.clone());
     let read = move || Case::of_unsolved(&gallery, &name, &examiner);
     shell.spawn("Opening the latent", read, |shell, case| shell.replace_case(case, None));
 }

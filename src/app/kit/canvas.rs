@@ -166,7 +166,7 @@ impl Canvas {
     /// An examiner's minutia. A doubtful or late one is framed, so that shape tells as well as colour.
     pub fn graded_minutia(&self, minutia: &Minutia, gyro: Gyro) {
         let colour = ink::gyro(gyro);
-        if gyro != Gyro::Green {
+        if !matches!(gyro, Gyro::Green | Gyro::Ungraded) {
             let corners = gyro_outline(gyro, self.transform.to_screen(minutia.at), 12.5);
             self.haloed(1.0, colour, |stroke| Shape::closed_line(corners.clone(), stroke));
         }

@@ -1,33 +1,33 @@
 //! The case's heading and the laboratory's rules.
 
-use casework::{Command, Settings, Steps};
+use casework::{Command, Settings};
 use egui::Ui;
 
-use crate::app::Shell;
-use crate::app::acev::text_field;
+use crate::app::acev::{text_area, text_field};
 use crate::app::kit::widgets;
+use crate::app::{Shell, frame};
 
 pub fn ui(ui: &mut Ui, shell: &mut Shell) {
     widgets::section(ui, "Case");
     field(ui, shell, "Case number", |settings| &mut settings.title);
-    field(ui, shell, "Laboratory", |settings| &mut settings.laboratory);
-    field(ui, shell, "Context given", |settings| &mut settings.context);
-    widgets::section(ui, "You");
-    widgets::row(ui, "Examiner", |ui| {
-        ui.add(egui::TextEdit::singleline(&mut shell.case.examiner).desired_width(170.0))
+    field(ui, shell, "Requested by", |settings| &mut settings.requested_by);
+    let request = shell.case.settings.request.clone();
+    text_area(ui, shell, ("What was requested", "case"), &request, |case, request| {
+        Some(Command::Settings(Settings { request, ..case.settings.clone() }))
     });
-    widgets::caption(ui, "Every entry from now on carries this name.");
+    field(ui, shell, "Context given", |settings| &mut settings.context);
+    if shell.case.profile.as_ref().is_none_or(|profile| profile.laboratory.trim().is_empty()) {
+        field(ui, shell, "Laboratory", |settings| &mut settings.laboratory);
+    }
     if shell.case.purpose.is_handout() {
         return;
     }
-    widgets::section(ui, "Laboratory rules");
+    widgets::section(ui, "Rules");
     let mut settings = shell.case.settings.clone();
-    let scales = [(Steps::Three, "Three steps"), (Steps::Five, "Five steps")];
-    let rescaled = widgets::choice(ui, "Conclusions", &mut settings.steps, scales);
-    if ui.checkbox(&mut settings.blind_lists, "Blind candidate lists").changed() || rescaled {
+    if frame::rules(ui, &mut settings.steps, &mut settings.blind_lists, &mut settings.withhold_help)
+    {
         shell.apply(Command::Settings(settings));
     }
-    widgets::caption(ui, "Shuffled, with no rank, score or name until the opinion is signed.");
     widgets::section(ui, "ANSI/NIST files");
     field(ui, shell, "Our agency", |settings| &mut settings.agency);
     field(ui, shell, "Destination", |settings| &mut settings.destination);

@@ -3,12 +3,14 @@
 mod details;
 mod preview;
 
-use casework::{MarkId, report};
-use egui::{Panel, RichText, ScrollArea, Ui, vec2};
+use casework::{Command, MarkId, Outcome, Person, Value, report};
+use egui::{Button, Panel, RichText, ScrollArea, Ui, vec2};
 
 use super::acev::{Signer, conclusion_colour, standing_colour, table};
-use super::kit::{theme, widgets};
+use super::kit::{Ask, theme, widgets};
 use super::{Page, Shell};
+
+const EXPORT_OPINIONS: &str = "Choose a folder for the signed opinions";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
@@ -32,15 +34,12 @@ impl Report {
             for (tab, name) in
                 [(Tab::Progress, "Overview"), (Tab::Preview, "Preview"), (Tab::Journal, "Journal")]
             {
-                if widgets::tab(ui, vec2(130.0, 38.0), name, self.tab == tab).clicked() {
+                if widgets::tab(ui, vec2(96.0, 38.0), name, self.tab == tab).clicked() {
                     self.tab = tab;
                 }
             }
             widgets::trailing(ui, |ui| {
-                if widgets::primary(ui, "Export PDF…", shell.mark.is_some()).clicked() {
-                    let name = format!("Report {}", shell.case.settings.title);
-                    shell.export_from_case(None, &format!("{}.pdf", name.trim()), report::pdf);
-                }
+                exports(ui, shell);
                 let standing = shell.case.overall_standing();
                 ui.label(
                     widgets::strong(standing.to_string()).color(standing_colour(ui, standing)),
@@ -56,75 +55,120 @@ impl Report {
     }
 
     fn progress(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        shell.hint(
-            "Sign each opinion, then export the PDF. Click a cell to go on with that comparison.",
-        );
-        let subjects: Vec<_> = match shell.case.purpose.is_handout() {
-            true => Vec::new(),
-            false => shell
-                .case
-                .subjects()
-                .into_iter()
-                .map(|(name, prints)| (name.to_owned(), prints))
-                .collect(),
+        shell.hint("Sign the opinions, then export the report. Click a cell to go on with that comparison.");
+        let case = &shell.case;
+        let persons =
+            if case.purpose.is_handout() { Vec::new() } else { case.persons_of_interest() };
+        let is_discreet = case.withholds_any_names();
+        let heading = |it: &Person| {
+            if is_discreet { it.neutral_label() } else { format!("{} ({})", it.name, it.role) }
         };
-        let marks: Vec<_> = shell.case.latents().map(|mark| mark.id).collect();
+        let headings: Vec<_> = persons.iter().map(heading).collect();
+        let marks: Vec<_> = case.latents().map(|mark| mark.id).collect();
+        let is_ready = |&mark: &MarkId| {
+            case.awaits_signature(mark) && case.marks[mark.0].findings.value.is_some()
+        };
+        let ready: Vec<_> = marks.iter().copied().filter(is_ready).collect();
         let columns = ["Mark", "Value", "Opinion", "List"]
             .into_iter()
-            .chain(subjects.iter().map(|(name, _)| name.as_str()));
+            .chain(headings.iter().map(String::as_str));
         widgets::scrolling_both(ui, |ui| {
             table(ui, "progress", columns, |ui| {
                 for &mark in &marks {
-                    self.opinion_cells(ui, shell, mark);
-                    subjects.iter().for_each(|(_, prints)| cell(ui, shell, mark, prints));
+                    opinion_cells(ui, shell, mark);
+                    persons.iter().for_each(|person| cell(ui, shell, mark, person));
                     ui.end_row();
                 }
             });
-            if subjects.is_empty() {
-                ui.add_space(8.0);
+            ui.add_space(8.0);
+            if persons.is_empty() {
                 widgets::caption(
                     ui,
-                    "Subjects appear here when their prints are added on the Compare page.",
+                    "Persons appear here when their prints are added on the Compare page.",
                 );
+            }
+            if !ready.is_empty() && ui.button("Sign opinions…").clicked() {
+                self.signer.open(shell, &ready);
             }
         });
     }
+}
 
-    fn opinion_cells(&mut self, ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
-        let label = shell.case.marks[mark.0].label.clone();
-        if ui.link(&label).clicked() {
-            shell.turn_to(mark);
-            shell.go(Page::Analyse);
+fn exports(ui: &mut Ui, shell: &mut Shell) {
+    let name = |document: &str, shell: &Shell| {
+        format!("{}.pdf", format!("{document} {}", shell.case.settings.title).trim())
+    };
+    if widgets::primary(ui, "Export PDF…", shell.mark.is_some())
+        .on_hover_text("The report")
+        .clicked()
+    {
+        shell.export_from_case(None, &name("Report", shell), report::pdf);
+    }
+    widgets::menu(ui, "For experts", |ui| {
+        if ui.add_enabled(shell.mark.is_some(), Button::new("Bench notes…")).clicked() {
+            shell.export_from_case(None, &name("Bench notes", shell), report::notes_pdf);
+            ui.close();
         }
-        ui.label(shell.case.marks[mark.0].findings.decision());
-        if shell.case.standing_opinion(mark).is_some() {
-            let standing = shell.case.standing(mark);
-            ui.colored_label(standing_colour(ui, standing), standing.to_string());
-        } else if ui.button("Sign…").accessible_name(format!("Sign {label}")).clicked() {
-            self.signer.open(mark);
+        let any = shell.case.opinions.iter().any(|opinion| opinion.seal.is_some());
+        let signed = ui.add_enabled(any, Button::new("Signed opinions…"));
+        if signed.on_hover_text("With the roster, for ssh-keygen to check").clicked() {
+            shell.ask(EXPORT_OPINIONS, Ask::Folder);
+            ui.close();
         }
-        let (viewed, candidates) = shell.case.viewed_of(mark);
-        ui.weak(format!("{viewed} of {candidates} viewed"));
+    });
+    if let Some(folder) = shell.chooser.answer(EXPORT_OPINIONS) {
+        let case = shell.case.clone();
+        let export = move || case.export_opinions(&folder).map(|count| (count, folder));
+        shell.spawn_on_case("Exporting", export, |shell, (count, folder)| {
+            shell.messages.info(format!("Wrote {count} signed opinions into {}", folder.display()));
+            let file_name = "the signed opinions, up to the journal's hash".into();
+            shell.apply(Command::Export {
+                mark: None,
+                file_name,
+                sha256: shell.case.journal().head(),
+            });
+        });
     }
 }
 
-fn cell(ui: &mut Ui, shell: &mut Shell, mark: MarkId, prints: &[MarkId]) {
-    let palette = theme::palette(ui);
-    let Some(coverage) = shell.case.coverage(mark, prints) else {
-        ui.weak("Blind");
-        return;
-    };
-    if shell.case.marks[mark.0].findings.value.is_some_and(|value| !value.comparable())
-        && coverage.concluded == 0
-    {
-        ui.weak("Not compared");
+fn opinion_cells(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
+    if ui.link(&shell.case.marks[mark.0].label).clicked() {
+        shell.turn_to(mark);
+        shell.go(Page::Analyse);
+    }
+    let case = &shell.case;
+    ui.label(case.marks[mark.0].findings.decision());
+    let is_changed = case.opinion(mark).is_some() && case.awaits_signature(mark);
+    let changed = if is_changed { "; changed since signing" } else { "" };
+    let colour = standing_colour(ui, case.standing(mark));
+    ui.colored_label(colour, format!("{}{changed}", report::standing(case, mark)));
+    let (viewed, candidates) = case.viewed_of(mark);
+    ui.weak(format!("{viewed} of {candidates} viewed"));
+}
+
+fn cell(ui: &mut Ui, shell: &mut Shell, mark: MarkId, person: &Person) {
+    let (case, palette) = (&shell.case, theme::palette(ui));
+    let outcome = case.outcome(&case.marks[mark.0], person);
+    let of_value = case.marks[mark.0].findings.value.is_none_or(Value::comparable);
+    if case.is_blind(mark) || outcome == Outcome::NotCompared && !of_value {
+        ui.weak(if case.is_blind(mark) { "Blind" } else { "Not compared" });
         return;
     }
-    let done = coverage.strongest.filter(|_| coverage.is_done());
-    let colour = done.map_or(palette.warning, |conclusion| conclusion_colour(ui, conclusion));
-    if ui.link(RichText::new(coverage.to_string()).color(colour)).clicked() {
-        let next = prints.iter().find(|&&print| shell.case.conclusion(mark, print) == done);
-        (shell.mark, shell.against) = (Some(mark), next.copied());
+    let with = |wanted| {
+        person.prints.iter().copied().filter(move |&print| case.conclusion(mark, print) == wanted)
+    };
+    let (text, colour, next) = match (outcome, with(None).count()) {
+        (Outcome::Concluded(said), _) => {
+            (outcome.to_string(), conclusion_colour(ui, said), with(Some(said)).next())
+        }
+        (Outcome::Excluded, _) => (outcome.to_string(), palette.text, None),
+        (_, 0) => (outcome.to_string(), palette.warning, None),
+        (_, open) => {
+            (format!("{open} of {} to do", person.prints.len()), palette.warning, with(None).next())
+        }
+    };
+    if ui.link(RichText::new(text).color(colour)).clicked() {
+        (shell.mark, shell.against) = (Some(mark), next.or(person.prints.first().copied()));
         shell.go(Page::Compare);
     }
 }

@@ -16,7 +16,7 @@ type Chapter = Vec<(Block, Vec<Picture>)>;
 /// One chapter at a time, since a case may have a hundred.
 #[derive(Default)]
 pub struct Preview {
-    /// The mark whose chapter is shown, or `None` for the summary.
+    /// The mark whose chapter is shown, or `None` for the report.
     shown: Option<MarkId>,
     chapter: Lazy<(String, usize, Option<MarkId>), Result<Chapter, Error>>,
 }
@@ -25,14 +25,14 @@ impl Preview {
     pub fn ui(&mut self, ui: &mut Ui, shell: &Shell) {
         let case = &shell.case;
         ui.set_max_width(ui.available_width().min(WIDTH));
-        self.shown.take_if(|&mut shown| case.latents().all(|mark| mark.id != shown));
-        let marks = case.latents().map(|mark| (Some(mark.id), mark.label.as_str()));
+        self.shown.take_if(|&mut shown| case.reported().all(|mark| mark.id != shown));
+        let marks = case.reported().map(|mark| (Some(mark.id), format!("Notes on {}", mark.label)));
         ui.allocate_ui(vec2(230.0, 24.0), |ui| {
             widgets::choice(
                 ui,
                 "Chapter",
                 &mut self.shown,
-                [(None, "Summary")].into_iter().chain(marks),
+                [(None, "The report".to_owned())].into_iter().chain(marks),
             )
         });
         let shown = self.shown;

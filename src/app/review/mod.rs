@@ -2,7 +2,7 @@
 
 mod opinions;
 
-use casework::{EXTENSION, MarkId};
+use casework::{Command, EXTENSION, MarkId};
 use egui::{Panel, Ui};
 
 use super::Shell;
@@ -38,12 +38,21 @@ impl Review {
             });
         };
         self.earlier = self.earlier.min(last);
+        let mut against = None;
         widgets::side_panel(ui, Panel::right("opinions"), 360.0, |ui| {
             let names = reviews.iter().rev().map(|review| &review.examiner).enumerate();
             widgets::choice(ui, "Verifier", &mut self.earlier, names);
-            widgets::scrolling(ui, |ui| self.opinions.ui(ui, shell, &reviews[last - self.earlier]));
+            against = widgets::scrolling(ui, |ui| {
+                self.opinions.ui(ui, shell, &reviews[last - self.earlier])
+            });
         });
-        widgets::centre(ui, 0, |ui| self.look.ui(ui, shell, &reviews[last - self.earlier], false));
+        let review = &reviews[last - self.earlier];
+        let against =
+            against.filter(|&against| shell.apply(Command::View { mark: review.mark, against }));
+        widgets::centre(ui, 0, |ui| match against {
+            Some(against) => self.look.comparisons(ui, shell, review, against),
+            None => self.look.ui(ui, shell, review, false),
+        });
     }
 }
 

@@ -1,20 +1,24 @@
 //! Two opinions next to each other, and what is done about a difference.
 
 use casework::{
-    Agreement, Change, Command, Conclusion, SideBySide, Standing, Step, Value, Work, at_odds,
+    Agreement, Case, Change, Command, Dispute, MarkId, SideBySide, Stamp, Standing, Step, Value,
+    Work,
 };
 use egui::{CollapsingHeader, Label, RichText, TextEdit, Ui};
 
+use crate::app::Shell;
 use crate::app::kit::{theme, widgets};
-use crate::app::{Page, Shell};
 
 #[derive(Default)]
 pub struct Opinions {
     remark: String,
+    /// The row that was clicked, with the mark and the merge that it belongs to.
+    chosen: Option<(MarkId, Stamp, Option<MarkId>)>,
 }
 
 impl Opinions {
-    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, review: &Work) {
+    /// Gives the print whose comparisons are to be shown.
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, review: &Work) -> Option<MarkId> {
         let (palette, agreement) = (theme::palette(ui), shell.case.agreement(review));
         let colour = match agreement {
             Agreement::Agrees => palette.good,
@@ -22,7 +26,12 @@ impl Opinions {
             _ => palette.warning,
         };
         widgets::notice(ui, colour, agreement);
-        conclusions(ui, shell, review);
+        circumstances(ui, shell, review);
+        let lines = shell.case.side_by_side(review);
+        let notable = lines.first().filter(|line| line.is_notable).map(|line| line.against);
+        if let Some(row) = conclusions(ui, &shell.case, review, lines) {
+            self.chosen = Some((review.mark, review.merged.clone(), row));
+        }
         if !review.late.is_empty() {
             widgets::caption(
                 ui,
@@ -39,6 +48,9 @@ impl Opinions {
         ui.collapsing("The verifier's steps", |ui| {
             history(ui, &review.log.iter().collect::<Vec<_>>())
         });
+        let chosen =
+            self.chosen.as_ref().filter(|it| (it.0, &it.1) == (review.mark, &review.merged));
+        chosen.map_or(notable, |chosen| chosen.2)
     }
 
     fn remarks(&mut self, ui: &mut Ui, shell: &mut Shell, review: &Work) {
@@ -53,7 +65,7 @@ impl Opinions {
         if disputed {
             widgets::caption(
                 ui,
-                "Both opinions are kept. Send a new package to a third examiner, or change yours and sign again.",
+                "Both opinions are kept. Send a new package to a third examiner, or sign the verifier's conclusion.",
             );
         }
         let field =
@@ -76,53 +88,65 @@ impl Opinions {
     }
 }
 
-fn conclusions(ui: &mut Ui, shell: &mut Shell, review: &Work) {
-    let (case, mark) = (&shell.case, &shell.case.marks[review.mark.0]);
-    let comparable = |value: Option<Value>| value.map(Value::comparable);
-    let (first, second) = (mark.findings.value, review.findings.value);
-    row(
-        ui,
-        ["", "First examiner", "Verifier"].map(|title| widgets::strong(title).weak()),
-        false,
-        false,
-    );
-    row(
-        ui,
-        ["Value".into(), mark.findings.decision(), review.findings.decision()].map(RichText::new),
-        false,
-        comparable(first) != comparable(second),
-    );
-    let said = |line: &SideBySide| {
-        (case.conclusion(mark.id, line.against), review.conclusion(line.against))
+/// What qualifies a verifier's agreement or difference, if anything does.
+fn circumstances(ui: &mut Ui, shell: &mut Shell, review: &Work) {
+    let case = &shell.case;
+    if let Some(why) = review.not_blind {
+        widgets::caption(ui, format!("Not shown to be blind: {why}."));
+    }
+    if case.dispute(review) == Some(Dispute::Conceded) {
+        widgets::caption(ui, "The first examiner has since signed the verifier's conclusion.");
+    }
+    let signatures = case.sent_opinion(review).zip(review.signed.as_ref());
+    let Some((sent, signed)) =
+        signatures.filter(|_| case.agreement(review) == Agreement::Unconfirmed)
+    else {
+        return;
     };
-    let mut chosen = None;
+    for (seal, stamp) in [(&sent.seal, &sent.stamp), (&review.seal, signed)] {
+        widgets::caption(
+            ui,
+            format!("{}: {}.", stamp.examiner, case.trust(seal.as_deref(), stamp)),
+        );
+    }
+    if shell.preferences.profile.is_none() {
+        widgets::caption(ui, "Choose the laboratory's profile in the File menu.");
+    } else if ui.button("Read the roster again").clicked() {
+        shell.adopt_profile();
+    }
+}
+
+/// Gives the row that was clicked: a print's, or with `None` the value's.
+fn conclusions(
+    ui: &mut Ui,
+    case: &Case,
+    review: &Work,
+    lines: Vec<SideBySide>,
+) -> Option<Option<MarkId>> {
+    let first = case.sent_opinion(review).map(|sent| &sent.statement)?;
+    let comparable = |value: Option<Value>| value.map(Value::comparable);
+    let titles = ["", "First examiner", "Verifier"].map(|title| widgets::strong(title).weak());
+    row(ui, titles, false, false);
+    let values =
+        ["Analysis".into(), first.decision(), review.findings.decision()].map(RichText::new);
+    let differs = comparable(first.value) != comparable(review.findings.value);
+    let mut chosen = row(ui, values, true, differs).then_some(None);
     let mut rows = |ui: &mut Ui, lines: Vec<SideBySide>| {
         for line in lines {
-            let ((first, second), name) = (said(&line), case.name(mark.id, line.against));
-            if row(
-                ui,
-                [name, line.first, line.second].map(RichText::new),
-                true,
-                at_odds(first, second),
-            ) {
-                chosen = Some(line.against);
+            let cells = [line.name, line.first, line.second].map(RichText::new);
+            if row(ui, cells, true, line.differs || line.is_missed) {
+                chosen = Some(Some(line.against));
             }
         }
     };
     let (notable, rest): (Vec<_>, Vec<_>) =
-        case.side_by_side(review).into_iter().partition(|line| {
-            let (first, second) = said(line);
-            first.max(second) > Some(Conclusion::Exclusion)
-        });
+        lines.into_iter().partition(|line| line.is_notable || line.is_missed);
     rows(ui, notable);
     if !rest.is_empty() {
         let title = format!("Excluded or left open by both: {}", rest.len());
         CollapsingHeader::new(title).id_salt("rest").show_unindented(ui, |ui| rows(ui, rest));
     }
-    if chosen.is_some() {
-        shell.against = chosen;
-        shell.go(Page::Compare);
-    }
+    chosen
 }
 
 /// True when its first cell, which `opens` a comparison, is clicked.

@@ -1,6 +1,6 @@
 //! Several marks searched together, as different fingers of one hand.
 
-use casework::{Case, Command, Exemplar, HandSearch, Listed, MarkId};
+use casework::{Case, Command, Exemplar, HandSearch, Listed, ListedHand, MarkId};
 use egui::{ScrollArea, Ui};
 use engine::print::Markup;
 
@@ -79,7 +79,7 @@ pub fn list(ui: &mut Ui, shell: &mut Shell, search: &HandSearch) {
         table(ui, "hands", columns, |ui| {
             for (rank, hand) in (1..).zip(&search.hands) {
                 ui.weak(rank.to_string());
-                ui.label(&hand.subject);
+                ui.label(subject(&shell.case, search, hand));
                 ui.label(&hand.side);
                 ui.label(format!("{:.1}", hand.score));
                 for (&mark, print) in search.marks.iter().zip(&hand.prints) {
@@ -94,11 +94,26 @@ pub fn list(ui: &mut Ui, shell: &mut Shell, search: &HandSearch) {
     });
 }
 
+/// Whose hand it is, under a neutral label until each of the marks may know.
+fn subject(case: &Case, search: &HandSearch, hand: &ListedHand) -> String {
+    let is_withheld = search.marks.iter().any(|&mark| case.withholds_names(mark));
+    let print = hand.prints.iter().flatten().next().filter(|_| is_withheld);
+    print.map_or_else(
+        || hand.subject.clone(),
+        |print| case.neutral_person(&case.marks[print.exemplar.0]),
+    )
+}
+
 fn cell(ui: &mut Ui, shell: &mut Shell, mark: MarkId, print: Listed) {
     let [latent, exemplar] = [mark, print.exemplar].map(|id| &shell.case.marks[id.0]);
     let finger = exemplar.exemplar.as_ref().map(Exemplar::finger_name).unwrap_or_default();
     let link = ui.link(format!("{finger}, {:.1}", print.score));
-    let name = format!("{} with {}, score {:.1}", latent.label, exemplar.title(), print.score);
+    let name = format!(
+        "{} with {}, score {:.1}",
+        latent.label,
+        shell.case.name(mark, exemplar.id),
+        print.score
+    );
     if link.accessible_name(name).clicked() {
         (shell.mark, shell.against) = (Some(mark), Some(print.exemplar));
         shell.go(Page::Compare);

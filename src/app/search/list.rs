@@ -6,13 +6,14 @@ use engine::matching::THRESHOLD;
 use engine::render::{Axis, Chart, Marker, Series};
 
 use crate::app::kit::{Canvas, Icon, View, keys, theme, widgets};
-use crate::app::{Page, Shell, chart};
+use crate::app::{Page, Shell, acev, chart};
 
 pub const WIDTH: f32 = 310.0;
 
 pub fn show(ui: &mut Ui, shell: &mut Shell, search: &RecordedSearch) {
     let rows = &search.candidates;
     widgets::caption(ui, search.parameters.lines().next().unwrap_or(&search.gallery));
+    acev::reveal_button(ui, shell, search.mark);
     if rows.is_empty() {
         return widgets::notice(
             ui,
@@ -96,8 +97,10 @@ fn row(
     listed: Listed,
 ) -> egui::Response {
     let palette = theme::palette(ui);
-    let exemplar = shell.case.mark(listed.exemplar).ok();
-    let name = exemplar.map_or(String::new(), |mark| mark.label.clone());
+    let exemplar =
+        shell.case.mark(listed.exemplar).ok().filter(|_| !shell.case.withholds_names(search.mark));
+    let name = exemplar
+        .map_or_else(|| shell.case.name(search.mark, listed.exemplar), |mark| mark.label.clone());
     let source = exemplar.and_then(|mark| mark.exemplar.clone()).unwrap_or_default();
     let spoken = format!("Rank {rank}: {name}, score {:.1}", listed.score);
     let response = widgets::selectable(

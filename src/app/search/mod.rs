@@ -85,7 +85,7 @@ impl SearchPage {
             }
             _ if self.run.is_active() => {
                 widgets::side_panel(ui, Panel::left("list"), list::WIDTH, |ui| {
-                    self.run.ui(ui, is_blind)
+                    self.run.ui(ui, is_blind, !shell.case.withholds_names(mark))
                 });
                 widgets::centre(ui, 0, |ui| self.pair.ui(ui, shell, mark, None));
             }

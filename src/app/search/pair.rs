@@ -111,7 +111,10 @@ impl Pair {
             let against = candidate?;
             let key = Some((shell.case.id.clone(), mark));
             let mut wanted = (self.wanted_for == key) ^ keys::pressed(ui, Key::P);
-            ui.checkbox(&mut wanted, "Correspondences").on_hover_text("Align the candidate and show the software's pairings. The case records that you asked  (P)");
+            let tick = egui::Checkbox::new(&mut wanted, "Correspondences");
+            ui.add_enabled(!shell.case.withholds_help(mark), tick).on_disabled_hover_text("Decide the mark's value first").on_hover_text("Align the candidate and show the software's pairings. The case records that you asked  (P)");
+            wanted &= !shell.case.withholds_help(mark);
+            self.recorded.take_if(|_| !wanted);
             self.wanted_for = key.filter(|_| wanted);
             let outcome = wanted.then(|| self.compare(shell, mark, against)).flatten();
             match &outcome {
@@ -159,7 +162,9 @@ impl Pair {
             let compare = move || -> Result<_, casework::Error> {
                 let template = case.template(against)?;
                 let query = case.query(mark, &request, analysis, &Default::default())?;
-                Ok(query.probe.compare(&template))
+                let mut found = query.probe.compare(&template);
+                case.keep_supported([mark, against], &mut found.pairs)?;
+                Ok(found)
             };
             move || compare().map_err(|error| error.to_string())
         };
@@ -212,7 +217,7 @@ fn caption(canvas: &Canvas, shell: &Shell, id: MarkId, alignment: Option<String>
     let Ok(mark) = shell.case.mark(id) else { return };
     let adjustments =
         if mark.exemplar.is_some() { mark.adjustments.tones() } else { mark.adjustments };
-    let mut badges = vec![(mark.label.clone(), Color32::WHITE)];
+    let mut badges = vec![(shell.case.name(shell.mark.unwrap_or(id), id), Color32::WHITE)];
     badges.extend(alignment.map(|text| (text, ink::YELLOW)));
     badges.extend(frame::display_badges(adjustments, mark.processed.is_some()));
     canvas.badges(badges.iter().map(|(text, colour)| (text.as_str(), *colour)));

@@ -129,7 +129,7 @@ impl Run {
     }
 
     /// The search under way, with its leaders so far unless lists are blind.
-    pub fn ui(&self, ui: &mut Ui, is_blind: bool) {
+    pub fn ui(&self, ui: &mut Ui, is_blind: bool, is_named: bool) {
         widgets::progress(
             ui,
             if self.running.is_some() { "Searching" } else { "Analysing" },
@@ -138,7 +138,8 @@ impl Run {
         if !is_blind && !self.provisional.is_empty() {
             widgets::section(ui, "Leading so far");
             for candidate in self.provisional.iter().take(20) {
-                widgets::fact(ui, &candidate.entry.name, format!("{:.1}", candidate.score));
+                let name = if is_named { &candidate.entry.name } else { "A candidate" };
+                widgets::fact(ui, name, format!("{:.1}", candidate.score));
             }
         }
     }

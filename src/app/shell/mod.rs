@@ -1,13 +1,14 @@
 //! What all pages share: the open case, the current page and mark, messages and dialogs.
 
 mod opening;
+mod record;
 mod tasks;
 mod writing;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use casework::{Adjustments, Case, Command, Edit, MarkId};
+use casework::{Adjustments, Case, Command, Edit, Keyring, MarkId};
 use egui::Context;
 use engine::analysis::Analysis;
 use engine::gallery::SearchRequest;
@@ -38,6 +39,8 @@ pub struct Shell {
     pub(super) preferences: Preferences,
     /// The preferences' file, and what it holds.
     stored_preferences: (PathBuf, Preferences),
+    pub(super) keyring: Keyring,
+    aids: record::Aids,
     pub(super) wants_search: bool,
     /// Files dropped on the window in this frame, for a page to claim. The rest are opened.
     pub(super) dropped: Vec<PathBuf>,
@@ -74,6 +77,8 @@ impl Shell {
             source: Source::default(),
             stored_preferences: (path, preferences.clone()),
             preferences,
+            keyring: Keyring::new(&options.data_folder),
+            aids: record::Aids::default(),
             wants_search: false,
             dropped: Vec::new(),
             messages: Messages::default(),
@@ -87,7 +92,6 @@ impl Shell {
             displays: Displays::default(),
             was_busy: false,
         };
-        shell.case.examiner = shell.preferences.examiner.clone();
         shell.new_case();
         shell
     }
@@ -196,9 +200,6 @@ impl Shell {
 
     fn store_preferences(&mut self) {
         self.preferences.magnification = self.ctx.zoom_factor();
-        if !self.ctx.text_edit_focused() {
-            self.preferences.examiner.clone_from(&self.case.examiner);
-        }
         if self.preferences != self.stored_preferences.1 && self.tasks.first().is_none() {
             self.stored_preferences.1 = self.preferences.clone();
             let (path, preferences) = self.stored_preferences.clone();
@@ -211,6 +212,7 @@ impl Shell {
             let dropped = std::mem::take(&mut self.dropped);
             self.open(dropped);
         }
+        self.aids.end_frame();
         self.poll_gallery();
         self.store_preferences();
         self.storage.keep(&self.case);

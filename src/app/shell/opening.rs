@@ -7,7 +7,6 @@ use engine::matching::SearchOptions;
 
 use super::Shell;
 use crate::app::Page;
-use crate::app::displays::Displays;
 use crate::app::storage::Task;
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -28,14 +27,14 @@ impl Shell {
     }
 
     fn start_case(&mut self, purpose: Purpose) -> Option<()> {
-        let case = self.messages.report(Case::new(&self.case.examiner, purpose))?;
+        let case = self.messages.report(Case::new(&self.preferences.examiner, purpose))?;
         self.replace_case(case, None);
         Some(())
     }
 
     /// Opens a fresh practice case.
     pub fn open_practice(&mut self) {
-        let examiner = self.case.examiner.clone();
+        let examiner = self.preferences.examiner.clone();
         self.spawn(
             "Making the practice case",
             move || practice::case(&examiner),
@@ -53,7 +52,12 @@ impl Shell {
         });
         self.file = file.map(|path| (path, case.revision()));
         (self.case, self.mark, self.against) = (case, None, None);
-        self.displays = Displays::default();
+        self.case.examiner.clone_from(&self.preferences.examiner);
+        (self.displays, self.aids) = Default::default();
+        let is_unsigned = |mark: &casework::Mark| self.case.opinion(mark.id).is_none();
+        if self.case.opinions.is_empty() || self.case.latents().any(is_unsigned) {
+            self.adopt_profile();
+        }
         self.request.options = SearchOptions::default();
         self.settle_marks();
         self.go(match self.case.purpose {

@@ -99,6 +99,7 @@ impl Shell {
             write(self, path);
         }
         if let Some(paths) = self.chooser.answers(COLLECT) {
+            self.adopt_profile();
             self.merge_in_turn(paths.into_iter());
         }
     }

@@ -74,7 +74,7 @@ impl Setting {
         if self.generating.is_running() {
             widgets::progress(ui, "Generating", self.generating.progress());
         } else if ui.button("Generate").on_hover_text("Opens them as a new case").clicked() {
-            let (course, examiner) = (course.clone(), shell.case.examiner.clone());
+            let (course, examiner) = (course.clone(), shell.preferences.examiner.clone());
             self.generating
                 .start(ui, move |progress| apart(|| course.generate(&examiner, progress)));
         }

@@ -55,9 +55,9 @@ fn open(journal: &str) -> Option<Case> {
 fn check(bytes: &[u8]) {
     let Some(case) = str::from_utf8(bytes).ok().and_then(open) else { return };
     case.log.iter().for_each(|step| _ = case.describe(step));
-    _ = (case.overall_standing(), case.subjects(), case.scores());
+    _ = (case.overall_standing(), case.persons_of_interest(), case.scores());
     for mark in &case.marks {
-        _ = (case.candidates(mark.id), case.outcome(mark), case.late_changes(mark));
+        _ = (case.candidates(mark.id), case.draft(mark).statement.conclusions(), case.late_changes(mark));
         case.reviews(mark.id).for_each(|review| _ = case.side_by_side(review));
     }
     for mark in case.latents() {
@@ -65,6 +65,6 @@ fn check(bytes: &[u8]) {
         mark.comparisons.keys().for_each(|&against| _ = case.comparison_file(mark.id, against));
     }
     if is_sampled(bytes) {
-        _ = report::blocks(&case);
+        _ = (report::summary(&case), report::notes(&case));
     }
 }

@@ -33,7 +33,7 @@ fn a_case_reopens_as_it_was_with_its_originals_byte_for_byte() {
     assert_eq!(reopened.bytes(case.marks[0].image).unwrap(), &evidence("", 9.0).bytes);
     assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
     let run = scratch.run(&["verify", "a.ridgecase", "--csv"]).exits(0).says("intact");
-    assert_eq!(run.rows(), [["window-sill", "Draft", "", ""]]);
+    assert_eq!(run.rows(), [["window-sill", "Draft", "", "", "", "", ""]]);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn no_flipped_bit_or_truncation_passes_as_another_case() {
 #[test]
 fn a_newer_case_and_other_files_are_refused_and_untouched() {
     let (scratch, case, _) = saved_case();
-    alter(&scratch, "PRAGMA user_version = 2");
+    alter(&scratch, "PRAGMA user_version = 3");
     scratch.write("lift.png", &evidence("", 9.0).bytes);
     searched_case().0.save(&scratch.path("other.ridgecase")).unwrap();
     for (name, words) in [
@@ -322,8 +322,13 @@ fn a_full_disk_is_an_error_that_leaves_the_case_and_the_report_as_they_were() {
 }
 
 /// Appends an entry as a release with other rules might have written it.
-fn append_entry(scratch: &Scratch, case: &Case, command: Command) {
-    let (time, examiner, software) = (Default::default(), "Earlier".into(), "0.0.9".into());
+pub fn append_entry(scratch: &Scratch, case: &Case, command: Command) {
+    let stamp = casework::Stamp { examiner: "Earlier".into(), ..Default::default() };
+    append_entry_as(scratch, case, &stamp, command);
+}
+
+pub fn append_entry_as(scratch: &Scratch, case: &Case, stamp: &casework::Stamp, command: Command) {
+    let (time, examiner, software) = (stamp.time, stamp.examiner.clone(), "0.0.9".into());
     let text = ron::to_string(&casework::Entry { time, examiner, software, command }).unwrap();
     let hash = casework::Digest::of(format!("{}{text}", case.journal().head()).as_bytes());
     let file = rusqlite::Connection::open(scratch.path("a.ridgecase")).unwrap();

@@ -1,16 +1,23 @@
 //! Cases: the record, the file, review, training and the report.
 
 mod file;
+mod help;
+mod nine_marks;
+mod opinions;
+mod persons;
 mod record;
 mod report;
 mod review;
+mod signatures;
 mod training;
 
-use std::sync::{Arc, LazyLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, Mutex};
 
+use casework::report::Block;
 use casework::{
-    Case, Command, Comparison, Conclusion, Edit, Evidence, Exemplar, MarkId, Purpose, Returned,
-    Value, View,
+    Case, Command, Comparison, Conclusion, Edit, Evidence, Exemplar, Key, MarkId, Profile, Purpose,
+    Returned, Value, View,
 };
 use engine::geometry::{Direction, Point};
 use engine::print::{Markup, Minutia, MinutiaKind, Print, Scale, ScaleSource};
@@ -76,11 +83,9 @@ fn searched_case() -> (Case, MarkId, Vec<MarkId>) {
 }
 
 fn conclude(case: &mut Case, mark: MarkId, against: MarkId, conclusion: Conclusion) {
-    case.apply(Command::View { mark, against }).unwrap();
-    let so_far = case.mark(mark).unwrap().comparisons.get(&against).cloned().unwrap_or_default();
-    let comparison =
-        Comparison { conclusion: Some(conclusion), reason: "as seen".into(), ..so_far };
-    case.edit(mark, Edit::Compare { against, comparison }).unwrap();
+    compare(case, mark, against, |it| {
+        (it.conclusion, it.reason) = (Some(conclusion), "as seen".into())
+    });
 }
 
 #[track_caller]
@@ -93,8 +98,74 @@ fn holds(bytes: &[u8], text: &str) -> bool {
     bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
-/// The print in `other` that has the same pixels as `print` in `case`.
-fn counterpart(case: &Case, print: MarkId, other: &Case) -> MarkId {
-    let pixels = case.print(print).unwrap().pixels;
-    other.marks.iter().find(|mark| other.print(mark.id).unwrap().pixels == pixels).unwrap().id
+/// What `print` is in the last handout of `case`.
+fn counterpart(case: &Case, print: MarkId) -> MarkId {
+    MarkId(case.handouts.last().unwrap().aliases.iter().position(|it| it.mark == print).unwrap())
+}
+
+/// The same key whenever the name is the same.
+fn key(name: &str) -> Key {
+    static KEYS: Mutex<BTreeMap<String, Key>> = Mutex::new(BTreeMap::new());
+    KEYS.lock().unwrap().entry(name.into()).or_insert_with(|| Key::generate(name).unwrap()).clone()
+}
+
+fn roster(names: &[&str]) -> Profile {
+    let mut profile = Profile::default();
+    names.iter().for_each(|name| profile.admit(&key(name).public().unwrap()).unwrap());
+    profile
+}
+
+/// Under the key of whoever is at work, and with an answer to any challenge.
+fn sign(case: &mut Case, mark: MarkId) {
+    case.sign(mark, "for the test", Some(&key(&case.examiner))).unwrap();
+}
+
+fn relabel(case: &mut Case, print: MarkId, subject: &str, finger: &str) {
+    let source = case.marks[print.0].exemplar.clone().unwrap();
+    let source = Exemplar { subject: subject.into(), finger: finger.parse().ok(), ..source };
+    case.edit(print, Edit::Source(source)).unwrap();
+}
+
+fn compare(case: &mut Case, mark: MarkId, against: MarkId, change: impl FnOnce(&mut Comparison)) {
+    case.apply(Command::View { mark, against }).unwrap();
+    let mut comparison = case.marks[mark.0].comparisons.get(&against).cloned().unwrap_or_default();
+    change(&mut comparison);
+    case.edit(mark, Edit::Compare { against, comparison }).unwrap();
+}
+
+fn words(blocks: Vec<Block>) -> String {
+    let words = |block| match block {
+        Block::Chapter(text) | Block::Heading(text) | Block::Text(text) => vec![text],
+        Block::Facts(facts) => {
+            facts.into_iter().map(|(caption, value)| format!("{caption}: {value}")).collect()
+        }
+        Block::Table(_, rows) => rows.iter().map(|row| row.join(" | ")).collect(),
+        Block::Pictures(pictures) => pictures.into_iter().map(|(_, caption)| caption).collect(),
+    };
+    blocks.into_iter().flat_map(words).collect::<Vec<_>>().join("\n")
+}
+
+fn report_of(case: &Case) -> String {
+    words(casework::report::summary(case))
+}
+
+fn notes_of(case: &Case) -> String {
+    words(casework::report::notes(case).unwrap())
+}
+
+#[track_caller]
+fn tells(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in\n{text}"));
+}
+
+#[track_caller]
+fn omits(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(!text.contains(part), "{part:?} is in\n{text}"));
+}
+
+/// What a program of Poppler's prints about a PDF.
+fn poppler(program: &str, options: &[&str], pdf: &std::path::Path) -> String {
+    let mut command = std::process::Command::new(program);
+    command.args(options).arg(pdf).args((program == "pdftotext").then_some("-"));
+    String::from_utf8(command.output().expect("this test needs Poppler").stdout).unwrap()
 }

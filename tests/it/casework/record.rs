@@ -33,7 +33,7 @@ fn changes_after_the_snapshot_turn_orange_and_say_who_made_them_on_what() {
     case.examiner = "Second".into();
     mark_up(&mut case, mark, View::Enhanced, |markup| markup.minutiae[1] = minutia(200.0, 160.0));
     let now = case.mark(mark).unwrap();
-    let colours: Vec<_> = now.markup().minutiae.iter().map(|each| case.gyro(mark, each)).collect();
+    let colours: Vec<_> = now.markup().minutiae.iter().map(|each| case.gyro(now, each)).collect();
     assert_eq!(colours, [Gyro::Green, Gyro::Orange]);
     let (added, removed) = (minutia(200.0, 160.0), minutia(250.0, 170.0));
     assert_eq!(case.late_changes(now), [Change::Added(added), Change::Removed(removed)]);
@@ -83,7 +83,10 @@ fn none_of_these_leaves_the_unviewed_alone() {
     let said: Vec<_> = listed.iter().map(|&id| case.conclusion(mark, id)).collect();
     assert_eq!(said, [Some(Conclusion::Inconclusive), None, Some(Conclusion::Exclusion), None]);
     conclude(&mut case, mark, listed[1], Conclusion::Identification);
-    refused(case.none_of_these(mark), "same source");
+    relabel(&mut case, listed[3], "Suspect 1", "");
+    case.apply(Command::View { mark, against: listed[3] }).unwrap();
+    case.none_of_these(mark).unwrap();
+    assert_eq!(case.conclusion(mark, listed[3]), None, "it may show the identified finger");
 }
 
 #[test]
@@ -91,30 +94,28 @@ fn a_signature_stands_until_the_substance_changes() {
     let (mut case, mark, listed) = searched_case();
     conclude(&mut case, mark, listed[0], Conclusion::Identification);
     case.edit(mark, Edit::Value(Some(Value::ExclusionOnly))).unwrap();
-    refused(case.apply(Command::Sign(mark)), "cannot be identified");
+    refused(case.sign(mark, "", None), "cannot be identified");
     case.apply(Command::Undo).unwrap();
-    case.apply(Command::Sign(mark)).unwrap();
+    sign(&mut case, mark);
     refused(case.apply(Command::Undo), "nothing to undo");
     case.edit(mark, Edit::Adjust(Adjustments { inverted: true, ..Adjustments::default() }))
         .unwrap();
     assert_eq!(case.standing(mark), Standing::Unverified);
     conclude(&mut case, mark, listed[0], Conclusion::Inconclusive);
     assert_eq!(case.standing(mark), Standing::Draft);
-    let frozen = &case.opinion(mark).unwrap().comparisons[&listed[0]];
-    assert_eq!(frozen.conclusion, Some(Conclusion::Identification));
+    assert_eq!(case.opinion(mark).unwrap().conclusion(listed[0]), Some(Conclusion::Identification));
 }
 
 #[test]
 fn a_blind_list_is_shuffled_and_nameless_until_revealed() {
     let firsts = (0..24).map(|_| {
-        let (mut case, mark, listed) = searched_case();
+        let (mut case, mark, _) = searched_case();
         case.apply(Command::Settings(Settings { blind_lists: true, ..Settings::default() }))
             .unwrap();
         let blind = case.candidates(mark);
         assert!(
             blind.iter().all(|each| each.listed.is_none() && each.name.starts_with("Candidate"))
         );
-        assert_eq!(case.coverage(mark, &listed), None);
         case.apply(Command::Reveal(mark)).unwrap();
         assert_eq!(case.candidates(mark)[0].listed, Some((1, 87.25)));
         blind[0].id
@@ -123,17 +124,12 @@ fn a_blind_list_is_shuffled_and_nameless_until_revealed() {
 }
 
 #[test]
-fn the_table_of_marks_by_subjects_counts_what_remains() {
+fn elimination_prints_stay_inside_their_case() {
     let (mut case, mark, _) = searched_case();
     let source =
         Exemplar { subject: "Householder".into(), elimination: true, ..Exemplar::default() };
     let prints =
         [7.0, 8.0].map(|period| case.add_exemplar(evidence("h", period), source.clone()).unwrap());
-    assert_eq!(case.subjects(), [("Householder", prints.to_vec())].into());
-    conclude(&mut case, mark, prints[0], Conclusion::Exclusion);
-    assert_eq!(case.coverage(mark, &prints).unwrap().to_string(), "1 of 2 to do");
-    conclude(&mut case, mark, prints[1], Conclusion::Exclusion);
-    assert_eq!(case.coverage(mark, &prints).unwrap().to_string(), "2 of 2 excluded");
     refused(case.comparison_file(mark, prints[0]), "stay inside");
     assert!(!case.exercise(mark, None, false, 9).candidates.contains(&prints[0]));
 }

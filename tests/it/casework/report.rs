@@ -1,52 +1,48 @@
 //! The report and the chart.
 
-use casework::report::Block;
-use casework::{Adjustments, Pair, Settings, Side, Trace, report};
+use casework::{Annotation, Detail, Digest, Pair, Ruler, Settings, Side, Trace, report};
 use engine::formats;
 use engine::gallery::{Gallery, SearchRequest, Submission};
 use engine::progress::Progress;
+use proptest::prelude::*;
 
 use super::review::{signed_case, verified};
 use super::*;
 use crate::support::Scratch;
 
-fn words(case: &Case) -> String {
-    let words = |block| match block {
-        Block::Chapter(text) | Block::Heading(text) | Block::Text(text) => vec![text],
-        Block::Facts(facts) => {
-            facts.into_iter().map(|(caption, value)| format!("{caption}: {value}")).collect()
-        }
-        Block::Table(_, rows) => rows.iter().map(|row| row.join(" | ")).collect(),
-        Block::Pictures(pictures) => pictures.into_iter().map(|(_, caption)| caption).collect(),
-    };
-    report::blocks(case).unwrap().into_iter().flat_map(words).collect::<Vec<_>>().join("\n")
-}
-
 #[test]
-fn a_report_says_how_far_the_opinion_has_come() {
-    assert!(words(&searched_case().0).contains("Standing: Draft:"));
+fn both_documents_say_how_far_the_opinion_has_come() {
+    tells(&report_of(&searched_case().0), &["Standing: Draft:", "Not signed"]);
     let (mut case, mark, listed) = signed_case(Conclusion::Identification);
-    let unverified = words(&case);
-    for part in [
-        "Standing: Unverified:",
-        "Identification (as seen): card-0 (Suspect 0)",
-        "Not viewed: card-1 (Suspect 1), card-2",
-        "county-gallery, 900 prints",
-        &case.originals[0].sha256.to_string(),
-        &case.originals[1].sha256.to_string(),
-        &case.opinion(mark).unwrap().stamp.hash.to_string(),
+    let hash = case.opinion(mark).unwrap().stamp.hash.clone();
+    let report = report_of(&case);
+    tells(&report, &["Standing: Unverified:", "Identification: Suspect 0", hash.short()]);
+    omits(&report, &["87.2", "Suspect 1"]);
+    let [latent, print] = [0, 1].map(|index| case.originals[index].sha256.to_string());
+    let notes = notes_of(&case);
+    tells(
+        &notes,
+        &[
+            "county-gallery, 900 prints",
+            "4 candidates, of which 1 viewed",
+            &latent,
+            &print,
+            &hash.to_string(),
+        ],
+    );
+    omits(&notes, &["Suspect 1"]);
+    for (verifier, said, standing) in [
+        ("Second", Conclusion::Identification, "Verified:"),
+        ("Third", Conclusion::Exclusion, "Disputed:"),
     ] {
-        assert!(unverified.contains(part), "{part:?} is not in\n{unverified}");
-    }
-    for (said, standing) in
-        [(Conclusion::Identification, "Verified:"), (Conclusion::Exclusion, "Disputed:")]
-    {
-        let hers = verified(&mut case, "Verifier", &[(listed[0], said)]);
+        let hers = verified(&mut case, verifier, &[(listed[0], said)]);
         case.merge(&hers).unwrap();
-        let text = words(&case);
-        assert!(text.contains(&format!("Standing: {standing}")));
-        assert!(text.contains(&format!("Identification (as seen) | {said} (as seen)")));
-        assert!(text.contains(&hers.opinions[0].stamp.hash.to_string()));
+        tells(
+            &report_of(&case),
+            &[&format!("Standing: {standing}"), &format!("{verifier} (worked blind")],
+        );
+        let both = format!("Identification (as seen) | {said} (as seen)");
+        tells(&notes_of(&case), &[&both, &hers.opinions[0].stamp.hash.to_string()]);
     }
 }
 
@@ -55,12 +51,94 @@ fn a_draft_report_does_not_uncover_a_blind_list() {
     let (mut case, mark, listed) = searched_case();
     case.apply(Command::Settings(Settings { blind_lists: true, ..Settings::default() })).unwrap();
     conclude(&mut case, mark, listed[0], Conclusion::Identification);
-    case.edit(listed[0], Edit::Adjust(Adjustments { inverted: true, ..Adjustments::default() }))
-        .unwrap();
-    let draft = words(&case);
-    assert!(["card-", "Suspect", "87.2"].iter().all(|secret| !draft.contains(secret)), "{draft}");
-    case.apply(Command::Sign(mark)).unwrap();
-    assert!(words(&case).contains("card-0 (87.2)"));
+    relabel(&mut case, listed[0], "Suspect 9", "2");
+    let reader = case.clone().for_reader(None);
+    omits(&(report_of(&reader) + &notes_of(&reader)), &["card-", "Suspect", "87.2", "Person"]);
+    sign(&mut case, mark);
+    tells(&notes_of(&case), &["1. card-0 (Suspect 9, right index): 87.2"]);
+}
+
+#[test]
+fn the_notes_give_the_ruler_the_role_and_a_crop_for_what_it_is() {
+    let (scratch, (mut case, mark, _)) = (Scratch::new(), searched_case());
+    scratch.rolled("card.png", &crate::support::finger(1), 0);
+    scratch.run(&["enroll", "g.db", "card.png", "--box", "2=40,40,400,400"]).exits(0);
+    let gallery = Gallery::open(scratch.path("g.db")).unwrap();
+    let boxed =
+        Evidence::of_enrolled(&gallery, gallery.find("card-02").unwrap().unwrap().id).unwrap();
+    let source =
+        Exemplar { subject: "Householder".into(), elimination: true, ..Exemplar::default() };
+    let against = case.add_exemplar(boxed, source).unwrap();
+    let ruler =
+        Ruler { from: Point::new(10.0, 20.0), to: Point::new(210.0, 20.0), millimetres: 10.0 };
+    case.edit(mark, Edit::Calibrate(ruler)).unwrap();
+    conclude(&mut case, mark, against, Conclusion::Exclusion);
+    sign(&mut case, mark);
+    let card = format!(
+        "Cut by Ridgeline from a card with the SHA-256\n{}",
+        Digest::of(&scratch.read("card.png"))
+    );
+    let ruled = "508 ppi, measured as 10.00 mm on a ruler, from pixel 10.0, 20.0 to 210.0, 20.0";
+    tells(&notes_of(&case), &[&card, ruled, "Householder | Elimination"]);
+    tells(&report_of(&case), &["Householder (elimination)"]);
+    mark_up(&mut case, mark, View::Original, |markup| markup.ppi = Some(600.0));
+    assert_eq!(case.marks[mark.0].ruler, None);
+}
+
+#[test]
+fn notes_and_the_choice_of_pairs_reach_the_chart_and_the_documents() {
+    let (mut case, mark, listed) = searched_case();
+    let (against, at) = (listed[0], Point::new(240.0, 150.0));
+    let note = |detail, words: &str| Annotation {
+        side: Side::Exemplar,
+        at,
+        detail,
+        explanation: words.into(),
+    };
+    compare(&mut case, mark, against, |it| {
+        it.pairs = vec![Pair::new(at, at), Pair::new(at * 0.9, at * 0.9)]
+    });
+    let comparison =
+        Comparison { notes: vec![note(Detail::Discrepancy, " ")], ..Comparison::default() };
+    refused(case.edit(mark, Edit::Compare { against, comparison }), "explain the discrepancy");
+    compare(&mut case, mark, against, |it| {
+        it.notes = vec![note(Detail::Discrepancy, "a slip"), note(Detail::Scar, "")]
+    });
+    conclude(&mut case, mark, against, Conclusion::Identification);
+    refused(case.sign(mark, "", Some(&key("A"))), "in spite of a noted discrepancy");
+    let draft = report::chart(&case, mark, against).unwrap();
+    sign(&mut case, mark);
+    tells(
+        &notes_of(&case),
+        &[
+            "A. Discrepancy on the exemplar: a slip",
+            "B. Scar on the exemplar",
+            "1 | 240, 150 | 240, 150 | ending | 30° | high | the examiner\n",
+            "2 | 216, 135 | 216, 135 | not given | not given | not graded | the examiner, after the analysis",
+        ],
+    );
+    let signed = report::chart(&case, mark, against).unwrap();
+    let heading =
+        |chart: &image::RgbImage| chart.rows().take(56).flatten().copied().collect::<Vec<_>>();
+    assert!(heading(&signed) != heading(&draft), "the chart bears its standing");
+    compare(&mut case, mark, against, |it| it.pairs[1].uncharted = true);
+    let red = |chart: &image::RgbImage| chart.pixels().filter(|p| p[0] > 200 && p[1] < 60).count();
+    assert!(red(&report::chart(&case, mark, against).unwrap()) < red(&signed) * 3 / 4);
+    assert_eq!(case.standing(mark), casework::Standing::Unverified);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(48))]
+    #[test]
+    fn leaders_never_cross(places in prop::collection::vec((-200f32..200.0, -60f32..200.0), 1..40)) {
+        let features: Vec<Point> = places.into_iter().map(Point::from).collect();
+        let leaders: Vec<_> = features.iter().copied().zip(report::leader_ends(&features, 245.0, 38.0)).collect();
+        let side = |(a, b): (Point, Point), c: Point| ((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)) / a.distance(b);
+        let parts = |line, (from, to)| side(line, from).min(side(line, to)) < -0.1 && side(line, from).max(side(line, to)) > 0.1;
+        for (index, &one) in leaders.iter().enumerate() {
+            prop_assert!(leaders[..index].iter().all(|&other| !(parts(one, other) && parts(other, one))));
+        }
+    }
 }
 
 #[test]
@@ -93,15 +171,18 @@ fn a_case_reopens_and_reports_unchanged_after_its_gallery_is_deleted() {
     )
     .unwrap();
     case.save(&scratch.path("c.ridgecase")).unwrap();
-    let before = report::pdf(&case).unwrap();
+    let case = case.for_reader(None);
+    let before = [report::pdf(&case).unwrap(), report::notes_pdf(&case).unwrap()];
+    tells(&notes_of(&case), &["With method Learned; all else as usual"]);
 
     drop(gallery);
     std::fs::remove_dir_all(scratch.path("gallery")).unwrap();
     scratch
-        .run(&["report", "c.ridgecase", "--out", "c.pdf", "--charts", "charts"])
+        .run(&["report", "c.ridgecase", "--out", "c.pdf", "--notes", "n.pdf", "--charts", "charts"])
         .exits(0)
         .says("draft");
-    assert!(before.starts_with(b"%PDF") && before == scratch.read("c.pdf"));
+    assert!(before == [scratch.read("c.pdf"), scratch.read("n.pdf")]);
+    scratch.run(&["report", "c.ridgecase", "--out", "c.pdf", "--notes", "./c.pdf"]).exits(2);
     let chart = formats::load_print(&scratch.path("charts/chart-1.png"), None).unwrap().0;
     assert!(chart.pixels.to_rgb8() == report::chart(&case, mark, against).unwrap());
 }
@@ -124,7 +205,7 @@ fn a_chart_shows_both_prints_at_one_physical_scale() {
     let (half, y) = (chart.width() / 2, chart.height() / 3);
     let difference =
         |x| u32::from(chart.get_pixel(x, y)[0].abs_diff(chart.get_pixel(x + half, y)[0]));
-    let tones = (100..half - 100).map(|x| chart.get_pixel(x, y)[0]);
+    let tones = (110..half - 110).map(|x| chart.get_pixel(x, y)[0]);
     assert!(tones.clone().min() < Some(50) && tones.max() > Some(200));
     assert!((100..half - 100).map(difference).sum::<u32>() / (half - 200) < 10);
 }
@@ -137,11 +218,11 @@ fn a_name_in_any_script_stays_text_in_the_pdf() {
     for name in names {
         case.apply(Command::Remark(mark, format!("Seen by {name} today"))).unwrap();
     }
-    scratch.write("c.pdf", report::pdf(&case).unwrap());
-    let mut extract = std::process::Command::new("pdftotext");
-    let output = extract.arg(scratch.path("c.pdf")).args(["-layout", "-"]).output();
-    let text =
-        String::from_utf8(output.expect("this test needs Poppler's `pdftotext`").stdout).unwrap();
+    let text = poppler(
+        "pdftotext",
+        &["-layout"],
+        &scratch.write("c.pdf", report::notes_pdf(&case).unwrap()),
+    );
     for part in names.iter().chain(&["U+1FC00"]) {
         assert!(text.contains(part), "{part:?} is not in\n{text}");
     }
@@ -171,7 +252,7 @@ fn outlines_and_traces_that_run_far_off_the_image_are_drawn_up_to_its_edge() {
         let comparison =
             Comparison { pairs: vec![Pair::new(near, near)], traces, ..Default::default() };
         case.edit(mark, Edit::Compare { against, comparison }).unwrap();
-        report::blocks(&case).unwrap();
+        report::notes(&case).unwrap();
         charts.push(report::chart(&case, mark, against).unwrap());
     }
     let blue = |chart: &image::RgbImage| chart.pixels().filter(|p| p[2] > 150 && p[0] < 90).count();

@@ -1,6 +1,6 @@
 //! Blind packages, merging and differences of opinion.
 
-use casework::{Agreement, Pair, Settings, Standing};
+use casework::{Agreement, Dispute, Pair, Pairing, Settings, Standing};
 
 use super::*;
 use crate::support::Scratch;
@@ -14,8 +14,10 @@ pub fn signed_case(conclusion: Conclusion) -> (Case, MarkId, Vec<MarkId>) {
         ..Settings::default()
     };
     case.apply(Command::Settings(settings)).unwrap();
+    let examiners = ["First Examiner", "Verifier", "V", "Second", "Third"];
+    case.apply(Command::Adopt(roster(&examiners))).unwrap();
     conclude(&mut case, mark, listed[0], conclusion);
-    case.apply(Command::Sign(mark)).unwrap();
+    sign(&mut case, mark);
     (case, mark, listed)
 }
 
@@ -33,7 +35,7 @@ pub fn verified(case: &mut Case, verifier: &str, said: &[(MarkId, Conclusion)]) 
     hers.edit(mark, Edit::Value(Some(Value::Identification))).unwrap();
     hers.apply(Command::Commit(mark)).unwrap();
     for &(print, conclusion) in said {
-        let against = counterpart(case, print, &hers);
+        let against = counterpart(case, print);
         hers.apply(Command::View { mark, against }).unwrap();
         let pairs = vec![Pair::new(Point::new(160.0, 110.0), Point::new(5.0, 6.0))];
         hers.edit(
@@ -43,7 +45,7 @@ pub fn verified(case: &mut Case, verifier: &str, said: &[(MarkId, Conclusion)]) 
         .unwrap();
         conclude(&mut hers, mark, against, conclusion);
     }
-    hers.apply(Command::Sign(mark)).unwrap();
+    sign(&mut hers, mark);
     hers
 }
 
@@ -68,6 +70,7 @@ fn a_packages_bytes_hold_nothing_of_the_first_examination() {
             "Exclusion",
             "Inconclusive",
             "minutiae",
+            "ssh-",
         ];
         let hashes = case.log.iter().map(|step| step.stamp.hash.to_string());
         for secret in words.map(String::from).into_iter().chain(hashes).chain([case.id.clone()]) {
@@ -90,7 +93,7 @@ fn the_identified_print_comes_anywhere_under_any_label() {
     let mut places = std::collections::BTreeSet::new();
     for _ in 0..60 {
         let hers = issue(&mut case, "V").1;
-        let print = counterpart(&case, listed[0], &hers);
+        let print = counterpart(&case, listed[0]);
         places.insert(hers.candidates(MarkId(0)).iter().position(|each| each.id == print).unwrap());
     }
     assert_eq!(places.len(), 4);
@@ -129,7 +132,7 @@ fn agreement_verifies_and_a_later_change_voids_it_for_good() {
 
     mark_up(&mut case, mark, View::Original, |markup| _ = markup.minutiae.pop());
     assert_eq!(case.standing(mark), Standing::Draft);
-    case.apply(Command::Sign(mark)).unwrap();
+    sign(&mut case, mark);
     refused(case.merge(&hers), "no work that is new");
     assert_eq!(
         (case.standing(mark), case.agreement(&review)),
@@ -190,4 +193,133 @@ fn a_source_that_the_first_examiner_passed_over_is_a_difference() {
     );
     case.merge(&hers).unwrap();
     assert_eq!(case.standing(mark), Standing::Disputed);
+}
+
+#[test]
+fn a_dispute_outlasts_every_edit_until_it_is_conceded() {
+    let (mut case, mark, listed) = signed_case(Conclusion::Identification);
+    let hers = verified(&mut case, "Second", &[(listed[0], Conclusion::Exclusion)]);
+    case.merge(&hers).unwrap();
+    case.add_latent(evidence("unsigned", 7.0)).unwrap();
+    let edits: [&dyn Fn(&mut Case); 3] = [
+        &|case| conclude(case, mark, listed[1], Conclusion::Exclusion),
+        &|case| compare(case, mark, listed[0], |it| it.conclusion = None),
+        &|case| conclude(case, mark, listed[0], Conclusion::Inconclusive),
+    ];
+    for edit in edits {
+        edit(&mut case);
+        assert_eq!(case.standing(mark), Standing::Disputed);
+        sign(&mut case, mark);
+        tells(
+            &report_of(&case),
+            &[
+                "Standing: Disputed",
+                "Exclusion (as seen) against the first examiner's Identification",
+            ],
+        );
+    }
+    refused(case.edit(mark, Edit::Remove), "stays in the case");
+    conclude(&mut case, mark, listed[0], Conclusion::Exclusion);
+    sign(&mut case, mark);
+    assert_eq!(
+        (case.dispute(&case.returned[0]), case.standing(mark)),
+        (Some(Dispute::Conceded), Standing::Unverified)
+    );
+    tells(&report_of(&case), &["has since signed the verifier's conclusion"]);
+}
+
+#[test]
+fn work_added_to_a_colleagues_file_is_not_blind_and_does_not_bury_hers() {
+    let (mut case, mark, listed) = signed_case(Conclusion::Identification);
+    let mut file = verified(&mut case, "Second", &[(listed[0], Conclusion::Exclusion)]);
+    file.examiner = "Third".into();
+    assert_eq!(file.other_workers("Third"), ["Second"].into());
+    conclude(&mut file, mark, counterpart(&case, listed[0]), Conclusion::Identification);
+    sign(&mut file, mark);
+    case.merge(&file).unwrap();
+    assert_eq!(case.standing(mark), Standing::Disputed);
+    tells(
+        &report_of(&case),
+        &["Second (worked blind", "Third (not shown to have worked blind, since the package held"],
+    );
+
+    let again = verified(&mut case, "Second", &[(listed[0], Conclusion::Identification)]);
+    case.merge(&again).unwrap();
+    assert_eq!(case.returned[2].not_blind, Some("the verifier had examined the mark before"));
+}
+
+#[test]
+fn agreement_is_judged_on_what_matters() {
+    use Conclusion::{Exclusion, Identification, Inconclusive};
+    for (first, second, agreement) in [
+        (Identification, &[(0, Identification)][..], Agreement::Agrees),
+        (Identification, &[(0, Identification), (1, Inconclusive)], Agreement::Agrees),
+        (Identification, &[(3, Identification)], Agreement::Agrees),
+        (Identification, &[(0, Identification), (2, Identification)], Agreement::Differs),
+        (Identification, &[(1, Exclusion)], Agreement::Incomplete),
+        (Exclusion, &[(0, Exclusion)], Agreement::Incomplete),
+        (Exclusion, &[(0, Exclusion), (1, Inconclusive)], Agreement::Differs),
+        (Exclusion, &[(0, Exclusion), (1, Exclusion)], Agreement::Agrees),
+    ] {
+        let (mut case, mark, listed) = signed_case(first);
+        // A second print of the first candidate.
+        relabel(&mut case, listed[3], "Suspect 0", "");
+        conclude(&mut case, mark, listed[1], Exclusion);
+        sign(&mut case, mark);
+        let said: Vec<_> = second.iter().map(|&(print, said)| (listed[print], said)).collect();
+        let hers = verified(&mut case, "V", &said);
+        case.merge(&hers).unwrap();
+        assert_eq!(case.agreement(&case.returned[0]), agreement, "{second:?}");
+        let is_partial = agreement == Agreement::Agrees
+            && first == Identification
+            && said.iter().all(|it| it.0 != listed[1]);
+        assert_eq!(
+            report_of(&case).contains("not every other print was compared again"),
+            is_partial
+        );
+        let missed = case.side_by_side(&case.returned[0]).iter().any(|line| line.is_missed);
+        assert_eq!(missed, agreement == Agreement::Incomplete, "the table shows what is missing");
+    }
+}
+
+#[test]
+fn a_package_points_out_its_mark_and_its_prints_look_alike() {
+    let (mut case, mark, _) = signed_case(Conclusion::Exclusion);
+    let tinted =
+        |x: u32, _| image::Rgb([90 + (x % 24 < 12) as u8 * 60, 80, 60 + (x % 24 < 12) as u8 * 60]);
+    let pixels = Arc::new(image::RgbImage::from_fn(600, 400, tinted).into());
+    let odd = Print { name: "odd".into(), pixels, scale: Scale::new(1000.0, ScaleSource::File) };
+    let odd = case.add_exemplar(Evidence::of_print(odd).unwrap(), Exemplar::default()).unwrap();
+    let hers = verified(&mut case, "V", &[(odd, Conclusion::Identification)]);
+    let at = hers.pointers[&mark] + Point::new(80.0, 40.0);
+    assert!(case.marks[mark.0].markup().roi.contains(at));
+    for print in hers.exemplars() {
+        let grey = hers.print(print.id).unwrap().pixels.as_luma8().unwrap().clone();
+        assert_eq!((grey.dimensions(), hers.ppi(print)), ((400, 300), Some(500.0)));
+        assert_eq!((grey.iter().min(), grey.iter().max()), (Some(&0), Some(&255)));
+    }
+    case.merge(&hers).unwrap();
+    // Halved, it lay 50 pixels from the sheet's left and top.
+    assert_eq!(case.returned[0].comparisons[&odd].pairs[0].exemplar, Point::new(-90.0, -88.0));
+    assert_eq!(case.returned[0].not_blind, None);
+
+    let card = Print { pixels: Arc::new(GrayImage::new(1200, 300).into()), ..stripes("card", 9.0) };
+    case.add_exemplar(Evidence::of_print(card).unwrap(), Exemplar::default()).unwrap();
+    let hers = verified(&mut case, "Third", &[]);
+    case.merge(&hers).unwrap();
+    assert_eq!(case.returned[1].not_blind, Some("one of the prints stood out by its size"));
+
+    let sibling = case.add_mark_beside(mark).unwrap();
+    case.edit(sibling, Edit::Value(Some(Value::NoValue))).unwrap();
+    sign(&mut case, sibling);
+    refused(case.write_package(&[sibling], &Scratch::new().path("p")), "outline each mark");
+}
+
+#[test]
+fn two_examiners_pairs_are_shared_lone_or_in_conflict() {
+    let pair =
+        |mark: f32, exemplar: f32| Pair::new(Point::new(mark, 0.0), Point::new(exemplar, 0.0));
+    let found = [pair(115.0, 205.0), pair(115.0, 215.0), pair(130.0, 230.0)]
+        .map(|hers| Pairing::of(&hers, &[pair(100.0, 200.0)], [1000.0, 500.0]));
+    assert_eq!(found, [Pairing::Shared, Pairing::Conflicting, Pairing::Alone]);
 }

@@ -72,7 +72,7 @@ fn returned_work_is_graded_against_the_truth() {
         theirs.edit(latent, Edit::Value(Some(Value::Identification))).unwrap();
         theirs.apply(Command::Commit(latent)).unwrap();
         for &(index, conclusion) in said {
-            let against = counterpart(&case, listed[index], &theirs);
+            let against = counterpart(&case, listed[index]);
             conclude(&mut theirs, latent, against, conclusion);
         }
         mark_up(&mut theirs, latent, View::Original, |markup| {

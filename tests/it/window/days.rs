@@ -11,12 +11,23 @@ use ridgeline::app::Page;
 use super::*;
 
 impl Window {
-    fn open_case(&mut self, path: &Path) -> &mut Self {
+    pub(super) fn open_case(&mut self, path: &Path) -> &mut Self {
         self.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::O).choose(path)
     }
 
-    fn sign(&mut self, name: &str) -> &mut Self {
-        self.click("Sign opinion…").fill("Your name", name).click("Sign")
+    /// Makes a key if one is asked for, and answers any challenge.
+    pub(super) fn sign(&mut self, name: &str) -> &mut Self {
+        self.click("Sign opinion…").fill("Your name", name);
+        for field in ["Explanation", "Passphrase", "Passphrase again"] {
+            if self.query_all_by_label(field).next().is_some() {
+                self.fill(field, "as it says here");
+            }
+        }
+        self.click("Sign")
+    }
+
+    pub(super) fn save_public_key(&mut self, path: &Path) -> &mut Self {
+        self.click_containing("At work: ").click("Save my public key…").choose(path)
     }
 
     /// Where the pixels of the mark and of a rolled exemplar lie when Compare opens.
@@ -32,7 +43,7 @@ impl Window {
     }
 
     /// Commits the current mark of a handout as of value, and presses a key on each candidate.
-    fn examine(&mut self, key_for: impl Fn(&Case, MarkId) -> Option<Key>) -> &mut Self {
+    pub(super) fn examine(&mut self, key_for: impl Fn(&Case, MarkId) -> Option<Key>) -> &mut Self {
         self.click("Analyse").press(Key::Num1).click("Commit and compare");
         for candidate in self.case().candidates(self.mark().id) {
             self.press(Key::ArrowDown);
@@ -82,7 +93,11 @@ fn the_examiners_day() {
     // The householder's print first, then the gallery.
     window.click("Compare").click("Add prints…").choose(&rolled(&scratch, 40));
     assert_eq!(window.mark().findings.notes.substrate, "Painted wood");
-    window.fill("Subject", "Householder").click("Elimination prints").click("Add");
+    window
+        .fill("Subject", "Householder")
+        .pick("Role", "Elimination")
+        .pick("Shows", "ten-print card")
+        .click("Add");
     assert!(window.case().snapshots.is_empty(), "no exemplar has been shown");
     window.press(Key::ArrowDown).press(Key::Num1);
     let analysis = window.case().snapshots[&mark].findings.clone();
@@ -96,7 +111,8 @@ fn the_examiners_day() {
     // Comparison and evaluation.
     window.press(Key::ArrowDown).press(Key::P);
     let against = window.shell().against.unwrap();
-    assert_eq!(window.case().name(mark, against), "finger-17");
+    assert_eq!(window.case().marks[against.0].label, "finger-17");
+    assert!(!window.shows("finger-17") && !window.shows("Householder"));
     let ([left, right], across) =
         (window.on_panes(), |at| mate.truth.to_image(latent.truth.to_finger(at)));
     features.iter().for_each(|&at| _ = window.click_at(left(at)).click_at(right(across(at))));
@@ -120,14 +136,41 @@ fn the_examiners_day() {
             && comparison.alignment.is_some()
     );
     assert!(window.shows("Accept ") && comparison.conclusion.is_none());
-    window.press(Key::Num3).click("Chart…").choose(&scratch.path("chart.png"));
+    window
+        .press(Key::D)
+        .click_at(right(across(features[0])) + vec2(30.0, 30.0))
+        .click("Scar")
+        .click("Add note");
+    window.press(Key::Num3).fill("Basis", "Four minutiae in sequence").pick("About", "right index");
+    window
+        .click("Grade and chart the pairs")
+        .click("Chart pair 2")
+        .click("Grade pair 4")
+        .click("low confidence");
+    window.click("Exemplar").click("Invert").press(Key::Escape);
+    let comparison = &window.mark().comparisons[&against];
+    assert_eq!(
+        (comparison.notes.len(), comparison.pairs[1].uncharted, comparison.pairs[3].grade),
+        (1, true, Some(Gyro::Red))
+    );
+    assert!(window.case().marks[against.0].adjustments.inverted);
     window.press(Key::ArrowDown).press(Key::Num2).click("The exemplar is unclear").click("Record");
     window.sign("Ana Examiner");
 
     window.click("Report").fill("Case number", "B-17").click("Preview");
-    assert!(window.shows("Inconclusive (The exemplar is unclear)"));
-    assert!(window.pick("Chapter", "sill").shows("Not viewed"));
-    assert!(window.click("Overview").shows("1 of 1 excluded"));
+    assert!(
+        window.shows("Identification: finger-17, right index")
+            && window.shows("(The exemplar is unclear)")
+    );
+    assert!(window.pick("Chapter", "Notes on sill").shows("Four minutiae in sequence"));
+    assert!(window.click("Overview").shows("Incomplete: palms needed"));
+    window.click("For experts").click("Bench notes…").choose(&scratch.path("notes.pdf"));
+    window.click("For experts").click("Signed opinions…").choose(&scratch.path("signed"));
+    assert!(
+        scratch.path("notes.pdf").exists() && scratch.path("signed/opinion-2.txt.sig").exists()
+    );
+    window.shell().against = Some(against);
+    window.click("Compare").click("Chart…").choose(&scratch.path("chart.png")).click("Report");
     window.click("Export PDF…").choose(&scratch.path("report.pdf"));
     window.click("Journal").chord(Modifiers::COMMAND, Key::S).choose(&scratch.path("b.ridgecase"));
     assert!(scratch.read("report.pdf").starts_with(b"%PDF"));
@@ -152,7 +195,6 @@ fn the_verifiers_day() {
     case.edit(mark, Edit::Value(Some(Value::Identification))).unwrap();
     case.apply(Command::Commit(mark)).unwrap();
     case.save(&scratch.path("case.ridgecase")).unwrap();
-    let mate = case.print(prints[0]).unwrap().pixels;
 
     let mut first = Window::open(Some(&scratch.path("case.ridgecase")));
     first
@@ -160,6 +202,7 @@ fn the_verifiers_day() {
         .press(Key::ArrowDown)
         .press(Key::Num3)
         .sign("Ana Examiner")
+        .save_public_key(&scratch.path("Ana.pub"))
         .click("Review");
     for name in ["Bea", "Cem"] {
         let (package, returned) = (
@@ -171,23 +214,38 @@ fn the_verifiers_day() {
         let mut verifier = Window::open(Some(&package));
         assert!(verifier.audit().shows("are intact"));
         assert!(verifier.click("Compare").press(Key::ArrowDown).shows("Analyse the mark first"));
-        let identifies =
-            |case: &Case, print| name == "Cem" && case.print(print).unwrap().pixels == mate;
-        verifier.examine(|case, print| identifies(case, print).then_some(Key::Num3));
+        let aliases = &first.case().handouts.last().unwrap().aliases;
+        let identifies = |print: MarkId| name == "Cem" && aliases[print.0].mark == prints[0];
+        verifier
+            .click("Review")
+            .fill("Your name", name)
+            .examine(|_, print| identifies(print).then_some(Key::Num3));
         assert!(
             verifier.shows("3 OF 3 VIEWED")
                 && !verifier.shows("finger-")
                 && !verifier.shows("Ana Examiner")
         );
-        if name == "Bea" {
-            verifier.press(Key::N);
-        }
-        verifier.sign(name).click("Review").click("Save for return…").choose(&returned);
+        verifier.press(Key::N).sign(name).save_public_key(&scratch.path(format!("{name}.pub")));
+        verifier.click("Review").click("Save for return…").choose(&returned);
 
         first.click("Merge returned file…").choose(&returned).audit();
         assert_eq!(first.case().standing(mark), Standing::Disputed);
-        assert!(first.shows(if name == "Bea" { "Difference of opinion" } else { "Agrees" }));
+        assert!(first.shows(if name == "Bea" {
+            "Difference of opinion"
+        } else {
+            "signer not confirmed"
+        }));
+        assert!(first.shows("Second comparison") && !first.shows("Not shown to be blind"));
     }
+    first
+        .click("File")
+        .click("Laboratory profile…")
+        .click("Make a profile…")
+        .choose(&scratch.path("county"));
+    for name in ["Ana", "Bea", "Cem"] {
+        first.click("Add keys…").choose(&scratch.path(format!("{name}.pub")));
+    }
+    assert!(first.click("Save profile").shows("Agrees"));
     first.fill("Remark", "Discussed by all three").click("Record as the resolution");
     assert_eq!(first.case().standing(mark), Standing::Resolved);
     let said: Vec<_> =

@@ -80,6 +80,6 @@ fn the_fingers_of_a_card_are_boxed_and_labelled() {
         .map(|entry| (entry.details.subject.as_deref(), entry.details.finger.map(Position::code)))
         .collect();
     assert_eq!(details, [(Some("Roe"), Some(1)), (Some("Roe"), Some(2))]);
-    window.click("Analyse").click("Search this mark").press(Key::ArrowDown);
+    window.click("Analyse").click("Search this mark").press(Key::ArrowDown).click("Reveal names");
     assert!(window.shows(&format!("Rank 1: {}", entries[1].name)));
 }

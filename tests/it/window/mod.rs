@@ -10,6 +10,7 @@ mod evaluate;
 mod files;
 mod frame;
 mod gallery;
+mod record;
 mod search;
 mod viewer;
 

@@ -167,8 +167,10 @@ fn two_marks_searched_as_one_hand_rank_its_subject_first_and_are_recorded() {
     search(window.click("Dismiss"));
     let hands = window.case().hand_searches.values().next().unwrap().hands.clone();
     assert_eq!((&*hands[0].subject, &*hands[0].side, hands.len()), ("Roe", "left", 2));
-    window.audit().click_containing("latent with finger-17");
+    assert!(window.shows("Person 1") && !window.shows("Roe"));
+    window.audit().click_containing("latent with Person 1, left index");
     assert_eq!((window.shell().page, window.case().viewings.len()), (Page::Compare, 1));
+    window.click("Reveal names");
     assert_eq!(window.case().candidates(window.mark().id)[0].name, "finger-17 (Roe, left index)");
 
     window.case().save(&scratch.path("hand.ridgecase")).unwrap();

@@ -1,9 +1,10 @@
 use std::fmt;
 
-use engine::geometry::{Bounds, Point, Rigid};
+use engine::geometry::{Bounds, Direction, Point, Rigid};
+use engine::print::{MinutiaKind, Position};
 use serde::{Deserialize, Serialize};
 
-use crate::Adjustments;
+use crate::{Adjustments, Gyro};
 
 /// The "C" and "E" of ACE-V for one mark against one other. Positions are in each image's pixels.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -13,9 +14,12 @@ pub struct Comparison {
     pub pairs: Vec<Pair>,
     pub traces: Vec<Trace>,
     pub counts: Vec<RidgeCount>,
+    pub notes: Vec<Annotation>,
     pub alignment: Option<Alignment>,
     pub conclusion: Option<Conclusion>,
-    /// Required for an inconclusive.
+    /// The finger or palm that the conclusion is about, on an exemplar that shows several.
+    pub position: Option<Position>,
+    /// The written basis. Required for an inconclusive.
     pub reason: String,
 }
 
@@ -24,6 +28,12 @@ pub struct Comparison {
 pub enum Side {
     Mark,
     Exemplar,
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Mark { "mark" } else { "exemplar" })
+    }
 }
 
 impl Side {
@@ -40,17 +50,88 @@ pub struct Pair {
     /// The software proposed it and the examiner accepted it.
     #[serde(default)]
     pub machine: bool,
+    /// Its type and its direction on the mark, where no minutia of the analysis gives them.
+    #[serde(default)]
+    pub kind: MinutiaKind,
+    #[serde(default)]
+    pub direction: Option<Direction>,
+    /// The examiner's confidence in the pair, if it was given.
+    #[serde(default)]
+    pub grade: Option<Gyro>,
+    /// Left off the chart. It still belongs to the opinion.
+    #[serde(default)]
+    pub uncharted: bool,
 }
 
 impl Pair {
     pub fn new(mark: Point, exemplar: Point) -> Self {
-        Self { mark, exemplar, machine: false }
+        let (kind, direction, grade) = Default::default();
+        Self { mark, exemplar, machine: false, kind, direction, grade, uncharted: false }
     }
 
     pub fn on(&self, side: Side) -> Point {
         match side {
             Side::Mark => self.mark,
             Side::Exemplar => self.exemplar,
+        }
+    }
+}
+
+/// Something that the examiner points out in one image.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Annotation {
+    pub side: Side,
+    pub at: Point,
+    pub detail: Detail,
+    /// Required for a discrepancy.
+    pub explanation: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Detail {
+    Discrepancy,
+    Scar,
+    Crease,
+    IncipientRidge,
+    /// A pore, a dot or the shape of a ridge's edge.
+    Other,
+}
+
+impl Detail {
+    pub const ALL: [Self; 5] =
+        [Self::Discrepancy, Self::Scar, Self::Crease, Self::IncipientRidge, Self::Other];
+}
+
+impl fmt::Display for Detail {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Discrepancy => "Discrepancy",
+            Self::Scar => "Scar",
+            Self::Crease => "Crease",
+            Self::IncipientRidge => "Incipient ridge",
+            Self::Other => "Other fine detail",
+        })
+    }
+}
+
+impl Annotation {
+    pub fn is_complete(&self) -> bool {
+        self.detail != Detail::Discrepancy || !self.explanation.trim().is_empty()
+    }
+
+    /// The label of a comparison's note: A to Z, then AA and on.
+    pub fn letter(index: usize) -> String {
+        let before = (index / 26).checked_sub(1).map(Self::letter).unwrap_or_default();
+        format!("{before}{}", char::from(b'A' + (index % 26) as u8))
+    }
+}
+
+impl fmt::Display for Annotation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} on the {}", self.detail, self.side)?;
+        match self.explanation.trim() {
+            "" => Ok(()),
+            explanation => write!(f, ": {explanation}"),
         }
     }
 }
@@ -136,14 +217,29 @@ impl Steps {
     }
 }
 
+pub(crate) fn verdict(conclusion: Option<Conclusion>, reason: &str) -> String {
+    match (conclusion, reason.trim()) {
+        (None, _) => "No conclusion".into(),
+        (Some(conclusion), "") => conclusion.to_string(),
+        (Some(conclusion), reason) => format!("{conclusion} ({reason})"),
+    }
+}
+
 impl Comparison {
     /// The conclusion with its reason.
     pub fn verdict(&self) -> String {
-        match (self.conclusion, self.reason.trim()) {
-            (None, _) => "No conclusion".into(),
-            (Some(conclusion), "") => conclusion.to_string(),
-            (Some(conclusion), reason) => format!("{conclusion} ({reason})"),
-        }
+        verdict(self.conclusion, &self.reason)
+    }
+
+    /// What is left without the way that it is displayed and charted, if anything is.
+    pub(crate) fn substance(&self) -> Option<Self> {
+        let mut plain = Self { alignment: None, ..self.clone() };
+        plain.pairs.iter_mut().for_each(|pair| pair.uncharted = false);
+        (plain != Self::default()).then_some(plain)
+    }
+
+    pub fn has_chart(&self) -> bool {
+        !self.notes.is_empty() || self.pairs.iter().any(|pair| !pair.uncharted)
     }
 
     /// How the exemplar is displayed beside the mark.
@@ -152,11 +248,11 @@ impl Comparison {
         Adjustments { rotation: aligned.unwrap_or(exemplar.rotation), ..*exemplar }
     }
 
-    /// The same comparison on images that begin these offsets earlier.
-    pub(crate) fn shifted(&self, mark: Point, exemplar: Point) -> Self {
+    /// The same comparison with every place passed through `place`.
+    pub(crate) fn map(&self, place: impl Fn(Side, Point) -> Point) -> Self {
         let mut moved = self.clone();
-        let shift =
-            |side, at: &mut Point| *at = *at + if side == Side::Mark { mark } else { exemplar };
+        let shift = |side, at: &mut Point| *at = place(side, *at);
+        moved.notes.iter_mut().for_each(|note| shift(note.side, &mut note.at));
         for pair in moved.pairs.iter_mut().chain(moved.alignment.as_mut().map(|a| &mut a.anchor)) {
             shift(Side::Mark, &mut pair.mark);
             shift(Side::Exemplar, &mut pair.exemplar);
@@ -187,6 +283,7 @@ impl Comparison {
             ("pairs", self.pairs.len()),
             ("traces", self.traces.len()),
             ("ridge counts", self.counts.len()),
+            ("notes", self.notes.len()),
         ];
         let counts = counts
             .iter()

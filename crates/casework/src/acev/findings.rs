@@ -46,11 +46,38 @@ impl fmt::Display for Value {
     }
 }
 
+/// What left a mark. It decides which prints must be compared before a person is excluded.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Skin {
+    #[default]
+    Unknown,
+    Finger,
+    Palm,
+}
+
+impl Skin {
+    pub const ALL: [Self; 3] = [Self::Unknown, Self::Finger, Self::Palm];
+}
+
+impl fmt::Display for Skin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unknown => "A finger or a palm",
+            Self::Finger => "A finger",
+            Self::Palm => "A palm",
+        })
+    }
+}
+
 /// The analysis form. Every line may stay empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Notes {
-    /// Finger, palm and so on.
+    /// The lift or photograph, as the request names it.
+    pub exhibit: String,
+    pub found_at: String,
+    pub skin: Skin,
+    /// The part of the finger or palm.
     pub area: String,
     pub orientation: String,
     pub pattern: String,
@@ -63,8 +90,10 @@ pub struct Notes {
 
 impl Notes {
     /// Each line with its caption.
-    pub fn lines(&mut self) -> [(&'static str, &mut String); 7] {
+    pub fn lines(&mut self) -> [(&'static str, &mut String); 9] {
         [
+            ("Exhibit", &mut self.exhibit),
+            ("Found at", &mut self.found_at),
             ("Anatomical area", &mut self.area),
             ("Orientation", &mut self.orientation),
             ("Pattern", &mut self.pattern),
@@ -112,16 +141,20 @@ pub struct Placement {
     pub at: Point,
     pub examiner: String,
     pub view: View,
+    /// The examiner has given a confidence to what the software proposed.
+    pub graded: bool,
 }
 
 /// Confidence in a minutia (Langenburg and Champod, 2011).
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Gyro {
     Green,
     Yellow,
     Red,
     /// First marked, or changed, after an exemplar was seen. Never chosen by hand.
     Orange,
+    /// None of the four: the minutia is still the software's.
+    Ungraded,
 }
 
 impl Gyro {
@@ -138,7 +171,7 @@ impl Gyro {
     /// The [`Minutia::confidence`] that stands for this colour.
     pub fn confidence(self) -> f32 {
         match self {
-            Self::Green => 1.0,
+            Self::Green | Self::Ungraded => 1.0,
             Self::Yellow | Self::Orange => 0.65,
             Self::Red => 0.3,
         }
@@ -150,6 +183,7 @@ impl Gyro {
             Self::Yellow => [250, 220, 40],
             Self::Red => [240, 55, 65],
             Self::Orange => [255, 140, 20],
+            Self::Ungraded => [204, 121, 167],
         }
     }
 
@@ -157,6 +191,7 @@ impl Gyro {
     pub fn corners(self) -> u8 {
         match self {
             Self::Green => 20,
+            Self::Ungraded => 6,
             Self::Yellow => 4,
             Self::Red => 3,
             Self::Orange => 5,
@@ -169,6 +204,7 @@ impl Gyro {
             Self::Yellow => "medium confidence",
             Self::Red => "low confidence",
             Self::Orange => "marked after seeing an exemplar",
+            Self::Ungraded => "accepted from the software and not graded",
         }
     }
 }
@@ -222,13 +258,37 @@ impl Findings {
         self.placements.iter().find(|placement| placement.at == at)
     }
 
+    /// Whether the feature at this place was accepted from the software and is still its own.
+    pub fn is_ungraded(&self, at: Point) -> bool {
+        self.placement(at).is_some_and(|placed| placed.view == View::Machine && !placed.graded)
+    }
+
+    /// Gives the minutia at this place the examiner's confidence.
+    pub(crate) fn grade(&mut self, at: Point, gyro: Gyro) {
+        for minutia in self.markup.minutiae.iter_mut().filter(|minutia| minutia.at == at) {
+            minutia.confidence = gyro.confidence();
+        }
+        for placed in self.placements.iter_mut().filter(|placed| placed.at == at) {
+            placed.graded = placed.view == View::Machine;
+        }
+    }
+
     /// Takes `markup`, crediting the features that are new in it to `examiner` and `view`.
     pub(crate) fn set_markup(&mut self, markup: Markup, examiner: &str, view: View) {
         let minutiae = markup.minutiae.iter().map(|minutia| minutia.at);
         let features = minutiae.chain(markup.cores.iter().chain(&markup.deltas).copied());
-        let new = |at| Placement { at, examiner: examiner.into(), view };
+        let new = |at| Placement { at, examiner: examiner.into(), view, graded: false };
+        let confidence = |markup: &Markup, at| {
+            markup.minutiae.iter().find(|minutia| minutia.at == at).map(|it| it.confidence)
+        };
+        let kept = |placed: &Placement| {
+            // Format 1 graded a minutia by changing the markup.
+            let regraded = confidence(&self.markup, placed.at) != confidence(&markup, placed.at);
+            let graded = placed.graded || regraded && [placed.view, view] == [View::Machine; 2];
+            Placement { graded, ..placed.clone() }
+        };
         self.placements =
-            features.map(|at| self.placement(at).cloned().unwrap_or_else(|| new(at))).collect();
+            features.map(|at| self.placement(at).map_or_else(|| new(at), kept)).collect();
         self.markup = markup;
     }
 
@@ -255,6 +315,11 @@ impl Findings {
             (
                 "rejected minutiae",
                 now.no_minutiae != then.no_minutiae && added.clone().count() == 0,
+            ),
+            (
+                "grading",
+                (now.minutiae.iter().filter(|minutia| then.minutiae.contains(minutia)))
+                    .any(|minutia| self.is_ungraded(minutia.at) != earlier.is_ungraded(minutia.at)),
             ),
             ("flow strokes", now.strokes != then.strokes),
             ("clarity map", self.clarity != earlier.clarity),

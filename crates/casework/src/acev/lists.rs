@@ -1,9 +1,8 @@
 //! What there is to compare with a mark, and what remains to be done.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
 
-use crate::{Conclusion, Digest, Mark, MarkId, Record};
+use crate::{Conclusion, Digest, MarkId, Person, Record};
 
 /// An exemplar as the examiner may see it.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,34 +13,6 @@ pub struct Candidate {
     pub listed: Option<(usize, f32)>,
     pub viewed: bool,
     pub conclusion: Option<Conclusion>,
-}
-
-/// How far one mark has been compared with one subject's prints.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Coverage {
-    pub prints: usize,
-    pub concluded: usize,
-    /// The conclusion nearest to identification.
-    pub strongest: Option<Conclusion>,
-}
-
-impl Coverage {
-    pub fn is_done(self) -> bool {
-        self.concluded == self.prints || self.strongest == Some(Conclusion::Identification)
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // Excluding the prints at hand is not excluding the person, so the count is always given.
-        match self.strongest {
-            _ if !self.is_done() => {
-                write!(f, "{} of {} to do", self.prints - self.concluded, self.prints)
-            }
-            Some(Conclusion::Exclusion) => write!(f, "{0} of {0} excluded", self.prints),
-            strongest => strongest.map_or(Ok(()), |conclusion| conclusion.fmt(f)),
-        }
-    }
 }
 
 /// Four characters that say nothing, from an alphabet in which none can be misread. It has no
@@ -55,7 +26,22 @@ pub(crate) fn code(digest: &Digest) -> String {
 impl Record {
     /// Whether ranks, scores and names are being withheld from whoever examines this mark.
     pub fn is_blind(&self, mark: MarkId) -> bool {
-        self.settings.blind_lists && !self.revealed.contains(&mark) && self.opinion(mark).is_none()
+        self.settings.blind_lists && self.is_veiled(mark)
+    }
+
+    /// Whether persons go by neutral labels for this mark. A handout has no names to withhold.
+    pub fn withholds_names(&self, mark: MarkId) -> bool {
+        let is_discreet = self.settings.blind_lists || !self.shows_names;
+        is_discreet && self.is_veiled(mark) && !self.purpose.is_handout()
+    }
+
+    /// Whether that holds for any mark.
+    pub fn withholds_any_names(&self) -> bool {
+        self.latents().any(|mark| self.withholds_names(mark.id))
+    }
+
+    fn is_veiled(&self, mark: MarkId) -> bool {
+        !self.revealed.contains(&mark) && self.opinion(mark).is_none()
     }
 
     /// The list of a mark's latest search, and then the case's own exemplars.
@@ -113,7 +99,8 @@ impl Record {
     /// What to call `against` while `mark` is being examined.
     pub fn name(&self, mark: MarkId, against: MarkId) -> String {
         match self.mark(against) {
-            Ok(other) if other.exemplar.is_none() || !self.is_blind(mark) => other.title(),
+            Ok(other) if other.exemplar.is_none() || !self.withholds_names(mark) => other.title(),
+            Ok(other) if !self.is_blind(mark) => self.neutral_label(other),
             _ => format!("Candidate {}", code(&self.lot(mark, against))),
         }
     }
@@ -122,48 +109,18 @@ impl Record {
         self.mark(mark).ok()?.comparisons.get(&against)?.conclusion
     }
 
-    /// A mark's conclusions, one to a line, with the exclusions only counted.
-    pub fn outcome(&self, mark: &Mark) -> String {
-        let concluded = mark.comparisons.iter().filter(|(_, each)| each.conclusion.is_some());
-        let (excluded, others): (Vec<_>, Vec<_>) =
-            concluded.partition(|(_, each)| each.conclusion == Some(Conclusion::Exclusion));
-        let named = others
-            .iter()
-            .map(|(id, each)| format!("{}: {}", each.verdict(), self.name(mark.id, **id)));
-        let counted =
-            (!excluded.is_empty()).then(|| format!("Prints excluded: {}", excluded.len()));
-        let lines: Vec<_> = named.chain(counted).collect();
-        if lines.is_empty() { "No conclusions".into() } else { lines.join("\n") }
-    }
-
-    /// The columns of the table of marks by subjects: everyone whose prints were added to the
-    /// case, and those from candidate lists who have not simply been excluded.
-    pub fn subjects(&self) -> BTreeMap<&str, Vec<MarkId>> {
-        let named = self.latents().filter(|mark| !self.is_blind(mark.id));
-        let not_excluded: BTreeSet<_> = (named.flat_map(|mark| &mark.comparisons))
+    /// The columns of the table of marks by persons: everyone named in the case, and those from
+    /// candidate lists who have not simply been excluded.
+    pub fn persons_of_interest(&self) -> Vec<Person> {
+        let open = self.latents().filter(|mark| !self.is_blind(mark.id));
+        let not_excluded: BTreeSet<_> = (open.flat_map(|mark| &mark.comparisons))
             .filter(|(_, each)| each.conclusion > Some(Conclusion::Exclusion))
             .map(|(&against, _)| against)
             .collect();
-        let of_interest =
-            |print: &&Mark| !print.is_from_gallery() || not_excluded.contains(&print.id);
-        let mut subjects: BTreeMap<_, _> = self
-            .exemplars()
-            .filter(of_interest)
-            .map(|print| (print.subject(), Vec::new()))
-            .collect();
-        for print in self.exemplars() {
-            subjects.entry(print.subject()).and_modify(|prints| prints.push(print.id));
-        }
-        subjects
-    }
-
-    /// A cell of that table. `None` for a blind list, whose names it would give away.
-    pub fn coverage(&self, mark: MarkId, prints: &[MarkId]) -> Option<Coverage> {
-        let conclusions = || prints.iter().filter_map(|&print| self.conclusion(mark, print));
-        (!self.is_blind(mark)).then(|| Coverage {
-            prints: prints.len(),
-            concluded: conclusions().count(),
-            strongest: conclusions().max(),
-        })
+        let mut persons = self.persons();
+        persons.retain(|it| {
+            it.is_named_in_case || it.prints.iter().any(|id| not_excluded.contains(id))
+        });
+        persons
     }
 }

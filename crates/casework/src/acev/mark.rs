@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use engine::geometry::Bounds;
+use engine::geometry::{Bounds, Point};
 use engine::print::{Markup, Print};
 use serde::{Deserialize, Serialize};
 
@@ -25,8 +25,35 @@ pub struct Mark {
     pub adjustments: Adjustments,
     /// A copy processed elsewhere, displayed in place of the original.
     pub processed: Option<Processed>,
+    /// The measurement that gave it its scale, if one did.
+    pub ruler: Option<Ruler>,
     /// By the mark compared against.
     pub comparisons: BTreeMap<MarkId, Comparison>,
+}
+
+/// Two places on a ruler in the image, and the distance between them.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Ruler {
+    pub from: Point,
+    pub to: Point,
+    pub millimetres: f32,
+}
+
+impl Ruler {
+    pub fn ppi(self) -> f32 {
+        self.from.distance(self.to) * 25.4 / self.millimetres
+    }
+}
+
+impl std::fmt::Display for Ruler {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { from, to, millimetres } = self;
+        write!(
+            f,
+            "{millimetres:.2} mm on a ruler, from pixel {:.1}, {:.1} to {:.1}, {:.1}",
+            from.x, from.y, to.x, to.y
+        )
+    }
 }
 
 /// A copy of an original, on the same pixel grid, that another program has processed.
@@ -48,6 +75,7 @@ impl Mark {
             findings: Findings::default(),
             adjustments: Adjustments::default(),
             processed: None,
+            ruler: None,
             comparisons: BTreeMap::new(),
         }
     }
@@ -72,8 +100,9 @@ impl Mark {
 
     /// The label, with the subject and finger where they are known.
     pub fn title(&self) -> String {
-        let source =
-            self.exemplar.iter().flat_map(|source| [source.subject.clone(), source.finger_name()]);
+        let source = self.exemplar.iter().flat_map(|source| {
+            [source.subject.clone(), source.position_name().unwrap_or_default()]
+        });
         match source.filter(|part| !part.is_empty()).collect::<Vec<_>>().as_slice() {
             [] => self.label.clone(),
             parts => format!("{} ({})", self.label, parts.join(", ")),
@@ -95,6 +124,7 @@ impl Mark {
         match edit {
             Edit::Markup { markup, view } => {
                 let before = self.findings.clone();
+                self.ruler.take_if(|_| markup.ppi != before.markup.ppi);
                 self.adjustments.channel = markup.channel;
                 self.adjustments.remove_pattern = markup.remove_pattern;
                 self.findings.set_markup(markup, examiner, view);
@@ -102,6 +132,16 @@ impl Mark {
                     [] => self.display(),
                     changes => format!("Markup: {} ({view})", Change::summary(changes)),
                 }
+            }
+            Edit::Grade(at, gyro) => {
+                self.findings.grade(at, gyro);
+                format!("Minutia at {:.0}, {:.0} graded: {}", at.x, at.y, gyro.meaning())
+            }
+            Edit::Calibrate(ruler) => {
+                let markup = &mut self.findings.markup;
+                (markup.ppi, markup.ppi_estimated) = (Some(ruler.ppi()), false);
+                self.ruler = Some(ruler);
+                format!("Calibrated to {:.1} ppi: {ruler}", ruler.ppi())
             }
             Edit::Adjust(adjustments) => {
                 self.findings.markup.channel = adjustments.channel;
@@ -133,8 +173,9 @@ impl Mark {
                 format!("Renamed from {}", std::mem::replace(&mut self.label, label))
             }
             Edit::Source(exemplar) => {
-                let text =
-                    format!("Source given as {} {}", exemplar.subject, exemplar.finger_name());
+                let role = exemplar.role().to_string().to_lowercase();
+                let position = exemplar.position_name().unwrap_or("position unknown".into());
+                let text = format!("Source given as {} ({role}), {position}", exemplar.subject);
                 self.exemplar = Some(exemplar);
                 text
             }

@@ -1,13 +1,18 @@
 //! Analysis, comparison, evaluation and verification: what an examiner notes, and the rules for it.
 
 pub mod adjustments;
+pub mod challenges;
 pub mod clarity;
 pub mod comparison;
 pub mod exemplar;
 pub mod findings;
+pub mod help;
 pub mod lists;
 pub mod mark;
 pub mod opinion;
+pub mod persons;
 pub mod policy;
 pub mod ridge_count;
+pub mod ridge_presence;
+pub mod statement;
 pub mod verification;

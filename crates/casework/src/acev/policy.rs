@@ -1,23 +1,53 @@
 //! The rules of ACE-V that can refuse a new command. A journal is never held to them again, so a
 //! stricter rule leaves older cases readable.
 
+use engine::print::Scale;
+
 use crate::error::require;
 use crate::{
-    Agreement, Assignment, Command, Comparison, Conclusion, Edit, Error, Mark, MarkId, Record,
-    Stamp, Standing, Value,
+    Agreement, Annotation, Assignment, Command, Comparison, Conclusion, Edit, Error, MarkId,
+    Profile, Record, Stamp, Standing, Steps, Value, View,
 };
 
 impl Record {
     /// Whether `command` would be accepted now.
-    pub fn check(&self, command: &Command, examiner: &str) -> Result<(), Error> {
+    pub fn check(&self, command: &Command) -> Result<(), Error> {
         self.check_structure(command)?;
         match command {
             Command::Settings(settings) => {
-                let mut all = self.marks.iter().flat_map(|mark| mark.comparisons.values());
-                let offered = |conclusion| settings.steps.conclusions().contains(&conclusion);
-                let fits = all.all(|comparison| comparison.conclusion.is_none_or(offered));
-                require(fits, "the case holds conclusions that this scale lacks")
+                let keeps = |rules: &Profile| {
+                    settings.blind_lists >= rules.blind_lists
+                        && settings.withhold_help >= rules.withhold_help
+                        && [rules.steps, self.settings.steps].contains(&settings.steps)
+                };
+                require(
+                    self.profile.as_deref().is_none_or(keeps),
+                    "the laboratory's profile sets that rule",
+                )?;
+                require(
+                    self.fits_scale(settings.steps),
+                    "the case holds conclusions that this scale lacks",
+                )
             }
+            Command::Adopt(profile) => {
+                require(!self.purpose.is_handout(), "a handout keeps the rules that it came with")?;
+                profile.check()
+            }
+            Command::Assist { mark, .. }
+            | Command::ShowPairings { mark, .. }
+            | Command::RelyOnEnhanced { mark, .. }
+            | Command::Edit(mark, Edit::Markup { view: View::Machine, .. }) => require(
+                !self.withholds_help(*mark),
+                "this laboratory withholds the software's help until you have decided the value",
+            ),
+            Command::Edit(id, Edit::Remove | Edit::Source(_)) => require(
+                self.opinion(*id).is_none(),
+                "a signed mark stays in the case; change the opinion and sign again",
+            ),
+            Command::Edit(_, Edit::Calibrate(ruler)) => require(
+                Scale::BELIEVABLE_PPI.contains(&ruler.ppi()),
+                "that gives no believable scale",
+            ),
             Command::Edit(id, Edit::Compare { against, comparison }) => {
                 self.check_comparison(*id, *against, comparison)
             }
@@ -34,13 +64,12 @@ impl Record {
             Command::Edit(id, Edit::Exclude(others)) => {
                 others.iter().try_for_each(|&against| self.check_viewed(*id, against))
             }
-            Command::Sign(id) => {
-                require(!examiner.trim().is_empty(), "give your name before signing")?;
-                self.check_signature(&self.marks[id.0])
+            Command::Sign(_) | Command::SignStatement(_) | Command::Merge(_) => {
+                Err(Error::Refused("only signing or merging makes such an entry"))
             }
             Command::Resolve(id, how) => {
                 require(self.standing(*id) == Standing::Disputed, "nothing is disputed")?;
-                let agreed = self.last_review(*id, Agreement::Agrees).is_some();
+                let agreed = self.has_review(*id, Agreement::Agrees);
                 require(agreed, "a further examiner must agree first; or change the opinion")?;
                 require(!how.trim().is_empty(), "say how the difference was resolved")
             }
@@ -50,14 +79,20 @@ impl Record {
                     require(!private, "elimination prints stay inside their case")
                 })
             }
-            Command::Merge(lines) => {
+            Command::Collect(lines) => {
                 let at_home = !self.purpose.is_handout();
                 require(at_home, "open the case that issued the file, and merge it there")?;
-                let is_new = !self.new_work(lines, &Stamp::default())?.is_empty();
+                let is_new = !self.new_work(lines, &Stamp::default(), true)?.is_empty();
                 require(is_new, "that file holds no work that is new to this case")
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether every conclusion in the case is on this scale.
+    pub(crate) fn fits_scale(&self, steps: Steps) -> bool {
+        let mut all = self.marks.iter().flat_map(|mark| mark.comparisons.values());
+        all.all(|each| each.conclusion.is_none_or(|it| steps.conclusions().contains(&it)))
     }
 
     fn check_committed(&self, mark: MarkId) -> Result<(), Error> {
@@ -76,6 +111,7 @@ impl Record {
         comparison: &Comparison,
     ) -> Result<(), Error> {
         self.check_viewed(mark, against)?;
+        require(comparison.notes.iter().all(Annotation::is_complete), "explain the discrepancy")?;
         let Some(conclusion) = comparison.conclusion else { return Ok(()) };
         let offered = self.settings.steps.conclusions().contains(&conclusion);
         require(offered, "that conclusion is not on this case's scale")?;
@@ -83,9 +119,12 @@ impl Record {
         require(conclusion != Conclusion::Inconclusive || explained, "say why it is inconclusive")
     }
 
-    fn check_signature(&self, mark: &Mark) -> Result<(), Error> {
-        let signed = self.standing_opinion(mark.id).is_some();
-        require(!signed, "this opinion is signed already")?;
+    /// Whether `examiner` may sign the opinion on a mark, having given this `answer`.
+    pub fn check_signature(&self, id: MarkId, examiner: &str, answer: &str) -> Result<(), Error> {
+        let mark = self.mark(id)?;
+        require(mark.exemplar.is_none() && !mark.removed, "only a listed mark has an opinion")?;
+        require(!examiner.trim().is_empty(), "give your name before signing")?;
+        require(self.awaits_signature(id), "this opinion is signed already")?;
         let value = mark.findings.value.ok_or(Error::Refused("decide the mark's value first"))?;
         let strongest = mark.comparisons.values().filter_map(|each| each.conclusion).max();
         require(
@@ -95,6 +134,10 @@ impl Record {
         require(
             value == Value::Identification || strongest != Some(Conclusion::Identification),
             "a mark of value for exclusion only cannot be identified; change one or the other",
-        )
+        )?;
+        match self.challenges(mark).first() {
+            Some(&challenge) if answer.trim().is_empty() => Err(Error::Challenged(challenge)),
+            _ => Ok(()),
+        }
     }
 }

@@ -40,6 +40,12 @@ impl Case {
             comment: comparison.verdict(),
         };
         let mut exemplar = self.item(against)?;
+        let as_signed = self.standing_opinion(mark).and_then(|it| it.prints.get(&against));
+        if let Some(source) = as_signed.and_then(|print| print.exemplar.as_ref()) {
+            exemplar.subject = Some(source.subject.clone()).filter(|name| !name.is_empty());
+            exemplar.finger = source.finger;
+        }
+        exemplar.finger = comparison.position.or(exemplar.finger);
         if self.is_blind(mark) {
             (exemplar.subject, exemplar.finger) = (None, None);
         }

@@ -1,21 +1,23 @@
 //! Blind packages and exercises: files for someone who must not know the answer.
 //!
-//! A handout is a new case, built from an allow-list: cropped pixels, scale, random labels, the
-//! scale of conclusions and whether the prints are generated.
+//! A handout is a new case, built from an allow-list: cropped pixels, scale, random labels, a
+//! point on each mark, the laboratory's rules and whether the prints are generated.
 //! The key that leads back stays in the journal of the case that issued it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use engine::geometry::Point;
+use engine::geometry::{Point, Polygon};
 use engine::print::{Print, Scale, ScaleSource};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
+use super::uniform::Uniform;
 use crate::acev::lists::code;
+use crate::error::require;
 use crate::{
-    Assignment, Case, Command, Digest, Error, Evidence, Exemplar, MarkId, Purpose, Settings,
+    Assignment, Case, Command, Digest, Error, Evidence, Exemplar, Mark, MarkId, Purpose, Settings,
 };
 
 /// How far beyond a mark's region the crop reaches, in inches (5 mm), so that the verifier draws
@@ -32,6 +34,9 @@ pub struct Handout {
     pub aliases: Vec<Alias>,
     /// The hash of each opinion that is to be verified.
     pub opinions: Vec<Digest>,
+    /// One of its prints could be told from the others by its size.
+    #[serde(default)]
+    pub is_uneven: bool,
 }
 
 /// What one of a handout's marks is in the issuing case.
@@ -41,6 +46,24 @@ pub struct Alias {
     pub label: String,
     /// Where the crop begins in the original.
     pub corner: Point,
+    /// The original's pixels to one of the copy's, if the copy was resampled.
+    #[serde(default)]
+    pub step: Option<f32>,
+}
+
+impl Alias {
+    /// A place in the copy, in the original's pixels.
+    pub(crate) fn home(&self, at: Point) -> Point {
+        self.corner + at * self.step.unwrap_or(1.0)
+    }
+}
+
+/// A place well inside a region, which tells nothing of its shape.
+fn middle(region: &Polygon) -> Option<Point> {
+    let y = region.bounds()?.centre().y;
+    let (from, to) =
+        region.spans(y).into_iter().max_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)))?;
+    Some(Point::new(((from + to) / 2.0).round(), y.round()))
 }
 
 impl Case {
@@ -73,22 +96,44 @@ impl Case {
             return Err(Error::Refused("there is nothing to hand out"));
         }
         let mut out = Case::new("", purpose)?;
-        let (steps, generated) = (self.settings.steps, self.is_practice());
-        let settings = Settings { steps, generated, ..Settings::default() };
-        out.apply(Command::Settings(settings))?;
+        let (Settings { steps, withhold_help, .. }, generated) =
+            (&self.settings, self.is_practice());
+        let (steps, withhold_help) = (*steps, *withhold_help);
+        out.apply(Command::Settings(Settings {
+            steps,
+            withhold_help,
+            generated,
+            ..Settings::default()
+        }))?;
+        let prints: BTreeSet<_> = lists.iter().flat_map(|list| &list.1).collect();
+        let windows = prints.into_iter().map(|&print| self.handed_out(print));
+        let uniform = Uniform::of(&windows.collect::<Result<Vec<_>, _>>()?);
+        let uniform = Some(&uniform).filter(|_| purpose == Purpose::Review);
         let mut aliases = Vec::new();
         let mut exemplars = BTreeMap::new();
         lists.shuffle(&mut rand::rng());
         for (mark, mut pool) in lists {
-            let latent = self.copy_into(&mut out, mark, None, &mut aliases)?;
+            let latent = self.copy_into(&mut out, mark, None, None, &mut aliases)?;
+            let &Mark { image, ref findings, .. } = self.mark(mark)?;
+            match middle(&findings.markup.roi) {
+                Some(at) => out.apply(Command::PointOut(latent, at - aliases[latent.0].corner))?,
+                None => require(
+                    self.latents().filter(|other| other.image == image).count() < 2,
+                    "outline each mark of an image that has several, so that it can be pointed out",
+                )?,
+            }
             pool.shuffle(&mut rand::rng());
             let mut candidates = Vec::new();
             for id in pool {
                 let copy = match exemplars.get(&id) {
                     Some(&copy) => copy,
-                    None => {
-                        self.copy_into(&mut out, id, Some(Exemplar::default()), &mut aliases)?
-                    }
+                    None => self.copy_into(
+                        &mut out,
+                        id,
+                        Some(Exemplar::default()),
+                        uniform,
+                        &mut aliases,
+                    )?,
                 };
                 exemplars.insert(id, copy);
                 candidates.push(copy);
@@ -96,7 +141,23 @@ impl Case {
             out.apply(Command::Assign(latent, Assignment { candidates, mate: None }))?;
         }
         out.save(path)?;
-        Ok(Handout { purpose, head: out.journal().head(), aliases, opinions: Vec::new() })
+        let is_uneven = uniform.is_some_and(|uniform| uniform.is_uneven);
+        Ok(Handout {
+            purpose,
+            head: out.journal().head(),
+            aliases,
+            opinions: Vec::new(),
+            is_uneven,
+        })
+    }
+
+    /// A mark's scale, and the `[x, y, width, height]` of it that a handout gets.
+    fn handed_out(&self, id: MarkId) -> Result<(f32, [u32; 4]), Error> {
+        let (mark, print) = (self.mark(id)?, self.print(id)?);
+        let has_image = !self.original(mark.image)?.imageless;
+        require(has_image, "markup without an image cannot be examined by another")?;
+        let ppi = self.ppi(mark).ok_or(Error::ScaleUnknown(mark.label.clone()))?;
+        Ok((ppi, mark.window(&print, MARGIN * ppi)))
     }
 
     /// Copies a mark's pixels and scale, and nothing else, under a new random label.
@@ -105,14 +166,15 @@ impl Case {
         out: &mut Case,
         mark: MarkId,
         exemplar: Option<Exemplar>,
+        uniform: Option<&Uniform>,
         aliases: &mut Vec<Alias>,
     ) -> Result<MarkId, Error> {
-        let (print, markup) = (self.print(mark)?, self.mark(mark)?.markup());
-        if self.original(self.mark(mark)?.image)?.imageless {
-            return Err(Error::Refused("markup without an image cannot be examined by another"));
-        }
-        let ppi = print.scale_with(markup).ok_or(Error::ScaleUnknown(print.name.clone()))?.ppi;
-        let [x, y, width, height] = self.mark(mark)?.window(&print, MARGIN * ppi);
+        let (print, (ppi, window @ [x, y, width, height])) =
+            (self.print(mark)?, self.handed_out(mark)?);
+        let (pixels, corner) = match uniform.map(|uniform| uniform.apply(&print, ppi, window)) {
+            Some((grey, corner)) => (grey.into(), corner),
+            None => (print.pixels.crop_imm(x, y, width, height), Point::new(x as f32, y as f32)),
+        };
         let kind = if exemplar.is_some() { "Candidate" } else { "Latent" };
         let mut label = String::new();
         while label.is_empty() || aliases.iter().any(|alias| alias.label == label) {
@@ -120,10 +182,11 @@ impl Case {
         }
         let image = out.receive(Evidence::of_print(Print {
             name: label.clone(),
-            pixels: Arc::new(print.pixels.crop_imm(x, y, width, height)),
-            scale: Scale::new(ppi, ScaleSource::File),
+            pixels: Arc::new(pixels),
+            scale: Scale::new(uniform.map_or(ppi, |uniform| uniform.ppi), ScaleSource::File),
         })?)?;
-        aliases.push(Alias { mark, label: label.clone(), corner: Point::new(x as f32, y as f32) });
+        let step = uniform.map(|uniform| ppi / uniform.ppi);
+        aliases.push(Alias { mark, label: label.clone(), corner, step });
         out.add_mark(image, label, exemplar)
     }
 }

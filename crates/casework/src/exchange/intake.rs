@@ -92,7 +92,7 @@ impl Case {
 
     /// Adds a print of known source, under the finger that its file states.
     pub fn add_print(&mut self, print: Evidence, source: Exemplar) -> Result<MarkId, Error> {
-        let finger = print.item.finger;
+        let finger = print.item.finger.or(source.finger);
         self.add_exemplar(print, Exemplar { finger, ..source })
     }
 
@@ -100,10 +100,14 @@ impl Case {
     pub fn add_mark_beside(&mut self, other: MarkId) -> Result<MarkId, Error> {
         let other = self.mark(other)?;
         let (image, &Markup { ppi, ppi_estimated, .. }) = (other.image, other.markup());
+        let ruler = other.ruler;
         let first = self.marks.iter().find(|mark| mark.image == image).unwrap_or(other);
         let added = self.add_mark(image, self.free_label(&first.label), None)?;
         let markup = Markup { ppi, ppi_estimated, ..Markup::default() };
-        self.edit(added, Edit::Markup { markup, view: View::Original })?;
+        self.edit(
+            added,
+            ruler.map_or(Edit::Markup { markup, view: View::Original }, Edit::Calibrate),
+        )?;
         Ok(added)
     }
 

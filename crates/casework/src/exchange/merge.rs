@@ -1,10 +1,14 @@
 //! Bringing a verifier's or a trainee's file back into the case that issued it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+use engine::print::Minutia;
+
+use crate::signing::keys::same_name;
 use crate::{
-    Alias, Case, Change, Command, Comparison, Digest, Error, Findings, Handout, MarkId, Purpose,
-    Record, Stamp, Step,
+    Case, Change, Command, Comparison, Digest, Error, Findings, Gyro, Handout, Mark, MarkId,
+    Opinion, Purpose, Record, Seal, Side, Stamp, Step,
 };
 
 /// Someone else's work on one mark, in this case's marks and pixels.
@@ -17,6 +21,14 @@ pub struct Work {
     pub merged: Stamp,
     /// The signature in their own journal, unless there is none or they changed the work after it.
     pub signed: Option<Stamp>,
+    /// Their statement, if a key signed it.
+    pub seal: Option<Arc<Seal>>,
+    /// It verifies only under a key that the roster knows.
+    pub needs_key: bool,
+    /// Why the record does not show that they worked blind, if it does not.
+    pub not_blind: Option<&'static str>,
+    /// The software's help that they had.
+    pub help: Vec<String>,
     /// The opinions that were sent for verification.
     pub verifies: Vec<Digest>,
     pub findings: Findings,
@@ -29,6 +41,15 @@ pub struct Work {
 }
 
 impl Work {
+    /// The colour of one of their minutiae.
+    pub fn gyro(&self, minutia: &Minutia) -> Gyro {
+        match self.late.contains(&Change::Added(*minutia)) {
+            _ if self.findings.is_ungraded(minutia.at) => Gyro::Ungraded,
+            true => Gyro::Orange,
+            false => Gyro::of(minutia),
+        }
+    }
+
     pub fn conclusion(&self, against: MarkId) -> Option<crate::Conclusion> {
         self.comparisons.get(&against)?.conclusion
     }
@@ -38,13 +59,31 @@ impl Case {
     /// Adds a returned handout's whole journal to this one. Nothing here is overwritten.
     pub fn merge(&mut self, returned: &Case) -> Result<(), Error> {
         let lines = returned.journal().lines().iter().map(|(text, _)| text.to_string());
-        self.apply(Command::Merge(lines.collect()))
+        self.apply(Command::Collect(lines.collect()))
     }
 }
 
 impl Record {
+    /// The names under which a handout has been worked on, other than `examiner`.
+    pub fn other_workers(&self, examiner: &str) -> BTreeSet<&str> {
+        self.workers(usize::MAX).filter(|name| !same_name(name, examiner)).collect()
+    }
+
+    /// The name on each entry up to `last`. Those that only show an aid are nobody's work.
+    fn workers(&self, last: usize) -> impl Iterator<Item = &str> {
+        let shown: BTreeSet<_> = self.showings.iter().map(|it| it.stamp.entry).collect();
+        let stamps = self.log.iter().take(last).map(|step| &step.stamp);
+        let worked = stamps.filter(move |stamp| !shown.contains(&stamp.entry));
+        worked.map(|stamp| stamp.examiner.trim()).filter(|name| !name.is_empty())
+    }
+
     /// The work in a returned journal that this case does not hold yet.
-    pub(crate) fn new_work(&self, lines: &[String], merged: &Stamp) -> Result<Vec<Work>, Error> {
+    pub(crate) fn new_work(
+        &self,
+        lines: &[String],
+        merged: &Stamp,
+        needs_key: bool,
+    ) -> Result<Vec<Work>, Error> {
         let mut theirs = Case::default();
         let replayed = lines.iter().all(|line| theirs.replay(line) && theirs.purpose.is_handout());
         let continues = |handout: &&Handout| {
@@ -52,41 +91,110 @@ impl Record {
         };
         let handout = self.handouts.iter().find(continues);
         let handout = handout.ok_or(Error::Refused("that file was not issued by this case"))?;
-        let work: Vec<_> = (theirs.assignments.keys())
-            .filter_map(|&mark| translate(&theirs, mark, handout, merged))
-            .filter(|new| !self.returned.iter().any(|held| held.log == new.log))
-            .collect();
-        Ok(work)
+        let file = ReturnedFile { home: self, theirs: &theirs, handout, merged, needs_key };
+        let is_held = |new: &Work| {
+            self.returned.iter().any(|held| {
+                held.log == new.log || new.signed.is_some() && held.signed == new.signed
+            })
+        };
+        let work = theirs.assignments.keys().flat_map(|mark| file.work_on(&theirs.marks[mark.0]));
+        Ok(work.filter(|new| !is_held(new)).collect())
     }
 }
 
-fn translate(theirs: &Record, id: MarkId, handout: &Handout, merged: &Stamp) -> Option<Work> {
-    let alias = |id: MarkId| handout.aliases.get(id.0);
-    let home = |id: MarkId| alias(id).map(|alias| alias.mark);
-    let (mark, &Alias { mark: ours, corner, .. }) = (theirs.mark(id).ok()?, alias(id)?);
-    let issued = theirs.log.iter().position(|step| step.stamp.hash == handout.head)?;
-    let steps = theirs.log.iter().skip(issued + 1).filter(|step| step.mark == Some(id));
-    let log: Vec<_> = steps
-        .map(|step| Step { mark: Some(ours), against: step.against.and_then(home), ..step.clone() })
-        .collect();
-    let signed = theirs.standing_opinion(id).map(|opinion| opinion.stamp.clone());
-    let findings = mark.findings.shifted(corner);
-    let snapshot = theirs.snapshots.get(&id).map(|snapshot| snapshot.findings.shifted(corner));
-    let comparisons = mark.comparisons.iter().filter_map(|(&against, comparison)| {
-        Some((home(against)?, comparison.shifted(corner, alias(against)?.corner)))
-    });
-    let viewed = theirs.viewings.iter().filter(|viewing| viewing.mark == id);
-    Some(Work {
-        purpose: handout.purpose,
-        mark: ours,
-        examiner: signed.as_ref().or(log.last().map(|step| &step.stamp))?.examiner.clone(),
-        merged: merged.clone(),
-        signed,
-        verifies: handout.opinions.clone(),
-        late: snapshot.map_or(Vec::new(), |snapshot| findings.changes_since(&snapshot)),
-        findings,
-        comparisons: comparisons.collect(),
-        viewed: viewed.filter_map(|viewing| home(viewing.against)).collect(),
-        log,
-    })
+struct ReturnedFile<'a> {
+    home: &'a Record,
+    theirs: &'a Record,
+    handout: &'a Handout,
+    merged: &'a Stamp,
+    needs_key: bool,
+}
+
+impl ReturnedFile<'_> {
+    /// The work as it stands, after the last opinion of anyone who signed in the file before:
+    /// adding to a colleague's file must not bury what she concluded.
+    fn work_on(&self, mark: &Mark) -> Vec<Work> {
+        let last = self.translate(mark, self.theirs.standing_opinion(mark.id), usize::MAX);
+        let mut work = Vec::from_iter(last);
+        let signed = self.theirs.opinions.iter().rev().filter(|opinion| opinion.mark == mark.id);
+        for opinion in signed.filter(|_| self.handout.purpose == Purpose::Review) {
+            if work.iter().all(|later| !same_name(&later.examiner, &opinion.stamp.examiner)) {
+                work.extend(self.translate(&opinion.examined, Some(opinion), opinion.stamp.entry));
+            }
+        }
+        work.reverse();
+        work
+    }
+
+    /// `mark` as their journal had it at entry `last`.
+    fn translate(&self, mark: &Mark, signed: Option<&Opinion>, last: usize) -> Option<Work> {
+        let Self { theirs, handout, .. } = self;
+        let alias = |id: MarkId| handout.aliases.get(id.0);
+        let home = |id: MarkId| alias(id).map(|alias| alias.mark);
+        let ours = alias(mark.id)?;
+        let issued = theirs.log.iter().position(|step| step.stamp.hash == handout.head)?;
+        let steps =
+            theirs.log.iter().take(last).skip(issued + 1).filter(|it| it.mark == Some(mark.id));
+        let log: Vec<_> = steps
+            .map(|step| Step {
+                mark: Some(ours.mark),
+                against: step.against.and_then(home),
+                against_title: None,
+                ..step.clone()
+            })
+            .collect();
+        let stamp = signed.map(|opinion| &opinion.stamp).or(log.last().map(|step| &step.stamp))?;
+        let findings = mark.findings.shifted(ours.corner);
+        let snapshot =
+            theirs.snapshots.get(&mark.id).map(|then| then.findings.shifted(ours.corner));
+        let comparisons = mark.comparisons.iter().filter_map(|(&against, comparison)| {
+            let print = alias(against)?;
+            let place = |side, at| if side == Side::Mark { ours.home(at) } else { print.home(at) };
+            Some((print.mark, comparison.map(place)))
+        });
+        let viewed =
+            theirs.viewings.iter().filter(|it| it.mark == mark.id && it.stamp.entry <= last);
+        Some(Work {
+            purpose: handout.purpose,
+            mark: ours.mark,
+            examiner: stamp.examiner.clone(),
+            merged: self.merged.clone(),
+            signed: signed.map(|opinion| opinion.stamp.clone()),
+            seal: signed.and_then(|opinion| opinion.seal.clone()),
+            needs_key: self.needs_key,
+            not_blind: self.not_blind(ours.mark, stamp),
+            help: signed.map_or_else(|| theirs.disclosure(mark), |it| it.statement.help.clone()),
+            verifies: handout.opinions.clone(),
+            late: snapshot.map_or(Vec::new(), |snapshot| findings.changes_since(&snapshot)),
+            findings,
+            comparisons: comparisons.collect(),
+            viewed: viewed.filter_map(|viewing| home(viewing.against)).collect(),
+            log,
+        })
+    }
+
+    /// What could have told an answer to whoever ended work on `mark` at `ended`.
+    fn not_blind(&self, mark: MarkId, ended: &Stamp) -> Option<&'static str> {
+        let is_hers = |name: &str| same_name(name, &ended.examiner);
+        let signed = self.theirs.opinions.iter().filter(|it| it.stamp.entry <= ended.entry);
+        let keys: BTreeSet<_> = signed.filter_map(|it| Some(&it.seal.as_ref()?.key)).collect();
+        let mut earlier = self.home.reviews(mark).filter(|work| work.signed.is_some());
+        [
+            (
+                keys.len() > 1 || !self.theirs.workers(ended.entry).all(is_hers),
+                "the package held work under another name or key",
+            ),
+            (
+                self.home.log.iter().any(|step| is_hers(&step.stamp.examiner)),
+                "the verifier had opened the case itself",
+            ),
+            (
+                earlier.any(|work| is_hers(&work.examiner)),
+                "the verifier had examined the mark before",
+            ),
+            (self.handout.is_uneven, "one of the prints stood out by its size"),
+        ]
+        .into_iter()
+        .find_map(|(applies, why)| applies.then_some(why))
+    }
 }

@@ -5,3 +5,4 @@ pub mod handout;
 pub mod intake;
 pub mod merge;
 pub mod received;
+mod uniform;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::record::History;
 use crate::{
-    Browsed, Command, Edit, Error, Mark, MarkId, Opinion, Purpose, Record, Snapshot, Stamp, Step,
-    View, Viewing,
+    Aid, Browsed, Command, Edit, Error, Mark, MarkId, Opinion, Purpose, Record, Showing, Snapshot,
+    Stamp, Step, View, Viewing,
 };
 
 impl Record {
@@ -15,8 +15,13 @@ impl Record {
         let (mark, against) = self.concerns(&command);
         let routine =
             matches!(command, Command::Receive(_) | Command::AddMark { exemplar: Some(_), .. });
-        let text = self.change(command, stamp)?;
-        self.log.push(Step { stamp: stamp.clone(), mark, against, text, routine });
+        let value = |record: &Self| mark.map(|id| record.marks[id.0].findings.value);
+        let (before, text) = (value(self), self.change(command, stamp)?);
+        if let Some(mark) = mark.filter(|_| value(self) != before) {
+            self.decided.insert(mark, stamp.entry);
+        }
+        let against_title = against.map(|id| self.marks[id.0].title());
+        self.log.push(Step { stamp: stamp.clone(), mark, against, against_title, text, routine });
         Ok(())
     }
 
@@ -30,11 +35,14 @@ impl Record {
             | Command::Commit(mark)
             | Command::RelyOnEnhanced { mark, .. }
             | Command::Reveal(mark)
+            | Command::Assist { mark, .. }
+            | Command::PointOut(mark, _)
             | Command::Sign(mark)
             | Command::Resolve(mark, _)
             | Command::Assign(mark, _)
             | Command::Remark(mark, _) => (Some(mark), None),
             Command::Search(ref search) => (Some(search.mark), None),
+            Command::SignStatement(ref signed) => (Some(signed.mark), None),
             Command::Export { mark, .. } => (mark, None),
             Command::Undo => (self.undoable().map(|step| step.0), None),
             Command::Redo => (self.redoable().map(|step| step.0), None),
@@ -45,15 +53,31 @@ impl Record {
     /// Makes a checked change and says what it did.
     fn change(&mut self, command: Command, stamp: &Stamp) -> Result<String, Error> {
         Ok(match command {
-            Command::Open { id, purpose } => {
-                (self.id, self.purpose) = (id, purpose);
+            Command::Open { id, purpose, journals_help } => {
+                (self.id, self.purpose, self.journals_help) = (id, purpose, journals_help);
                 format!("Case opened ({purpose:?})")
             }
             Command::Settings(settings) => {
                 let lists = if settings.blind_lists { "blind" } else { "ranked" };
-                let text = format!("Case details: {:?}-step scale, {lists} lists", settings.steps);
+                let help = if settings.withhold_help { "withheld" } else { "offered" };
+                let steps = settings.steps.conclusions().len();
                 self.settings = settings;
-                text
+                format!(
+                    "Case details: {steps} conclusions, {lists} lists, help {help} before the value decision"
+                )
+            }
+            Command::Adopt(profile) => {
+                if self.fits_scale(profile.steps) {
+                    self.settings.steps = profile.steps;
+                }
+                self.settings.blind_lists |= profile.blind_lists;
+                self.settings.withhold_help |= profile.withhold_help;
+                if !profile.laboratory.trim().is_empty() {
+                    self.settings.laboratory.clone_from(&profile.laboratory);
+                }
+                let (digest, keys) = (profile.digest(), profile.roster.len());
+                self.profile = Some(profile.into());
+                format!("Laboratory profile {} adopted; keys on its roster: {keys}", digest.short())
             }
             Command::Receive(original) => {
                 let text = format!("Image received, SHA-256 {}", original.sha256.short());
@@ -72,6 +96,7 @@ impl Record {
                 if mark.exemplar.is_none() {
                     self.browsed.clear();
                 }
+                self.register.enter(&mark);
                 self.marks.push(mark);
                 text
             }
@@ -80,6 +105,7 @@ impl Record {
                 let received = matches!(edit, Edit::Markup { view: View::Imported, .. })
                     && before.findings == Default::default();
                 let text = self.marks[id.0].edit(edit, &stamp.examiner);
+                self.register.enter(&self.marks[id.0]);
                 if !received {
                     self.remember(before, &text);
                 }
@@ -133,7 +159,8 @@ impl Record {
                 self.enhanced.push((mark, image, parameters));
                 "Enhanced ridges relied on".into()
             }
-            Command::ShowPairings { .. } => "The software's pairings shown on request".into(),
+            Command::Assist { mark, aid } => self.show(mark, aid, stamp),
+            Command::ShowPairings { mark, .. } => self.show(mark, Aid::Pairings, stamp),
             Command::Reveal(mark) => {
                 self.revealed.insert(mark);
                 "Ranks, scores and names revealed".into()
@@ -141,14 +168,8 @@ impl Record {
             Command::Export { file_name, sha256, .. } => {
                 format!("Exported {file_name}, SHA-256 {}", sha256.short())
             }
-            Command::Sign(mark) => {
-                let Mark { findings, comparisons, .. } = self.marks[mark.0].clone();
-                self.opinions.push(Opinion { stamp: stamp.clone(), mark, findings, comparisons });
-                // A stray undo must not void a signature.
-                self.undo.retain(|step| step.0.id != mark);
-                self.redo.retain(|step| step.0.id != mark);
-                "Opinion signed".into()
-            }
+            Command::Sign(mark) => self.file(self.opinion_of_format_1(&self.marks[mark.0], stamp)),
+            Command::SignStatement(signed) => self.file(self.read_opinion(signed, stamp)?),
             Command::Remark(mark, remark) => {
                 let text = format!("Remark: {remark}");
                 self.remarks.push((stamp.clone(), mark, remark));
@@ -171,14 +192,39 @@ impl Record {
                 self.handouts.push(handout);
                 text
             }
-            Command::Merge(lines) => {
-                let work = self.new_work(&lines, stamp)?;
-                let examiner = work.first().map_or("", |work| &work.examiner);
-                let text = format!("Work returned by {examiner} merged");
-                self.returned.extend(work);
-                text
+            Command::PointOut(mark, at) => {
+                self.pointers.insert(mark, at);
+                "Pointed out on its image".into()
             }
+            Command::Collect(lines) => self.collect(&lines, stamp, self.needs_key())?,
+            Command::Merge(lines) => self.collect(&lines, stamp, false)?,
         })
+    }
+
+    fn show(&mut self, mark: MarkId, aid: Aid, stamp: &Stamp) -> String {
+        self.showings.push(Showing { stamp: stamp.clone(), mark, aid });
+        format!("{aid} shown by the software")
+    }
+
+    fn file(&mut self, opinion: Opinion) -> String {
+        // A stray undo must not void a signature.
+        self.undo.retain(|step| step.0.id != opinion.mark);
+        self.redo.retain(|step| step.0.id != opinion.mark);
+        let with = if opinion.seal.is_some() { "a key" } else { "a typed name" };
+        self.opinions.push(opinion);
+        format!("Opinion signed with {with}")
+    }
+
+    fn collect(
+        &mut self,
+        lines: &[String],
+        stamp: &Stamp,
+        needs_key: bool,
+    ) -> Result<String, Error> {
+        let work = self.new_work(lines, stamp, needs_key)?;
+        let text = format!("Work returned by {} merged", work.last().map_or("", |it| &it.examiner));
+        self.returned.extend(work);
+        Ok(text)
     }
 
     fn remember(&mut self, before: Mark, text: &str) {

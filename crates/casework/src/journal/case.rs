@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use engine::print::Print;
 use jiff::Timestamp;
 
+use super::chain::now;
 use crate::{
-    Command, Conclusion, Digest, Edit, Entry, Error, Evidence, Exemplar, ImageId, Journal, MarkId,
-    Processed, Purpose, Received, Record, View,
+    Command, Conclusion, Digest, Edit, Entry, Error, Evidence, Exemplar, ImageId, Journal, Mark,
+    MarkId, Processed, Profile, Purpose, Received, Record, View,
 };
 
 /// Originals and a journal. Read it as the [`Record`] that it dereferences to; change it with
@@ -33,7 +34,8 @@ impl Deref for Case {
 impl Case {
     pub fn new(examiner: &str, purpose: Purpose) -> Result<Self, Error> {
         let mut case = Self { examiner: examiner.into(), ..Self::default() };
-        case.apply(Command::Open { id: format!("{:032x}", rand::random::<u128>()), purpose })?;
+        let id = format!("{:032x}", rand::random::<u128>());
+        case.apply(Command::Open { id, purpose, journals_help: true })?;
         Ok(case)
     }
 
@@ -52,14 +54,30 @@ impl Case {
         if self.repeats(&command) {
             return Ok(());
         }
-        self.check(&command, &self.examiner)?;
+        self.check(&command)?;
         if let Command::Receive(original) = &command {
             self.files.get(&original.sha256).ok_or(Error::Missing("file"))?;
         }
-        let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-        let software = env!("CARGO_PKG_VERSION").into();
-        let entry = Entry { time: now, examiner: self.examiner.clone(), software, command };
+        self.enter(self.examiner.clone(), now(), command)
+    }
+
+    pub(crate) fn enter(
+        &mut self,
+        examiner: String,
+        time: Timestamp,
+        command: Command,
+    ) -> Result<(), Error> {
+        let entry = Entry { time, examiner, software: env!("CARGO_PKG_VERSION").into(), command };
         self.append(&ron::to_string(&entry)?, entry)
+    }
+
+    /// The case for a reader who is examining nothing: its drafts name persons, unless their
+    /// lists are blind. With a `profile`, that roster confirms keys in place of the case's own.
+    pub fn for_reader(mut self, profile: Option<Profile>) -> Self {
+        let record = Arc::make_mut(&mut self.record);
+        record.shows_names = true;
+        record.profile = profile.map(Arc::new).or(record.profile.take());
+        self
     }
 
     pub fn edit(&mut self, mark: MarkId, edit: Edit) -> Result<(), Error> {
@@ -81,6 +99,7 @@ impl Case {
             Command::Browse(seen) => self.browsed.contains(seen) || self.latents().next().is_none(),
             Command::Reveal(mark) => self.revealed.contains(mark),
             Command::Settings(settings) => *settings == self.settings,
+            Command::Adopt(profile) => self.profile.as_deref() == Some(profile),
             Command::RelyOnEnhanced { mark, image, .. } => {
                 self.enhanced.iter().any(|relied| (relied.0, relied.1) == (*mark, *image))
             }
@@ -148,15 +167,19 @@ impl Case {
         self.edit(mark, Edit::Processed(Some(Processed { image, how })))
     }
 
-    /// "None of these": excludes the candidates that were viewed and have no conclusion yet. The
-    /// others stay as they are. Gives the number not viewed.
+    /// "None of these": excludes the candidates that were viewed and have no conclusion yet. Those
+    /// that may show the same finger as an identified one stay as they are. Gives the number not viewed.
     pub fn none_of_these(&mut self, mark: MarkId) -> Result<usize, Error> {
         let candidates = self.candidates(mark);
-        if candidates.iter().any(|each| each.conclusion > Some(Conclusion::Inconclusive)) {
-            return Err(Error::Refused("one of these carries a conclusion of same source"));
-        }
+        let sources: Vec<_> = candidates
+            .iter()
+            .filter(|each| each.conclusion > Some(Conclusion::Inconclusive))
+            .collect();
+        let is_other = |id: &MarkId| {
+            sources.iter().all(|source| !self.marks[source.id.0].may_share_skin(&self.marks[id.0]))
+        };
         let open = candidates.iter().filter(|each| each.viewed && each.conclusion.is_none());
-        self.edit(mark, Edit::Exclude(open.map(|each| each.id).collect()))?;
+        self.edit(mark, Edit::Exclude(open.map(|each| each.id).filter(is_other).collect()))?;
         Ok(candidates.iter().filter(|each| !each.viewed).count())
     }
 
@@ -196,7 +219,12 @@ impl Case {
     /// What the mark's adjustments are rendered from: its processed copy if it has one, else its
     /// original, at the scale in force.
     pub fn source(&self, mark: MarkId) -> Result<Print, Error> {
-        let (mut print, mark) = (self.print(mark)?, self.mark(mark)?);
+        self.source_of(self.mark(mark)?)
+    }
+
+    /// The same for a mark as it stood at some time.
+    pub(crate) fn source_of(&self, mark: &Mark) -> Result<Print, Error> {
+        let mut print = Print { name: mark.label.clone(), ..self.image(mark.image)? };
         print.scale = print.scale_with(mark.markup());
         if let Some(copy) = &mark.processed {
             print.pixels = self.image(copy.image)?.pixels;

@@ -5,6 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Command, Digest};
 
+/// The time for a new entry, to the second.
+pub(crate) fn now() -> Timestamp {
+    Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default()
+}
+
 /// One line of the journal.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {

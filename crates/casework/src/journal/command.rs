@@ -1,9 +1,11 @@
+use engine::geometry::Point;
 use engine::print::Markup;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Adjustments, Assignment, BrushStroke, Comparison, Digest, Exemplar, HandSearch, Handout,
-    ImageId, MarkId, Notes, Original, Processed, Received, RecordedSearch, Steps, Value, View,
+    Adjustments, Aid, Assignment, BrushStroke, Comparison, Digest, Exemplar, Gyro, HandSearch,
+    Handout, ImageId, MarkId, Notes, Original, Processed, Profile, Received, RecordedSearch, Ruler,
+    Signed, Steps, Value, View,
 };
 
 /// Everything that can happen to a case.
@@ -13,8 +15,13 @@ pub enum Command {
     Open {
         id: String,
         purpose: Purpose,
+        /// Every showing of the software's help is journalled, which format 1 did not do.
+        #[serde(default)]
+        journals_help: bool,
     },
     Settings(Settings),
+    /// The laboratory's roster, rules and letterhead from here on.
+    Adopt(Profile),
     /// Made by [`Case::add_latent`](crate::Case::add_latent) and its kin, which hold the bytes.
     Receive(Original),
     /// A further mark on an image.
@@ -46,12 +53,17 @@ pub enum Command {
         image: ImageId,
         parameters: String,
     },
+    /// Something that the software made of the mark came on screen.
+    Assist {
+        mark: MarkId,
+        aid: Aid,
+    },
     /// The examiner asked for the software's pairings.
     ShowPairings {
         mark: MarkId,
         against: MarkId,
     },
-    /// The examiner asked for the ranks, scores and names of a blind list.
+    /// The examiner asked for the names on a mark's list, and for the ranks of a blind one.
     Reveal(MarkId),
     /// Something was written out of the case.
     Export {
@@ -59,7 +71,10 @@ pub enum Command {
         file_name: String,
         sha256: Digest,
     },
+    /// A typed name under an opinion, in format 1.
     Sign(MarkId),
+    /// Made by [`Case::sign`](crate::Case::sign).
+    SignStatement(Signed),
     /// A consultation, or anything else that belongs on record.
     Remark(MarkId, String),
     /// How a difference of opinion was settled. Both opinions stay on record.
@@ -68,7 +83,11 @@ pub enum Command {
     Assign(MarkId, Assignment),
     /// A blind package or an exercise was handed out.
     Issue(Handout),
+    /// In a handout, a place on the impression that is to be examined.
+    PointOut(MarkId, Point),
     /// The whole journal of a handout that came back.
+    Collect(Vec<String>),
+    /// The same in format 1, where a typed name could verify.
     Merge(Vec<String>),
 }
 
@@ -80,6 +99,9 @@ pub enum Edit {
         markup: Markup,
         view: View,
     },
+    /// The examiner's confidence in the minutia at this place.
+    Grade(Point, Gyro),
+    Calibrate(Ruler),
     Adjust(Adjustments),
     Processed(Option<Processed>),
     Value(Option<Value>),
@@ -135,11 +157,16 @@ pub struct Settings {
     /// The identifiers of this agency and of the one that its ANSI/NIST files go to.
     pub agency: String,
     pub destination: String,
+    /// Who asked for the examination, and what they asked.
+    pub requested_by: String,
+    pub request: String,
     /// What the examiner was told about the case.
     pub context: String,
     pub steps: Steps,
     /// Shuffle candidate lists and withhold rank, score and name from first examiners too.
     pub blind_lists: bool,
+    /// Show nothing that the software makes of a mark until its value is decided.
+    pub withhold_help: bool,
     /// Set in a handout from a practice case, which keeps its banner.
     pub generated: bool,
 }

@@ -13,7 +13,8 @@ pub const EXTENSION: &str = "ridgecase";
 
 /// "RLcs".
 const APPLICATION_ID: u32 = 0x524c_6373;
-const VERSION: u32 = 1;
+/// Version 1 is read too, and becomes this one with its next entry.
+const VERSION: u32 = 2;
 
 const SCHEMA: &str = "
     CREATE TABLE originals (sha256 TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
@@ -106,6 +107,9 @@ impl Case {
             for (number, (text, hash)) in (1u32..).zip(lines).skip(stored as usize) {
                 file.execute("INSERT INTO journal VALUES (?, ?, ?)", (number, &**text, &hash.0))?;
             }
+            if lines.len() > stored as usize {
+                file.pragma_update(None, "user_version", VERSION)?;
+            }
             file.execute("UPDATE head SET hash = ?", [self.journal.head().0])?;
             file.commit().map(Ok)
         };
@@ -173,8 +177,8 @@ fn connect(path: &Path) -> Result<Connection, Error> {
         value.map(i32::cast_unsigned).map_err(store_error(path))
     };
     match (pragma("application_id")?, pragma("user_version")?) {
-        (APPLICATION_ID, VERSION) => Ok(file),
-        (APPLICATION_ID, version @ VERSION..) => Err(Error::Newer { version, path: path.into() }),
+        (APPLICATION_ID, 1..=VERSION) => Ok(file),
+        (APPLICATION_ID, version @ 1..) => Err(Error::Newer { version, path: path.into() }),
         _ => Err(Error::NotACase(path.into())),
     }
 }

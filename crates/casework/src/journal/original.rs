@@ -53,6 +53,9 @@ pub struct Original {
     pub scale: Option<Scale>,
     /// The file holds markup alone, which is shown on a blank sheet.
     pub imageless: bool,
+    /// The SHA-256 of the card that Ridgeline cut it from, if it was never a file of its own.
+    #[serde(default)]
+    pub cut_from: Option<Digest>,
 }
 
 impl Original {
@@ -82,6 +85,7 @@ pub struct Evidence {
     pub item: Item,
     /// Of `bytes`. It is taken on reading, which happens off the window's thread.
     sha256: Digest,
+    cut_from: Option<Digest>,
 }
 
 impl Evidence {
@@ -108,6 +112,7 @@ impl Evidence {
             part,
             item,
             sha256: sha256.clone(),
+            cut_from: None,
         };
         Ok(items.into_iter().enumerate().map(evidence).collect())
     }
@@ -121,6 +126,7 @@ impl Evidence {
             sha256: Digest::of(&bytes),
             bytes: bytes.into(),
             part: 0,
+            cut_from: None,
             item: Item { name: print.name.clone(), print: Some(print), ..Item::default() },
         })
     }
@@ -129,9 +135,11 @@ impl Evidence {
     pub fn of_enrolled(gallery: &Gallery, id: PrintId) -> Result<Self, Error> {
         let Source { original: bytes, part, item } = gallery.source(id)?;
         let Some(part) = part else {
-            return Self::of_print(item.print.ok_or(Error::Missing("image"))?);
+            let cut = Self::of_print(item.print.ok_or(Error::Missing("image"))?)?;
+            return Ok(Self { cut_from: Some(Digest::of(&bytes)), ..cut });
         };
-        Ok(Self { file_name: item.name.clone(), sha256: Digest::of(&bytes), bytes, part, item })
+        let (file_name, sha256) = (item.name.clone(), Digest::of(&bytes));
+        Ok(Self { file_name, sha256, bytes, part, item, cut_from: None })
     }
 
     pub fn with_markup(mut self, markup: Markup) -> Self {
@@ -148,6 +156,7 @@ impl Evidence {
             size: (print.pixels.width(), print.pixels.height()),
             scale: print.scale,
             imageless: self.item.print.is_none(),
+            cut_from: self.cut_from.clone(),
         };
         (original, print)
     }

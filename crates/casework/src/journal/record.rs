@@ -1,11 +1,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use engine::geometry::Point;
 use engine::print::Minutia;
 
+use crate::acev::persons::Register;
 use crate::{
     Assignment, Browsed, Change, Error, Gyro, HandSearch, Handout, ImageId, Mark, MarkId, Opinion,
-    Original, Pair, Purpose, RecordedSearch, Settings, Snapshot, Stamp, Viewing, Work,
+    Original, Pair, Profile, Purpose, RecordedSearch, Settings, Showing, Snapshot, Stamp, Viewing,
+    Work,
 };
 
 /// What a journal adds up to.
@@ -14,6 +17,8 @@ pub struct Record {
     pub id: String,
     pub purpose: Purpose,
     pub settings: Settings,
+    /// The laboratory's profile as the case last adopted it.
+    pub profile: Option<Arc<Profile>>,
     pub originals: Vec<Original>,
     /// Indexed by [`MarkId`], removed ones included.
     pub marks: Vec<Mark>,
@@ -28,7 +33,16 @@ pub struct Record {
     pub browsed: BTreeSet<Browsed>,
     /// Synthesised ridges that were relied on for a mark, with their parameters.
     pub enhanced: Vec<(MarkId, ImageId, String)>,
-    /// Marks whose blind list was uncovered.
+    /// The software's help, each time that it came on screen.
+    pub showings: Vec<Showing>,
+    /// Whether `showings` goes back to the case's first entry.
+    pub(crate) journals_help: bool,
+    /// The entry that last changed each mark's value.
+    pub(crate) decided: BTreeMap<MarkId, usize>,
+    pub(crate) register: Register,
+    /// The case is being read outside an examination, so only a blind list withholds names.
+    pub(crate) shows_names: bool,
+    /// Marks whose list was uncovered.
     pub revealed: BTreeSet<MarkId>,
     /// Every opinion ever signed, oldest first.
     pub opinions: Vec<Opinion>,
@@ -36,6 +50,8 @@ pub struct Record {
     pub resolutions: Vec<(Stamp, MarkId, String)>,
     pub assignments: BTreeMap<MarkId, Assignment>,
     pub handouts: Vec<Handout>,
+    /// In a handout, where each mark lies on its image.
+    pub pointers: BTreeMap<MarkId, Point>,
     /// Verifiers' and trainees' work, oldest first.
     pub returned: Vec<Work>,
     /// The journal in words, entry for entry.
@@ -55,6 +71,8 @@ pub struct Step {
     pub mark: Option<MarkId>,
     /// Kept out of `text`, so that a blind list can show it under its neutral label.
     pub against: Option<MarkId>,
+    /// What `against` was then called, so that relabelling it cannot reword the step.
+    pub(crate) against_title: Option<String>,
     pub text: String,
     /// It only stored an image or an exemplar.
     pub routine: bool,
@@ -106,10 +124,15 @@ impl Record {
         in_order.into_values()
     }
 
-    /// The colour of one of a mark's minutiae: orange unless the snapshot has it just so.
-    pub fn gyro(&self, mark: MarkId, minutia: &Minutia) -> Gyro {
-        match self.snapshots.get(&mark) {
-            Some(snapshot) if !snapshot.findings.markup.minutiae.contains(minutia) => Gyro::Orange,
+    /// The colour of one of a mark's minutiae: none while it is the software's, and else orange
+    /// unless the snapshot has it just so.
+    pub fn gyro(&self, mark: &Mark, minutia: &Minutia) -> Gyro {
+        let is_late = |Snapshot { findings, .. }: &Snapshot| {
+            !findings.markup.minutiae.contains(minutia) || findings.is_ungraded(minutia.at)
+        };
+        match self.snapshots.get(&mark.id) {
+            _ if mark.findings.is_ungraded(minutia.at) => Gyro::Ungraded,
+            Some(snapshot) if is_late(snapshot) => Gyro::Orange,
             _ => Gyro::of(minutia),
         }
     }
@@ -135,10 +158,13 @@ impl Record {
         let Some(mark) = step.mark.and_then(|id| self.mark(id).ok()) else {
             return step.text.clone();
         };
-        let against = step.against.map(|id| format!(" with {}", self.name(mark.id, id)));
-        let withheld = mark.exemplar.is_some() && self.latents().any(|each| self.is_blind(each.id));
-        let label = if withheld { "An exemplar" } else { &mark.label };
-        format!("{label}{}: {}", against.unwrap_or_default(), step.text)
+        let then = step.against_title.clone().filter(|_| !self.withholds_names(mark.id));
+        let against = then.or_else(|| step.against.map(|id| self.name(mark.id, id)));
+        let against = against.map(|name| format!(" with {name}"));
+        if mark.exemplar.is_some() && self.withholds_any_names() {
+            return "An exemplar: its details or its display were edited".into();
+        }
+        format!("{}{}: {}", mark.label, against.unwrap_or_default(), step.text)
     }
 
     /// What [`Command::Undo`](crate::Command::Undo) would take back, and on which mark.

@@ -1,167 +1,187 @@
-//! The numbered comparison chart, and the plate of a mark with its markup.
+//! The numbered comparison chart.
 
 use engine::geometry::{Bounds, Point};
 use engine::render::{Canvas, Lettering};
-use engine::ridges::Clarity;
 use image::RgbImage;
 
-use super::plate::{INK, Plate, sheet};
-use crate::{Case, Comparison, Error, Mark, MarkId, Side};
+use super::leaders::leader_ends;
+use super::plate::{FIELD_MARGIN, INK, LEAST_DENSITY, PLATE, Plate, TRACE, sheet};
+use super::wording;
+use crate::{Annotation, Case, Compared, Comparison, Error, MarkId, Opinion, Side};
 
-/// In points. The picture has two pixels to the point.
-const PLATE: f32 = 480.0;
-/// The room around a plate for its numbers.
-const RIM: f32 = 36.0;
-const HEADER: f32 = 30.0;
-const FOOTER: f32 = 30.0;
-/// The least width shown, and the room around the features, in inches.
+/// The room around a plate for its labels, in points.
+const RIM: f32 = 46.0;
+const LABEL_GAP: f32 = 38.0;
+const HEADER: f32 = 56.0;
+const LINE: f32 = 20.0;
+/// The least width shown, in inches.
 const LEAST_FIELD: f32 = 0.4;
-const FIELD_MARGIN: f32 = 0.08;
+/// Pixels to the point. A wider field than this can hold is reduced, and says so.
+const MOST_DENSITY: f32 = 6.0;
+/// A longer note is cut short under the chart. The notes print it whole.
+const LONGEST_LEGEND: usize = 150;
 
 const LEADER: [u8; 3] = [215, 25, 35];
-const TRACE: [u8; 3] = [0, 150, 220];
 const TITLE: Lettering = Lettering { size: 18.0, bold: true, rgb: INK };
-const NUMBER: Lettering = Lettering { size: 16.0, bold: true, rgb: LEADER };
 const NOTE: Lettering = Lettering { size: 14.0, bold: false, rgb: INK };
 
-/// The mark beside the exemplar at one physical scale, their paired features numbered around them.
+/// A place that a leader runs to, with its label and colour.
+type Label = (Point, String, [u8; 3]);
+
+/// The mark beside the exemplar at one physical scale, their features labelled around them. It is
+/// displayed as it is now, and named as it was signed if an opinion stands.
 pub fn chart(case: &Case, mark: MarkId, against: MarkId) -> Result<RgbImage, Error> {
-    let (first, second) = (case.mark(mark)?, case.mark(against)?);
-    let paired = first.comparisons.get(&against).filter(|each| !each.pairs.is_empty());
-    let comparison = paired.ok_or(Error::Refused("pair some features before making a chart"))?;
+    let mut opinion = case.draft(case.mark(mark)?);
+    if let Some(signed) = case.standing_opinion(mark) {
+        opinion.statement = signed.statement.clone();
+    }
+    draw(case, &opinion, against)
+}
+
+pub(super) fn draw(case: &Case, opinion: &Opinion, against: MarkId) -> Result<RgbImage, Error> {
+    let first = &*opinion.examined;
+    let charted = first.comparisons.get(&against).filter(|each| each.has_chart());
+    let ((comparison, second), compared) = (charted.zip(opinion.prints.get(&against)))
+        .zip(opinion.statement.compared(against))
+        .ok_or(Error::Refused("pair some features before making a chart"))?;
     let turned = comparison.exemplar_display(&first.adjustments, &second.adjustments);
-    let sides = [(Side::Mark, first, first.adjustments), (Side::Exemplar, second, turned)];
+    let sides = [
+        (Side::Mark, first, first.adjustments, opinion.statement.mark.label.clone()),
+        (Side::Exemplar, second, turned, compared.source()),
+    ];
 
     let mut views = Vec::new();
-    for (side, mark, adjustments) in sides {
-        let ppi = case.ppi(mark).ok_or(Error::ScaleUnknown(mark.label.clone()))?;
-        let places = comparison.pairs.iter().map(|pair| adjustments.turn(pair.on(side)));
-        let extent = Bounds::around(places).unwrap_or_default();
-        let inches = extent.size().x.max(extent.size().y) / ppi + 2.0 * FIELD_MARGIN;
-        views.push((adjustments.turn_back(extent.centre()), ppi, inches));
+    for (side, mark, adjustments, name) in &sides {
+        let ppi = case.ppi(mark).ok_or(Error::ScaleUnknown(name.clone()))?;
+        let labels = labels(comparison, compared, *side);
+        let (width, height) = case.original(mark.image)?.size;
+        let middle = Point::new(width as f32, height as f32) * 0.5;
+        let extent = Bounds::around(labels.iter().map(|label| adjustments.turn(label.0)));
+        let inches =
+            extent.map_or(0.0, |it| it.size().x.max(it.size().y) / ppi) + 2.0 * FIELD_MARGIN;
+        views.push((
+            extent.map_or(middle, |it| adjustments.turn_back(it.centre())),
+            ppi,
+            inches,
+            labels,
+        ));
     }
     let field = views.iter().map(|view| view.2).fold(LEAST_FIELD, f32::max);
+    let finest = views.iter().map(|view| view.1).fold(0.0, f32::max);
+    let density = (field * finest / PLATE).ceil().clamp(LEAST_DENSITY, MOST_DENSITY);
+    let mut legend = legend(comparison, compared);
+    let drawn_ppi = density * PLATE / field;
+    legend.extend((drawn_ppi < finest).then(|| format!("Reduced to {drawn_ppi:.0} ppi")));
 
     let column = PLATE + 2.0 * RIM;
-    sheet(2.0 * column, HEADER + column + FOOTER, |canvas| {
-        for (index, ((side, shown, adjustments), (centre, ppi, _))) in
+    let foot = HEADER + column + LINE / 2.0;
+    sheet(2.0 * column, foot + LINE * (legend.len() + 1) as f32, density, |canvas| {
+        let across = 2.0 * (column - RIM);
+        fitted(canvas, &heading(case, opinion, compared), [RIM, 16.0], NOTE, across);
+        for (index, ((side, shown, adjustments, name), (centre, ppi, _, labels))) in
             sides.into_iter().zip(views).enumerate()
         {
             let corner = Point::new(index as f32 * column + RIM, HEADER + RIM);
-            let plate =
-                Plate { corner, side: PLATE, centre, zoom: PLATE / (field * ppi), adjustments };
-            plate.draw(canvas, &case.source(shown.id)?);
-            plate.inside(canvas, |canvas| annotations(canvas, &plate, comparison, side));
-            numbers(canvas, &plate, comparison.pairs.iter().map(|pair| plate.place(pair.on(side))));
-            let name =
-                if side == Side::Mark { first.label.clone() } else { case.name(mark, against) };
+            let plate = Plate { corner, centre, zoom: PLATE / (field * ppi), density, adjustments };
+            plate.draw(canvas, &adjustments.render(&case.source_of(shown)?), Some(ppi));
+            plate.inside(canvas, |canvas| lines(canvas, &plate, comparison, side));
+            lead(canvas, &plate, &labels);
             let processed = shown.processed.iter().map(|_| "processed copy".to_string());
             let steps: Vec<_> = processed.chain(adjustments.steps()).collect();
             let note = if steps.is_empty() {
-                "As received".into()
+                "Not adjusted".into()
             } else {
                 format!("Shown: {}", steps.join(", "))
             };
-            fitted(canvas, &name, [corner.x, HEADER / 2.0 + 2.0], TITLE);
-            fitted(canvas, &note, [corner.x, HEADER + column + FOOTER / 3.0], NOTE);
+            fitted(canvas, &name, [corner.x, HEADER - 12.0], TITLE, PLATE);
+            fitted(canvas, &note, [corner.x, foot], NOTE, PLATE);
+        }
+        for (line, text) in (1_u16..).zip(&legend) {
+            fitted(canvas, text, [RIM, foot + LINE * f32::from(line)], NOTE, across);
         }
         Ok(())
     })
 }
 
-/// Writes `text` no wider than a plate.
-fn fitted(canvas: &mut Canvas, text: &str, at: [f32; 2], lettering: Lettering) {
-    let shrink = (PLATE / canvas.width_of(text, lettering)).min(1.0);
+fn heading(case: &Case, opinion: &Opinion, compared: &Compared) -> String {
+    let number = case.settings.title.trim();
+    let parts = [
+        if number.is_empty() { String::new() } else { format!("Case {number}") },
+        wording::practice(case),
+        compared.conclusion.map_or("No conclusion".into(), |conclusion| conclusion.to_string()),
+        wording::standing(case, opinion.mark),
+    ];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ·  ")
+}
+
+fn labels(comparison: &Comparison, compared: &Compared, side: Side) -> Vec<Label> {
+    let pairs = (1..).zip(comparison.pairs.iter().zip(&compared.features));
+    let pairs = pairs.filter(|(_, (pair, _))| !pair.uncharted).map(|(number, (pair, feature))| {
+        let late = if feature.late { "*" } else { "" };
+        let proposed = if feature.from_software { "†" } else { "" };
+        (pair.on(side), format!("{number}{late}{proposed}"), LEADER)
+    });
+    let notes = comparison.notes.iter().enumerate().filter(|(_, note)| note.side == side);
+    let counts = comparison.counts.iter().filter(|count| count.side == side);
+    pairs
+        .chain(notes.map(|(index, note)| (note.at, Annotation::letter(index), TRACE)))
+        .chain(
+            counts
+                .map(|count| ((count.from + count.to) * 0.5, format!("{}r", count.ridges), TRACE)),
+        )
+        .collect()
+}
+
+fn legend(comparison: &Comparison, compared: &Compared) -> Vec<String> {
+    let charted = comparison.pairs.iter().zip(&compared.features).filter(|it| !it.0.uncharted);
+    let (shown, all) = (charted.clone().count(), comparison.pairs.len());
+    let signs = [
+        (shown < all, format!("{shown} of {all} pairs are charted")),
+        (charted.clone().any(|it| it.1.late), "* not marked before the exemplar was seen".into()),
+        (charted.clone().any(|it| it.1.from_software), "† proposed by the software".into()),
+        (!comparison.counts.is_empty(), "r: ridges counted along the dashed line".into()),
+    ];
+    let signs: Vec<_> = signs.into_iter().filter(|sign| sign.0).map(|sign| sign.1).collect();
+    let notes = comparison.notes.iter().enumerate().map(|(index, note)| {
+        let text = format!("{}: {note}", Annotation::letter(index));
+        let cut =
+            text.char_indices().nth(LONGEST_LEGEND).map(|(end, _)| format!("{}…", &text[..end]));
+        cut.unwrap_or(text)
+    });
+    Some(signs.join("     ")).filter(|line| !line.is_empty()).into_iter().chain(notes).collect()
+}
+
+/// Writes `text` no wider than `width`.
+fn fitted(canvas: &mut Canvas, text: &str, at: [f32; 2], lettering: Lettering, width: f32) {
+    let shrink = (width / canvas.width_of(text, lettering)).min(1.0);
     canvas.text(text, at, Lettering { size: lettering.size * shrink, ..lettering });
 }
 
-fn annotations(canvas: &mut Canvas, plate: &Plate, comparison: &Comparison, side: Side) {
+fn lines(canvas: &mut Canvas, plate: &Plate, comparison: &Comparison, side: Side) {
     for trace in comparison.traces.iter().filter(|trace| trace.side == side) {
         canvas.line(&plate.path(&trace.points), TRACE, 0.8, 2.0, false);
     }
     for count in comparison.counts.iter().filter(|count| count.side == side) {
         canvas.line(&plate.path(&[count.from, count.to]), TRACE, 1.0, 1.5, true);
-        let middle = plate.place((count.from + count.to) * 0.5);
-        canvas.dot([middle.x, middle.y], 9.0, [255; 3], 0.9);
-        centred(canvas, &count.ridges.to_string(), middle, Lettering { rgb: TRACE, ..NOTE });
     }
 }
 
-fn centred(canvas: &mut Canvas, text: &str, at: Point, lettering: Lettering) {
-    let left = at.x - canvas.width_of(text, lettering) / 2.0;
-    canvas.text(text, [left, at.y], lettering);
-}
-
-/// Leads a line from each feature outwards to its number. The numbers keep the features' order
-/// around the plate's centre and are spread until none overlaps.
-fn numbers(canvas: &mut Canvas, plate: &Plate, features: impl Iterator<Item = Point>) {
-    use std::f32::consts::TAU;
-    let middle = plate.middle();
-    let bearing = |at: Point| (at.y - middle.y).atan2(at.x - middle.x);
-    let mut labels: Vec<_> = (1..).zip(features).map(|(n, at)| (bearing(at), n, at)).collect();
-    labels.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let count = labels.len();
-    let gap = (26.0 / (PLATE / 2.0)).min(TAU / count as f32);
-    for index in (0..count).cycle().take(50 * count) {
-        let next = (index + 1) % count;
-        let apart = labels[next].0 - labels[index].0 + if next == 0 { TAU } else { 0.0 };
-        let push = (gap - apart).max(0.0) / 2.0;
-        labels[index].0 -= push;
-        labels[next].0 += push;
-    }
-    for (bearing, number, at) in labels {
-        let (sin, cos) = bearing.sin_cos();
-        let on_square =
-            |half: f32| middle + Point::new(cos, sin) * (half / cos.abs().max(sin.abs()));
-        let end = on_square(PLATE / 2.0 + 6.0);
-        canvas.line(&[[at.x, at.y], [end.x, end.y]], LEADER, 1.0, 0.9, false);
-        canvas.dot([at.x, at.y], 2.4, LEADER, 1.0);
-        centred(canvas, &number.to_string(), on_square(PLATE / 2.0 + 20.0), NUMBER);
-    }
-}
-
-/// A mark as it is displayed, with its region, cores, deltas and minutiae.
-pub(super) fn markup_plate(case: &Case, mark: &Mark) -> Result<RgbImage, Error> {
-    let (source, markup) = (case.source(mark.id)?, mark.markup());
-    let margin = FIELD_MARGIN * case.ppi(mark).unwrap_or_default();
-    let [x, y, width, height] = mark.window(&source, margin).map(|length| length as f32);
-    let plate = Plate {
-        corner: Point::default(),
-        side: PLATE,
-        centre: Point::new(x + width / 2.0, y + height / 2.0),
-        zoom: PLATE / width.max(height),
-        adjustments: mark.adjustments,
-    };
-    sheet(PLATE, PLATE, |canvas| {
-        plate.draw(canvas, &source);
-        if let Some(map) = case.ppi(mark).and_then(|ppi| mark.findings.clarity_map(ppi)) {
-            let half = Point::new(map.step, map.step) * 0.5;
-            let across = Point::new(half.x, -half.y);
-            for (at, level) in map.iter().filter(|cell| *cell.1 != Clarity::Background) {
-                let corners = [at - half, at + across, at + half, at - across];
-                canvas.polygon(&plate.path(&corners), level.rgb(), 0.2);
-            }
-        }
-        for (from, to) in markup.holes.iter().chain([&markup.roi]).flat_map(|each| each.edges()) {
-            canvas.line(&plate.path(&[from, to]), TRACE, 1.0, 1.5, false);
-        }
-        let mut outline = |at: Point, corners: u8, radius: f32, rgb| {
-            let turn = |step: u8| std::f32::consts::TAU * f32::from(step) / f32::from(corners);
-            let ring = (0..=corners)
-                .map(|step| plate.place(at) + Point::new(0.0, -radius).rotated(turn(step)));
-            canvas.line(&ring.map(|at| [at.x, at.y]).collect::<Vec<_>>(), rgb, 1.0, 1.8, false);
+/// Labels stand outside the plate, so that none hides any detail.
+fn lead(canvas: &mut Canvas, plate: &Plate, labels: &[Label]) {
+    let (middle, half) = (plate.middle(), PLATE / 2.0 + 5.0);
+    let places: Vec<_> = labels.iter().map(|label| plate.place(label.0) - middle).collect();
+    for ((&at, end), (_, text, rgb)) in
+        places.iter().zip(leader_ends(&places, half, LABEL_GAP)).zip(labels)
+    {
+        let [at, edge] = [at, end].map(|it| middle + it).map(|it| [it.x, it.y]);
+        canvas.line(&[at, edge], *rgb, 1.0, 0.9, false);
+        canvas.dot(at, 2.0, *rgb, 1.0);
+        let lettering = Lettering { size: 15.0, bold: true, rgb: *rgb };
+        let width = canvas.width_of(text, lettering);
+        let beyond = match end.x.abs() > end.y.abs() {
+            true => Point::new((width / 2.0 + 3.0).copysign(end.x), 0.0),
+            false => Point::new(0.0, 11.0_f32.copysign(end.y)),
         };
-        markup.cores.iter().for_each(|&at| outline(at, 24, 11.0, TRACE));
-        markup.deltas.iter().for_each(|&at| outline(at, 3, 12.0, TRACE));
-        for minutia in &markup.minutiae {
-            let gyro = case.gyro(mark.id, minutia);
-            outline(minutia.at, gyro.corners(), 6.0, gyro.rgb());
-        }
-        for minutia in &markup.minutiae {
-            let tail =
-                [6.0, 15.0].map(|far| minutia.at + minutia.direction.unit() * (far / plate.zoom));
-            canvas.line(&plate.path(&tail), case.gyro(mark.id, minutia).rgb(), 1.0, 1.8, false);
-        }
-        Ok(())
-    })
+        canvas.text(text, [edge[0] + beyond.x - width / 2.0, edge[1] + beyond.y], lettering);
+    }
 }

@@ -13,7 +13,11 @@ pub const WIDTH: f32 = PAGE[0] - 2.0 * MARGIN;
 const TOP: f32 = 72.0;
 const BOTTOM: f32 = PAGE[1] - 58.0;
 const GUTTER: f32 = 8.0;
-const TALLEST_PICTURE: f32 = 280.0;
+const LEADING: f32 = 1.35;
+/// A row stays on one page up to this height.
+const UNBROKEN_LINES: usize = 12;
+/// Of pictures side by side, and of one that has the page's width.
+const TALLEST_PICTURES: [f32; 2] = [200.0, 420.0];
 
 const CHAPTER: Lettering = Lettering { size: 17.0, bold: true, rgb: [20, 30, 45] };
 const HEADING: Lettering = Lettering { size: 11.0, ..CHAPTER };
@@ -50,7 +54,8 @@ impl Pages {
     fn block(&mut self, block: &Block) {
         match block {
             Block::Chapter(text) => {
-                self.room(f32::INFINITY);
+                self.y += 24.0;
+                self.room(0.6 * (BOTTOM - TOP));
                 self.row(&[(text, WIDTH, CHAPTER)]);
             }
             Block::Heading(text) => {
@@ -74,7 +79,11 @@ impl Pages {
             columns.iter().map(|&(text, share)| (text, share * WIDTH, COLUMN)).collect();
         for (index, row) in rows.iter().enumerate() {
             let cells = row.iter().zip(&titles).map(|(text, title)| (text.as_str(), title.1, CELL));
-            if self.room(if index == 0 { 50.0 } else { 36.0 }) || index == 0 {
+            let lines = cells
+                .clone()
+                .map(|(text, width, style)| typeset(text, style, Some(width - GUTTER)).len());
+            let height = LEADING * CELL.size * lines.max().unwrap_or(1).min(UNBROKEN_LINES) as f32;
+            if self.room(height + if index == 0 { 18.0 } else { 2.0 }) || index == 0 {
                 self.row(&titles);
             }
             self.place(Placed::Rule(self.y));
@@ -85,9 +94,11 @@ impl Pages {
 
     fn pictures(&mut self, pictures: &[(Arc<DynamicImage>, String)]) {
         let column = (WIDTH + GUTTER) / pictures.len() as f32;
+        let is_chart = matches!(pictures, [(_, caption)] if caption.is_empty());
+        let tallest = TALLEST_PICTURES[usize::from(is_chart)];
         let fitted = |picture: &DynamicImage| {
             let (width, height) = (picture.width() as f32, picture.height() as f32);
-            let zoom = ((column - GUTTER) / width).min(TALLEST_PICTURE / height);
+            let zoom = ((column - GUTTER) / width).min(tallest / height);
             [width * zoom, height * zoom]
         };
         let height = pictures.iter().map(|(picture, _)| fitted(picture)[1]).fold(0.0, f32::max);
@@ -105,8 +116,10 @@ impl Pages {
     fn row(&mut self, cells: &[Cell]) {
         let wrap = |&(text, width, style): &Cell| typeset(text, style, Some(width - GUTTER));
         let wrapped: Vec<_> = cells.iter().map(wrap).collect();
-        let leading = 1.35 * cells.iter().map(|cell| cell.2.size).fold(0.0, f32::max);
-        for line in 0..wrapped.iter().map(Vec::len).max().unwrap_or(0) {
+        let leading = LEADING * cells.iter().map(|cell| cell.2.size).fold(0.0, f32::max);
+        let lines = wrapped.iter().map(Vec::len).max().unwrap_or(0);
+        self.room(leading * lines.min(UNBROKEN_LINES) as f32);
+        for line in 0..lines {
             self.room(leading);
             self.y += leading;
             let mut x = MARGIN;

@@ -1,26 +1,32 @@
-//! Draws laid-out pages as PDF.
+//! Draws laid-out pages as PDF/A-2b, the kind that archives accept.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use engine::formats;
-use engine::formats::ImageFormat;
 use engine::render::{Glyph, Lettering, typeset};
-use krilla::Document;
+use image::DynamicImage;
+use image::codecs::jpeg::JpegEncoder;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use krilla::color::rgb;
+use krilla::configure::{Archival, ConfigurationBuilder};
 use krilla::geom::{PathBuilder, Point, Rect, Size, Transform};
 use krilla::image::Image;
-use krilla::metadata::Metadata;
+use krilla::metadata::{DateTime, Metadata};
 use krilla::page::PageSettings;
 use krilla::paint::Fill;
 use krilla::surface::Surface;
 use krilla::text::{Font, GlyphId, KrillaGlyph};
+use krilla::{Document, SerializeSettings};
 
 use super::Block;
 use super::layout::{CAPTION, MARGIN, PAGE, Pages, Placed, WIDTH};
 use crate::{Error, Standing};
 
 const FAILED: Error = Error::Drawing("report");
+
+/// High enough to keep pores and ridge edges. Without loss, a few marks outgrow an e-mail.
+const JPEG_QUALITY: u8 = 90;
 
 /// The fonts that have been embedded so far.
 type Fonts = BTreeMap<cosmic_text::fontdb::ID, Font>;
@@ -30,12 +36,18 @@ pub struct Frame {
     pub title: String,
     pub standing: Standing,
     pub footer: String,
+    /// The time of the case's last entry, so that the bytes do not depend on the clock.
+    pub made: Timestamp,
 }
 
 pub fn write(frame: &Frame, blocks: &[Block]) -> Result<Vec<u8>, Error> {
     let (pages, mut fonts) = (Pages::of(blocks), Fonts::new());
-    let mut document = Document::new();
-    document.set_metadata(Metadata::new().title(frame.title.clone()).creator("Ridgeline".into()));
+    let archival = ConfigurationBuilder::new().with_archival_validator(Archival::A2_B);
+    let configuration = archival.finish().map_err(|_| FAILED)?;
+    let mut document =
+        Document::new_with(SerializeSettings { configuration, ..Default::default() });
+    let metadata = Metadata::new().title(frame.title.clone()).creator("Ridgeline".into());
+    document.set_metadata(metadata.language("en".into()).creation_date(date(frame.made)));
     for (number, items) in (1..).zip(&pages.done) {
         let size = PageSettings::from_wh(PAGE[0], PAGE[1]).ok_or(FAILED)?;
         let mut page = document.start_page_with(size);
@@ -45,6 +57,22 @@ pub fn write(frame: &Frame, blocks: &[Block]) -> Result<Vec<u8>, Error> {
         }
     }
     document.finish().map_err(|_| FAILED)
+}
+
+fn date(time: Timestamp) -> DateTime {
+    let utc = time.to_zoned_datetime(TimeZone::UTC);
+    let day = DateTime::new(utc.year() as u16).month(utc.month() as u8).day(utc.day() as u8);
+    day.hour(utc.hour() as u8)
+        .minute(utc.minute() as u8)
+        .second(utc.second() as u8)
+        .utc_offset_hour(0)
+}
+
+fn jpeg(pixels: &DynamicImage) -> Result<Image, Error> {
+    let mut bytes = Vec::new();
+    let mut encoder = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY);
+    encoder.encode_image(&pixels.to_rgb8()).map_err(|_| FAILED)?;
+    Image::from_jpeg(bytes.into(), false).map_err(|_| FAILED)
 }
 
 impl Frame {
@@ -63,7 +91,7 @@ impl Frame {
         let standing = self.standing.to_string().to_uppercase();
         let (head, foot) = (46.0, PAGE[1] - 34.0);
         vec![
-            left(head, &self.title, CAPTION, WIDTH / 2.0),
+            left(head, &self.title, CAPTION, 0.45 * WIDTH),
             right(head, standing, Lettering { size: 10.0, bold: true, rgb }),
             Placed::Rule(head + 8.0),
             left(foot, &self.footer, Lettering { size: 7.0, ..CAPTION }, WIDTH),
@@ -101,11 +129,9 @@ fn draw(surface: &mut Surface, item: &Placed, fonts: &mut Fonts) -> Result<(), E
             surface.draw_path(&path.finish().ok_or(FAILED)?);
         }
         Placed::Picture([x, y], [width, height], pixels) => {
-            let png = formats::encode_image(ImageFormat::Png, pixels, None)?;
-            let image = Image::from_png(png.into(), false).map_err(|_| FAILED)?;
             let size = Size::from_wh(*width, *height).ok_or(FAILED)?;
             surface.push_transform(&Transform::from_translate(*x, *y));
-            surface.draw_image(image, size);
+            surface.draw_image(jpeg(pixels)?, size);
             surface.pop();
         }
     }

@@ -175,7 +175,8 @@ impl Case {
         request: &SearchRequest,
     ) -> Result<Vec<Pair>, Error> {
         let query = self.query(mark, request, None, &Progress::default())?;
-        let found = query.probe.compare(&self.template(against)?);
+        let mut found = query.probe.compare(&self.template(against)?);
+        self.keep_supported([mark, against], &mut found.pairs)?;
         let pixels = |id: MarkId, minutia: &Minutia| {
             minutia.at * self.ppi(&self.marks[id.0]).map_or(1.0, |ppi| ppi / ANALYSIS_PPI)
         };
@@ -185,9 +186,10 @@ impl Case {
             let at = pixels(mark, ours);
             let own = shown.markup().minutiae.iter().find(|own| own.at.distance(at) < 0.5);
             Pair {
-                mark: own.map_or(at, |own| own.at),
-                exemplar: pixels(against, theirs),
                 machine: true,
+                kind: ours.kind,
+                direction: Some(ours.direction),
+                ..Pair::new(own.map_or(at, |own| own.at), pixels(against, theirs))
             }
         };
         let mut proposal =

@@ -8,10 +8,8 @@ use engine::geometry::Point;
 use engine::print::ANALYSIS_PPI;
 use serde::{Deserialize, Serialize};
 
+use crate::acev::verification::SAME_FEATURE;
 use crate::{Conclusion, Error, Mark, MarkId, Purpose, Record, Work};
-
-/// Two examiners' minutiae within this many inches (0.5 mm, about one ridge) are the same one.
-const SAME_MINUTIA: f32 = 0.02;
 
 /// The list that a mark is to be compared with.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,7 +130,7 @@ impl Record {
         let (ours, theirs) = (&mark.markup().minutiae, &work.findings.markup.minutiae);
         let places =
             |minutiae: &Vec<engine::print::Minutia>| minutiae.iter().map(|m| m.at).collect();
-        let shared = count_shared(places(ours), places(theirs), SAME_MINUTIA * ppi);
+        let shared = count_shared(places(ours), places(theirs), SAME_FEATURE * ppi);
         Some(Grade {
             verdict: verdict(self.assignments.get(&work.mark)?, work),
             shared,

@@ -24,8 +24,8 @@ pub enum Outcome {
     Marked(Markup),
     /// One of the software's minutiae was taken as it stood.
     Accepted(Markup),
-    /// A length on the ruler, in image pixels.
-    Measured(f32),
+    /// Two places on a ruler.
+    Measured([Point; 2]),
     Panned(egui::Vec2),
 }
 
@@ -250,7 +250,7 @@ impl Editor {
         let outline = Polygon(points.clone()).simplified(tolerance);
         let mut markup = markup.clone();
         match (self.tool, points.as_slice()) {
-            (Tool::Ruler, [from, to]) => return Some(Outcome::Measured(from.distance(*to))),
+            (Tool::Ruler, [from, to]) => return Some(Outcome::Measured([*from, *to])),
             (Tool::Stroke, [_, _, ..]) => markup.strokes.push(points),
             (Tool::Hole, _) if outline.0.len() >= 3 => markup.holes.push(outline),
             (Tool::Polygon | Tool::Freehand, _) if outline.0.len() >= 3 => {

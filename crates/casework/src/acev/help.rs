@@ -1,0 +1,79 @@
+//! The software's help: what was shown, when it may be, and how an opinion discloses it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Mark, MarkId, Record, Stamp, View};
+
+/// Something that the software made of a mark, and that can sway an examiner who sees it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Aid {
+    Ridges,
+    /// Minutiae, cores, deltas, flow or a region.
+    Proposals,
+    /// The quality figure or the clarity map.
+    Quality,
+    Pairings,
+}
+
+impl Aid {
+    pub const ALL: [Self; 4] = [Self::Ridges, Self::Proposals, Self::Quality, Self::Pairings];
+}
+
+impl fmt::Display for Aid {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Ridges => "Synthesised ridges",
+            Self::Proposals => "Proposed features",
+            Self::Quality => "Estimates of quality",
+            Self::Pairings => "Proposed pairings",
+        })
+    }
+}
+
+/// One time that an aid came on screen.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Showing {
+    pub stamp: Stamp,
+    pub mark: MarkId,
+    pub aid: Aid,
+}
+
+impl Record {
+    /// Whether the laboratory keeps the software's help from this mark for now.
+    pub fn withholds_help(&self, mark: MarkId) -> bool {
+        self.settings.withhold_help && self.mark(mark).is_ok_and(|it| it.findings.value.is_none())
+    }
+
+    /// The help that the examiner has had on a mark so far, in sentences.
+    pub(crate) fn disclosure(&self, mark: &Mark) -> Vec<String> {
+        let decided = self.decided.get(&mark.id).filter(|_| mark.findings.value.is_some());
+        let shown = Aid::ALL.into_iter().filter_map(|aid| {
+            let first = self.showings.iter().find(|it| (it.mark, it.aid) == (mark.id, aid))?;
+            let early = decided.is_none_or(|&entry| first.stamp.entry < entry);
+            let when = if early { "before" } else { "only after" };
+            Some(format!("{aid} were shown {when} the value was decided"))
+        });
+        let placed = |view| mark.findings.placements.iter().any(|it| it.view == view);
+        let minutiae = || mark.markup().minutiae.iter();
+        let pairs = || mark.comparisons.values().flat_map(|comparison| &comparison.pairs);
+        let others = [
+            (
+                !self.journals_help,
+                "The case was begun in a release that did not record when ridges, proposals or \
+                 quality were shown",
+            ),
+            (placed(View::Enhanced), "Features were marked while synthesised ridges were shown"),
+            (placed(View::Machine), "Features were accepted from the software"),
+            (
+                minutiae().any(|minutia| mark.findings.is_ungraded(minutia.at)),
+                "Some accepted minutiae were not graded by the examiner",
+            ),
+            (pairs().any(|pair| pair.machine), "Pairs were accepted from the software"),
+            (self.searches_of(mark.id).next().is_some(), "The software ranked the candidates"),
+            (self.revealed.contains(&mark.id), "Names and ranks were revealed before signing"),
+        ];
+        shown.chain(others.into_iter().filter(|it| it.0).map(|it| it.1.into())).collect()
+    }
+}
