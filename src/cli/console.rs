@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use engine::gallery::{Event, Listener};
 use engine::progress::Progress;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
@@ -26,11 +27,19 @@ pub struct Console {
     pub ppi: Option<f32>,
     refused: AtomicBool,
     bars: MultiProgress,
+    _galleries: Listener,
 }
 
 impl Console {
     pub fn new(csv: bool, ppi: Option<f32>) -> Self {
-        Self { csv, ppi, refused: AtomicBool::new(false), bars: MultiProgress::new() }
+        let bars = MultiProgress::new();
+        let shown = bars.clone();
+        let _galleries = Listener::new(move |gallery, event| {
+            if *event != Event::Failed {
+                note(&shown, format_args!("{gallery}: {event}"));
+            }
+        });
+        Self { csv, ppi, refused: AtomicBool::new(false), bars, _galleries }
     }
 
     /// Starts a table on standard output. End it with [`Table::finish`].
@@ -49,11 +58,7 @@ impl Console {
 
     /// Writes a message for people.
     pub fn note(&self, message: impl Display) {
-        // Messages quote file names and file contents, which must not steer the terminal.
-        let unprintable = |letter: char| letter.is_control() && letter != '\n';
-        let message = message.to_string().replace(unprintable, "\u{fffd}");
-        // With standard error closed there is nowhere left to say so.
-        let _ = self.bars.suspend(|| writeln!(io::stderr(), "{message}"));
+        note(&self.bars, message);
     }
 
     /// Says something about an input that was used all the same.
@@ -74,6 +79,12 @@ impl Console {
         } else {
             self.note(format_args!("refused {input}: {cause}"));
         }
+    }
+
+    /// Names something that is damaged or lost, and makes the exit status 1.
+    pub fn fault(&self, message: impl Display) {
+        self.refused.store(true, Relaxed);
+        self.note(message);
     }
 
     /// The value of `result`, or `None` after refusing `input` with its error.
@@ -119,4 +130,12 @@ impl Console {
         self.note(format_args!("error: {error}"));
         ExitCode::FAILURE
     }
+}
+
+fn note(bars: &MultiProgress, message: impl Display) {
+    // Messages quote file names and file contents, which must not steer the terminal.
+    let unprintable = |letter: char| letter.is_control() && letter != '\n';
+    let message = message.to_string().replace(unprintable, "\u{fffd}");
+    // With standard error closed there is nowhere left to say so.
+    let _ = bars.suspend(|| writeln!(io::stderr(), "{message}"));
 }

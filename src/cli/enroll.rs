@@ -3,15 +3,15 @@ use std::path::PathBuf;
 use engine::gallery::{Details, FingerBox, Gallery, Submission, apply_details};
 use engine::geometry::{Bounds, Point};
 use engine::print::Position;
-use jiff::Timestamp;
 
-use super::listing::{ENTRY_COLUMNS, entry_row, report_problems};
+use super::listing::{ENTRY_COLUMNS, entry_row, report_leads, report_problems};
 use super::{Console, Outcome, usage};
 
 /// Create or extend a gallery
 ///
 /// A run that was interrupted resumes when it is started again. New prints are searched against
-/// the gallery's unsolved latents.
+/// the gallery's unsolved latents. A print that is enrolled already takes a corrected scale,
+/// subject or finger.
 #[derive(clap::Args)]
 pub struct Args {
     /// A gallery file or a nats:// address
@@ -56,10 +56,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     }
     let gallery = Gallery::open_or_create(&args.gallery)?;
     if args.practice {
-        gallery.set_practice(true)?;
+        gallery.admit_practice(&submissions)?;
     }
 
-    let started = Timestamp::now();
+    let started = gallery.moment()?;
     let mut table = console.table(ENTRY_COLUMNS);
     let mut written = Ok(());
     let done = console.working("Enrolling", |progress| {
@@ -74,10 +74,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         })
     })?;
     console.note(format_args!("{done}. {}", gallery.summary()?));
-    for lead in console.working("Unsolved latents", |p| gallery.leads(Some(started), p))? {
-        let (name, score) = (&lead.candidate.entry.name, lead.candidate.score);
-        console.note(format_args!("lead: compare {} with {name} (score {score:.2})", lead.latent));
-    }
+    report_leads(
+        console,
+        &console.working("Unsolved latents", |p| gallery.leads(Some(&started), p))?,
+    );
     written?;
     Ok(table.finish()?)
 }

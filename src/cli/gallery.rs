@@ -1,13 +1,13 @@
 use std::path::{Path, PathBuf};
 
-use engine::gallery::{Details, Entry, Gallery, Share, read_details};
+use engine::gallery::{Checkup, Details, Entry, Gallery, Share, read_details};
 use engine::print::Position;
 
-use super::listing::{ENTRY_COLUMNS, entry_row, report_problems};
+use super::listing::{ENTRY_COLUMNS, entry_row, report_leads, report_problems};
 use super::options::FilterArgs;
 use super::{Console, Outcome};
 
-/// List, rename, describe, remove and copy a gallery's prints
+/// List, change and copy a gallery's prints; check it, back it up or salvage it
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -60,6 +60,12 @@ enum Action {
         #[arg(long, value_name = "K/N", default_value_t = Share::WHOLE)]
         shard: Share,
     },
+    /// Read everything against its checksums, name any damage, and repair what is derived
+    Check { gallery: PathBuf },
+    /// Write a checked copy to a new file. Others may go on using the gallery
+    Backup { gallery: PathBuf, target: PathBuf },
+    /// Copy all that is intact in a damaged gallery to a new file, and name what is lost
+    Salvage { gallery: PathBuf, target: PathBuf },
     /// Check every original against its hash, and extract it again
     Rebuild { gallery: PathBuf },
     /// Give the space of removed prints back to the disk
@@ -97,6 +103,29 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             })
         }
         Action::Copy { gallery, target, shard } => copy(&gallery, &target, shard, console),
+        Action::Check { gallery } => {
+            let gallery = Gallery::open(gallery)?;
+            report_checkup(
+                console,
+                gallery.location(),
+                &console.working("Checking", |p| gallery.check(p))?,
+            );
+            Ok(())
+        }
+        Action::Backup { gallery, target } => {
+            let gallery = Gallery::open(gallery)?;
+            let checkup =
+                console.working("Backing up", |progress| gallery.backup(&target, progress))?;
+            report_checkup(console, target.display(), &checkup);
+            Ok(())
+        }
+        Action::Salvage { gallery, target } => {
+            let done = console.working("Salvaging", |p| Gallery::salvage(&gallery, &target, p))?;
+            done.warnings.iter().for_each(|notice| console.warn(&notice.name, &notice.cause));
+            done.lost.iter().for_each(|notice| console.fault(format_args!("lost {notice}")));
+            console.note(format_args!("{}: {done}", target.display()));
+            Ok(())
+        }
         Action::Rebuild { gallery } => {
             let gallery = Gallery::open(gallery)?;
             for failed in console.working("Extracting", |progress| gallery.rebuild(progress))? {
@@ -109,6 +138,11 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         }
         Action::Detach { gallery } => Ok(Gallery::open(gallery)?.detach()?),
     }
+}
+
+fn report_checkup(console: &Console, file: impl std::fmt::Display, checkup: &Checkup) {
+    checkup.damaged.iter().for_each(|notice| console.fault(notice));
+    console.note(format_args!("{file}: {checkup}"));
 }
 
 /// Acts on the print of exactly this name: a near miss must never be changed or erased.
@@ -149,9 +183,15 @@ fn remove(gallery: &Gallery, names: &[String], console: &Console) -> Outcome {
 }
 
 fn copy(from: &Path, to: &Path, share: Share, console: &Console) -> Outcome {
-    let (from, to) = (Gallery::open(from)?, Gallery::open_or_create(to)?);
+    let from = Gallery::open(from)?;
+    let to = from.open_for_copy(to)?;
+    let before = to.summary()?;
     let done = console.working("Copying", |progress| from.copy_to(&to, share, progress))?;
     report_problems(console, &done);
     console.note(format_args!("{done}. {}", to.summary()?));
+    // In a merge, the prints of each side meet the latents of the other.
+    if before.prints + before.unsolved > 0 {
+        report_leads(console, &console.working("Unsolved latents", |p| to.leads(None, p))?);
+    }
     Ok(())
 }

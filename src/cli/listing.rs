@@ -2,7 +2,7 @@
 
 use std::io;
 
-use engine::gallery::{Candidate, Details, Enrolment, Entry};
+use engine::gallery::{Candidate, Details, Enrolment, Entry, Leads};
 
 use super::Console;
 use super::table::Table;
@@ -30,5 +30,26 @@ fn cells(Details { subject, finger }: &Details) -> [String; 2] {
 pub fn report_problems(console: &Console, enrolment: &Enrolment) {
     enrolment.warnings.iter().for_each(|notice| console.warn(&notice.name, &notice.cause));
     enrolment.repeats.iter().for_each(|notice| console.note(format_args!("skipped {notice}")));
+    enrolment.corrected.iter().for_each(|notice| console.note(format_args!("corrected {notice}")));
     enrolment.refused.iter().for_each(|notice| console.refuse(&notice.name, &notice.cause));
+}
+
+/// Names each lead, and what could not be searched for any.
+pub fn report_leads(console: &Console, all: &[Leads]) {
+    for Leads { latent, candidates, .. } in all {
+        for Candidate { entry, score, .. } in candidates {
+            console.note(format_args!(
+                "lead: compare {latent} with {} (score {score:.2})",
+                entry.name
+            ));
+        }
+    }
+    report_skipped(console, all);
+}
+
+pub fn report_skipped(console: &Console, all: &[Leads]) {
+    let skipped = all.iter().flat_map(|leads| &leads.skipped).map(|own| (&own.name, &own.cause));
+    for (name, cause) in skipped.collect::<std::collections::BTreeSet<_>>() {
+        console.refuse(name, format_args!("skipped in the search for leads: {cause}"));
+    }
 }

@@ -14,7 +14,7 @@ use super::{Console, Outcome};
 /// certificates from NATS_CA, NATS_CERT and NATS_KEY.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The gallery file, created if it is missing
+    /// The gallery file. A missing one is created, unless the gallery began with prints
     #[arg(value_name = "GALLERY")]
     file: PathBuf,
     /// nats://HOST:PORT[,HOST:PORT].../NAME
@@ -31,7 +31,12 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let Args { file, address, shard: share, copies } = args;
     // Clap would repeat a mistyped address in its message, password and all.
     let service = Service { file, address: address.parse().map_err(super::usage)?, share, copies };
+    let was_missing = !service.file.exists();
     Ok(serve(&service, &Progress::default(), |summary| {
+        if was_missing {
+            let advice = "there was no such file, so it began empty. If the name is mistyped, serve the right file before anything is enrolled";
+            console.warn(service.file.display(), advice);
+        }
         console.note(format_args!("{summary}: serving shard {share} of {}", service.address));
     })?)
 }

@@ -4,7 +4,7 @@ use engine::formats::Item;
 use engine::gallery::{Error, Gallery, Latent, SearchRequest, Unsolved};
 use engine::progress::Progress;
 
-use super::listing::{CANDIDATE_COLUMNS, candidate_row};
+use super::listing::{CANDIDATE_COLUMNS, candidate_row, report_leads, report_skipped};
 use super::options::{AnalysisArgs, MatchingArgs};
 use super::{Console, Outcome};
 
@@ -25,6 +25,9 @@ enum Action {
         /// A case number, say
         #[arg(long, default_value = "")]
         note: String,
+        /// They are practice data. A practice gallery keeps no others
+        #[arg(long)]
+        practice: bool,
         #[command(flatten)]
         analysis: AnalysisArgs,
         #[command(flatten)]
@@ -32,9 +35,9 @@ enum Action {
     },
     /// List the latents that are kept
     List { gallery: PathBuf },
-    /// List the strong candidates enrolled since each latent was kept or reviewed
+    /// List the strong candidates that are new since each latent was kept or reviewed
     Leads { gallery: PathBuf },
-    /// Dismiss a latent's leads so far
+    /// Dismiss the leads of a latent that `leads` last listed
     Reviewed { gallery: PathBuf, latent: String },
     /// Erase a latent
     Remove { gallery: PathBuf, latent: String },
@@ -42,8 +45,14 @@ enum Action {
 
 pub fn run(args: Args, console: &Console) -> Outcome {
     match args.action {
-        Action::Add { gallery, latents, note, analysis, matching } => {
+        Action::Add { gallery, latents, note, practice, analysis, matching } => {
             let gallery = Gallery::open(gallery)?;
+            gallery.takes(practice).map_err(|cause| match cause {
+                Error::Mixed { practice: true } => {
+                    format!("{cause}. If these are too, add --practice")
+                }
+                _ => cause.to_string(),
+            })?;
             let (params, options) = (analysis.params(), matching.options());
             let request = SearchRequest { params, options, ..SearchRequest::default() };
             let pack = |item: Item| {
@@ -51,7 +60,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
                 // One kept at a wrong scale would wait for ever, so its warnings are shown now.
                 let warnings = request.query(&latent, &Progress::default())?.warnings();
                 let packed = Unsolved::of(&latent, &request)?;
-                Ok::<_, Error>((Unsolved { note: note.clone(), ..packed }, warnings))
+                Ok::<_, Error>((Unsolved { note: note.clone(), practice, ..packed }, warnings))
             };
             console.each_print("Analysing", &latents, Latent::items, pack, |name, packed| {
                 let (latent, warnings) = packed;
@@ -74,16 +83,32 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             let leads = console.working("Searching", |progress| gallery.leads(None, progress))?;
             let summary = gallery.summary()?;
             console.note(format_args!(
-                "{summary}; only those enrolled since each of {} latents was kept or reviewed",
+                "{summary}; only those new since each of {} latents was kept or reviewed",
                 summary.unsolved
             ));
             let mut table = console.table(CANDIDATE_COLUMNS);
-            for lead in leads {
-                candidate_row(&mut table, &lead.latent, &lead.candidate)?;
+            for own in &leads {
+                let mut rows = own.candidates.iter();
+                rows.try_for_each(|lead| candidate_row(&mut table, &own.latent, lead))?;
             }
-            Ok(table.finish()?)
+            table.finish()?;
+            report_skipped(console, &leads);
+            Ok(gallery.mark_shown(&leads)?)
         }
-        Action::Reviewed { gallery, latent } => Ok(Gallery::open(gallery)?.mark_reviewed(&latent)?),
+        Action::Reviewed { gallery, latent } => {
+            let gallery = Gallery::open(gallery)?;
+            let dismissed = gallery.mark_reviewed(&latent)?;
+            let left = console.working("Searching", |_| gallery.leads_of(&latent))?;
+            let pending = left.candidates.len();
+            console
+                .note(format_args!("Leads of {latent}: {dismissed} dismissed, {pending} pending"));
+            if pending > 0 {
+                console
+                    .note("A lead stays pending until `ridgeline unsolved leads` has listed it.");
+            }
+            report_leads(console, &[left]);
+            Ok(())
+        }
         Action::Remove { gallery, latent } => Ok(Gallery::open(gallery)?.forget_unsolved(&latent)?),
     }
 }

@@ -31,6 +31,8 @@ pub mod pattern;
 
 pub mod matching;
 
+pub mod pages;
+
 pub mod gallery;
 
 pub mod evaluation;

@@ -194,27 +194,24 @@ fn enrol(
     table: Option<PathBuf>,
     progress: &Progress,
 ) -> Result<Report, Error> {
-    let started = jiff::Timestamp::now();
+    let started = gallery.moment()?;
     let unmatched =
         table.map(|table| gallery::apply_details(&table, &mut submissions)).transpose()?;
-    let Enrolment { enrolled, repeats, refused, cancelled, .. } =
-        gallery.enroll(&submissions, progress)?;
-    let stopped = if cancelled { "Stopped. " } else { "" };
-    let headline = format!(
-        "{stopped}{} enrolled, {} already there, {} refused.",
-        enrolled.len(),
-        repeats.len(),
-        refused.len()
-    );
+    let done = gallery.enroll(&submissions, progress)?;
+    let headline = format!("{}{done}.", if done.cancelled { "Stopped. " } else { "" });
+    let Enrolment { repeats, corrected, refused, cancelled, .. } = done;
     let refused = refused.iter().map(|notice| format!("Refused {notice}"));
     let mut remarks: Vec<_> = refused
+        .chain(corrected.iter().map(|notice| format!("Corrected {notice}")))
         .chain(unmatched.iter().flatten().chain(&repeats).map(ToString::to_string))
         .collect();
-    let leads = gallery.leads(Some(started), progress).unwrap_or_else(|error| {
+    let leads = gallery.leads(Some(&started), progress).unwrap_or_else(|error| {
         remarks.extend(
             (!cancelled).then(|| format!("The unsolved latents were not searched: {error}")),
         );
         Vec::new()
     });
-    Ok(Report { headline, remarks, leads: leads.len() })
+    let skipped = leads.iter().flat_map(|own| &own.skipped);
+    remarks.extend(skipped.map(|notice| format!("Not searched for leads: {notice}")));
+    Ok(Report { headline, remarks, leads: leads.iter().map(|own| own.candidates.len()).sum() })
 }

@@ -2,7 +2,7 @@
 
 use casework::Case;
 use egui::Ui;
-use engine::gallery::{Error, Lead, UnsolvedEntry};
+use engine::gallery::{Error, Leads, UnsolvedEntry};
 
 use super::details::change;
 use crate::app::kit::{self, Icon, Job, Lazy, theme, widgets};
@@ -14,8 +14,8 @@ pub struct Unsolved {
     entries: Lazy<u64, Result<Vec<UnsolvedEntry>, String>>,
     /// The revision of the gallery that the leads are for.
     searched: Option<u64>,
-    searching: Job<Result<Vec<Lead>, Error>>,
-    leads: Option<Vec<Lead>>,
+    searching: Job<Result<Vec<Leads>, Error>>,
+    leads: Option<Vec<Leads>>,
     forgetting: Option<String>,
 }
 
@@ -38,7 +38,7 @@ impl Unsolved {
         };
         let entries = self.entries.get(ui, revision, list).cloned();
         self.confirm_forgetting(shell, open);
-        shell.hint("A lead is a print, enrolled after the latent was kept, that scores above the threshold. Open the latent to examine it.");
+        shell.hint("A lead is a print, new to the gallery since the latent was kept, that scores above the threshold. Open the latent to examine it.");
         widgets::centre(ui, 16, |ui| match entries {
             Some(Ok(entries)) if entries.is_empty() => {
                 let text = "After a search that finds nobody, choose Keep as unsolved. Prints enrolled later are then searched against it.";
@@ -61,8 +61,9 @@ impl Unsolved {
 
     fn entry(&mut self, ui: &mut Ui, shell: &mut Shell, open: &OpenGallery, entry: &UnsolvedEntry) {
         let name = &entry.name;
-        let leads: Vec<&Lead> =
-            self.leads.iter().flatten().filter(|lead| lead.latent == *name).collect();
+        let found = self.leads.iter().flatten().find(|leads| leads.latent == *name).cloned();
+        let Leads { candidates: leads, skipped, .. } = found.clone().unwrap_or_default();
+        let blind = shell.case.settings.blind_lists;
         ui.horizontal(|ui| {
             ui.label(widgets::strong(name));
             ui.weak(format!("{}  {}", frame::local_time(entry.since), entry.note));
@@ -70,12 +71,13 @@ impl Unsolved {
                 if ui.button("Forget…").accessible_name(format!("Forget {name}")).clicked() {
                     self.forgetting = Some(name.clone());
                 }
-                if !leads.is_empty() && ui.button("Dismiss leads").clicked() {
+                // A blind list shows no lead, so it can dismiss none.
+                if let Some(shown) = found.filter(|_| !leads.is_empty() && !blind)
+                    && ui.button("Dismiss leads").clicked()
+                {
                     let (gallery, name) = (open.gallery.clone(), name.clone());
                     change(shell, "Saving", move || {
-                        gallery
-                            .mark_reviewed(&name)
-                            .map(|()| format!("Dismissed the leads for {name}."))
+                        gallery.dismiss(&shown).map(|()| format!("Dismissed the leads for {name}."))
                     });
                 }
                 if ui.button("Open in a new case").accessible_name(format!("Open {name}")).clicked()
@@ -85,17 +87,20 @@ impl Unsolved {
             });
         });
         let colour = theme::palette(ui).warning;
-        if shell.case.settings.blind_lists && !leads.is_empty() {
+        if blind && !leads.is_empty() {
             ui.colored_label(colour, "There are leads. Open the latent and search it.");
         } else {
-            leads.iter().for_each(|Lead { candidate, .. }| {
+            leads.iter().for_each(|candidate| {
                 _ = ui.colored_label(
                     colour,
                     format!("Lead: {}, score {:.1}", candidate.entry.name, candidate.score),
                 )
             });
         }
-        if leads.is_empty() && self.leads.is_some() {
+        for notice in &skipped {
+            ui.colored_label(theme::palette(ui).error, format!("Not searched: {notice}"));
+        }
+        if leads.is_empty() && skipped.is_empty() && self.leads.is_some() {
             widgets::caption(ui, "No leads.");
         }
     }

@@ -1,6 +1,6 @@
 //! Leaving a latent in the gallery, to be searched against prints that are enrolled later.
 
-use casework::{MarkId, Purpose};
+use casework::MarkId;
 use egui::TextEdit;
 use engine::gallery::Unsolved;
 
@@ -13,10 +13,6 @@ pub struct Keeping(Option<(MarkId, String, String)>);
 
 impl Keeping {
     pub fn ask(&mut self, shell: &mut Shell, mark: MarkId) {
-        let practice_gallery = shell.source.current().is_some_and(|open| open.summary.practice);
-        if practice_gallery != (shell.case.purpose == Purpose::Practice) {
-            return shell.messages.error("Real and practice prints are never kept in one gallery.");
-        }
         let label = shell.case.mark(mark).map(|mark| mark.label.clone()).unwrap_or_default();
         self.0 = Some((mark, label, shell.case.settings.title.clone()));
     }
@@ -45,7 +41,12 @@ fn keep(shell: &mut Shell, mark: MarkId, name: String, note: String) {
     let (case, request) = (shell.case.clone(), shell.request.clone());
     let work = move || -> Result<(), Box<dyn std::error::Error>> {
         let latent = Unsolved::of(&case.latent(mark)?, &case.request_for(&[mark], &request)?)?;
-        Ok(gallery.keep_unsolved(&Unsolved { name, note, ..latent })?)
+        Ok(gallery.keep_unsolved(&Unsolved {
+            name,
+            note,
+            practice: case.is_practice(),
+            ..latent
+        })?)
     };
     shell.spawn("Keeping the latent", work, |shell, ()| {
         shell.messages.info("Kept. It is listed under Gallery, Unsolved latents.");

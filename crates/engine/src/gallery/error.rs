@@ -14,7 +14,10 @@ pub enum Error {
     Missing,
     #[error("not a Ridgeline gallery")]
     NotAGallery,
-    #[error("made by a newer version of Ridgeline (gallery format {0}): update to open it")]
+    #[error(
+        "made by a newer version of Ridgeline (gallery format {0}): update to open it. If there is \
+         none, its header is damaged, and `ridgeline gallery salvage` copies all that is intact"
+    )]
     Newer(i64),
     #[error("print {0} is no longer in the gallery")]
     Gone(PrintId),
@@ -24,8 +27,31 @@ pub enum Error {
     NoSuchLatent(String),
     #[error("there are minutiae but no image")]
     NoImage,
-    #[error("stored data is damaged: {0}")]
+    #[error(
+        "stored data is damaged: {0}. `ridgeline gallery check` names the damage, and \
+         `ridgeline gallery salvage` copies all that is intact"
+    )]
     Damaged(String),
+    #[error(
+        "stored data is damaged: the original of {0} has changed. Enrol a good copy of its file, \
+         or go on without it after `ridgeline gallery salvage`"
+    )]
+    DamagedOriginal(String),
+    #[error("another program has kept the gallery locked for ten minutes")]
+    Locked,
+    #[error("the gallery is read-only, or its folder is")]
+    ReadOnly,
+    #[error(
+        "this file is a replica of a served gallery: make changes at its nats:// address, or take \
+         it out of service with `ridgeline gallery detach`"
+    )]
+    Replica,
+    /// `practice` is what the gallery holds.
+    #[error(
+        "real and practice prints are never kept in one gallery, and this one holds {} prints",
+        if *practice { "practice" } else { "real" }
+    )]
+    Mixed { practice: bool },
     /// A request that cannot be met as it stands.
     #[error("{0}")]
     Invalid(String),
@@ -45,6 +71,20 @@ pub enum Error {
 }
 
 impl Error {
+    /// What is damaged when SQLite cannot follow its own pages.
+    pub(super) const STRUCTURE: &str = "the structure of its file";
+
+    pub fn is_damage(&self) -> bool {
+        match self {
+            Self::In { cause, .. } => cause.is_damage(),
+            _ => matches!(self, Self::Damaged(_) | Self::DamagedOriginal(_)),
+        }
+    }
+
+    pub(super) fn invalid(cause: impl Display) -> Self {
+        Self::Invalid(cause.to_string())
+    }
+
     pub(super) fn within(self, place: impl Display) -> Self {
         match self {
             Self::Cancelled(_) => self,
@@ -59,8 +99,23 @@ impl Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(rusqlite::ErrorCode::NotADatabase) => Self::NotAGallery,
+        use rusqlite::Error as Sqlite;
+        use rusqlite::ErrorCode::*;
+        match (error.sqlite_error_code(), &error) {
+            (Some(NotADatabase), _) => Self::NotAGallery,
+            (Some(DatabaseBusy), _) => Self::Locked,
+            (Some(ReadOnly), _) => Self::ReadOnly,
+            // Our statements fit our tables, so one that no longer does has met damage.
+            (Some(DatabaseCorrupt | Unknown | ConstraintViolation | TypeMismatch | TooBig), _)
+            | (
+                _,
+                Sqlite::SqlInputError { .. }
+                | Sqlite::QueryReturnedNoRows
+                | Sqlite::InvalidColumnType(..)
+                | Sqlite::IntegralValueOutOfRange(..)
+                | Sqlite::FromSqlConversionFailure(..)
+                | Sqlite::Utf8Error(..),
+            ) => Self::damaged(Self::STRUCTURE),
             _ => Self::Database(error),
         }
     }

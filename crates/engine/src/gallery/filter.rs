@@ -1,9 +1,9 @@
 use std::fmt::{self, Display};
 
-use jiff::Timestamp;
 use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 
+use super::Moment;
 use super::enroll::details::single_spaced;
 use crate::pattern::PatternFilter;
 use crate::print::Position;
@@ -15,7 +15,8 @@ pub struct Filter {
     pub fingers: Vec<Position>,
     pub subject: Option<String>,
     pub name_contains: Option<String>,
-    pub enrolled_since: Option<Timestamp>,
+    /// Only the prints that came into this gallery later, whatever their dates.
+    pub arrived_after: Option<Moment>,
     /// Narrows searches only: lists and counts pass over it.
     pub pattern: PatternFilter,
 }
@@ -40,17 +41,18 @@ impl Filter {
                 values.push(Value::Text(value));
             }
         }
-        if let Some(time) = self.enrolled_since {
-            tests.push("enrolled >= ?".to_owned());
-            values.push(Value::Integer(nanoseconds(time)));
+        if let Some(Moment(shards)) = self.arrived_after.as_ref().filter(|at| !at.0.is_empty()) {
+            // The first test lets the index be used, and the second finds the print's own shard.
+            tests.push("arrival > ? AND arrival > ? ->> ((id >> 32) % ?)".to_owned());
+            let earliest = shards.iter().min().copied();
+            values.extend([
+                earliest.into(),
+                format!("{shards:?}").into(),
+                (shards.len() as i64).into(),
+            ]);
         }
         (tests.join(" AND "), values)
     }
-}
-
-/// How times are stored.
-pub(super) fn nanoseconds(time: Timestamp) -> i64 {
-    time.as_nanosecond().clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
 impl Display for Filter {
@@ -60,7 +62,7 @@ impl Display for Filter {
             (!fingers.is_empty()).then(|| format!("{} or unknown finger", fingers.join(", "))),
             self.subject.as_ref().map(|subject| format!("subject {subject}")),
             self.name_contains.as_ref().map(|text| format!("names with \"{text}\"")),
-            self.enrolled_since.map(|time| format!("enrolled since {time:.0}")),
+            self.arrived_after.as_ref().map(|_| "new prints".to_owned()),
             self.pattern.is_on().then(|| self.pattern.to_string()),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();

@@ -4,13 +4,15 @@
 //! shard; a `nats://` address stands for several, each a file on another machine. Enrolment and
 //! the search cascade are written once, over shards, so both kinds give the same answers.
 
+#[cfg(feature = "cluster")]
 pub mod cluster;
 mod enroll;
 mod entry;
 mod error;
-#[cfg(feature = "cluster")]
+mod event;
 mod extractor;
 mod filter;
+mod practice;
 mod search;
 mod shard;
 mod source;
@@ -25,6 +27,7 @@ pub use enroll::details::{Details, read_details};
 pub use enroll::{Content, Enrolment, FingerBox, Submission, apply_details};
 pub use entry::{Entry, Notice, PrintId, Summary};
 pub use error::Error;
+pub use event::{Event, Listener};
 pub use extractor::extractor;
 pub use filter::Filter;
 use image::GrayImage;
@@ -36,11 +39,12 @@ pub use search::hand::{HandCandidate, HandList};
 pub use search::latent::Latent;
 pub use search::list::{Candidate, CandidateList};
 pub use search::request::{Query, SearchRequest};
-pub use search::unsolved::{Lead, Unsolved, UnsolvedEntry};
+pub use search::unsolved::{Leads, Moment, Unsolved, UnsolvedEntry};
 use shard::Shard;
 pub use shard::Share;
 pub use source::Source;
 use store::Store;
+pub use store::{Checkup, Salvage};
 use stored_print::{Change, StoredPrint};
 
 use crate::matching::Template;
@@ -75,7 +79,7 @@ impl Gallery {
 
     /// An empty gallery that never touches the disk.
     pub fn in_memory(name: &str) -> Result<Self, Error> {
-        Ok(Self::local(name, Store::in_memory()?))
+        Ok(Self::local(name, Store::in_memory(name)?))
     }
 
     /// A gallery in memory of prints that were read elsewhere, such as a case's own. Each has its
@@ -181,12 +185,12 @@ impl Gallery {
 
     /// The print's pixels, decoded from its original and cut to its box if it is part of a card.
     pub fn print(&self, id: PrintId) -> Result<Print, Error> {
-        self.shard_of(id).record(&id)?.open()?.0.ok_or(Error::NoImage)
+        self.shard_of(id).received(&id)?.open()?.0.ok_or(Error::NoImage)
     }
 
     /// The file that the print came from, as it was received.
     pub fn original(&self, id: PrintId) -> Result<Vec<u8>, Error> {
-        Ok(self.shard_of(id).record(&id)?.original.to_vec())
+        Ok(self.shard_of(id).received(&id)?.original.to_vec())
     }
 
     pub fn template(&self, id: PrintId) -> Result<Template, Error> {

@@ -6,7 +6,7 @@ use std::str::FromStr;
 #[cfg(feature = "cluster")]
 use super::cluster::{Remote, decode, encode};
 use super::search::cascade::Scores;
-use super::search::unsolved::Kept;
+use super::search::unsolved::{Kept, Review};
 use super::store::Store;
 use super::stored_print::{Change, StoredPrint};
 use super::{Entry, Error, Filter, PrintId, Summary, UnsolvedEntry};
@@ -57,7 +57,12 @@ questions! {
     fn thumbnail(id: &PrintId) -> Vec<u8>;
     fn template(id: &PrintId) -> Vec<u8>;
     fn record(id: &PrintId) -> StoredPrint;
-    fn unsolved() -> Vec<UnsolvedEntry>;
+    fn received(id: &PrintId) -> StoredPrint;
+    fn recipe(id: &PrintId) -> String;
+    fn has_failed(id: &PrintId) -> bool;
+    fn sequence() -> i64;
+    fn arrivals() -> Vec<(Entry, i64)>;
+    fn unsolved() -> Vec<(UnsolvedEntry, Review)>;
     fn kept(name: &str) -> Option<Kept>;
 }
 

@@ -17,7 +17,7 @@ pub struct Source {
 
 impl Gallery {
     pub fn source(&self, id: PrintId) -> Result<Source, Error> {
-        let record = self.shard_of(id).record(&id)?;
+        let record = self.shard_of(id).received(&id)?;
         let recipe: Recipe = ron::from_str(&record.recipe).map_err(Error::damaged)?;
         let name = record.entry.name;
         let items = formats::decode(&name, &record.original, recipe.given_ppi)?;

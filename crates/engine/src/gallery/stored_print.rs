@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::search::latent::bare_minutiae;
-use super::search::unsolved::Kept;
+use super::search::unsolved::{Kept, Review};
 use super::{Details, Entry, Error, PrintId};
 use crate::analysis::Exemplar;
 use crate::formats;
@@ -21,6 +21,8 @@ const THUMBNAIL_SIDE: u32 = 160;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct StoredPrint {
     pub entry: Entry,
+    /// Its place in the sequence of the shard that it was read from.
+    pub arrival: i64,
     /// A [`Recipe`] in RON, which stays readable when markup gains fields.
     pub recipe: String,
     pub original: Arc<[u8]>,
@@ -45,7 +47,8 @@ impl StoredPrint {
     pub fn of_template(id: PrintId, name: &str, template: &Template) -> Self {
         let (sha256, details, enrolled) = Default::default();
         let entry = Entry { id, name: name.into(), sha256, details, ppi: ANALYSIS_PPI, enrolled };
-        Self { entry, recipe: String::new(), original: [].into(), derived: Derived::of(template) }
+        let derived = Derived::of(template);
+        Self { entry, arrival: 0, recipe: String::new(), original: [].into(), derived }
     }
 
     /// The print, with the scale in force, and its markup. Minutiae may come without an image.
@@ -98,12 +101,7 @@ impl Derived {
             Some(exemplar) => Template::of_ridges(&exemplar.ridges)?,
             None => Template::from_minutiae(bare_minutiae(markup))?,
         };
-        let mut thumbnail = Vec::new();
-        if let Some(print) = print {
-            let small = print.pixels.thumbnail(THUMBNAIL_SIDE, THUMBNAIL_SIDE).into_luma8();
-            JpegEncoder::new(&mut thumbnail).encode_image(&small).map_err(Error::damaged)?;
-        }
-        Ok((Self { thumbnail, ..Self::of(&template) }, exemplar))
+        Ok((Self { thumbnail: thumbnail(print)?, ..Self::of(&template) }, exemplar))
     }
 
     fn of(template: &Template) -> Self {
@@ -121,8 +119,7 @@ impl Derived {
     /// Derives a stored print again. A failure is kept, and does not stop the other prints.
     pub fn again(record: &StoredPrint) -> Self {
         let derived = record.open().and_then(|(print, markup)| Self::new(print.as_ref(), &markup));
-        let thumbnail = record.derived.thumbnail.clone();
-        derived.unwrap_or_else(|cause| Self { thumbnail, ..Self::failed(&cause) })
+        derived.unwrap_or_else(|cause| Self::failed(&cause))
     }
 
     pub fn failed(cause: &Error) -> Self {
@@ -130,12 +127,22 @@ impl Derived {
     }
 }
 
+/// A JPEG; empty if there is no image.
+pub(super) fn thumbnail(print: Option<&Print>) -> Result<Vec<u8>, Error> {
+    let mut jpeg = Vec::new();
+    if let Some(print) = print {
+        let small = print.pixels.thumbnail(THUMBNAIL_SIDE, THUMBNAIL_SIDE).into_luma8();
+        JpegEncoder::new(&mut jpeg).encode_image(&small).map_err(Error::invalid)?;
+    }
+    Ok(jpeg)
+}
+
 pub(super) fn decode_template(bytes: &[u8]) -> Result<Template, Error> {
     Template::from_bytes(bytes).map_err(|_| unreadable_template())
 }
 
 pub(super) fn unreadable_template() -> Error {
-    Error::damaged("its template cannot be read; run `ridgeline gallery rebuild`")
+    Error::invalid("its template cannot be read; run `ridgeline gallery rebuild`")
 }
 
 /// One edit of a shard. An edit that no longer makes sense, such as renaming a print that is gone,
@@ -143,16 +150,29 @@ pub(super) fn unreadable_template() -> Error {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) enum Change {
     Enrol(Box<StoredPrint>),
+    /// Puts right a print that is enrolled: its original, its scale and all that follows from them.
+    Replace(Box<StoredPrint>),
     Rename(PrintId, String),
     Describe(PrintId, Details),
     Remove(PrintId),
     Keep(Box<Kept>),
-    Review(String, Timestamp),
+    Review(String, Timestamp, Review),
+    /// A latent's probe, made again from these settings.
+    Probe {
+        latent: String,
+        settings: String,
+        extractor: i64,
+        probe: Vec<u8>,
+    },
     Forget(String),
     Practice(bool),
 }
 
 impl Change {
+    pub fn erases(&self) -> bool {
+        matches!(self, Self::Remove(_) | Self::Forget(_))
+    }
+
     pub fn claimed_name(&self) -> Option<&str> {
         match self {
             Self::Enrol(record) => Some(&record.entry.name),

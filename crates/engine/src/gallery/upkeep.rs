@@ -1,20 +1,18 @@
 //! Changes to what is already enrolled, and to the gallery as a whole.
 
+use std::path::Path;
+
 use super::enroll::Verdict;
 use super::entry::check_name;
-use super::store::Store;
+use super::store::{Store, side_files};
 use super::stored_print::Change;
-use super::{Details, Enrolment, Entry, Error, Filter, Gallery, Notice, PrintId, Shard, Share};
+use super::{Checkup, Details, Enrolment, Entry, Error, Gallery, Notice, PrintId, Shard, Share};
 use crate::progress::Progress;
 
 /// How many prints are copied between two commits.
 const COPY_BATCH: usize = 64;
 
 impl Gallery {
-    pub fn set_practice(&self, practice: bool) -> Result<(), Error> {
-        self.on_every_shard(|shard| shard.apply(&[Change::Practice(practice)])).map(drop)
-    }
-
     pub fn rename(&self, id: PrintId, name: &str) -> Result<(), Error> {
         check_name(name)?;
         let before = self.entry(id)?.name;
@@ -54,9 +52,26 @@ impl Gallery {
     /// Checks every original against its hash, and derives everything from it again. Returns the
     /// prints that failed, which searches will skip.
     pub fn rebuild(&self, progress: &Progress) -> Result<Vec<Notice>, Error> {
-        self.file()?.distrust_templates()?;
-        self.refresh(progress)?;
-        self.file()?.failures(&Filter::default())
+        self.file()?.rebuild(progress).map_err(|cause| cause.within(self.location()))
+    }
+
+    /// Reads all that is stored against its checksums, and repairs what is derived.
+    pub fn check(&self, progress: &Progress) -> Result<Checkup, Error> {
+        self.file()?.check(progress)
+    }
+
+    /// Copies the gallery as it is at one moment to the new file `target`, and checks the copy.
+    pub fn backup(&self, target: &Path, progress: &Progress) -> Result<Checkup, Error> {
+        self.file()?.backup(target, progress)
+    }
+
+    /// Opens a gallery to copy to. One that is created is as private as this one.
+    pub fn open_for_copy(&self, target: &Path) -> Result<Self, Error> {
+        if let Some(own) = self.file().ok().and_then(Store::path) {
+            // If there is a file, or can be none, opening it is what tells.
+            _ = side_files::create_like(target, Some(own));
+        }
+        Self::open_or_create(target)
     }
 
     /// Gives the space of removed prints back to the disk.
@@ -82,13 +97,17 @@ impl Gallery {
         share: Share,
         progress: &Progress,
     ) -> Result<Enrolment, Error> {
-        if self.summary()?.practice {
-            target.set_practice(true)?;
+        let own = self.summary()?;
+        if own.practice || own.prints + own.unsolved > 0 {
+            target.admit(own.practice)?;
         }
-        let mut entries = self.entries(&Filter::default(), 0, usize::MAX)?;
+        // In the order of their arrival, the prints that are new to a latent stay together.
+        let mut arrivals = self.on_every_shard(Shard::arrivals)?.concat();
+        arrivals.sort_by_key(|(_, arrival)| *arrival);
+        let mut entries: Vec<_> = arrivals.iter().map(|(entry, _)| entry).collect();
         entries.retain(|entry| share.holds(entry.id));
         progress.start(entries.len());
-        let verdict = |Entry { id, name, .. }: &Entry| {
+        let verdict = |Entry { id, name, .. }: &&Entry| {
             progress.check()?;
             progress.advance(1);
             let verdict = match target.obstacle(*id, name)? {
@@ -105,7 +124,7 @@ impl Gallery {
             all.extend(target.store(batch.iter().map(verdict).collect::<Result<_, Error>>()?)?);
         }
         if share.index == 0 {
-            all.refused.extend(self.copy_unsolved_to(target)?);
+            all.refused.extend(self.copy_unsolved_to(target, &arrivals)?);
         }
         Ok(all)
     }

@@ -90,17 +90,3 @@ pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
     }
     total(sums) + a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum::<f32>()
 }
-
-/// Asks for `bytes` to be brought from memory while other work goes on.
-#[inline(always)]
-pub fn prefetch(bytes: &[u8]) {
-    for _line in bytes.chunks(64) {
-        // SAFETY: a prefetch changes nothing, and every x86-64 processor has it.
-        #[cfg(target_arch = "x86_64")]
-        #[allow(unsafe_code)]
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T1>(_line.as_ptr().cast());
-        }
-    }
-}

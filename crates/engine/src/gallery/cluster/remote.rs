@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 
-use super::log::Log;
+use super::log::{Log, check_origins};
 use super::{Address, decode, encode, exchange, failure, runtime};
 use crate::gallery::extractor::extractor;
 use crate::gallery::stored_print::Change;
@@ -54,6 +54,7 @@ impl Remote {
             let first = Log::new(&client, address, Share::WHOLE).await?;
             let never = || failure("no such gallery: its shard 1 has never been served");
             let count = first.charter().await?.ok_or_else(never)?.0.shards;
+            check_origins(&Log::origins(&client, address, count).await?)?;
             let mut shards = Vec::new();
             for share in (0..count).map(|index| Share { index, count }) {
                 shards.push(Self {
@@ -93,10 +94,8 @@ impl Remote {
         // Asking first reports a missing shard before anything is left waiting in its log.
         let caught_up = || self.ask::<Summary>("summary", &(), &Progress::default());
         caught_up()?;
-        for change in changes {
-            let position = self.runtime.block_on(self.log.append(change));
-            self.written.fetch_max(position.map_err(|cause| cause.within(&self.label))?, SeqCst);
-        }
+        let position = self.runtime.block_on(self.log.append(changes));
+        self.written.fetch_max(position.map_err(|cause| cause.within(&self.label))?, SeqCst);
         caught_up().map(drop)
     }
 }

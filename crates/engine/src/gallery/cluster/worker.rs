@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
 use super::exchange::{self, PATIENCE, PAUSE};
-use super::log::{Charter, Log};
+use super::log::{Charter, Log, Origin};
 use super::remote::{Question, Reply, version};
 use super::{Address, decode, encode, failure, runtime};
 use crate::gallery::store::Store;
@@ -29,7 +29,7 @@ const BATCH: usize = 32;
 /// What to serve, and where.
 #[derive(Debug, Clone)]
 pub struct Service {
-    /// Created if it is missing.
+    /// Created if it is missing, unless the gallery began with prints.
     pub file: PathBuf,
     pub address: Address,
     pub share: Share,
@@ -46,14 +46,34 @@ pub fn serve(
 ) -> Result<(), Error> {
     let Service { file, address, share, .. } = service;
     let in_file = |cause: Error| cause.within(file.display());
-    let store = Store::open(file, true).map_err(in_file)?;
-    store.check_share(*share).map_err(in_file)?;
-    store.refresh(progress)?;
+    let open = || {
+        let store = Store::open(file, true)?;
+        store.check_share(*share).and_then(|()| store.refresh(progress)).map(|()| store)
+    };
+    let existing = file.exists().then(open).transpose().map_err(in_file)?;
     let serving = async {
         let client = address.connect().await?;
         let log = Log::new(&client, address, *share).await?;
         let first_log = Log::new(&client, address, Share::WHOLE).await?;
-        let identity = join(service, &store, &log, &first_log).await?;
+        let (store, origin) = match existing {
+            Some(store) => {
+                let held = store.summary()?;
+                (
+                    store,
+                    if held.prints + held.unsolved > 0 { Origin::Prints } else { Origin::Empty },
+                )
+            }
+            None if Log::origins(&client, address, share.count)
+                .await?
+                .contains(&Some(Origin::Prints)) =>
+            {
+                return Err(in_file(failure(
+                    "no such file, and an empty one does not hold what this shard began with: check the name",
+                )));
+            }
+            None => (open().map_err(in_file)?, Origin::Missing),
+        };
+        let identity = join(service, (&store, origin), &log, &first_log).await?;
         let replica = Arc::new(Replica { store, log, identity, following: Mutex::new(()) });
         replica.catch_up(0).await?;
         let questions = client.queue_subscribe(address.subject("ask", *share), "replicas".into());
@@ -74,7 +94,7 @@ pub fn serve(
 /// A file that could give other answers than the shard's other replicas is refused.
 async fn join(
     service: &Service,
-    store: &Store,
+    (store, origin): (&Store, Origin),
     log: &Log,
     first_log: &Log,
 ) -> Result<String, Error> {
@@ -89,7 +109,14 @@ async fn join(
         check_count(first_log.charter().await?)?;
         let copies =
             service.copies.unwrap_or(if service.address.server_count() < 3 { 1 } else { 3 });
-        log.begin(service.share.count, store.contents_hash()?, copies).await?;
+        log.begin(service.share.count, store.contents_hash()?, origin, copies).await?;
+    }
+    if let Some((charter, 0)) = log.charter().await?
+        && (charter.origin, charter.shards) == (Origin::Missing, service.share.count)
+        && (origin, &following) == (Origin::Prints, &None)
+    {
+        // The shard was begun under a mistyped name, and nothing has been enrolled in it.
+        log.begin_again(service.share.count, store.contents_hash()?, origin).await?;
     }
     let other_log = || {
         failure(format!(

@@ -3,6 +3,7 @@
 
 pub(super) mod details;
 mod prepare;
+mod repeat;
 mod submission;
 mod timing_copies;
 
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 pub use submission::{Content, FingerBox, Submission, apply_details};
 
 use super::stored_print::{Change, StoredPrint};
-use super::{Entry, Error, Gallery, Notice};
+use super::{Details, Entry, Error, Gallery, Notice, PrintId};
 use crate::progress::Progress;
 
 /// Files in a batch, for each core.
@@ -29,6 +30,8 @@ pub struct Enrolment {
     pub enrolled: Vec<Entry>,
     /// Skipped, because the same content is in the gallery already.
     pub repeats: Vec<Notice>,
+    /// In the gallery already, and put right there.
+    pub corrected: Vec<Notice>,
     pub refused: Vec<Notice>,
     /// About files that were read all the same.
     pub warnings: Vec<Notice>,
@@ -39,7 +42,11 @@ pub struct Enrolment {
 impl fmt::Display for Enrolment {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let (new, repeats, refused) = (self.enrolled.len(), self.repeats.len(), self.refused.len());
-        write!(formatter, "{new} enrolled, {repeats} already there, {refused} refused")
+        write!(formatter, "{new} enrolled, {repeats} already there, {refused} refused")?;
+        match self.corrected.len() {
+            0 => Ok(()),
+            corrected => write!(formatter, ", {corrected} corrected"),
+        }
     }
 }
 
@@ -47,6 +54,7 @@ impl Enrolment {
     pub(super) fn extend(&mut self, other: Self) {
         self.enrolled.extend(other.enrolled);
         self.repeats.extend(other.repeats);
+        self.corrected.extend(other.corrected);
         self.refused.extend(other.refused);
         self.warnings.extend(other.warnings);
     }
@@ -56,6 +64,9 @@ impl Enrolment {
             Verdict::Ready(record) => self.enrolled.push(record.entry),
             Verdict::Repeat(name) => {
                 self.repeats.push(Notice::new(label, format!("already enrolled as {name}")));
+            }
+            Verdict::Describe(_, _, what) | Verdict::Replace(_, what) => {
+                self.corrected.push(Notice::new(label, what));
             }
             Verdict::Refused(cause) => self.refused.push(Notice::new(label, cause)),
             Verdict::Warning(text) => self.warnings.push(Notice::new(label, text)),
@@ -67,6 +78,9 @@ pub(super) enum Verdict {
     Ready(Box<StoredPrint>),
     /// Holds the name that the same content has in the gallery.
     Repeat(String),
+    /// Corrections of a print that is enrolled, each with what it changes.
+    Describe(PrintId, Details, String),
+    Replace(Box<StoredPrint>, String),
     Refused(Error),
     Warning(String),
 }
@@ -122,26 +136,31 @@ impl Gallery {
     pub(super) fn store(&self, verdicts: Vec<(String, Verdict)>) -> Result<Enrolment, Error> {
         let mut report = Enrolment::default();
         let mut sent: Vec<(String, Box<StoredPrint>)> = Vec::new();
+        let mut corrections = Vec::new();
         for (label, verdict) in verdicts {
+            corrections.extend(match &verdict {
+                Verdict::Describe(id, new, _) => Some((*id, Change::Describe(*id, new.clone()))),
+                Verdict::Replace(new, _) => Some((new.entry.id, Change::Replace(new.clone()))),
+                _ => None,
+            });
             let Verdict::Ready(record) = verdict else {
                 report.note(&label, verdict);
                 continue;
             };
             let mut earlier = sent.iter().map(|(_, record)| &record.entry);
             if let Some(same) = earlier.clone().find(|other| other.id == record.entry.id) {
-                report.note(&label, Verdict::Repeat(same.name.clone()));
+                report.note(&label, record.after(same));
             } else if earlier.any(|other| other.name == record.entry.name) {
                 report.note(&label, Verdict::Refused(Error::NameTaken(record.entry.name)));
             } else {
                 sent.push((label, record));
             }
         }
+        let new = sent.iter().map(|(_, record)| (record.entry.id, Change::Enrol(record.clone())));
         self.on_their_shards(
-            sent.iter().map(|(_, record)| record),
-            |record| record.entry.id,
-            |shard, records| {
-                shard.apply(&records.iter().map(|&r| Change::Enrol(r.clone())).collect::<Vec<_>>())
-            },
+            corrections.into_iter().chain(new),
+            |(id, _)| *id,
+            |shard, own| shard.apply(&own.iter().map(|own| own.1.clone()).collect::<Vec<_>>()),
         )?;
         for (label, record) in sent {
             report.note(&label, self.confirm(record)?);

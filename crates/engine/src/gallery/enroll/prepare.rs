@@ -8,21 +8,57 @@ use sha2::{Digest, Sha256};
 use super::{Content, FingerBox, Submission, Verdict};
 use crate::analysis::scale_warning;
 use crate::formats::{self, Item};
-use crate::gallery::entry::check_name;
 use crate::gallery::stored_print::{Derived, Recipe, StoredPrint};
 use crate::gallery::{Details, Entry, Error, Gallery, PrintId};
 use crate::pattern::Screening;
 use crate::print::{ANALYSIS_PPI, Markup, Print};
 
-/// SQLite holds no value over 1,000 MB.
-const MAX_ORIGINAL_MEGABYTES: u64 = 900;
-
 /// One print of a submission, before anything is derived from it.
-struct Part {
-    name: String,
-    recipe: Recipe,
-    details: Details,
-    whole: Option<Print>,
+pub(super) struct Part {
+    pub name: String,
+    pub recipe: Recipe,
+    pub details: Details,
+    pub whole: Option<Print>,
+    original: Original,
+}
+
+/// A file's SHA-256 in hexadecimal, and its bytes.
+type Original = (String, Arc<[u8]>);
+
+impl Part {
+    pub fn ppi(&self) -> f32 {
+        let scale = self.whole.as_ref().and_then(|whole| whole.scale_with(&self.recipe.markup));
+        scale.map_or(ANALYSIS_PPI, |scale| scale.ppi)
+    }
+
+    /// Any warnings, and then the record or the refusal.
+    pub fn derive(self, id: PrintId) -> Result<Vec<Verdict>, Error> {
+        let ppi = self.ppi();
+        let Self { name, recipe, details, whole, original: (sha256, original) } = self;
+        let mut verdicts = Vec::new();
+        let print = whole.map(|whole| recipe.cut(&name, &whole));
+        if let Some(warning) = print.as_ref().and_then(scale_warning) {
+            verdicts.push(Verdict::Warning(warning.to_string()));
+        }
+        let entry = Entry { id, name, sha256, details, ppi, enrolled: Timestamp::UNIX_EPOCH };
+        let verdict = match Derived::with_exemplar(print.as_ref(), &recipe.markup) {
+            Ok((derived, exemplar)) => {
+                let screening = exemplar.and_then(|read| Screening::of_exemplar(&read).ok());
+                verdicts.extend(screening.iter().flat_map(Screening::flags).map(Verdict::Warning));
+                let recipe = ron::to_string(&recipe).map_err(Error::invalid)?;
+                Verdict::Ready(Box::new(StoredPrint {
+                    entry,
+                    arrival: 0,
+                    recipe,
+                    original,
+                    derived,
+                }))
+            }
+            Err(cause) => Verdict::Refused(cause),
+        };
+        verdicts.push(verdict);
+        Ok(verdicts)
+    }
 }
 
 impl Gallery {
@@ -30,52 +66,39 @@ impl Gallery {
     /// the gallery itself is an error.
     pub(super) fn prepare(&self, submission: &Submission) -> Result<Vec<(String, Verdict)>, Error> {
         let label = submission.label();
-        let original = match read(submission) {
+        let original = match submission.read() {
             Ok(original) => original,
             Err(cause) => return Ok(vec![(label, Verdict::Refused(cause))]),
         };
         let sha256: [u8; 32] = Sha256::digest(&original).into();
         let file_id = PrintId::of_original(&sha256);
         // A file that is one print is known before it is decoded, so resuming takes little time.
-        if let Some(known) = self.lookup(file_id)?.filter(|_| submission.boxes.is_empty()) {
+        let known = self.lookup(file_id)?.filter(|_| submission.boxes.is_empty());
+        if let Some(known) = known.filter(|known| self.is_plain_repeat(known, submission)) {
             return Ok(vec![(label, Verdict::Repeat(known.name))]);
         }
-        let (parts, warnings) = match parts(submission, &original) {
+        let ppi = submission.ppi.or(self.scale_given_for(&sha256)?);
+        let submission = &Submission { ppi, ..submission.clone() };
+        let (parts, warnings) = match parts(submission, &(hex::encode(sha256), original)) {
             Ok(found) => found,
             Err(cause) => return Ok(vec![(label, Verdict::Refused(cause))]),
         };
         let mut verdicts: Vec<_> =
             warnings.into_iter().map(|text| (label.clone(), Verdict::Warning(text))).collect();
-        for Part { name, recipe, details, whole } in parts {
-            let alone = name == submission.name;
+        for part in parts {
+            let Part { name, recipe, .. } = &part;
+            let alone = *name == submission.name;
             let id = match alone {
                 true => file_id,
                 false => file_id.of_part(&format!("{} {:?}", recipe.item, recipe.crop)),
             };
             let label = if alone { label.clone() } else { format!("{label} ({name})") };
-            if let Some(obstacle) = self.obstacle(id, &name)? {
-                verdicts.push((label, obstacle));
-                continue;
-            }
-            let print = whole.map(|whole| recipe.cut(&name, &whole));
-            if let Some(warning) = print.as_ref().and_then(scale_warning) {
-                verdicts.push((label.clone(), Verdict::Warning(warning.to_string())));
-            }
-            let ppi = print.as_ref().and_then(|p| p.scale).map_or(ANALYSIS_PPI, |scale| scale.ppi);
-            let sha256 = hex::encode(sha256);
-            let entry = Entry { id, name, sha256, details, ppi, enrolled: Timestamp::UNIX_EPOCH };
-            let verdict = match Derived::with_exemplar(print.as_ref(), &recipe.markup) {
-                Ok((derived, exemplar)) => {
-                    let screening = exemplar.and_then(|read| Screening::of_exemplar(&read).ok());
-                    let flags = screening.iter().flat_map(Screening::flags);
-                    verdicts.extend(flags.map(|flag| (label.clone(), Verdict::Warning(flag))));
-                    let original = original.clone();
-                    let recipe = ron::to_string(&recipe).map_err(Error::damaged)?;
-                    Verdict::Ready(Box::new(StoredPrint { entry, recipe, original, derived }))
-                }
-                Err(cause) => Verdict::Refused(cause),
+            let own = match (self.lookup(id)?, self.obstacle(id, name)?) {
+                (Some(known), _) => self.resubmit(known, part, submission)?,
+                (None, Some(obstacle)) => vec![obstacle],
+                (None, None) => part.derive(id)?,
             };
-            verdicts.push((label, verdict));
+            verdicts.extend(own.into_iter().map(|verdict| (label.clone(), verdict)));
         }
         Ok(verdicts)
     }
@@ -96,20 +119,9 @@ impl Gallery {
     }
 }
 
-fn read(submission: &Submission) -> Result<Arc<[u8]>, Error> {
-    check_name(&submission.name)?;
-    if submission.byte_count() > MAX_ORIGINAL_MEGABYTES << 20 {
-        return Err(formats::Error::TooManyBytes { megabytes: MAX_ORIGINAL_MEGABYTES }.into());
-    }
-    Ok(match &submission.content {
-        Content::File(path) => formats::read_file(path)?.into(),
-        Content::Bytes(bytes) => bytes.clone(),
-    })
-}
-
 /// The prints in a submission, and the warnings from reading it.
-fn parts(submission: &Submission, original: &[u8]) -> Result<(Vec<Part>, Vec<String>), Error> {
-    let items = formats::decode(&submission.name, original, submission.ppi)?;
+fn parts(submission: &Submission, original: &Original) -> Result<(Vec<Part>, Vec<String>), Error> {
+    let items = formats::decode(&submission.name, &original.1, submission.ppi)?;
     let (mut parts, mut warnings) = (Vec::new(), Vec::new());
     let has_exemplars = items.iter().any(|item| !item.latent);
     for (index, mut item) in items.into_iter().enumerate() {
@@ -126,7 +138,7 @@ fn parts(submission: &Submission, original: &[u8]) -> Result<(Vec<Part>, Vec<Str
         warnings.extend(item.warnings);
         let details = submission.details.or(&Details { subject, finger });
         let recipe = Recipe { item: index, crop: None, given_ppi: submission.ppi, markup };
-        parts.push(Part { name, recipe, details, whole: print });
+        parts.push(Part { name, recipe, details, whole: print, original: original.clone() });
     }
     if !submission.boxes.is_empty() {
         let [card] = &parts[..] else {
@@ -156,5 +168,6 @@ fn boxed(card: &Part, FingerBox { bounds, finger }: FingerBox) -> Result<Part, E
         recipe: Recipe { crop: Some([left, top, width, height]), markup, ..card.recipe },
         details: Details { finger: Some(finger), ..card.details.clone() }.tidied(),
         whole: card.whole.clone(),
+        original: card.original.clone(),
     })
 }

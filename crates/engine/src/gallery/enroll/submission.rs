@@ -7,9 +7,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::formats;
+use crate::gallery::entry::check_name;
 use crate::gallery::{Details, Error, Notice, read_details};
 use crate::geometry::Bounds;
 use crate::print::{Markup, Position};
+
+/// SQLite holds no value over 1,000 MB.
+const MAX_ORIGINAL_MEGABYTES: u64 = 900;
 
 /// An image, a transaction or a minutiae template, still encoded.
 #[derive(Debug, Clone)]
@@ -62,6 +66,24 @@ impl Submission {
             Content::File(path) => path.display().to_string(),
             Content::Bytes(_) => self.name.clone(),
         }
+    }
+
+    pub(in crate::gallery) fn read(&self) -> Result<Arc<[u8]>, Error> {
+        check_name(&self.name)?;
+        if self.byte_count() > MAX_ORIGINAL_MEGABYTES << 20 {
+            return Err(formats::Error::TooManyBytes { megabytes: MAX_ORIGINAL_MEGABYTES }.into());
+        }
+        Ok(match &self.content {
+            Content::File(path) => formats::read_file(path)?.into(),
+            Content::Bytes(bytes) => bytes.clone(),
+        })
+    }
+
+    /// Whether markup comes with a file that is one print, apart from any inside it.
+    pub(super) fn has_markup(&self) -> bool {
+        let beside =
+            matches!(&self.content, Content::File(path) if formats::markup_path(path).exists());
+        beside || self.markup.is_some()
     }
 
     pub(super) fn byte_count(&self) -> u64 {

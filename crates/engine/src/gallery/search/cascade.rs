@@ -59,18 +59,21 @@ pub(crate) struct Scores {
     pub hits: Vec<Hit>,
     /// How many prints were scored, kept or not.
     pub scored: usize,
+    /// How many prints the shards held when they were scanned.
+    pub held: usize,
     pub skipped: Vec<Notice>,
 }
 
 impl Scores {
     pub fn of(hits: Vec<Hit>) -> Self {
-        Self { scored: hits.len(), hits, skipped: Vec::new() }
+        Self { scored: hits.len(), hits, held: 0, skipped: Vec::new() }
     }
 
     /// Both, in no order, with at least the best `keep` hits.
     pub fn merged(mut self, other: Self, keep: usize) -> Self {
         self.hits.extend(other.hits);
         self.scored += other.scored;
+        self.held += other.held;
         self.skipped.extend(other.skipped);
         if self.hits.len() / 2 > keep {
             self.hits.select_nth_unstable_by(keep, Hit::best_first);
@@ -108,7 +111,7 @@ impl Cascade<'_> {
         let places = |stage: usize| STAGES[stage].shortlist().max(request.top);
         let scan =
             |shard: &crate::gallery::Shard| shard.scan(probe, &request.filter, places(0), progress);
-        let Scores { mut hits, scored, mut skipped } =
+        let Scores { mut hits, scored, held, mut skipped } =
             Scores::gathered(gallery.on_every_shard(scan)?, places(0));
         let passing = scored + skipped.len();
         let mut shown = Vec::new();
@@ -135,7 +138,7 @@ impl Cascade<'_> {
         }
         skipped.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(CandidateList {
-            gallery: gallery.summary()?,
+            gallery: crate::gallery::Summary { prints: held, ..gallery.summary()? },
             filter: request.filter.clone(),
             searched: passing - skipped.len(),
             skipped,

@@ -1,42 +1,120 @@
 //! A shard on this machine: one SQLite database, and the scan index derived from it.
+//!
+//! Nothing that is read is taken on trust. Rows and values carry [`seal`]s, and the list of prints
+//! is kept twice, so that a row which has gone missing shows too.
 
+mod backup;
+mod check;
+mod derived;
 mod index;
+mod migration;
 mod pattern_filter;
 mod read;
 #[cfg(feature = "cluster")]
 mod replica;
 mod rescore;
+mod rows;
+mod salvage;
 mod scan;
+mod seal;
+pub(super) mod side_files;
 mod write;
 
-use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+pub use check::Checkup;
 use index::Index;
-use rusqlite::{Connection, OpenFlags, Params, Row, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags};
+pub use salvage::Salvage;
 
-use super::Error;
+use super::event::{Event, tell};
+use super::stored_print::Derived;
+use super::{Error, PrintId};
+use crate::pages;
 
-/// "RLGA", in the file's header.
-const APPLICATION_ID: i64 = 0x524c_4741;
-const FORMAT_VERSION: i64 = 1;
-
-/// How long to wait for another program's transaction.
-const PATIENCE: Duration = Duration::from_secs(600);
+/// How often a locked file is tried, and how many tries pass before saying so and giving up.
+const RETRY: Duration = Duration::from_millis(10);
+const QUIET_TRIES: i32 = 100;
+const MOST_TRIES: i32 = 60_000;
 
 pub(super) struct Store {
+    place: Place,
     /// Never held across a call into rayon, whose stolen tasks may want it too.
     state: Mutex<State>,
+}
+
+struct Place {
+    /// What messages call the gallery.
+    name: String,
+    path: Option<PathBuf>,
+    /// The damage that has been told of, which need not be told again.
+    told: Mutex<BTreeSet<String>>,
 }
 
 struct State {
     database: Connection,
     index: Index,
+    /// If `database` is a copy in memory of a read-only file: that file, and its data version.
+    copy_of: Option<(Connection, i64)>,
+    /// Whether the file's structure has been found fit to write to.
+    sound: Option<bool>,
+    /// What was derived again after damage, and could not be stored.
+    mended: BTreeMap<PrintId, Arc<Derived>>,
+}
+
+/// One unchanging state of the gallery.
+struct Snapshot<'a> {
+    database: &'a Connection,
+    index: &'a mut Index,
+    place: &'a Place,
 }
 
 impl Store {
     pub fn open(path: &Path, create: bool) -> Result<Self, Error> {
+        let place = Place::of(path, create)?;
+        let state = State::open(&place, create).map_err(|cause| match cause {
+            Error::NotAGallery if pages::had_table(path, "recipes") => Error::damaged("its header"),
+            cause => cause,
+        });
+        Ok(Self { state: Mutex::new(state.inspect_err(|cause| place.failed(cause))?), place })
+    }
+
+    pub fn in_memory(name: &str) -> Result<Self, Error> {
+        let place = Place { name: name.into(), path: None, told: Mutex::default() };
+        Ok(Self { state: Mutex::new(State::open(&place, true)?), place })
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.place.path.as_deref()
+    }
+
+    pub fn tell(&self, event: Event) {
+        self.place.tell(event);
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read<T>(&self, work: impl FnOnce(&mut Snapshot) -> Result<T, Error>) -> Result<T, Error> {
+        let mut state = self.state();
+        if state.is_outdated_copy()? {
+            *state = State::open(&self.place, false)?;
+        }
+        let State { database, index, sound, .. } = &mut *state;
+        let database = &database.transaction()?;
+        work(&mut Snapshot { database, index, place: &self.place }).inspect_err(|cause| {
+            sound.take_if(|sound| *sound && cause.is_damage());
+            self.place.failed(cause);
+        })
+    }
+}
+
+impl Place {
+    fn of(path: &Path, create: bool) -> Result<Self, Error> {
         // Opening an empty file would make a gallery of it.
         if path.metadata().is_ok_and(|file| !file.is_file() || !create && file.len() == 0) {
             return Err(Error::NotAGallery);
@@ -45,79 +123,86 @@ impl Store {
             return Err(Error::Missing);
         }
         // SQLite gives relative names such as `:memory:` and `file:x` a meaning of their own.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let whole = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        Ok(Self { name: path.display().to_string(), path: Some(whole), told: Mutex::default() })
+    }
+
+    fn connect(&self, create: bool) -> Result<Connection, Error> {
+        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE;
         flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
-        Self::new(Connection::open_with_flags(&path, flags)?, Index::beside(&path))
-    }
-
-    pub fn in_memory() -> Result<Self, Error> {
-        Self::new(Connection::open_in_memory()?, Index::default())
-    }
-
-    fn new(mut database: Connection, index: Index) -> Result<Self, Error> {
-        database.busy_timeout(PATIENCE)?;
-        // The default rollback journal is kept: it leaves one file, which works on read-only and
-        // network drives, and holds nothing removed once a transaction is over.
-        database.execute_batch(
-            "PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
-             PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192;",
-        )?;
-        if is_blank(&database)? {
-            // A template then takes a quarter as many reads as with the default.
-            database.pragma_update(None, "page_size", 16384)?;
-            let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            if is_blank(&transaction)? {
-                transaction.execute_batch(include_str!("schema.sql"))?;
-                transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-                transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
-            }
-            transaction.commit()?;
+        let Some(path) = &self.path else { return configured(Connection::open_in_memory()?) };
+        // Not even an administrator's program should change a file that was made read-only.
+        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            flags = OpenFlags::SQLITE_OPEN_READ_ONLY;
         }
-        Ok(Self { state: Mutex::new(State { database, index }) })
+        let mut database =
+            Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        let name = self.name.clone();
+        database.busy_handler(Some(move |tries| wait(&name, tries)))?;
+        configured(database)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn tell(&self, event: Event) {
+        if let Event::Survived(what) = &event {
+            if !self.told.lock().unwrap_or_else(PoisonError::into_inner).insert(what.clone()) {
+                return;
+            }
+            self.path.as_deref().inspect(|path| check::suspect(path));
+        }
+        tell(&self.name, &event);
     }
 
-    fn rows<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>, Error> {
-        rows(&self.state().database, sql, parameters, read)
-    }
-
-    fn row<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>, Error> {
-        Ok(self.rows(sql, parameters, read)?.pop())
+    fn failed(&self, cause: &Error) {
+        if cause.is_damage() {
+            self.path.as_deref().inspect(|path| check::suspect(path));
+            self.tell(Event::Failed);
+        }
     }
 }
 
-fn rows<T>(
-    database: &Connection,
-    sql: &str,
-    parameters: impl Params,
-    read: impl FnMut(&Row) -> rusqlite::Result<T>,
-) -> Result<Vec<T>, Error> {
-    Ok(database.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+/// Waits a moment for another program, and says whether to try again.
+fn wait(gallery: &str, tries: i32) -> bool {
+    if tries == QUIET_TRIES {
+        tell(gallery, &Event::Waiting);
+    }
+    std::thread::sleep(RETRY);
+    tries < MOST_TRIES
 }
 
-/// Whether the database is still to be set up, as it is when its creation was interrupted.
-/// Anything but that or a gallery of our format is an error.
-fn is_blank(database: &Connection) -> Result<bool, Error> {
-    let sql = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-               FROM pragma_application_id, pragma_user_version";
-    match database.query_row(sql, [], |row| <(i64, i64, i64)>::try_from(row))? {
-        (0, 0, 0) => Ok(true),
-        (APPLICATION_ID, FORMAT_VERSION, _) => Ok(false),
-        (APPLICATION_ID, version, _) if version > FORMAT_VERSION => Err(Error::Newer(version)),
-        _ => Err(Error::NotAGallery),
+fn configured(database: Connection) -> Result<Connection, Error> {
+    database.set_prepared_statement_cache_capacity(64);
+    // The default rollback journal is kept: it leaves one file, which works on read-only and
+    // network drives. Without spills, that file is whole at all times but during a commit.
+    database.execute_batch(
+        "PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
+         PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192;
+         PRAGMA cache_spill = OFF; PRAGMA cell_size_check = ON;",
+    )?;
+    Ok(database)
+}
+
+impl State {
+    fn open(place: &Place, create: bool) -> Result<Self, Error> {
+        let database = place.connect(create)?;
+        let index = Index::new(&place.name, place.path.as_deref());
+        let mut state = Self { database, index, copy_of: None, sound: None, mended: [].into() };
+        let format = migration::format(&state.database)?;
+        if format < migration::FORMAT {
+            match migration::migrate(&mut state.database) {
+                Err(Error::ReadOnly) if format > 0 => {
+                    state.move_to_memory(place)?;
+                    migration::migrate(&mut state.database)?;
+                }
+                outcome => outcome?,
+            }
+        }
+        {
+            let database = &state.database.transaction()?;
+            let snapshot = Snapshot { database, index: &mut state.index, place };
+            if snapshot.totals()?.layout != migration::layout(database)? {
+                return Err(Error::damaged("its list of tables"));
+            }
+        }
+        Ok(state)
     }
 }

@@ -1,34 +1,32 @@
 //! Questions that change nothing.
 
-use jiff::Timestamp;
-use rusqlite::{Row, params_from_iter};
+use rusqlite::types::Value;
+use rusqlite::{OptionalExtension, params_from_iter};
 use sha2::{Digest, Sha256};
 
-use super::Store;
-use crate::gallery::search::unsolved::Kept;
+use super::rows::{COPIES, Listing, Totals, get, select};
+use super::{Snapshot, Store};
+use crate::gallery::event::Event;
+use crate::gallery::search::unsolved::{Kept, Review};
 use crate::gallery::stored_print::{Derived, StoredPrint};
-use crate::gallery::{Details, Entry, Error, Filter, PrintId, Summary, UnsolvedEntry};
-use crate::print::Position;
-
-const ENTRY: &str = "SELECT id, name, sha256, subject, finger, ppi, enrolled FROM prints";
+use crate::gallery::{Entry, Error, Filter, PrintId, Summary, UnsolvedEntry};
 
 impl Store {
     pub fn summary(&self) -> Result<Summary, Error> {
-        let sql = "SELECT prints, (SELECT count(*) FROM unsolved), practice FROM gallery";
-        let summary = self.row(sql, [], |row| {
-            let (prints, unsolved, practice) = (size(row, 0)?, size(row, 1)?, row.get(2)?);
-            Ok(Summary { location: String::new(), prints, unsolved, practice })
-        })?;
-        summary.ok_or(Error::NotAGallery)
+        let Totals { prints, latents: unsolved, practice, .. } = self.read(|now| now.totals())?;
+        Ok(Summary { location: String::new(), prints, unsolved, practice })
+    }
+
+    /// The last arrival so far.
+    pub fn sequence(&self) -> Result<i64, Error> {
+        Ok(self.read(|now| now.totals())?.sequence)
     }
 
     pub fn count(&self, filter: &Filter) -> Result<usize, Error> {
-        if *filter == Filter::default() {
-            return Ok(self.summary()?.prints);
-        }
-        let (test, values) = filter.sql();
-        let sql = format!("SELECT count(*) FROM prints WHERE {test}");
-        Ok(self.row(&sql, params_from_iter(values), |row| size(row, 0))?.unwrap_or(0))
+        self.read(|now| match *filter == Filter::default() {
+            true => Ok(now.totals()?.prints),
+            false => Ok(now.passing(filter)?.len()),
+        })
     }
 
     pub fn entries(
@@ -39,105 +37,150 @@ impl Store {
     ) -> Result<Vec<Entry>, Error> {
         let (test, mut values) = filter.sql();
         values.extend([limit, offset].map(|&n| i64::try_from(n).unwrap_or(i64::MAX).into()));
-        let sql =
-            format!("{ENTRY} WHERE {test} ORDER BY name COLLATE NOCASE, name LIMIT ? OFFSET ?");
-        self.rows(&sql, params_from_iter(values), entry)
+        self.entries_where(
+            &format!("{test} ORDER BY name COLLATE NOCASE, name LIMIT ? OFFSET ?"),
+            &values,
+        )
     }
 
     /// The prints of this name in any letter case.
     pub fn named(&self, name: &str) -> Result<Vec<Entry>, Error> {
-        self.rows(&format!("{ENTRY} WHERE name = ? COLLATE NOCASE"), [name], entry)
+        self.entries_where("name = ? COLLATE NOCASE", &[name.to_owned().into()])
     }
 
     /// Those of `ids` that are here.
     pub fn lookup(&self, ids: &[PrintId]) -> Result<Vec<Entry>, Error> {
-        let sql = format!("{ENTRY} WHERE id = ?");
-        ids.iter().filter_map(|id| self.row(&sql, [id.0], entry).transpose()).collect()
+        let found = |now: &mut Snapshot| ids.iter().map(|&id| now.listing(id)).collect();
+        let found: Vec<_> = self.read(found)?;
+        Ok(found.into_iter().flatten().map(|listing| listing.entry).collect())
     }
 
     pub fn made_from(&self, sha256: &str) -> Result<Vec<Entry>, Error> {
-        self.rows(&format!("{ENTRY} WHERE sha256 = ? ORDER BY name"), [sha256], entry)
+        self.entries_where("sha256 = ? ORDER BY name", &[sha256.to_owned().into()])
     }
 
-    pub fn thumbnail(&self, id: &PrintId) -> Result<Vec<u8>, Error> {
-        let sql = "SELECT thumbnail FROM prints JOIN derived USING (slot) WHERE id = ?";
-        self.row(sql, [id.0], |row| row.get(0))?.ok_or(Error::Gone(*id))
+    /// Every print with its arrival, earliest first.
+    pub fn arrivals(&self) -> Result<Vec<(Entry, i64)>, Error> {
+        let all = self.read(|now| now.listings("1 ORDER BY arrival, slot", &[]))?;
+        Ok(all.into_iter().map(|listing| (listing.entry, listing.arrival)).collect())
     }
 
-    pub fn template(&self, id: &PrintId) -> Result<Vec<u8>, Error> {
-        let sql = "SELECT template FROM prints JOIN derived USING (slot) WHERE id = ?";
-        self.row(sql, [id.0], |row| row.get(0))?.ok_or(Error::Gone(*id))
+    fn entries_where(&self, test: &str, values: &[Value]) -> Result<Vec<Entry>, Error> {
+        let found = self.read(|now| now.listings(test, values))?;
+        Ok(found.into_iter().map(|listing| listing.entry).collect())
     }
 
-    /// Fails if the original no longer has the hash that it was enrolled with.
-    pub fn record(&self, id: &PrintId) -> Result<StoredPrint, Error> {
-        let sql =
-            "SELECT id, name, sha256, subject, finger, ppi, enrolled, recipe, originals.bytes,
-                          extractor, failure, signature, thumbnail, template, pattern,
-                          ifnull(coarse_ridges.bytes, x'')
-                   FROM prints JOIN recipes USING (slot) JOIN derived USING (slot)
-                   JOIN originals USING (sha256) LEFT JOIN coarse_ridges USING (slot)
-                   WHERE id = ?";
-        let stored = self.row(sql, [id.0], |row| {
-            let derived = Derived {
-                extractor: row.get(9)?,
-                failure: row.get(10)?,
-                signature: row.get(11)?,
-                thumbnail: row.get(12)?,
-                template: row.get(13)?,
-                pattern: row.get(14)?,
-                coarse: row.get(15)?,
-            };
-            Ok((entry(row)?, row.get::<_, String>(7)?, row.get::<_, Vec<u8>>(8)?, derived))
+    /// The print as it was received, with nothing derived. Fails if its original no longer has the
+    /// hash that it was enrolled with.
+    pub fn received(&self, id: &PrintId) -> Result<StoredPrint, Error> {
+        let (Listing { entry, arrival, .. }, recipe, original) = self.read(|now| {
+            let listing = now.listing(*id)?.ok_or(Error::Gone(*id))?;
+            let recipe = now.recipe(&listing)?;
+            let mut read =
+                now.database.prepare_cached("SELECT bytes FROM originals WHERE sha256 = ?")?;
+            let bytes = read.query_row([&listing.entry.sha256], |row| row.get::<_, Vec<u8>>(0));
+            Ok((listing, recipe, bytes.optional()?.unwrap_or_default()))
         })?;
-        let (entry, recipe, original, derived) = stored.ok_or(Error::Gone(*id))?;
         if hex::encode(Sha256::digest(&original)) != entry.sha256 {
-            return Err(Error::damaged(format!("the original of {} has changed", entry.name)));
+            return Err(Error::DamagedOriginal(entry.name));
         }
-        Ok(StoredPrint { entry, recipe, original: original.into(), derived })
+        let derived = Derived::default();
+        Ok(StoredPrint { entry, arrival, recipe, original: original.into(), derived })
     }
 
-    pub fn unsolved(&self) -> Result<Vec<UnsolvedEntry>, Error> {
-        self.rows("SELECT name, note, since FROM unsolved ORDER BY name", [], unsolved_entry)
+    pub fn recipe(&self, id: &PrintId) -> Result<String, Error> {
+        self.read(|now| now.recipe(&now.listing(*id)?.ok_or(Error::Gone(*id))?))
+    }
+
+    pub fn unsolved(&self) -> Result<Vec<(UnsolvedEntry, Review)>, Error> {
+        self.read(|now| {
+            let what = "the list of unsolved latents";
+            let mut all = select(now.database, what, "SELECT * FROM reviews", [], Review::read)?;
+            all.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+            all.dedup_by(|a, b| a.0.name == b.0.name);
+            (all.len() == now.totals()?.latents).then_some(all).ok_or_else(|| Error::damaged(what))
+        })
     }
 
     pub fn kept(&self, name: &str) -> Result<Option<Kept>, Error> {
-        let sql = "SELECT name, note, since, settings, extractor, probe, original
-                   FROM unsolved WHERE name = ?";
-        self.row(sql, [name], |row| {
-            Ok(Kept {
-                entry: unsolved_entry(row)?,
-                settings: row.get(3)?,
-                extractor: row.get(4)?,
-                probe: row.get(5)?,
-                original: row.get(6)?,
-            })
+        self.read(|now| {
+            let what = format!("the unsolved latent {name}");
+            let sql = "SELECT * FROM unsolved WHERE name = ?";
+            match (select(now.database, &what, sql, [name], Kept::read)?.pop(), now.review(name)?) {
+                (None, None) => Ok(None),
+                (Some(kept), Some((entry, review))) if kept.entry.name == name => {
+                    Ok(Some(Kept { entry, review, ..kept }))
+                }
+                _ => Err(Error::damaged(what)),
+            }
         })
     }
 }
 
-pub(super) fn size(row: &Row, column: usize) -> rusqlite::Result<usize> {
-    Ok(row.get::<_, u32>(column)? as usize)
+impl Snapshot<'_> {
+    /// Asks a table and its spare. They must agree, unless one shows itself to be damaged.
+    fn both<T: PartialEq>(
+        &self,
+        what: &str,
+        ask: impl Fn(&str) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match COPIES.map(ask) {
+            [Ok(first), Ok(spare)] if first == spare => Ok(first),
+            [Ok(_), Ok(_)] => Err(Error::damaged(format!("the two copies of {what} differ"))),
+            [Ok(sound), Err(cause)] | [Err(cause), Ok(sound)] if cause.is_damage() => {
+                self.place.tell(Event::Survived(format!("one of the two copies of {what}")));
+                Ok(sound)
+            }
+            [Err(cause), _] | [_, Err(cause)] => Err(cause),
+        }
+    }
+
+    pub fn totals(&self) -> Result<Totals, Error> {
+        self.both("the gallery's totals", |copy| Totals::select(self.database, copy))
+    }
+
+    pub fn listings(&self, test: &str, values: &[Value]) -> Result<Vec<Listing>, Error> {
+        self.both(NAMES, |copy| {
+            let sql = format!("SELECT * FROM {copy}prints WHERE {test}");
+            select(self.database, NAMES, &sql, params_from_iter(values), Listing::read)
+        })
+    }
+
+    pub fn listing(&self, id: PrintId) -> Result<Option<Listing>, Error> {
+        Ok(self.listings("id = ?", &[id.0.into()])?.pop())
+    }
+
+    /// The slot and id of each print that passes `filter`, apart from its pattern, in order.
+    pub fn passing(&self, filter: &Filter) -> Result<Vec<(i64, PrintId)>, Error> {
+        let (test, values) = filter.sql();
+        self.both(NAMES, |copy| {
+            let sql = format!("SELECT slot, id FROM {copy}prints WHERE {test}");
+            let mut statement = self.database.prepare_cached(&sql)?;
+            let read = |row: &rusqlite::Row| Ok((row.get(0)?, PrintId(row.get(1)?)));
+            let found = statement.query_map(params_from_iter(&values), read)?;
+            let mut found = found.collect::<Result<Vec<_>, _>>()?;
+            found.sort_unstable();
+            Ok(found)
+        })
+    }
+
+    fn recipe(&self, listing: &Listing) -> Result<String, Error> {
+        let what = format!("the scale and markup of {}", listing.entry.name);
+        self.both(&what, |copy| {
+            let sql = format!("SELECT * FROM {copy}recipes WHERE slot = ?");
+            let found =
+                select(self.database, &what, &sql, [listing.slot], |row| listing.recipe(row));
+            found?.pop().ok_or_else(|| Error::damaged(&what))
+        })
+    }
+
+    pub fn review(&self, latent: &str) -> Result<Option<(UnsolvedEntry, Review)>, Error> {
+        let (what, sql) =
+            (format!("the leads of {latent}"), "SELECT * FROM reviews WHERE name = ?");
+        let own =
+            |row: &[Value]| Review::read(row).filter(|_| get(row, 0) == Some(latent.to_owned()));
+        Ok(select(self.database, &what, sql, [latent], own)?.pop())
+    }
 }
 
-fn time(row: &Row, column: usize) -> rusqlite::Result<Timestamp> {
-    Ok(Timestamp::from_nanosecond(row.get::<_, i64>(column)?.into()).unwrap_or_default())
-}
-
-fn entry(row: &Row) -> rusqlite::Result<Entry> {
-    Ok(Entry {
-        id: PrintId(row.get(0)?),
-        name: row.get(1)?,
-        sha256: row.get(2)?,
-        details: Details {
-            subject: row.get(3)?,
-            finger: row.get::<_, Option<u8>>(4)?.and_then(Position::from_code),
-        },
-        ppi: row.get(5)?,
-        enrolled: time(row, 6)?,
-    })
-}
-
-fn unsolved_entry(row: &Row) -> rusqlite::Result<UnsolvedEntry> {
-    Ok(UnsolvedEntry { name: row.get(0)?, note: row.get(1)?, since: time(row, 2)? })
-}
+const NAMES: &str = "the prints' names and details";

@@ -3,7 +3,6 @@
 use sha2::{Digest, Sha256};
 
 use super::Store;
-use super::write::apply;
 use crate::gallery::cluster::encode;
 use crate::gallery::stored_print::Change;
 use crate::gallery::{Error, Filter, Share};
@@ -11,45 +10,46 @@ use crate::gallery::{Error, Filter, Share};
 impl Store {
     /// Fails if the file holds something that clients would look for in another shard.
     pub fn check_share(&self, share: Share) -> Result<(), Error> {
-        let sql = "SELECT 1 FROM prints WHERE (id >> 32) % ?1 != ?2
-                   UNION ALL SELECT 1 FROM unsolved WHERE ?2 != 0 LIMIT 1";
-        match self.row(sql, [share.count as i64, share.index as i64], |_| Ok(()))? {
-            None => Ok(()),
-            Some(()) => Err(Error::Invalid(format!(
-                "it holds prints of other shards: \
-                 make the shard's file with `ridgeline gallery copy --shard {share}`"
-            ))),
+        let prints = self.read(|now| now.passing(&Filter::default()))?;
+        let latents_belong = share.index == 0 || self.summary()?.unsolved == 0;
+        if latents_belong && prints.iter().all(|&(_, id)| share.holds(id)) {
+            return Ok(());
         }
+        Err(Error::Invalid(format!(
+            "it holds prints of other shards: \
+             make the shard's file with `ridgeline gallery copy --shard {share}`"
+        )))
     }
 
     /// Equal for files that would give equal answers.
     pub fn contents_hash(&self) -> Result<String, Error> {
-        let entries = self.entries(&Filter::default(), &0, &usize::MAX)?;
-        Ok(hex::encode(Sha256::digest(encode(&(entries, self.unsolved()?, self.summary()?))?)))
+        let contents = (self.arrivals()?, self.sequence()?, self.unsolved()?, self.summary()?);
+        Ok(hex::encode(Sha256::digest(encode(&contents)?)))
     }
 
     /// The identity of the log that the file follows, and how far it has come.
     pub fn log_position(&self) -> Result<(Option<String>, u64), Error> {
-        let sql = "SELECT log, log_position FROM gallery";
-        let read = |row: &rusqlite::Row| Ok((row.get(0)?, row.get::<_, i64>(1)? as u64));
-        self.row(sql, [], read)?.ok_or(Error::NotAGallery)
+        self.read(|now| now.totals()).map(|totals| (totals.log, totals.log_position as u64))
     }
 
     pub fn attach(&self, log: &str) -> Result<(), Error> {
+        self.refuse_if_copy()?;
         let sql = "UPDATE gallery SET log = ?, log_position = 0";
-        self.write(|database| Ok(database.execute(sql, [log]).map(drop)?))
+        self.write(|now| Ok(now.database.execute(sql, [log]).map(drop)?))
     }
 
-    /// Applies the changes that are new to the file, and moves it on to `position` with them.
+    /// Applies the changes that are new to the file, and moves it on to `position` with them. The
+    /// sequence keeps step with the log, so replicas agree on it whatever was erased there.
     pub fn follow(&self, changes: &[(u64, Change)], position: u64) -> Result<(), Error> {
-        self.write(|database| {
-            let sql = "SELECT log_position FROM gallery";
-            let reached = database.query_row(sql, [], |row| row.get::<_, i64>(0))? as u64;
-            for (_, change) in changes.iter().filter(|(position, _)| *position > reached) {
-                apply(database, change)?;
+        self.refuse_if_copy()?;
+        self.transact(changes.iter().any(|(_, change)| change.erases()), |now| {
+            let totals = now.totals()?;
+            let (reached, start) = (totals.log_position, totals.sequence - totals.log_position);
+            for (position, change) in changes.iter().filter(|change| change.0 as i64 > reached) {
+                now.apply(change, start + *position as i64)?;
             }
-            let sql = "UPDATE gallery SET log_position = ?";
-            Ok(database.execute(sql, [position.max(reached) as i64]).map(drop)?)
+            let sql = "UPDATE gallery SET log_position = ?1, sequence = ?1 + ?2";
+            Ok(now.database.execute(sql, [reached.max(position as i64), start]).map(drop)?)
         })
     }
 }

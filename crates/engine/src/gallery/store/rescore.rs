@@ -1,11 +1,11 @@
 //! A shard's part in the later stages of a search, on every core.
 
 use rayon::prelude::*;
-use rusqlite::OptionalExtension;
 
-use super::index::View;
-use super::read::size;
-use super::{State, Store};
+use super::Store;
+use super::derived::Part;
+use super::index::Records;
+use super::scan::signature;
 use crate::gallery::search::cascade::{Hit, Scores};
 use crate::gallery::stored_print::{decode_template, unreadable_template};
 use crate::gallery::{Error, Notice, PrintId};
@@ -33,7 +33,8 @@ impl Store {
                 Stage::CoarseTrace => self.coarse_trace(probe, batch)?,
                 _ => self.compare(probe, stage, batch)?,
             };
-            self.sorted_out(batch, scores)
+            let hits = batch.iter().zip(scores).map(|(&id, score)| Ok(Hit { id, score: score? }));
+            self.sorted_out(batch, hits)
         };
         // In this order the table of ids is read from end to end once.
         let mut ids = ids.to_vec();
@@ -48,20 +49,31 @@ impl Store {
         probe: &Probe,
         ids: &[PrintId],
     ) -> Result<Vec<Result<f32, Error>>, Error> {
-        let sql =
-            "SELECT slot, bytes FROM prints LEFT JOIN coarse_ridges USING (slot) WHERE id = ?";
-        let (view, found) = self.read_batch(sql, ids, |bytes| {
-            CoarseRidges::from_bytes(bytes).map_err(|_| unreadable_template())
+        let decode =
+            |bytes: &[u8]| CoarseRidges::from_bytes(bytes).map_err(|_| unreadable_template());
+        let (view, found) = self.read(|now| {
+            let read =
+                |&id| Part::Coarse.read(now.database, id, |slot, bytes| (slot, decode(bytes)));
+            let found: Vec<_> = ids.iter().map(read).collect::<Result<_, _>>()?;
+            Ok((now.index.view(now.database)?, found))
         })?;
-        let slots: Vec<usize> =
-            found.iter().skip(1).map(|next| next.as_ref().map_or(0, |next| next.0)).collect();
-        let score = |(index, found): (usize, Result<(usize, CoarseRidges), Error>)| {
-            let (slot, ridges) = found?;
-            let record = view.get(slot).filter(|&(id, _)| id == ids[index]);
-            slots.get(index).inspect(|&&next| view.prefetch(next));
-            Ok(probe.coarse_trace(record.ok_or_else(unreadable_template)?.1, &ridges))
+        let mut records = Records::default();
+        let score = |(&id, found): (&PrintId, Option<(i64, Result<CoarseRidges, Error>)>)| {
+            let (slot, ridges) = match found {
+                Some((slot, Ok(ridges))) => (slot, ridges),
+                _ => (0, decode(&self.part(id, Part::Coarse)?)?),
+            };
+            let stored;
+            let signature = match view.read(slot, 1, &mut records).find(|record| record.0 == id) {
+                Some((_, indexed)) => indexed,
+                None => {
+                    stored = signature(&self.part(id, Part::Signature)?)?;
+                    &stored
+                }
+            };
+            Ok(probe.coarse_trace(signature, &ridges))
         };
-        Ok(found.into_iter().enumerate().map(score).collect())
+        Ok(ids.iter().zip(found).map(score).collect())
     }
 
     fn compare(
@@ -70,64 +82,36 @@ impl Store {
         stage: Stage,
         ids: &[PrintId],
     ) -> Result<Vec<Result<f32, Error>>, Error> {
-        let sql = "SELECT slot, template FROM prints JOIN derived USING (slot) WHERE id = ?";
-        let (_, found) = self.read_batch(sql, ids, |bytes| Ok(bytes.to_vec()))?;
-        let score = |found: Result<(usize, Vec<u8>), Error>| {
-            Ok(probe.rescore(stage, &decode_template(&found?.1)?))
+        let found: Vec<_> = self.read(|now| {
+            let read = |&id| Part::Template.read(now.database, id, |_, bytes| bytes.to_vec());
+            ids.iter().map(read).collect()
+        })?;
+        let score = |(&id, found): (&PrintId, Option<Vec<u8>>)| {
+            let found = found.filter(|bytes| !bytes.is_empty());
+            let bytes = found.map_or_else(|| self.part(id, Part::Template), Ok)?;
+            Ok(probe.rescore(stage, &decode_template(&bytes)?))
         };
-        Ok(found.into_iter().map(score).collect())
+        Ok(ids.iter().zip(found).map(score).collect())
     }
 
-    /// For each print its slot and what `keep` makes of its bytes, and the index of the same moment.
-    fn read_batch<T>(
-        &self,
-        sql: &str,
-        ids: &[PrintId],
-        keep: impl Fn(&[u8]) -> Result<T, Error>,
-    ) -> Result<(View, Vec<Found<T>>), Error> {
-        let State { database, index } = &mut *self.state();
-        let snapshot = database.transaction()?;
-        let mut statement = snapshot.prepare_cached(sql)?;
-        let read = |&id: &PrintId| {
-            let row = statement.query_row([id.0], |row| {
-                let (slot, bytes) = (size(row, 0)?, row.get_ref(1)?.as_blob().unwrap_or_default());
-                Ok(keep(bytes).map(|kept| (slot, kept)))
-            });
-            match row.optional().map_err(Error::from) {
-                Ok(found) => Ok(found.unwrap_or(Err(Error::Gone(id)))),
-                Err(cause @ Error::Damaged(_)) => Ok(Err(cause)),
-                Err(error) => Err(error),
-            }
-        };
-        let found = ids.iter().map(read).collect::<Result<_, Error>>()?;
-        Ok((index.view(&snapshot)?, found))
-    }
-
-    /// The scores as hits, and the prints that got none by name.
-    fn sorted_out(
+    /// The hits, and the prints that got none by name. One that has been removed is neither.
+    pub(super) fn sorted_out(
         &self,
         ids: &[PrintId],
-        scores: Vec<Result<f32, Error>>,
+        outcomes: impl Iterator<Item = Result<Hit, Error>>,
     ) -> Result<Scores, Error> {
         let (mut hits, mut skipped) = (Vec::new(), Vec::new());
-        for (&id, score) in ids.iter().zip(scores) {
-            match score {
-                Ok(score) if score.is_finite() => hits.push(Hit { id, score }),
-                failure => {
-                    let cause = failure
-                        .err()
-                        .unwrap_or_else(|| Error::Invalid("the comparison gave no score".into()));
-                    let name = self
-                        .lookup(&[id])?
-                        .pop()
-                        .map_or_else(|| id.to_string(), |entry| entry.name);
-                    skipped.push(Notice::new(name, cause));
+        for (&id, outcome) in ids.iter().zip(outcomes) {
+            let cause = match outcome {
+                Ok(hit) if hit.score.is_finite() => {
+                    hits.push(hit);
+                    continue;
                 }
-            }
+                Ok(_) => Error::invalid("the comparison gave no score"),
+                Err(cause) => cause,
+            };
+            skipped.extend(self.lookup(&[id])?.pop().map(|entry| Notice::new(entry.name, cause)));
         }
         Ok(Scores { skipped, ..Scores::of(hits) })
     }
 }
-
-/// A print's slot and its data, or why this one print cannot be read.
-type Found<T> = Result<(usize, T), Error>;

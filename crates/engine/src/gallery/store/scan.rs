@@ -1,28 +1,31 @@
 //! A shard's part in the first stage of a search, on every core.
 
-use rayon::prelude::*;
-use rusqlite::{Connection, params_from_iter};
+use std::collections::BTreeSet;
 
-use super::index::View;
+use rayon::prelude::*;
+
+use super::derived::Part;
+use super::index::{Records, View};
 use super::pattern_filter::sift;
-use super::read::size;
-use super::{State, Store, rows};
+use super::{Snapshot, Store};
 use crate::gallery::search::cascade::{Hit, Scores};
-use crate::gallery::{Error, Filter, Notice};
-use crate::matching::Probe;
-use crate::pattern::IndexQuery;
+use crate::gallery::{Error, Filter, PrintId};
+use crate::matching::{Probe, Signature};
+use crate::pattern::IndexKey;
 use crate::progress::Progress;
 
-/// Slots in one task: enough to hide rayon's overhead, few enough to cancel at once.
-const SCAN_CHUNK: usize = 64;
+/// Slots in one read: enough to hide its overhead, few enough to stay in a core's cache.
+const SCAN_CHUNK: usize = 16;
 
 /// What a scan must cover, taken from one state of the gallery.
 struct Plan {
     view: View,
-    /// `None` stands for every slot.
-    slots: Option<Vec<usize>>,
-    searchable: usize,
-    skipped: Vec<Notice>,
+    /// Slots and ids. `None` stands for every print.
+    prints: Option<Vec<(i64, PrintId)>>,
+    /// How many the gallery holds.
+    held: usize,
+    /// How many are to be scanned, and the sum of their ids.
+    roll: (usize, i64),
 }
 
 impl Store {
@@ -35,83 +38,125 @@ impl Store {
     ) -> Result<Scores, Error> {
         self.refresh(progress)?;
         let query = filter.pattern.is_on().then(|| probe.index_query()).flatten();
-        let mut rebuilt = false;
-        loop {
-            let plan = self.plan(filter, query.as_ref())?;
-            let scores = plan.scan(probe, keep, progress)?;
-            if scores.scored == plan.searchable {
-                return Ok(Scores { skipped: plan.skipped, ..scores });
-            }
-            // Either a print was removed meanwhile, or the index is damaged. Neither may shorten
-            // the list unseen.
-            let mut state = self.state();
-            if plan.view.is_current(&state.database)? {
-                if std::mem::replace(&mut rebuilt, true) {
-                    return Err(Error::damaged("run `ridgeline gallery rebuild`"));
-                }
-                state.index.discard();
+        // A print with no key stays in.
+        let admits = |key: &[u8]| {
+            IndexKey::from_bytes(key).is_none_or(|key| filter.pattern.admits(query.as_ref(), &key))
+        };
+        // `max` sends a NaN to the bottom of the list.
+        let hit =
+            |id, signature: &Signature| Hit { id, score: probe.scan(signature).max(f32::MIN) };
+        let all = self.visit(filter, &admits, &hit, progress)?;
+        let mut scores = Scores::default().merged(all, keep);
+        scores.rank(keep);
+        Ok(scores)
+    }
+
+    /// Each print that passes is a hit or is named as skipped, whatever state the index is in.
+    pub(super) fn visit(
+        &self,
+        filter: &Filter,
+        admits: &impl Fn(&[u8]) -> bool,
+        hit: &(impl Fn(PrintId, &Signature) -> Hit + Sync),
+        progress: &Progress,
+    ) -> Result<Scores, Error> {
+        let plan = self.plan(filter, admits, *filter != Filter::default())?;
+        let mut hits = plan.scan(hit, progress)?;
+        if roll(hits.iter().map(|hit| hit.id)) == plan.roll {
+            return Ok(Scores { held: plan.held, ..Scores::of(hits) });
+        }
+        // A print was removed meanwhile, or has no signature, or the index is damaged.
+        let Plan { prints, held, .. } = self.plan(filter, admits, true)?;
+        let mut missed: BTreeSet<PrintId> = prints.iter().flatten().map(|print| print.1).collect();
+        hits.retain(|hit| missed.remove(&hit.id));
+        let missed: Vec<PrintId> = missed.into_iter().collect();
+        let stored =
+            |id| self.read(|now| Part::Signature.read(now.database, id, |_, own| own.to_vec()));
+        let from_gallery = |&id: &PrintId| {
+            progress.check()?;
+            let stored = stored(id)?.filter(|bytes| !bytes.is_empty());
+            let intact = stored.is_some();
+            let bytes = stored.map_or_else(|| self.part(id, Part::Signature), Ok);
+            Ok((intact, bytes.and_then(|bytes| signature(&bytes)).map(|own| hit(id, &own))))
+        };
+        let found: Vec<_> = missed.par_iter().map(from_gallery).collect::<Result<_, Error>>()?;
+        if found.iter().any(|(intact, _)| *intact) {
+            self.read(|now| match plan.view.is_current(now.database)? {
+                true => now.index.repair(&plan.view, now.database),
+                false => Ok(()),
+            })?;
+        }
+        let late = self.sorted_out(&missed, found.into_iter().map(|(_, hit)| hit))?;
+        hits.extend(late.hits);
+        Ok(Scores { held, skipped: late.skipped, ..Scores::of(hits) })
+    }
+
+    fn plan(
+        &self,
+        filter: &Filter,
+        admits: &impl Fn(&[u8]) -> bool,
+        listed: bool,
+    ) -> Result<Plan, Error> {
+        let take = |now: &mut Snapshot| {
+            let mut prints = listed.then(|| now.passing(filter)).transpose()?;
+            let sifted = prints.as_mut().filter(|_| filter.pattern.is_on());
+            let doubtful = sifted.map(|prints| sift(now.database, prints, admits)).transpose()?;
+            Ok((now.totals()?, now.index.view(now.database)?, prints, doubtful))
+        };
+        let (totals, view, mut prints, doubtful) = self.read(take)?;
+        let whole = (totals.prints, totals.roll);
+        let Some(listed) = &mut prints else {
+            return Ok(Plan { view, prints, held: totals.prints, roll: whole });
+        };
+        for print in doubtful.into_iter().flatten() {
+            if self.part(print.1, Part::Pattern).map_or(true, |key| admits(&key)) {
+                listed.push(print);
             }
         }
-    }
-
-    pub fn failures(&self, filter: &Filter) -> Result<Vec<Notice>, Error> {
-        failures(&self.state().database, filter)
-    }
-
-    fn plan(&self, filter: &Filter, query: Option<&IndexQuery>) -> Result<Plan, Error> {
-        let State { database, index } = &mut *self.state();
-        let snapshot = database.transaction()?;
-        let (test, values) = filter.sql();
-        let skipped = failures(&snapshot, filter)?;
-        let sql = format!("SELECT slot FROM prints WHERE {test} ORDER BY slot");
-        let slots = (*filter != Filter::default())
-            .then(|| match filter.pattern.is_on() {
-                true => sift(&snapshot, filter, query),
-                false => rows(&snapshot, &sql, params_from_iter(&values), |row| size(row, 0)),
-            })
-            .transpose()?;
-        let passing = match &slots {
-            Some(slots) => slots.len(),
-            None => snapshot.query_row("SELECT prints FROM gallery", [], |row| size(row, 0))?,
-        };
-        let searchable = passing.saturating_sub(skipped.len());
-        Ok(Plan { view: index.view(&snapshot)?, slots, searchable, skipped })
+        let roll = roll(listed.iter().map(|print| print.1));
+        if *filter == Filter::default() && roll != whole {
+            return self.read(|_| Err(Error::damaged("the list of prints")));
+        }
+        Ok(Plan { view, prints, held: totals.prints, roll })
     }
 }
 
-/// The prints that pass `filter` but have no template.
-fn failures(database: &Connection, filter: &Filter) -> Result<Vec<Notice>, Error> {
-    let (test, values) = filter.sql();
-    let sql = format!(
-        "SELECT name, failure FROM derived INDEXED BY derived_failures
-         CROSS JOIN prints USING (slot) WHERE failure IS NOT NULL AND {test}"
-    );
-    rows(database, &sql, params_from_iter(values), |row| {
-        Ok(Notice { name: row.get(0)?, cause: row.get(1)? })
-    })
+/// As the gallery's totals keep it.
+fn roll(ids: impl Iterator<Item = PrintId>) -> (usize, i64) {
+    ids.fold((0, 0), |(count, sum), id| (count + 1, sum + (id.0 & 0xffff_ffff)))
+}
+
+pub(super) fn signature(bytes: &[u8]) -> Result<Signature, Error> {
+    bytemuck::try_pod_read_unaligned(bytes).map_err(|_| Error::damaged("a signature"))
 }
 
 impl Plan {
-    fn scan(&self, probe: &Probe, keep: usize, progress: &Progress) -> Result<Scores, Error> {
-        let count = self.slots.as_ref().map_or(self.view.slots(), Vec::len);
-        let slot = |place: usize| self.slots.as_ref().map_or(place + 1, |slots| slots[place]);
-        progress.start(count);
-        let chunk = |first: usize| {
-            progress.check()?;
-            let places = first..count.min(first + SCAN_CHUNK);
-            progress.advance(places.len());
-            let records = places.filter_map(|place| {
-                let record = self.view.get(slot(place));
-                self.view.prefetch(slot((place + 1).min(count - 1)));
-                record
-            });
-            // `max` sends a NaN to the bottom of the list.
-            let hit = |(id, signature)| Hit { id, score: probe.scan(signature).max(f32::MIN) };
-            Ok::<_, Error>(Scores::of(records.map(hit).collect()))
+    fn scan(
+        &self,
+        hit: &(impl Fn(PrintId, &Signature) -> Hit + Sync),
+        progress: &Progress,
+    ) -> Result<Vec<Hit>, Error> {
+        // The first slot and the length of each read.
+        let runs: Vec<(i64, usize)> = match &self.prints {
+            None => {
+                let last = self.view.slots();
+                let run = |first| (first, SCAN_CHUNK.min((last + 1 - first) as usize));
+                (1..=last).step_by(SCAN_CHUNK).map(run).collect()
+            }
+            Some(prints) => {
+                let unbroken = prints.chunk_by(|a, b| a.0.checked_add(1) == Some(b.0));
+                unbroken
+                    .flat_map(|run| run.chunks(SCAN_CHUNK))
+                    .map(|run| (run[0].0, run.len()))
+                    .collect()
+            }
         };
-        let chunks = (0..count).into_par_iter().step_by(SCAN_CHUNK).map(chunk);
-        let mut scores = chunks.try_reduce(Scores::default, |a, b| Ok(a.merged(b, keep)))?;
-        scores.rank(keep);
-        Ok(scores)
+        progress.start(runs.iter().map(|run| run.1).sum());
+        let read = |records: &mut Records, &(first, count): &(i64, usize)| {
+            progress.check()?;
+            progress.advance(count);
+            Ok(self.view.read(first, count, records).map(|(id, own)| hit(id, own)).collect())
+        };
+        let hits = runs.par_iter().map_init(Records::default, read);
+        Ok(hits.collect::<Result<Vec<Vec<Hit>>, Error>>()?.concat())
     }
 }

@@ -1,35 +1,28 @@
 //! Everything that changes the database, each in one transaction.
 
-use rayon::prelude::*;
-use rusqlite::{Connection, TransactionBehavior, params};
+use std::path::Path;
 
-use super::{State, Store};
-use crate::gallery::extractor::extractor;
-use crate::gallery::filter::nanoseconds;
-use crate::gallery::stored_print::{Change, Derived, StoredPrint};
-use crate::gallery::{Error, PrintId};
-use crate::print::Position;
-use crate::progress::Progress;
+use rusqlite::{TransactionBehavior, params};
 
-/// How many prints are derived again between two commits.
-const REFRESH_BATCH: usize = 64;
+use super::rows::{Listing, Totals, get, probe_label, select};
+use super::{Snapshot, State, Store, check, side_files};
+use crate::gallery::stored_print::{Change, StoredPrint};
+use crate::gallery::{Entry, Error, PrintId, UnsolvedEntry};
 
 impl Store {
     /// Makes changes asked for on this machine, except those that claim a name which is taken.
     pub fn edit(&self, changes: &[Change]) -> Result<(), Error> {
-        self.write(|database| {
-            if database.prepare_cached("SELECT 1 FROM gallery WHERE log NOT NULL")?.exists([])? {
-                return Err(Error::Invalid(
-                    "this file is a replica of a served gallery: make changes at its nats:// \
-                     address, or take it out of service with `ridgeline gallery detach`"
-                        .into(),
-                ));
+        self.refuse_if_copy()?;
+        self.transact(changes.iter().any(Change::erases), |now| {
+            let totals = now.totals()?;
+            if totals.log.is_some() {
+                return Err(Error::Replica);
             }
             let sql = "SELECT 1 FROM prints WHERE name = ?1 COLLATE NOCASE AND name = ?1";
-            let mut taken = database.prepare_cached(sql)?;
-            for change in changes {
+            let mut taken = now.database.prepare_cached(sql)?;
+            for (arrival, change) in (totals.sequence + 1..).zip(changes) {
                 if !change.claimed_name().map_or(Ok(false), |name| taken.exists([name]))? {
-                    apply(database, change)?;
+                    now.apply(change, arrival)?;
                 }
             }
             Ok(())
@@ -38,126 +31,158 @@ impl Store {
 
     /// Stops following a shard's log.
     pub fn detach(&self) -> Result<(), Error> {
-        self.write(|database| Ok(database.execute_batch("UPDATE gallery SET log = NULL")?))
-    }
-
-    /// Marks every template as out of date.
-    pub fn distrust_templates(&self) -> Result<(), Error> {
-        self.write(|database| Ok(database.execute_batch("UPDATE derived SET extractor = 0")?))
-    }
-
-    /// Derives again, from the originals, whatever another extractor made.
-    pub fn refresh(&self, progress: &Progress) -> Result<(), Error> {
-        // Two ranges can use the index, where `!=` would read every row.
-        let sql = "SELECT id FROM prints WHERE slot IN
-                   (SELECT slot FROM derived WHERE extractor < ?1 OR extractor > ?1)";
-        let stale = self.rows(sql, [extractor()], |row| row.get(0).map(PrintId))?;
-        if !stale.is_empty() {
-            progress.start(stale.len());
-        }
-        for batch in stale.chunks(REFRESH_BATCH) {
-            let derive = |id: &PrintId| {
-                progress.check()?;
-                let derived = match self.record(id) {
-                    Ok(record) => Derived::again(&record),
-                    Err(cause @ (Error::Damaged(_) | Error::Gone(_))) => Derived::failed(&cause),
-                    Err(error) => return Err(error),
-                };
-                progress.advance(1);
-                Ok((*id, derived))
-            };
-            let fresh: Vec<_> = batch.par_iter().map(derive).collect::<Result<_, Error>>()?;
-            self.write(|database| {
-                fresh.iter().try_for_each(|(id, derived)| put_derived(database, *id, derived))
-            })?;
-        }
-        Ok(())
+        self.refuse_if_copy()?;
+        self.write(|now| Ok(now.database.execute_batch("UPDATE gallery SET log = NULL")?))
     }
 
     /// Rewrites the file without its free space.
     pub fn compact(&self) -> Result<(), Error> {
-        let sql = "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY";
-        Ok(self.state().database.execute_batch(sql)?)
+        self.refuse_if_copy()?;
+        let Some(folder) = self.path().and_then(Path::parent) else { return Ok(()) };
+        let folder =
+            folder.to_str().ok_or_else(|| Error::invalid("its folder's name is not text"))?;
+        self.write(|now| check::structure(now.database, None))?;
+        // SQLite builds the new contents in a private file with no name, which is to be on the
+        // gallery's own volume. The setting is the whole program's, but nothing else uses it.
+        let database = &self.state().database;
+        database.pragma_update(None, "temp_store_directory", folder)?;
+        let outcome =
+            database.execute_batch("PRAGMA temp_store = FILE; PRAGMA cache_spill = ON; VACUUM");
+        database.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA cache_spill = OFF")?;
+        Ok(outcome?)
     }
 
-    /// The index follows at once, so that a removed print leaves it too.
+    /// A change to a copy in memory would be lost.
+    pub(super) fn refuse_if_copy(&self) -> Result<(), Error> {
+        self.state().copy_of.as_ref().map_or(Ok(()), |_| Err(Error::ReadOnly))
+    }
+
     pub(super) fn write(
         &self,
-        work: impl FnOnce(&Connection) -> Result<(), Error>,
+        work: impl FnOnce(&Snapshot) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let State { database, index } = &mut *self.state();
+        self.transact(false, work)
+    }
+
+    /// With `erasing`, the journal is overwritten afterwards: it holds what the pages held before.
+    pub(super) fn transact(
+        &self,
+        erasing: bool,
+        work: impl FnOnce(&Snapshot) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let state = &mut *self.state();
+        let file = self.path().filter(|_| state.copy_of.is_none());
+        if erasing {
+            state.database.pragma_update(None, "journal_mode", "PERSIST")?;
+        }
+        let outcome = self.commit(state, file, erasing, work);
+        if erasing {
+            state.database.pragma_update(None, "journal_mode", "DELETE")?;
+        }
+        outcome.inspect_err(|cause| self.place.failed(cause))
+    }
+
+    fn commit(
+        &self,
+        State { database, index, sound, mended, .. }: &mut State,
+        file: Option<&Path>,
+        erasing: bool,
+        work: impl FnOnce(&Snapshot) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        work(&transaction)?;
+        file.map_or(Ok(()), |file| check::before_writing(&transaction, file, sound))?;
+        Totals::select(&transaction, "")?;
+        let now = Snapshot { database: &transaction, index, place: &self.place };
+        work(&now)?;
+        Totals::reseal(&transaction)?;
+        let folders = file.map(|file| now.folders(file)).transpose()?;
+        let journal = file.filter(|_| erasing).and_then(side_files::open_journal);
         transaction.commit()?;
+        // The index follows at once, so that a removed print leaves it too.
         index.follow(&*database.transaction()?);
+        if erasing {
+            mended.clear();
+            // While this lasts, no other program is using the journal.
+            let turn = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            journal.as_ref().map(side_files::overwrite).transpose()?;
+            for folder in folders.iter().flatten() {
+                super::index::erase_orphans(Path::new(folder), &turn);
+            }
+        }
         Ok(())
     }
 }
 
-pub(super) fn apply(database: &Connection, change: &Change) -> Result<(), Error> {
-    match change {
-        Change::Enrol(record) => return enrol(database, record),
-        Change::Rename(id, name) => {
-            database.execute("UPDATE prints SET name = ? WHERE id = ?", params![name, id.0])
-        }
-        Change::Describe(id, details) => database.execute(
-            "UPDATE prints SET subject = ?, finger = ? WHERE id = ?",
-            params![details.subject, details.finger.map(Position::code), id.0],
-        ),
-        Change::Remove(id) => database.execute("DELETE FROM prints WHERE id = ?", [id.0]),
-        Change::Keep(kept) => database.execute(
-            "INSERT OR REPLACE INTO unsolved VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![
-                kept.entry.name,
-                kept.entry.note,
-                nanoseconds(kept.entry.since),
-                kept.settings,
-                kept.extractor,
-                kept.probe,
-                kept.original
-            ],
-        ),
-        Change::Review(name, time) => database.execute(
-            "UPDATE unsolved SET since = ? WHERE name = ?",
-            params![nanoseconds(*time), name],
-        ),
-        Change::Forget(name) => database.execute("DELETE FROM unsolved WHERE name = ?", [name]),
-        Change::Practice(on) => database.execute("UPDATE gallery SET practice = ?", [on]),
-    }?;
-    Ok(())
-}
-
-fn enrol(database: &Connection, record: &StoredPrint) -> Result<(), Error> {
-    let StoredPrint { entry, recipe, original, derived } = record;
-    let sql = "INSERT OR IGNORE INTO prints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)";
-    let added = database.prepare_cached(sql)?.execute(params![
-        entry.id.0,
-        entry.name,
-        entry.sha256,
-        entry.details.subject,
-        entry.details.finger.map(Position::code),
-        entry.ppi,
-        nanoseconds(entry.enrolled)
-    ])?;
-    if added == 0 {
-        return Ok(());
+impl Snapshot<'_> {
+    /// The folders in which `file` has been changed, with its present one added to them.
+    fn folders(&self, file: &Path) -> Result<Vec<String>, Error> {
+        let folder = file.parent().unwrap_or(file).to_string_lossy();
+        let sql = "INSERT INTO folders SELECT ? EXCEPT SELECT path FROM folders";
+        self.database.execute(sql, [folder])?;
+        let read = |row: &[_]| Some(get(row, 0).unwrap_or_default());
+        select(self.database, "its folders", "SELECT path FROM folders", [], read)
     }
-    database
-        .prepare_cached("INSERT INTO recipes VALUES (last_insert_rowid(), ?)")?
-        .execute([recipe])?;
-    let sql = "INSERT OR IGNORE INTO originals VALUES (?, ?)";
-    database.prepare_cached(sql)?.execute(params![entry.sha256, &original[..]])?;
-    put_derived(database, entry.id, derived)
-}
 
-fn put_derived(database: &Connection, id: PrintId, derived: &Derived) -> Result<(), Error> {
-    let Derived { extractor, failure, signature, thumbnail, template, coarse, pattern } = derived;
-    let sql = "INSERT OR REPLACE INTO derived
-               (slot, extractor, failure, signature, thumbnail, template, pattern)
-               SELECT slot, ?, ?, ?, ?, ?, ? FROM prints WHERE id = ?";
-    let values = params![extractor, failure, signature, thumbnail, template, pattern, id.0];
-    database.prepare_cached(sql)?.execute(values)?;
-    let sql = "INSERT OR REPLACE INTO coarse_ridges SELECT slot, ? FROM prints WHERE id = ?";
-    database.prepare_cached(sql)?.execute(params![coarse, id.0])?;
-    Ok(())
+    /// A print that the change brings gets `arrival`.
+    pub fn apply(&self, change: &Change, arrival: i64) -> Result<(), Error> {
+        let database = self.database;
+        match change {
+            Change::Enrol(record) => return self.enrol(record, arrival),
+            Change::Replace(record) => return self.replace(record, arrival),
+            Change::Rename(id, name) => return self.amend(*id, |entry| entry.name = name.clone()),
+            Change::Describe(id, new) => {
+                return self.amend(*id, |entry| entry.details = new.clone());
+            }
+            Change::Remove(id) => database.execute("DELETE FROM prints WHERE id = ?", [id.0]),
+            Change::Keep(kept) => return kept.put(database),
+            Change::Review(name, since, review) => {
+                let Some((latent, _)) = self.review(name)? else { return Ok(()) };
+                return review.put(database, &UnsolvedEntry { since: *since, ..latent });
+            }
+            Change::Probe { latent, settings, extractor, probe } => database.execute(
+                "UPDATE unsolved SET extractor = ?, probe = ? WHERE name = ? AND settings = ?",
+                params![extractor, probe_label(latent, *extractor).seal(probe), latent, settings],
+            ),
+            Change::Forget(name) => database.execute("DELETE FROM unsolved WHERE name = ?", [name]),
+            Change::Practice(on) => database.execute("UPDATE gallery SET practice = ?", [on]),
+        }?;
+        Ok(())
+    }
+
+    fn amend(&self, id: PrintId, amend: impl FnOnce(&mut Entry)) -> Result<(), Error> {
+        let Some(mut listing) = self.listing(id)? else { return Ok(()) };
+        amend(&mut listing.entry);
+        listing.put(self.database)
+    }
+
+    pub fn enrol(&self, record: &StoredPrint, arrival: i64) -> Result<(), Error> {
+        if self.listing(record.entry.id)?.is_some() {
+            return Ok(());
+        }
+        let mut free =
+            self.database.prepare_cached("SELECT ifnull(max(slot), 0) + 1 FROM prints")?;
+        let slot = free.query_row([], |row| row.get(0))?;
+        self.put(record, Listing { slot, entry: record.entry.clone(), arrival })
+    }
+
+    /// The print keeps its name and its date, and arrives anew.
+    fn replace(&self, record: &StoredPrint, arrival: i64) -> Result<(), Error> {
+        let Some(Listing { slot, entry, .. }) = self.listing(record.entry.id)? else {
+            return Ok(());
+        };
+        self.database.execute("UPDATE gallery SET sequence = max(sequence, ?)", [arrival])?;
+        let entry = Entry { details: record.entry.details.clone(), ppi: record.entry.ppi, ..entry };
+        self.put(record, Listing { slot, entry, arrival })
+    }
+
+    fn put(&self, record: &StoredPrint, listing: Listing) -> Result<(), Error> {
+        listing.put(self.database)?;
+        listing.put_recipe(self.database, &record.recipe)?;
+        // A stored original that differs from its own file is damaged.
+        let sql = "INSERT INTO originals VALUES (?1, ?2)
+                   ON CONFLICT DO UPDATE SET bytes = ?2 WHERE bytes IS NOT ?2";
+        let values = params![record.entry.sha256, &record.original[..]];
+        self.database.prepare_cached(sql)?.execute(values)?;
+        record.derived.put(self.database, listing.slot, record.entry.id)
+    }
 }

@@ -1,0 +1,147 @@
+//! Looking for damage: all through the file on request, and in its structure before a change.
+
+use std::fmt::{self, Display};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rusqlite::Connection;
+use rusqlite::types::Value;
+
+use super::Store;
+use super::rows::{COPIES, Listing, Totals, get, select};
+use crate::gallery::search::cascade::Hit;
+use crate::gallery::{Entry, Error, Filter, Notice};
+use crate::progress::Progress;
+
+/// Up to this size, a file's structure is checked before a program first changes it. A larger one
+/// is checked only once some program has met damage in it.
+const SMALL: u64 = 256 << 20;
+
+/// What a check of everything found.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Checkup {
+    pub prints: usize,
+    pub latents: usize,
+    /// What is still damaged, now that all that is derived has been repaired.
+    pub damaged: Vec<Notice>,
+}
+
+impl Display for Checkup {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            formatter,
+            "{} prints and {} unsolved latents checked: ",
+            self.prints, self.latents
+        )?;
+        formatter.write_str(if self.damaged.is_empty() { "intact" } else { "DAMAGED" })
+    }
+}
+
+impl Store {
+    pub fn check(&self, progress: &Progress) -> Result<Checkup, Error> {
+        let mut damaged = Vec::new();
+        let mut note = |name: &str, outcome: Result<(), Error>| match outcome {
+            Ok(()) | Err(Error::Gone(_)) => Ok(()),
+            Err(cause) if cause.is_damage() => {
+                let notice = Notice::new(name, cause);
+                damaged.extend((!damaged.contains(&notice)).then_some(notice));
+                Ok(())
+            }
+            Err(error) => Err(error),
+        };
+        let file = &self.place.name;
+        note(file, self.read(|now| structure(now.database, None)))?;
+        for copy in COPIES {
+            note(file, self.read(|now| seals(now.database, copy)))?;
+        }
+        let (mut prints, mut latents) = (Vec::new(), Vec::new());
+        note(file, self.arrivals().map(|all| prints = all))?;
+        note(file, self.unsolved().map(|all| latents = all))?;
+        progress.start(prints.len() + latents.len());
+        let read = |(entry, _): &(Entry, i64)| progress.step(|| self.record(&entry.id).map(drop));
+        let outcomes: Vec<_> = prints.par_iter().map(read).collect::<Result<_, _>>()?;
+        prints
+            .iter()
+            .zip(outcomes)
+            .try_for_each(|(print, outcome)| note(&print.0.name, outcome))?;
+        for (latent, _) in &latents {
+            note(&latent.name, progress.step(|| self.kept(&latent.name).map(drop))?)?;
+        }
+        // A scan reads every record of the index, and repairs it. One that is out of date is not
+        // read before it is made again.
+        if self.path().is_some() && self.stale().is_ok_and(|stale| stale.is_empty()) {
+            let hit = |id, _: &_| Hit { id, score: 0.0 };
+            note(file, self.visit(&Filter::default(), &|_| true, &hit, progress).map(drop))?;
+        }
+        Ok(Checkup { prints: prints.len(), latents: latents.len(), damaged })
+    }
+}
+
+/// Reads one copy of the tables that have two, with no help from the other.
+fn seals(database: &Connection, copy: &str) -> Result<(), Error> {
+    let totals = Totals::select(database, copy)?;
+    let sql = format!(
+        "SELECT listed.*, slot, recipe, made.seal
+         FROM {copy}prints AS listed LEFT JOIN {copy}recipes AS made USING (slot)"
+    );
+    let read = |row: &[Value]| {
+        let (listing, recipe) = row.split_at_checked(10)?;
+        let sound = Listing::read(listing).is_some_and(|listing| listing.recipe(recipe).is_some());
+        Some((!sound).then(|| get(row, 2).unwrap_or_else(|| "a print".to_owned())))
+    };
+    let rows = select(database, "the prints' names and details", &sql, [], read)?;
+    match rows.iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ").as_str() {
+        "" if rows.len() == totals.prints => Ok(()),
+        "" => Err(Error::damaged("the list of prints")),
+        names => Err(Error::damaged(format!("a copy of the name, details or scale of {names}"))),
+    }
+}
+
+pub(super) fn length(database: &Connection) -> Result<u64, Error> {
+    let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    Ok(database.query_row(sql, [], |row| row.get::<_, i64>(0))? as u64)
+}
+
+pub(super) fn is_small(database: &Connection) -> Result<bool, Error> {
+    Ok(length(database)? <= SMALL)
+}
+
+/// SQLite's own check of its pages, trees and indexes: of all, or of one table.
+pub(super) fn structure(database: &Connection, table: Option<&str>) -> Result<(), Error> {
+    let sql = format!("PRAGMA integrity_check({})", table.unwrap_or("1"));
+    match database.query_row(&sql, [], |row| row.get::<_, String>(0))?.as_str() {
+        "ok" => Ok(()),
+        _ => Err(Error::damaged(Error::STRUCTURE)),
+    }
+}
+
+/// Writing to a file with broken structure can overwrite prints that are still intact.
+pub(super) fn before_writing(
+    database: &Connection,
+    gallery: &Path,
+    sound: &mut Option<bool>,
+) -> Result<(), Error> {
+    if *sound == Some(false) {
+        return Err(Error::damaged(Error::STRUCTURE));
+    }
+    if sound.is_none() && is_small(database)? || warning(gallery).exists() {
+        let outcome = structure(database, None);
+        *sound = outcome.as_ref().is_err_and(Error::is_damage).then_some(false);
+        outcome?;
+        _ = fs::remove_file(warning(gallery));
+    }
+    *sound = Some(true);
+    Ok(())
+}
+
+/// Has the next program that would change a large gallery check it first.
+pub(super) fn suspect(gallery: &Path) {
+    if gallery.metadata().is_ok_and(|file| file.len() > SMALL) {
+        _ = File::create_new(warning(gallery));
+    }
+}
+
+fn warning(gallery: &Path) -> PathBuf {
+    gallery.with_added_extension("damaged")
+}
