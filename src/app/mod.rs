@@ -22,6 +22,7 @@ mod shell;
 mod source;
 mod storage;
 mod train;
+mod upkeep;
 mod workbench;
 
 use std::path::PathBuf;

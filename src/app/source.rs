@@ -38,6 +38,10 @@ impl OpenGallery {
         Ok(Self { summary: gallery.summary()?, gallery, built_in })
     }
 
+    pub fn is_file(&self) -> bool {
+        !self.built_in && !self.gallery.location().contains("://")
+    }
+
     /// Without its folder.
     pub fn name(&self) -> String {
         let location = if self.built_in { "Practice" } else { self.gallery.location() };
@@ -76,7 +80,15 @@ impl Shell {
 
     /// Opens a gallery file or a `nats://` address.
     pub fn open_gallery(&mut self, location: PathBuf) {
-        self.change_gallery(move |_| OpenGallery::new(Gallery::open(whole(location))?, false));
+        let location = self.watch(location);
+        self.change_gallery(move |_| OpenGallery::new(Gallery::open(location)?, false));
+    }
+
+    /// Listens to this gallery from now on, and gives the location to open it by.
+    fn watch(&mut self, location: PathBuf) -> PathBuf {
+        let location = whole(location);
+        (self.upkeep.watched, self.upkeep.offered) = (location.display().to_string(), false);
+        location
     }
 
     fn open_practice_gallery(&mut self) {
@@ -112,9 +124,8 @@ impl Shell {
             self.open_gallery(path);
         }
         if let Some(path) = self.chooser.answer(CREATE) {
-            self.change_gallery(move |_| {
-                OpenGallery::new(Gallery::open_or_create(whole(path))?, false)
-            });
+            let path = self.watch(path);
+            self.change_gallery(move |_| OpenGallery::new(Gallery::open_or_create(path)?, false));
         }
         if self.source.job.progress().check().is_err() {
             // Connecting cannot be interrupted, but nobody need wait for it.
@@ -133,6 +144,7 @@ impl Shell {
             Some(Err(error)) => self.messages.error(error),
         }
         self.ask_for_address();
+        self.poll_upkeep();
     }
 
     fn ask_for_address(&mut self) {
@@ -166,6 +178,8 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
     let name = shell.source.current().map_or("none".into(), OpenGallery::name);
     widgets::menu(ui, &format!("Gallery: {name}"), |ui| {
         choices(ui, shell);
+        ui.separator();
+        super::upkeep::menu(ui, shell);
         if !shell.preferences.galleries.is_empty() {
             ui.separator();
         }

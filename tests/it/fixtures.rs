@@ -18,8 +18,14 @@ use crate::support::{Scratch, finger, random_minutiae};
 
 /// Opening can write to a file, so every test works on copies.
 fn copies() -> Scratch {
-    let scratch = Scratch::new();
-    for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/1").read_dir().unwrap() {
+    copies_up_to(1)
+}
+
+/// A later folder holds only the files whose format changed.
+fn copies_up_to(format: u32) -> Scratch {
+    let (scratch, folder) =
+        (Scratch::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+    for file in (1..=format).flat_map(|own| folder.join(own.to_string()).read_dir().unwrap()) {
         let file = file.unwrap();
         scratch.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
     }
@@ -104,18 +110,61 @@ fn the_case_of_format_2_opens_with_its_signatures() {
     assert!(report::notes_pdf(&case).unwrap().starts_with(b"%PDF"));
 }
 
+fn check_gallery(scratch: &Scratch, file: &str) {
+    let listed = scratch.run(&["gallery", "list", file, "--csv"]).exits(0);
+    let details: Vec<_> = listed.rows().iter().map(|row| row[..4].join(",")).collect();
+    assert_eq!(details, ["bare,,,500", "card-07,Bo,7,500", "Zoë,Ann,2,500"]);
+    let search = scratch.run(&["search", file, "probe.wsq", "--csv"]).exits(0);
+    assert_eq!(search.says("practice gallery").column(2)[0], "Zoë");
+    let leads = scratch.run(&["unsolved", "leads", file, "--csv"]).exits(0);
+    assert_eq!([&leads.rows()[0][0], &leads.rows()[0][2]], ["probe", "Zoë"]);
+    assert!(!leads.stderr.contains("damaged"));
+    scratch.run(&["gallery", "check", file]).exits(0).says("intact");
+}
+
 #[test]
-fn the_gallery_opens_whole_and_its_templates_are_made_again() {
+fn a_read_only_gallery_of_format_1_opens_whole_and_stays_as_it_is() {
     let scratch = copies();
-    let check = || {
-        let listed = scratch.run(&["gallery", "list", "prints.gallery", "--csv"]).exits(0);
-        let details: Vec<_> = listed.rows().iter().map(|row| row[..4].join(",")).collect();
-        assert_eq!(details, ["bare,,,500", "card-07,Bo,7,500", "Zoë,Ann,2,500"]);
-        let search = scratch.run(&["search", "prints.gallery", "probe.wsq", "--csv"]).exits(0);
-        assert_eq!(search.says("practice gallery").column(2)[0], "Zoë");
-        let leads = scratch.run(&["unsolved", "leads", "prints.gallery", "--csv"]).exits(0);
-        assert_eq!([&leads.rows()[0][0], &leads.rows()[0][2]], ["probe", "Zoë"]);
-    };
+    let (path, before) = (scratch.path("prints.gallery"), scratch.read("prints.gallery"));
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&path, permissions).unwrap();
+    check_gallery(&scratch, "prints.gallery");
+    scratch.run(&["gallery", "remove", "prints.gallery", "bare"]).exits(1).says("read-only");
+    scratch.run(&["gallery", "backup", "prints.gallery", "copy.db"]).exits(0);
+    assert!(scratch.read("prints.gallery") == before);
+    check_gallery(&scratch, "copy.db");
+}
+
+#[test]
+fn damage_in_format_1_is_not_sealed_in_by_the_migration() {
+    let scratch = copies();
+    let mut bytes = scratch.read("prints.gallery");
+    let at = bytes.windows(7).position(|text| text == b"card-07").unwrap();
+    bytes[at] ^= 1;
+    scratch.write("misnamed.db", &bytes);
+    scratch.run(&["gallery", "list", "misnamed.db"]).exits(1).says("damaged").says("salvage");
+    assert!(scratch.read("misnamed.db") == bytes);
+
+    bytes[at] ^= 1;
+    bytes[..4096].fill(0);
+    scratch.write("headless.db", &bytes);
+    scratch.run(&["gallery", "salvage", "headless.db", "new.db"]).exits(0).says("no checksums");
+    check_gallery(&scratch, "new.db");
+}
+
+#[test]
+fn the_gallery_of_format_1_opens_whole_and_its_templates_are_made_again() {
+    opens_whole(&copies());
+}
+
+#[test]
+fn the_gallery_of_format_2_opens_whole_and_its_templates_are_made_again() {
+    opens_whole(&copies_up_to(2));
+}
+
+fn opens_whole(scratch: &Scratch) {
+    let check = || check_gallery(scratch, "prints.gallery");
     check();
     // As a later extractor finds it.
     let file = rusqlite::Connection::open(scratch.path("prints.gallery")).unwrap();
@@ -159,14 +208,16 @@ fn write() {
     scratch.write("bare.xyt", random_minutiae(1));
     for command in [
         "enroll prints.gallery bare.xyt --practice",
-        "unsolved add prints.gallery probe.wsq --note 17/0042",
+        "unsolved add prints.gallery probe.wsq --note 17/0042 --practice",
         "enroll prints.gallery a.wsq --subject Ann --finger 2",
         "enroll prints.gallery card.wsq --subject Bo --box 7=10,20,220,210 --ppi 500",
         "gallery rename prints.gallery a Zoë",
-        "gallery compact prints.gallery",
+        "unsolved leads prints.gallery",
     ] {
         scratch.run(&command.split(' ').collect::<Vec<_>>()).exits(0);
     }
+    let file = rusqlite::Connection::open(scratch.path("prints.gallery")).unwrap();
+    file.execute_batch("DELETE FROM folders; VACUUM").unwrap();
     let folder = std::path::PathBuf::from(std::env::var_os("FIXTURES").unwrap());
     std::fs::create_dir(&folder).unwrap();
     for name in ["mark.markup.ron", "worked.ridgecase", "prints.gallery", "probe.wsq"] {

@@ -4,9 +4,14 @@ mod bad_input;
 #[cfg(feature = "cluster")]
 pub mod cluster;
 mod commands;
+mod corrections;
+mod damage;
 mod durability;
 mod index;
+mod leads;
+mod privacy;
 mod ranking;
+mod sharing;
 mod upkeep;
 
 use engine::gallery::{CandidateList, Error, Gallery, Latent, Query, SearchRequest};
@@ -39,4 +44,34 @@ fn with_minutiae(count: u64) -> Scratch {
 fn sql(scratch: &Scratch, statements: &str) {
     let database = rusqlite::Connection::open(scratch.path("g.db")).unwrap();
     database.execute_batch(&format!("PRAGMA secure_delete = ON; {statements}")).unwrap();
+}
+
+/// Flips a bit in the first `count` places where `file` holds `part`.
+fn flip(scratch: &Scratch, file: &str, part: &[u8], count: usize) {
+    let mut bytes = scratch.read(file);
+    for _ in 0..count {
+        let at = bytes.windows(part.len()).position(|window| window == part).unwrap();
+        bytes[at + part.len() / 2] ^= 1;
+    }
+    scratch.write(file, bytes);
+}
+
+/// Where the first page of a table starts in `g.db`.
+fn first_page(scratch: &Scratch, table: &str) -> usize {
+    let database = rusqlite::Connection::open(scratch.path("g.db")).unwrap();
+    let sql =
+        "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = ?";
+    database.query_row(sql, [table], |row| row.get::<_, u32>(0)).unwrap() as usize
+}
+
+fn zero_sector(scratch: &Scratch, file: &str, at: usize) {
+    let mut bytes = scratch.read(file);
+    bytes[at..at + 4096].fill(0);
+    scratch.write(file, bytes);
+}
+
+/// Writes `NAME.xyt`, a file of its own with the minutiae of `mN.xyt`: another print of that finger.
+fn write_mate(scratch: &Scratch, name: &str, number: u64) -> String {
+    scratch.write(&format!("{name}.xyt"), format!("{}# {name}\n", random_minutiae(number)));
+    format!("{name}.xyt")
 }

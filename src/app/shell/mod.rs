@@ -19,6 +19,7 @@ use super::kit::{self, Ask, Chooser, Messages, Picture};
 use super::preferences::Preferences;
 use super::source::Source;
 use super::storage::{Event, Storage};
+use super::upkeep::Upkeep;
 use super::workbench::Workbench;
 use super::{Options, Page};
 
@@ -36,6 +37,7 @@ pub struct Shell {
     pub request: SearchRequest,
     pub(super) workbench: Workbench,
     pub(super) source: Source,
+    pub(super) upkeep: Upkeep,
     pub(super) preferences: Preferences,
     /// The preferences' file, and what it holds.
     stored_preferences: (PathBuf, Preferences),
@@ -75,6 +77,7 @@ impl Shell {
             request: SearchRequest::default(),
             workbench: Workbench::default(),
             source: Source::default(),
+            upkeep: Upkeep::new(ctx),
             stored_preferences: (path, preferences.clone()),
             preferences,
             keyring: Keyring::new(&options.data_folder),

@@ -62,6 +62,8 @@ fn a_replica_catches_up_and_a_removed_print_leaves_the_log() {
     scratch.run(&["enroll", "g.db", "m0.xyt", "--practice"]).exits(1).says("replica");
     let join = |file, share| scratch.run(&["serve", file, address, "--shard", share]).exits(1);
     join("empty.db", "1/1").says("does not hold what this shard began with");
+    scratch.run(&["gallery", "copy", "late.db", "empty.db", "--shard", "1/1024"]).exits(0);
+    join("empty.db", "1/1").says("does not hold what this shard began with");
     join("empty.db", "1/2").says("number of shards is 1");
     join("empty.db", "2/2").says("number of shards is 1");
     drop(first);
@@ -79,6 +81,71 @@ fn a_replica_catches_up_and_a_removed_print_leaves_the_log() {
     scratch.run(&["gallery", "detach", "g.db"]).exits(0);
     scratch.run(&["gallery", "remove", "g.db", "m0"]).exits(0);
     assert_eq!(names(&scratch, "g.db"), ["m1"]);
+}
+
+/// All that the first server keeps of shard 1's log.
+fn log_bytes(scratch: &Scratch) -> Vec<u8> {
+    let stored = scratch.path("server0/jetstream/$G/streams/ridgeline_gallery_1/msgs");
+    let blocks = stored.read_dir().unwrap().map(|block| std::fs::read(block.unwrap().path()));
+    blocks.flatten().flatten().collect()
+}
+
+#[test]
+fn a_card_is_logged_once_and_leaves_with_its_last_finger() {
+    let scratch = Scratch::new();
+    let (_server, hosts) = servers(&scratch, 1, "");
+    let address = &format!("nats://{hosts}");
+    let first = workers(&scratch, address, &[("g.db", "1/1")]);
+    let pixels = finger(0).rolled(0).print.pixels;
+    let card = formats::encode_image(formats::ImageFormat::Png, &pixels, Some(500.0)).unwrap();
+    scratch.write("card.png", [&card[..], b"the end of the card"].concat());
+    let boxes =
+        ["--box", "1=60,60,300,300", "--box", "2=150,150,300,300", "--box", "3=60,150,300,300"];
+    scratch
+        .run(&[&["enroll", address, "card.png"], &boxes[..]].concat())
+        .exits(0)
+        .says("3 enrolled");
+    let copies =
+        || log_bytes(&scratch).windows(19).filter(|text| text == b"the end of the card").count();
+    assert_eq!(copies(), 1);
+
+    scratch.run(&["gallery", "remove", address, "card-01", "card-03"]).exits(0);
+    drop(first);
+    let _late = workers(&scratch, address, &[("late.db", "1/1")]);
+    scratch.run(&["gallery", "export", address, "card-02", "--out", "back.png"]).exits(0);
+    assert!(scratch.read("back.png") == scratch.read("card.png"));
+    scratch.run(&["gallery", "remove", address, "card-02"]).exits(0);
+    assert_eq!(copies(), 0);
+}
+
+#[test]
+fn a_mistyped_file_name_gives_no_short_list_and_yields_to_the_right_file() {
+    let scratch = with_minutiae(8);
+    let (_server, hosts) = servers(&scratch, 1, "");
+    let address = &format!("nats://{hosts}");
+    for (file, share) in [("a.db", "1/2"), ("b.db", "2/2")] {
+        scratch.run(&["gallery", "copy", "g.db", file, "--shard", share]).exits(0);
+    }
+    let mut mistyped = workers(&scratch, address, &[("bb.db", "2/2")]).remove(0);
+    mistyped.wait_for("there was no such file");
+    let _first = workers(&scratch, address, &[("a.db", "1/2")]);
+    let search = || scratch.run(&["search", address, "m1.xyt", "--csv"]);
+    search().exits(1).says("shard 2/2 began with a file that did not exist");
+    let _second = workers(&scratch, address, &[("b.db", "2/2")]);
+    mistyped.wait_for("its log was replaced");
+    search().exits(0).says("8 searched");
+    scratch.run(&["serve", "aa.db", address, "--shard", "1/2"]).exits(1).says("no such file");
+    assert!(!scratch.path("aa.db").exists());
+
+    // Each shard has its own sequence, and a latent keeps its place in all of them.
+    scratch.run(&["unsolved", "add", address, "m1.xyt"]).exits(0);
+    let mates: Vec<_> =
+        (0..6).map(|number| write_mate(&scratch, &format!("new{number}"), 1)).collect();
+    scratch.run_on(&["enroll", address], &mates).exits(0);
+    let leads = || scratch.run(&["unsolved", "leads", address, "--csv"]).exits(0).rows().len();
+    assert_eq!(leads(), 6);
+    scratch.run(&["unsolved", "reviewed", address, "m1"]).exits(0);
+    assert_eq!(leads(), 0);
 }
 
 #[test]

@@ -18,7 +18,8 @@ fn a_lost_or_damaged_index_is_made_again() {
     zeroed[4096..].fill(0);
     for damaged in [&index[..index.len() - 1], &index[..7], &flipped, &zeroed, &[0xff; 5000], &[]] {
         scratch.write("g.db.index", damaged);
-        assert_eq!(list(&scratch), expected);
+        let run = scratch.run(&["search", "g.db", "m1.xyt", "--csv"]).exits(0);
+        assert_eq!(run.says("the index was damaged").stdout, expected);
         assert!(scratch.read("g.db.index") == index);
     }
     fs::remove_file(scratch.path("g.db.index")).unwrap();
@@ -80,26 +81,60 @@ fn templates_of_another_extractor_are_rebuilt_from_the_originals() {
 }
 
 #[test]
-fn a_print_that_cannot_be_compared_is_named_in_the_list() {
+fn damaged_or_missing_derived_data_is_made_again_once_and_named() {
     let scratch = with_minutiae(4);
-    sql(&scratch, "UPDATE derived SET template = x'00' WHERE slot = 3");
-    let search = || scratch.run(&["search", "g.db", "m1.xyt", "--csv"]).exits(1);
-    assert_eq!(search().says("3 searched, 1 skipped").says("m2: stored data").rows().len(), 3);
-
-    sql(&scratch, "UPDATE originals SET bytes = x'00' WHERE rowid = 1");
-    scratch.run(&["gallery", "rebuild", "g.db"]).exits(1).says("original of m0 has changed");
-    assert!(search().says("3 searched, 1 skipped").says("m0").column(2).contains(&"m2".into()));
+    let expected = list(&scratch);
+    for damage in [
+        "UPDATE derived SET template = x'00' WHERE slot = 3",
+        "UPDATE derived SET template = (SELECT template FROM derived WHERE slot = 2) WHERE slot = 3",
+        "INSERT OR REPLACE INTO derived SELECT 3, extractor, failure, template, x'', thumbnail, pattern
+         FROM derived WHERE slot = 3",
+        "DELETE FROM derived WHERE slot = 3",
+        "UPDATE coarse_ridges SET bytes = x'00' WHERE slot = 3",
+        "DELETE FROM coarse_ridges WHERE slot = 3",
+    ] {
+        sql(&scratch, damage);
+        let search = || scratch.run(&["search", "g.db", "m1.xyt", "--csv"]).exits(0);
+        assert_eq!(search().says("the template of m2 was damaged").stdout, expected, "{damage}");
+        assert!(!search().stderr.contains("damaged"), "{damage}");
+    }
 }
 
 #[test]
-fn damaged_or_missing_coarse_ridges_are_named_in_the_list() {
+fn a_print_that_cannot_be_made_again_is_named_in_the_list() {
     let scratch = with_minutiae(4);
-    sql(&scratch, "UPDATE coarse_ridges SET bytes = x'00' WHERE slot = 3");
-    sql(&scratch, "DELETE FROM coarse_ridges WHERE slot = 4");
-    let run = scratch.run(&["search", "g.db", "m1.xyt", "--csv"]).exits(1);
-    run.says("2 searched, 2 skipped").says("m2: stored data").says("m3: stored data");
-    scratch.run(&["gallery", "rebuild", "g.db"]).exits(0);
-    assert_eq!(list(&scratch).lines().count(), 1 + 4);
+    sql(&scratch, "UPDATE derived SET template = x'00' WHERE slot = 1");
+    sql(&scratch, "UPDATE originals SET bytes = x'00' WHERE rowid = 1");
+    let search = || scratch.run(&["search", "g.db", "m1.xyt", "--csv"]).exits(1);
+    assert_eq!(search().says("3 searched, 1 skipped").says("m0: stored data").rows().len(), 3);
+    scratch.run(&["gallery", "rebuild", "g.db"]).exits(1).says("original of m0 has changed");
+    search().says("3 searched, 1 skipped").says("m0: stored data").says("enrol a good copy");
+}
+
+#[test]
+fn an_index_that_is_cut_or_swapped_under_an_open_gallery_changes_no_list() {
+    let (scratch, other) = (with_minutiae(6), Scratch::new());
+    other.run_on(&["enroll", "g.db"], &other.write_minutiae(10..16)).exits(0);
+    let (gallery, probe) =
+        (Gallery::open(scratch.path("g.db")).unwrap(), probe(&scratch, "m1.xyt"));
+    let (expected, index) = (search(&gallery, &probe).unwrap(), scratch.read("g.db.index"));
+    for in_place in [&[], &index[..index.len() / 2], &other.read("g.db.index")[..]] {
+        scratch.write("g.db.index", in_place);
+        assert_eq!(search(&gallery, &probe).unwrap(), expected);
+        assert!(scratch.read("g.db.index") == index);
+    }
+    std::thread::scope(|scope| {
+        let searching =
+            scope.spawn(|| (0..30).all(|_| search(&gallery, &probe).unwrap() == expected));
+        while !searching.is_finished() {
+            _ = fs::File::options()
+                .write(true)
+                .open(scratch.path("g.db.index"))
+                .map(|file| file.set_len(5000));
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        assert!(searching.join().unwrap());
+    });
 }
 
 #[test]

@@ -83,3 +83,25 @@ fn the_fingers_of_a_card_are_boxed_and_labelled() {
     window.click("Analyse").click("Search this mark").press(Key::ArrowDown).click("Reveal names");
     assert!(window.shows(&format!("Rank 1: {}", entries[1].name)));
 }
+
+#[test]
+fn a_gallery_is_checked_and_backed_up_and_a_damaged_one_is_offered_a_salvage() {
+    let scratch = Scratch::new();
+    scratch.run_on(&["enroll", "g.db"], &scratch.write_minutiae(0..3)).exits(0);
+    let mut window = Window::open(Some(&scratch.path("g.db")));
+    window.click("Gallery: g.db").click("Check for damage");
+    assert!(window.shows("3 prints and 0 unsolved latents checked: intact"));
+    window
+        .click("Close")
+        .click("Gallery: g.db")
+        .click("Back up…")
+        .choose(&scratch.path("b.gallery"));
+    assert!(window.shows("b.gallery: 3 prints"));
+
+    let mut bytes = scratch.read("b.gallery");
+    bytes[..4096].fill(0);
+    window.click("Close").use_gallery(&scratch.write("b.gallery", bytes));
+    window.click("Salvage…").choose(&scratch.path("new.gallery"));
+    assert!(window.shows("nothing was lost") && window.shows("Gallery: new.gallery"));
+    assert_eq!(names(&Gallery::open(scratch.path("new.gallery")).unwrap()), ["m0", "m1", "m2"]);
+}

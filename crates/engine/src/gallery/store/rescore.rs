@@ -58,7 +58,7 @@ impl Store {
             Ok((now.index.view(now.database)?, found))
         })?;
         let mut records = Records::default();
-        let score = |(&id, found): (&PrintId, Option<(i64, Result<CoarseRidges, Error>)>)| {
+        let score = |(&id, found): (&PrintId, Option<(i64, Result<_, _>)>)| {
             let (slot, ridges) = match found {
                 Some((slot, Ok(ridges))) => (slot, ridges),
                 _ => (0, decode(&self.part(id, Part::Coarse)?)?),

@@ -1,0 +1,163 @@
+//! Checking, backing up and salvaging a gallery, and what it says of locks and damage.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+
+use egui::{Context, ScrollArea, Ui};
+use engine::gallery::{Checkup, Event, Gallery, Listener};
+
+use super::Shell;
+use super::kit::{Ask, widgets};
+
+const BACKUP: &str = "Back up the gallery as";
+const CHOOSE: &str = "Choose the damaged gallery";
+const SALVAGE: &str = "Salvage the gallery as";
+
+pub struct Upkeep {
+    _listener: Listener,
+    events: Receiver<(String, Event)>,
+    /// The location of the gallery that was opened last, whether or not it did open.
+    pub watched: String,
+    /// Whether its salvage has been offered unasked, which happens once.
+    pub offered: bool,
+    offer: Option<PathBuf>,
+    /// The gallery to salvage, while the user says where to.
+    salvaging: Option<PathBuf>,
+    findings: Option<Findings>,
+}
+
+struct Findings {
+    headline: String,
+    lines: Vec<String>,
+    /// The gallery, if it is still damaged.
+    damaged: Option<PathBuf>,
+}
+
+impl Upkeep {
+    pub fn new(ctx: &Context) -> Self {
+        let ((sender, events), ctx) = (channel(), ctx.clone());
+        let _listener = Listener::new(move |gallery, event| {
+            _ = sender.send((gallery.to_owned(), event.clone()));
+            ctx.request_repaint();
+        });
+        let (watched, offered, offer, salvaging, findings) = Default::default();
+        Self { _listener, events, watched, offered, offer, salvaging, findings }
+    }
+}
+
+pub fn menu(ui: &mut Ui, shell: &mut Shell) {
+    let open = shell.source.current().filter(|open| open.is_file()).cloned();
+    ui.add_enabled_ui(open.is_some(), |ui| {
+        if ui.button("Check for damage").clicked()
+            && let Some(gallery) = open.as_ref().map(|open| open.gallery.clone())
+        {
+            let file = PathBuf::from(gallery.location());
+            shell.upkeep.offered = true;
+            let show =
+                move |shell: &mut Shell, checkup| shell.show_checkup(checkup, file.clone(), file);
+            shell.spawn_long("Checking the gallery", move |progress| gallery.check(progress), show);
+        }
+        if ui.button("Back up…").clicked()
+            && let Some(open) = &open
+        {
+            let today = jiff::Timestamp::now().strftime("%Y-%m-%d");
+            shell.ask(BACKUP, Ask::Save(named_after(open.gallery.location().as_ref(), today)));
+        }
+    });
+    if ui.button("Salvage a damaged gallery…").clicked() {
+        shell.ask(CHOOSE, Ask::File(&[]));
+    }
+}
+
+fn named_after(gallery: &Path, ending: impl std::fmt::Display) -> String {
+    format!("{}-{ending}.gallery", engine::formats::print_name(gallery))
+}
+
+impl Shell {
+    pub(super) fn poll_upkeep(&mut self) {
+        self.hear_gallery();
+        if let Some(target) = self.chooser.answer(BACKUP)
+            && let Some(gallery) = self.source.current().map(|open| open.gallery.clone())
+        {
+            let (file, copy) = (PathBuf::from(gallery.location()), target.clone());
+            let show = |shell: &mut Self, checkup| shell.show_checkup(checkup, copy, file);
+            self.spawn_long("Backing up", move |progress| gallery.backup(&target, progress), show);
+        }
+        let warning = |file: &PathBuf| {
+            format!(
+                "{} is damaged. A salvage copies all that is intact to a new gallery and names \
+                 what is lost. The damaged file is not changed.",
+                file.display()
+            )
+        };
+        let question = ("Salvage the gallery?", "Salvage…");
+        let accepted = widgets::confirmed(&self.ctx, &mut self.upkeep.offer, question, warning);
+        if let Some(damaged) = accepted.or(self.chooser.answer(CHOOSE)).or(self.show_findings()) {
+            self.ask(SALVAGE, Ask::Save(named_after(&damaged, "salvaged")));
+            self.upkeep.salvaging = Some(damaged);
+        }
+        if let Some(target) = self.chooser.answer(SALVAGE)
+            && let Some(damaged) = self.upkeep.salvaging.take()
+        {
+            self.salvage_gallery(damaged, target);
+        }
+    }
+
+    fn hear_gallery(&mut self) {
+        while let Ok((gallery, event)) = self.upkeep.events.try_recv() {
+            match event {
+                _ if gallery != self.upkeep.watched => {}
+                Event::Waiting | Event::Repaired(_) => {
+                    self.messages.info(format!("{gallery}: {event}"))
+                }
+                Event::Survived(_) | Event::Failed => {
+                    if !std::mem::replace(&mut self.upkeep.offered, true) {
+                        self.upkeep.offer = Some(gallery.into());
+                    }
+                }
+            }
+        }
+    }
+
+    fn salvage_gallery(&mut self, damaged: PathBuf, target: PathBuf) {
+        let new = target.clone();
+        let work = move |progress: &_| Gallery::salvage(&damaged, &target, progress);
+        self.spawn_long("Salvaging the gallery", work, |shell, done| {
+            let lost = done.lost.iter().map(|notice| format!("Lost {notice}"));
+            let lines = lost.chain(done.warnings.iter().map(ToString::to_string)).collect();
+            shell.tell_findings(format!("{}: {done}.", new.display()), lines);
+            shell.open_gallery(new);
+        });
+    }
+
+    fn show_checkup(&mut self, checkup: Checkup, checked: PathBuf, gallery: PathBuf) {
+        let lines: Vec<_> = checkup.damaged.iter().map(ToString::to_string).collect();
+        let (headline, damaged) = (format!("{}: {checkup}.", checked.display()), !lines.is_empty());
+        self.upkeep.findings =
+            Some(Findings { headline, lines, damaged: damaged.then_some(gallery) });
+    }
+
+    fn tell_findings(&mut self, headline: String, lines: Vec<String>) {
+        self.upkeep.findings = Some(Findings { headline, lines, damaged: None });
+    }
+
+    /// Gives the damaged gallery if the user asks for its salvage.
+    fn show_findings(&mut self) -> Option<PathBuf> {
+        let Findings { headline, lines, damaged } = self.upkeep.findings.as_ref()?;
+        let answer = widgets::dialog(&self.ctx, "Findings", |ui| {
+            ui.label(widgets::strong(headline));
+            ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
+                lines.iter().for_each(|line| _ = ui.label(line));
+            });
+            match damaged {
+                Some(_) => widgets::confirm(ui, "Salvage…", true),
+                None => {
+                    ui.horizontal(|ui| widgets::trailing(ui, |ui| ui.button("Close").clicked()))
+                        .inner
+                }
+            }
+        });
+        let closed = self.upkeep.findings.take_if(|_| answer != Some(false))?;
+        closed.damaged.filter(|_| answer == Some(true))
+    }
+}
