@@ -51,6 +51,7 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
         if ui.button("Check for damage").clicked()
             && let Some(gallery) = open.as_ref().map(|open| open.gallery.clone())
         {
+            ui.close();
             let file = PathBuf::from(gallery.location());
             shell.upkeep.offered = true;
             let show =
@@ -60,11 +61,13 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
         if ui.button("Back up…").clicked()
             && let Some(open) = &open
         {
+            ui.close();
             let today = jiff::Timestamp::now().strftime("%Y-%m-%d");
             shell.ask(BACKUP, Ask::Save(named_after(open.gallery.location().as_ref(), today)));
         }
     });
     if ui.button("Salvage a damaged gallery…").clicked() {
+        ui.close();
         shell.ask(CHOOSE, Ask::File(&[]));
     }
 }

@@ -37,6 +37,20 @@ pub struct Row {
     overflow: usize,
 }
 
+/// Our statements fit our tables, so one that no longer does has met damage too.
+pub fn is_damage(error: &rusqlite::Error) -> bool {
+    use rusqlite::Error::*;
+    use rusqlite::ErrorCode::{ConstraintViolation, DatabaseCorrupt, TypeMismatch, Unknown};
+    match error {
+        SqliteFailure(failure, _) => {
+            [DatabaseCorrupt, Unknown, ConstraintViolation, TypeMismatch].contains(&failure.code)
+        }
+        SqlInputError { .. } | QueryReturnedNoRows | QueryReturnedMoreThanOneRow => true,
+        InvalidColumnType(..) | IntegralValueOutOfRange(..) | FromSqlConversionFailure(..) => true,
+        _ => matches!(error, Utf8Error(..)),
+    }
+}
+
 /// Whether a file that SQLite or its header disowns once held a table called `table`.
 pub fn had_table(path: &Path, table: &str) -> bool {
     let mut start = Vec::new();

@@ -128,7 +128,7 @@ fn a_flipped_bit_in_a_name_misnames_nobody_and_is_not_copied() {
     let row = format!("the-mate{}", sha256[5]);
     flip(&scratch, "g.db", &row.as_bytes()[..12], 1);
     assert_eq!(search("g.db").says("damaged").says("gallery salvage").stdout, expected);
-    scratch.run(&["gallery", "check", "g.db"]).exits(1).says("the-matd").says("damaged");
+    scratch.run(&["gallery", "check", "g.db"]).exits(1).says("scale of the-mate").says("damaged");
     scratch.run(&["gallery", "copy", "g.db", "copy.db"]);
     scratch.run(&["gallery", "salvage", "g.db", "new.db"]).exits(0).says("nothing was lost");
     for file in ["copy.db", "new.db"] {

@@ -99,23 +99,12 @@ impl Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::Error as Sqlite;
-        use rusqlite::ErrorCode::*;
-        match (error.sqlite_error_code(), &error) {
-            (Some(NotADatabase), _) => Self::NotAGallery,
-            (Some(DatabaseBusy), _) => Self::Locked,
-            (Some(ReadOnly), _) => Self::ReadOnly,
-            // Our statements fit our tables, so one that no longer does has met damage.
-            (Some(DatabaseCorrupt | Unknown | ConstraintViolation | TypeMismatch | TooBig), _)
-            | (
-                _,
-                Sqlite::SqlInputError { .. }
-                | Sqlite::QueryReturnedNoRows
-                | Sqlite::InvalidColumnType(..)
-                | Sqlite::IntegralValueOutOfRange(..)
-                | Sqlite::FromSqlConversionFailure(..)
-                | Sqlite::Utf8Error(..),
-            ) => Self::damaged(Self::STRUCTURE),
+        match error.sqlite_error_code() {
+            Some(rusqlite::ErrorCode::NotADatabase) => Self::NotAGallery,
+            Some(rusqlite::ErrorCode::DatabaseBusy) => Self::Locked,
+            Some(rusqlite::ErrorCode::ReadOnly) => Self::ReadOnly,
+            Some(rusqlite::ErrorCode::TooBig) => Self::damaged(Self::STRUCTURE),
+            _ if crate::pages::is_damage(&error) => Self::damaged(Self::STRUCTURE),
             _ => Self::Database(error),
         }
     }

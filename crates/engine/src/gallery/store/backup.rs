@@ -25,7 +25,7 @@ impl Store {
         copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA cache_spill = ON")?;
         self.read(|snapshot| copy_pages(snapshot.database, &mut copy, progress))?;
         drop(copy);
-        let checkup = Self::open_draft(&draft, &self.place.name)?.check(progress)?;
+        let checkup = Self::open_draft(&draft, &target.to_string_lossy())?.check(progress)?;
         side_files::publish(draft, target)?;
         Ok(checkup)
     }

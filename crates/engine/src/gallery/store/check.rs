@@ -52,8 +52,8 @@ impl Store {
         };
         let file = &self.place.name;
         note(file, self.read(|now| structure(now.database, None)))?;
-        for copy in COPIES {
-            note(file, self.read(|now| seals(now.database, copy)))?;
+        for [copy, other] in [COPIES, [COPIES[1], COPIES[0]]] {
+            note(file, self.read(|now| seals(now.database, copy, other)))?;
         }
         let (mut prints, mut latents) = (Vec::new(), Vec::new());
         note(file, self.arrivals().map(|all| prints = all))?;
@@ -78,17 +78,18 @@ impl Store {
     }
 }
 
-/// Reads one copy of the tables that have two, with no help from the other.
-fn seals(database: &Connection, copy: &str) -> Result<(), Error> {
+/// Reads one copy of the tables that have two, with no help from the other but for names.
+fn seals(database: &Connection, copy: &str, other: &str) -> Result<(), Error> {
     let totals = Totals::select(database, copy)?;
     let sql = format!(
-        "SELECT listed.*, slot, recipe, made.seal
+        "SELECT listed.*, slot, recipe, made.seal,
+                (SELECT name FROM {other}prints WHERE slot = listed.slot)
          FROM {copy}prints AS listed LEFT JOIN {copy}recipes AS made USING (slot)"
     );
     let read = |row: &[Value]| {
         let (listing, recipe) = row.split_at_checked(10)?;
         let sound = Listing::read(listing).is_some_and(|listing| listing.recipe(recipe).is_some());
-        Some((!sound).then(|| get(row, 2).unwrap_or_else(|| "a print".to_owned())))
+        Some((!sound).then(|| get(row, 13).unwrap_or_else(|| "a print".to_owned())))
     };
     let rows = select(database, "the prints' names and details", &sql, [], read)?;
     match rows.iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ").as_str() {
