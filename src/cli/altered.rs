@@ -2,7 +2,6 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use engine::analysis::load_exemplars;
-use engine::formats;
 use engine::formats::Item;
 use engine::gallery::{Gallery, SearchRequest};
 use engine::pattern::alteration::{AlterationDetector, AlterationMaps, Reading, ZCut};
@@ -64,12 +63,14 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             .try_for_each(|input| protect(input, output))?;
     }
     let mut items = load_exemplars(&args.print, console.ppi)?;
-    let (Some(Item { print: Some(print), markup, warnings, .. }), []) = (items.pop(), &items[..])
+    let (Some(Item { print: Some(print), markup, warnings, refused, .. }), []) =
+        (items.pop(), &items[..])
     else {
         let cause = "it must hold one image: take that out with `ridgeline convert`";
         console.refuse(args.print.display(), cause);
         return Ok(());
     };
+    refused.iter().for_each(|cause| console.refuse(args.print.display(), cause));
     warnings.iter().for_each(|warning| console.warn(&print.name, warning));
     let Some(maps) = console.accept(args.print.display(), AlterationMaps::of(&print, &markup))
     else {
@@ -79,10 +80,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let readings = Reading::all_of((&print, &markup), Some(&finding), args.z_cut.as_ref())?;
     let ppi = print.scale_with(&markup).map(|scale| scale.ppi);
     if let Some(file) = &args.heat_map {
-        formats::write_image(file, &finding.drawn_over(&print, &markup).into(), ppi)?;
+        console.write_image(file, &finding.drawn_over(&print, &markup).into(), ppi)?;
     }
     if let Some((file, (_, restored, _))) = args.restored.as_ref().zip(readings.last()) {
-        formats::write_image(file, &restored.pixels, ppi)?;
+        console.write_image(file, &restored.pixels, ppi)?;
         console.note("The restored image is a search aid. Compare from the original.");
     }
     let Some(gallery) = &args.search else {

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use engine::formats::Overwrite;
 use engine::gallery::{Event, Listener};
 use engine::progress::Progress;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
@@ -25,13 +26,15 @@ pub struct Console {
     pub csv: bool,
     /// The value of `--ppi`.
     pub ppi: Option<f32>,
+    /// Whether `--overwrite` was given.
+    pub overwrite: Overwrite,
     refused: AtomicBool,
     bars: MultiProgress,
     _galleries: Listener,
 }
 
 impl Console {
-    pub fn new(csv: bool, ppi: Option<f32>) -> Self {
+    pub fn new(csv: bool, ppi: Option<f32>, overwrite: Overwrite) -> Self {
         let bars = MultiProgress::new();
         let shown = bars.clone();
         let _galleries = Listener::new(move |gallery, event| {
@@ -39,7 +42,7 @@ impl Console {
                 note(&shown, format_args!("{gallery}: {event}"));
             }
         });
-        Self { csv, ppi, refused: AtomicBool::new(false), bars, _galleries }
+        Self { csv, ppi, overwrite, refused: AtomicBool::new(false), bars, _galleries }
     }
 
     /// Starts a table on standard output. End it with [`Table::finish`].

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use engine::analysis::{Analyser, Exemplar, Params};
 use engine::formats;
 use engine::formats::ansi_nist::{Envelope, Transaction};
-use engine::formats::{ImageFormat, Item, Output, Target};
+use engine::formats::{ImageFormat, Item, Listing, Output, Target};
 use engine::print::{ANALYSIS_PPI, Markup, Minutia, Position};
 use engine::progress::Progress;
 use jiff::Timestamp;
@@ -34,7 +34,7 @@ pub struct Args {
     /// The ANSI/NIST position to record: 1 to 5 right thumb to little finger, 6 to 10 left
     #[arg(long, value_name = "CODE", value_parser = clap::value_parser!(u8).range(..=86))]
     finger: Option<u8>,
-    /// LogicalRecord the print as a latent
+    /// Record the print as a latent
     #[arg(long)]
     latent: bool,
     /// The subject to record in a new transaction
@@ -61,7 +61,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     if args.input.is_dir() && target != Target::Folder {
         return Err(usage("a folder can only be converted to a folder"));
     }
-    let inputs = formats::expand(&args.input)?;
+    let inputs = console.listed(Listing::of(&args.input)?);
     let mut conversion = Conversion { args: &args, console, target, kept: BTreeSet::new() };
     for input in inputs.iter().chain(&args.image) {
         conversion.keep(input);
@@ -154,9 +154,19 @@ impl Conversion<'_> {
             Some(image) => formats::decode_onto(bytes, &formats::load_print(image, ppi)?, ppi)?,
             None => formats::decode(&formats::print_name(input), bytes, ppi)?,
         };
+        for cause in items.iter().flat_map(|item| &item.refused) {
+            self.console.refuse(input.display(), cause);
+        }
         if let Some(number) = args.item {
-            let count = items.len();
-            let picked = items.into_iter().nth(number.get() - 1);
+            // A print that could not be read keeps its number.
+            let (count, name) =
+                (items.len(), format!("{}-{number:02}", formats::print_name(input)));
+            let is_whole = items.iter().all(|item| item.refused.is_empty());
+            let picked = match is_whole || count == 1 && items[0].name == formats::print_name(input)
+            {
+                true => items.into_iter().nth(number.get() - 1),
+                false => items.into_iter().find(|item| item.name == name),
+            };
             items = vec![picked.ok_or_else(|| format!("has no print {number}, only {count}"))?];
         }
         for item in &mut items {
@@ -191,8 +201,8 @@ impl Conversion<'_> {
         }
     }
 
-    /// Refuses all of `outputs` if one would replace an input, an earlier output or somebody's
-    /// markup. Markup that is already in place is left as it is.
+    /// Refuses all of `outputs` if one would replace an input, an earlier output, somebody's
+    /// markup or, unasked, other evidence. Markup that is already in place is left as it is.
     fn checked(&self, outputs: Vec<Output>) -> Outcome<Vec<Output>> {
         let written = |path: &Path| outputs.iter().any(|output| output.path == path);
         let images =
@@ -220,6 +230,7 @@ impl Conversion<'_> {
                     format!("would overwrite {shown}, an input or an earlier result").into()
                 );
             } else {
+                self.console.overwrite.check(&output.path, Some(&output.bytes))?;
                 wanted.push(output);
             }
         }

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use engine::formats;
 use engine::formats::{ImageFormat, Item};
 use engine::gallery::{Error, Latent};
 use engine::geometry::{Bounds, Point};
@@ -41,7 +40,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         let (image, warnings) = done;
         warnings.iter().for_each(|warning| console.warn(name, warning));
         if std::mem::take(&mut first) {
-            formats::write_image(&args.out, &image.into(), Some(ANALYSIS_PPI))?;
+            console.write_image(&args.out, &image.into(), Some(ANALYSIS_PPI))?;
         } else {
             console.refuse(name, "only the first latent is enhanced");
         }

@@ -5,6 +5,7 @@ use engine::evaluation::{Setup, charts};
 use engine::formats::markup_path;
 use engine::gallery::{Gallery, SearchRequest};
 use engine::matching::THRESHOLD;
+use engine::render::Chart;
 use engine::stats::Cmc;
 
 use super::inputs::protect;
@@ -52,11 +53,15 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Outcome {
     let gallery = Gallery::open(&args.gallery)?;
     let trials = evaluation::read_truth(&args.truth)?;
+    evaluation::unused_truth(&args.truth).inspect(|text| console.warn(args.truth.display(), text));
     let latents = trials.iter().filter_map(|trial| trial.path.clone());
     let latents = latents.flat_map(|image| [markup_path(&image), image]);
     for input in latents.chain([args.truth, args.gallery]) {
         let outputs = [&args.plot, &args.roc, &args.open_set, &args.outcomes];
         outputs.into_iter().flatten().try_for_each(|output| protect(&input, output))?;
+    }
+    for output in [&args.plot, &args.roc, &args.open_set, &args.outcomes].into_iter().flatten() {
+        console.overwrite.check(output, None)?;
     }
     let request = SearchRequest {
         params: args.analysis.params(),
@@ -89,6 +94,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         (args.roc, roc.map(|roc| charts::roc([("all", &roc)]))),
         (args.open_set, open_set.map(|rates| charts::open_set([("all", &rates)]))),
     ] {
+        let chart = chart.map(|chart| match evaluation::missing_mates_note(&outcomes) {
+            Some(missing) => Chart { note: format!("{missing} {}", chart.note), ..chart },
+            None => chart,
+        });
         match (file, chart) {
             (Some(file), Some(chart)) => drop(console.accept(file.display(), chart.save(&file))),
             (Some(file), None) => console.refuse(file.display(), "it needs mates and non-mates"),

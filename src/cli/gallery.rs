@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use engine::gallery::{Checkup, Details, Entry, Gallery, Share, read_details};
+use engine::gallery::{Checkup, Details, Entry, Gallery, Share, read_details, unused_details};
 use engine::print::Position;
 
 use super::listing::{ENTRY_COLUMNS, entry_row, report_leads, report_problems};
@@ -84,7 +84,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         Action::Describe { gallery, prints, subject, finger, details } => {
             let typed = Details { subject, finger };
             let rows = match details {
-                Some(table) => read_details(&table)?,
+                Some(table) => {
+                    unused_details(&table).inspect(|text| console.warn(table.display(), text));
+                    read_details(&table)?
+                }
                 None => prints.into_iter().map(|name| (name, typed.clone())).collect(),
             };
             let gallery = Gallery::open(gallery)?;
@@ -99,7 +102,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             super::inputs::protect(&gallery, &out)?;
             let gallery = Gallery::open(gallery)?;
             on_print(&gallery, &print, console, |entry| {
-                Ok(engine::formats::write_atomic(&out, &gallery.original(entry.id)?)?)
+                Ok(console.overwrite.write(&out, &gallery.original(entry.id)?)?)
             })
         }
         Action::Copy { gallery, target, shard } => copy(&gallery, &target, shard, console),

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use engine::formats;
-use engine::formats::Item;
+use engine::formats::{Item, Listing};
+use image::DynamicImage;
 use rayon::prelude::*;
 
 use super::{Console, Outcome, usage};
@@ -16,8 +17,19 @@ const BATCH_PER_CORE: usize = 4;
 impl Console {
     /// The files that `paths` stand for, with folders expanded.
     pub fn files(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        let expand = |path: &PathBuf| self.accept(path.display(), formats::expand(path));
-        paths.iter().filter_map(expand).flatten().collect()
+        let list = |path: &PathBuf| self.accept(path.display(), Listing::of(path));
+        paths.iter().filter_map(list).flat_map(|listing| self.listed(listing)).collect()
+    }
+
+    /// The files of `listing`, after naming what it leaves out.
+    pub fn listed(&self, listing: Listing) -> Vec<PathBuf> {
+        listing.left_out.iter().for_each(|entry| self.note(format_args!("warning: {entry}")));
+        listing.files
+    }
+
+    /// Writes an image that is a result, in the format that its extension names.
+    pub fn write_image(&self, path: &Path, pixels: &DynamicImage, ppi: Option<f32>) -> Outcome {
+        Ok(self.overwrite.write(path, &formats::encode_image_for(path, pixels, ppi)?)?)
     }
 
     /// Runs `work` on each print in `paths`, on every core, and hands the results to `take` in
@@ -37,7 +49,9 @@ impl Console {
         let mut owners = BTreeMap::new();
         self.working(label, |progress| {
             progress.start(files.len());
-            let done = |item: Item| (item.name.clone(), item.warnings.clone(), work(item));
+            let done = |item: Item| {
+                (item.name.clone(), item.refused.clone(), item.warnings.clone(), work(item))
+            };
             let process = |file: &PathBuf| {
                 let results =
                     load(file, self.ppi).map(|items| items.into_iter().map(done).collect());
@@ -48,7 +62,8 @@ impl Console {
                 let results: Vec<Result<Vec<_>, E>> = batch.par_iter().map(process).collect();
                 for (file, results) in batch.iter().zip(results) {
                     let results = self.accept(file.display(), results).unwrap_or_default();
-                    for (name, warnings, result) in results {
+                    for (name, refused, warnings, result) in results {
+                        refused.iter().for_each(|cause| self.refuse(file.display(), cause));
                         let place = match name == formats::print_name(file) {
                             true => file.display().to_string(),
                             false => format!("{} ({name})", file.display()),

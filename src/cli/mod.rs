@@ -38,6 +38,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
+use engine::formats::Overwrite;
 use engine::print::Scale;
 
 /// How a command ends. An error stops it; input that is merely refused goes to
@@ -99,6 +100,9 @@ struct Cli {
     /// The scale, in pixels per inch, of prints whose files state none
     #[arg(long, global = true, value_name = "N", value_parser = believable_ppi)]
     ppi: Option<f32>,
+    /// Let a result replace an image, a transaction, a template or markup
+    #[arg(long, global = true)]
+    overwrite: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -106,8 +110,9 @@ struct Cli {
 /// Runs the program. The status is 0 when all is done, 1 when some input was refused, and 2 for
 /// wrong usage.
 pub fn main() -> ExitCode {
-    let Cli { file, csv, ppi, command } = Cli::parse();
-    let console = Console::new(csv, ppi);
+    let Cli { file, csv, ppi, overwrite, command } = Cli::parse();
+    let console =
+        Console::new(csv, ppi, if overwrite { Overwrite::Asked } else { Overwrite::Never });
     let outcome = match (command, file) {
         (Some(command), None) => command.run(&console),
         (Some(_), Some(file)) => Err(usage(format!("unexpected argument '{}'", file.display()))),

@@ -31,7 +31,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         return Err(usage("--out and --notes must name different files"));
     }
     let case = console.working("Checking", |_| Case::open(&args.case, ""))?.for_reader(None);
-    [&args.out].into_iter().chain(&args.notes).try_for_each(|path| case.spare(path))?;
+    for path in [&args.out].into_iter().chain(&args.notes) {
+        case.spare(path)?;
+        console.overwrite.check(path, None)?;
+    }
     formats::write_atomic(&args.out, &report::pdf(&case)?)?;
     if let Some(path) = &args.notes {
         formats::write_atomic(path, &console.working("Drawing", |_| report::notes_pdf(&case))?)?;
@@ -46,7 +49,8 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     for (number, (mark, against)) in (1..).zip(charted) {
         let path = folder.join(format!("chart-{number}.png"));
         case.spare(&path)?;
-        formats::write_image(&path, &report::chart(&case, mark, against)?.into(), None)?;
+        let chart = formats::encode_figure(&report::chart(&case, mark, against)?.into())?;
+        console.overwrite.write(&path, &chart)?;
     }
     Ok(())
 }

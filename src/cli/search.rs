@@ -46,8 +46,15 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     // A latent that cannot be analysed is refused, but a gallery that fails ends the command.
     let search_one = |item: Item| {
         let progress = Progress::default();
-        let query = request.query(&item.into(), &progress)?;
-        Ok::<_, Error>((query.warnings(), searcher.search(&query, &progress)))
+        let latent = Latent::from(item);
+        let query = request.query(&latent, &progress)?;
+        let guided = latent.guidance.applied_to(&request);
+        let own = (guided.filter != request.filter).then(|| gallery.searcher(&guided, &progress));
+        let own = own.transpose()?;
+        Ok::<_, Error>((
+            query.warnings(),
+            own.as_ref().unwrap_or(&searcher).search(&query, &progress),
+        ))
     };
     let mut table = console.table(CANDIDATE_COLUMNS);
     let mut stated = None;

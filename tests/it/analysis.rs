@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use engine::analysis::{
-    Analyser, Analysis, Error, Exemplar, Method, Params, Warning, estimate_ppi,
-};
+use engine::analysis::{Analyser, Analysis, Error, Exemplar, Method, Params, Warning};
 use engine::geometry::{Direction, Orientation, Point, Polygon};
 use engine::print::{
     FlowField, Markup, Minutia, MinutiaKind, PatternClass, Print, Scale, ScaleSource,
@@ -130,7 +128,7 @@ fn a_scale_that_the_ridges_contradict_is_reported() {
         matches!(warnings[..], [Warning::ScaleContradicted { estimated: 750.0..1300.0, .. }]),
         "{warnings:?}"
     );
-    assert!((750.0..1300.0).contains(&estimate_ppi(&large).unwrap()));
+    assert!((750.0..1300.0).contains(&Print::estimated_ppi(&large).unwrap()));
     assert_eq!(analyse(&rolled.print, &rolled.markup, Method::Ransac).unwrap().warnings, []);
 }
 

@@ -1,9 +1,15 @@
 //! Files in and out.
 
+mod cards;
 mod convert;
 mod damage;
 mod images;
 mod limits;
+mod others;
+mod outputs;
+mod scales;
+mod sheets;
+mod specimens;
 mod templates;
 mod text;
 mod transactions;
@@ -36,6 +42,13 @@ fn items(bytes: &[u8]) -> Vec<Item> {
 #[track_caller]
 fn refusal(bytes: &[u8]) -> String {
     formats::decode("file", bytes, None).map(|items| items.len()).unwrap_err().to_string()
+}
+
+/// Why the file, or a part of it, is not read.
+#[track_caller]
+fn fault(bytes: &[u8]) -> String {
+    let found = formats::decode("file", bytes, None);
+    found.map_or_else(|error| error.to_string(), |items| items[0].refused.join("\n"))
 }
 
 /// Markup with every kind of feature that travels, inside 120 x 100 pixels.

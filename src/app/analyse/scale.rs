@@ -2,7 +2,6 @@
 
 use casework::{Edit, ImageId, Mark, Ruler, View};
 use egui::{Button, Key, TextEdit, Ui};
-use engine::analysis;
 use engine::geometry::Point;
 use engine::print::{Markup, Scale};
 
@@ -70,7 +69,7 @@ impl Calibration {
     fn offer_estimate(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
         let estimate = self.estimate.get(ui, (shell.case.id.clone(), mark.image), || {
             let (case, id) = (shell.case.clone(), mark.id);
-            move || analysis::estimate_ppi(&case.print(id).ok()?)
+            move || case.print(id).ok()?.estimated_ppi()
         });
         if let Some(&Some(ppi)) = estimate {
             if ui.add(Button::new(format!("Use the estimate: about {ppi:.0} ppi"))).clicked() {

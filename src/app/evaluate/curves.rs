@@ -166,7 +166,8 @@ impl Results {
         let all = self.trials * self.methods.len();
         let method = self.by_group.then(|| format!("Method: {}.", self.focused().0));
         let partial = (done < all).then(|| format!("INCOMPLETE: {done} of {all} searches."));
-        let note = [partial, Some(self.source.clone()), method, Some(chart.note.clone())];
+        let missing = evaluation::missing_mates_note(&self.focused().1);
+        let note = [partial, missing, Some(self.source.clone()), method, Some(chart.note.clone())];
         chart.note(note.into_iter().flatten().collect::<Vec<_>>().join(" ").trim())
     }
 }

@@ -28,6 +28,19 @@ impl Misses {
                 ),
             );
         }
+        let missing = evaluation::missing_mates(outcomes);
+        if !missing.is_empty() {
+            let text = format!(
+                "{} stated mates are not in the gallery. Check their spelling:",
+                missing.len()
+            );
+            widgets::notice(ui, theme::palette(ui).warning, text);
+            ScrollArea::vertical().id_salt("missing mates").max_height(90.0).show(ui, |ui| {
+                for (latent, mate) in missing {
+                    ui.label(format!("{mate}, for {latent}"));
+                }
+            });
+        }
         if let Some(skipped) =
             outcomes.iter().map(|outcome| outcome.skipped.len()).max().filter(|&count| count > 0)
         {

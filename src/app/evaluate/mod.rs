@@ -26,6 +26,8 @@ struct Set {
     /// `None` for the generated set.
     table: Option<PathBuf>,
     trials: Vec<Trial>,
+    /// Names the table's columns that are not read.
+    unused: Option<String>,
 }
 
 enum Update {
@@ -101,7 +103,11 @@ impl Evaluate {
     fn collect(&mut self, shell: &mut Shell) {
         if let Some(table) = shell.chooser.answer(CHOOSE_TRUTH) {
             let read = move |_: &_| {
-                Ok(Set { trials: evaluation::read_truth(&table)?, table: Some(table) })
+                Ok(Set {
+                    trials: evaluation::read_truth(&table)?,
+                    unused: evaluation::unused_truth(&table),
+                    table: Some(table),
+                })
             };
             self.reading.start(&shell.ctx, read);
         }
@@ -112,7 +118,8 @@ impl Evaluate {
         let built_in = shell.source.current().is_some_and(|open| open.built_in);
         if self.set.as_ref().is_none_or(|set| set.table.is_none()) && self.set.is_some() != built_in
         {
-            self.set = built_in.then(|| Set { table: None, trials: practice::trials() });
+            self.set =
+                built_in.then(|| Set { table: None, trials: practice::trials(), unused: None });
         }
         while let Some((update, results)) = self.job.poll().zip(self.results.as_mut()) {
             match update {
@@ -129,6 +136,9 @@ impl Evaluate {
             widgets::section(ui, "Latents");
             if let Some(set) = &self.set {
                 widgets::fact(ui, &set.name(), format!("{} latents", set.trials.len()));
+                if let Some(unused) = &set.unused {
+                    widgets::caption(ui, format!("The table has {unused}."));
+                }
             }
             if ui.button("Choose a table…").clicked() {
                 shell.ask(CHOOSE_TRUTH, Ask::TABLE);

@@ -41,7 +41,7 @@ struct Report {
 
 #[derive(Default)]
 pub struct Enrol {
-    listing: Job<Vec<Result<Vec<PathBuf>, formats::Error>>>,
+    listing: Job<Vec<Result<formats::Listing, formats::Error>>>,
     plan: Option<Plan>,
     job: Job<Result<Report, Error>>,
     report: Option<Report>,
@@ -66,14 +66,16 @@ impl Enrol {
             shell.chooser.answers(CHOOSE_FILES).or(shell.chooser.answers(CHOOSE_FOLDER)).or(dropped)
         {
             self.listing
-                .start(ui, move |_| paths.iter().map(|path| formats::expand(path)).collect());
+                .start(ui, move |_| paths.iter().map(|path| formats::Listing::of(path)).collect());
         }
         if let Some(listed) = self.listing.poll() {
-            let files: Vec<_> = listed
-                .into_iter()
-                .filter_map(|files| shell.messages.report(files))
-                .flatten()
-                .collect();
+            let listed: Vec<_> =
+                listed.into_iter().filter_map(|one| shell.messages.report(one)).collect();
+            let left_out: Vec<_> = listed.iter().flat_map(|one| one.left_out.clone()).collect();
+            if !left_out.is_empty() {
+                shell.messages.error(left_out.join("\n"));
+            }
+            let files: Vec<_> = listed.into_iter().flat_map(|one| one.files).collect();
             self.plan = (!files.is_empty()).then(|| Plan {
                 files,
                 details: Details::default(),

@@ -24,7 +24,7 @@ pub enum Ask {
 
 impl Ask {
     /// A table of the kind that spreadsheets save.
-    pub const TABLE: Self = Self::File(&["csv", "tsv", "txt"]);
+    pub const TABLE: Self = Self::File(&["csv", "tsv", "txt", "xlsx", "xls", "ods"]);
 
     fn on_desktop(self, mut dialog: FileDialog) -> Outcome {
         // macOS merges all filters into one, so that "All files" would let nothing more through.

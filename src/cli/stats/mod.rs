@@ -89,6 +89,7 @@ impl Output {
             let first = findings.charts.first().map_or("", |chart| chart.0);
             let charts = findings.charts.iter().map(|(name, chart)| (*name, chart));
             input.map_or(Ok(()), |input| protect(input, path))?;
+            console.overwrite.check(path, None)?;
             named(self.chart.as_deref().unwrap_or(first), "chart", charts, findings)?.save(path)?;
         }
         refuse_each(&findings.problems, console);

@@ -4,7 +4,11 @@
 #![no_main]
 
 mod case;
+mod images;
 mod mutate;
+#[path = "../../it/formats/specimens.rs"]
+mod specimens;
+mod table;
 mod template;
 mod transaction;
 #[path = "../../it/fixtures/worked_case.rs"]
@@ -32,14 +36,14 @@ struct Target {
 
 static TARGET: LazyLock<Target> = LazyLock::new(|| {
     let name = std::env::var("FUZZ_TARGET").unwrap();
-    let all = [wsq::TARGET, transaction::TARGET, template::TARGET, case::TARGET];
-    all.into_iter().find(|target| target.name == name).expect("no such target")
+    let all = [wsq::TARGET, transaction::TARGET, template::TARGET, table::TARGET, case::TARGET];
+    all.into_iter().chain(images::TARGETS).find(|target| target.name == name).expect("no such target")
 });
 
 libfuzzer_sys::fuzz_target!(init: write_seeds(), |bytes: &[u8]| (TARGET.check)(bytes));
 
 libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], length: usize, most: usize, seed: u32| {
-    let is_text = TARGET.name != wsq::TARGET.name && !bytes.starts_with(b"FMR");
+    let is_text = !["wsq", "tiff", "image"].contains(&TARGET.name) && !bytes.starts_with(b"FMR");
     match mutate::text(&bytes[..length], seed).filter(|new| is_text && new.len() <= most) {
         Some(new) => {
             bytes[..new.len()].copy_from_slice(&new);

@@ -74,7 +74,7 @@ fn with_true_lengths(bytes: &[u8]) -> Vec<u8> {
 fn check(bytes: &[u8]) {
     let mended = with_true_lengths(bytes);
     let Some(bytes) = [bytes, &mended].into_iter().find(|b| Transaction::parse(b).is_ok()) else {
-        return;
+        return drop(formats::decode("file", bytes, None));
     };
     let mut transaction = Transaction::parse(bytes).unwrap();
     assert!(transaction.to_bytes() == bytes);

@@ -50,7 +50,7 @@ fn a_transaction_unpacks_to_a_folder_and_saves_whole() {
     assert_eq!(Transaction::parse(&scratch.read("one.lfis")).unwrap().purpose(), "LFIS");
 
     scratch.write("card-02.markup.ron", scratch.read("mark.markup.ron"));
-    scratch.run(&["convert", "card.eft", "copy.an2"]).exits(0);
+    scratch.run(&["convert", "card.eft", "copy.an2", "--overwrite"]).exits(0);
     assert_same_minutiae(&items(&scratch.read("copy.an2"))[1].markup.minutiae, &markup().minutiae);
 }
 

@@ -13,7 +13,16 @@ use super::*;
 
 fn images() -> Vec<Vec<u8>> {
     let written = [Png, Jpeg, Tiff, Bmp, Wsq].map(|f| encoded(f, &stripes(99, 90), Some(500.0)));
-    [&written[..], &[images::RAMP_JP2.to_vec()]].concat()
+    let grey = stripes(24, 18).into_luma8();
+    let others = [
+        images::RAMP_JP2.to_vec(),
+        specimens::lossless_jpeg(&grey, 16),
+        specimens::pgm(&grey),
+        specimens::ihead((24, 18), 8, 0, &grey),
+        specimens::finger_images(2011, (24, 18), 0, &grey),
+        specimens::pdf(&[specimens::Sheet::of(&grey)]),
+    ];
+    [&written[..], &others].concat()
 }
 
 fn templates() -> Vec<Vec<u8>> {
@@ -66,8 +75,12 @@ fn a_truncated_file_is_never_taken_for_whole() {
     for file in [images(), templates(), vec![transactions::assorted()]].concat() {
         // The last bytes of some formats hold nothing of the print.
         for length in (0..file.len() - 24).step_by(1 + file.len() / 300) {
-            let loaded = formats::decode("file", &file[..length], None);
-            assert!(loaded.is_err(), "{length} of {} bytes: {:?}", file.len(), &file[..4]);
+            assert!(
+                !fault(&file[..length]).is_empty(),
+                "{length} of {} bytes: {:?}",
+                file.len(),
+                &file[..4]
+            );
         }
     }
 }

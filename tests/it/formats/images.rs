@@ -9,7 +9,7 @@ use tiff::encoder::colortype::Gray8;
 use tiff::encoder::{Rational, TiffEncoder};
 use tiff::tags::ResolutionUnit;
 
-use super::{encoded, find, items, refusal, stripes};
+use super::{encoded, find, refusal, stripes};
 use crate::support::Scratch;
 
 /// Lossless, 32 x 24, with the level `7x + y`.
@@ -140,17 +140,6 @@ fn metric_densities_are_exactly_the_round_figure() {
         bmp[38..46].copy_from_slice([per_metre.to_le_bytes(); 2].as_flattened());
         assert_eq!(ppi(&bmp), Some(500.0), "{per_metre}");
     }
-}
-
-#[test]
-fn oblong_pixels_are_refused_by_name() {
-    assert!(refusal(&jfif(1, 500, 1000)).contains("not square (500 x 1000 ppi)"));
-    assert!(refusal(&jfif(1, 72, 500)).contains("not square"));
-}
-
-#[test]
-fn further_tiff_pages_are_reported() {
-    assert!(items(&tiff(2, ResolutionUnit::Inch, 500, 1))[0].warnings[0].contains("first page"));
 }
 
 #[test]

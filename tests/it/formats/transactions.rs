@@ -21,7 +21,7 @@ pub fn tagged(kind: u8, idc: u8, fields: &str, data: Option<&[u8]>) -> Vec<u8> {
 }
 
 /// The 120 x 100 test image in the layout of Type-4.
-fn binary(idc: u8, finger: u8, native: bool, wsq: bool) -> Vec<u8> {
+pub fn binary(idc: u8, finger: u8, native: bool, wsq: bool) -> Vec<u8> {
     let pixels = stripes(120, 100);
     let data =
         if wsq { encoded(ImageFormat::Wsq, &pixels, Some(500.0)) } else { pixels.into_bytes() };
@@ -30,7 +30,7 @@ fn binary(idc: u8, finger: u8, native: bool, wsq: bool) -> Vec<u8> {
     [&(18 + data.len() as u32).to_be_bytes()[..], &header, &data].concat()
 }
 
-fn raw_image(kind: u8, idc: u8, scale: &str) -> Vec<u8> {
+pub fn raw_image(kind: u8, idc: u8, scale: &str) -> Vec<u8> {
     let fields = format!("6:120 7:100 {scale} 11:NONE 12:8 13:3");
     tagged(kind, idc, &fields, Some(stripes(120, 100).as_bytes()))
 }
@@ -136,7 +136,7 @@ fn the_prints_load_with_their_fingers_subject_and_scale() {
         loaded[0].efs.quality.as_ref().unwrap().cells,
         ndarray::array![[0, 0, 5], [3, 3, 3]]
     );
-    assert_eq!(loaded[0].warnings.len(), 2, "{:?}", loaded[0].warnings);
+    assert_eq!(loaded[0].warnings.len(), 5, "{:?}", loaded[0].warnings);
 }
 
 #[test]
@@ -185,14 +185,12 @@ fn scale_code_zero_is_unknown_and_its_markup_waits_for_a_scale() {
 #[test]
 fn errors_name_the_record() {
     let bytes = assorted();
-    assert!(refusal(&bytes[..bytes.len() - 200]).starts_with("record 11 (Type-15)"));
-    assert!(
-        refusal(&replaced(&bytes, b"15.7:100", b"15.7:101")).starts_with("record 11 (Type-15)")
-    );
-    let error = refusal(&replaced(&bytes, b"331:102", b"331:1x2"));
+    assert!(fault(&bytes[..bytes.len() - 200]).starts_with("record 11 (Type-15)"));
+    assert!(fault(&replaced(&bytes, b"15.7:100", b"15.7:101")).starts_with("record 11 (Type-15)"));
+    let error = fault(&replaced(&bytes, b"331:102", b"331:1x2"));
     assert!(error.starts_with("record 7 (Type-9)") && error.contains("9.331"), "{error}");
-    assert!(refusal(&replaced(&bytes, b"2AF\x1E3D", b"9A\x1E99D")).contains("rows differ"));
-    assert!(refusal(&file(&[(2, tagged(2, 0, "3:x", None))])).contains("no friction-ridge image"));
+    assert!(fault(&replaced(&bytes, b"2AF\x1E3D", b"9A\x1E99D")).contains("rows differ"));
+    assert!(fault(&file(&[(2, tagged(2, 0, "3:x", None))])).contains("no friction-ridge image"));
 }
 
 #[test]

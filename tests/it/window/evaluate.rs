@@ -8,11 +8,13 @@ fn curves_are_drawn_and_exported_and_a_miss_opens_in_a_case_of_its_own() {
     let (_, gallery) = gallery_of(&scratch, 16..19);
     let latent = marked_latent(&scratch);
     for suffix in ["png", "markup.ron"] {
-        scratch.write(&format!("mislabelled.{suffix}"), scratch.read(&format!("latent.{suffix}")));
+        for copy in ["mislabelled", "typo"] {
+            scratch.write(&format!("{copy}.{suffix}"), scratch.read(&format!("latent.{suffix}")));
+        }
     }
     let truth = scratch.write(
         "truth.csv",
-        "latent,mate,group\nlatent,finger-17,good\nmislabelled,finger-16,bad\n",
+        "latent,mate,group\nlatent,finger-17,good\nmislabelled,finger-16,bad\ntypo,fniger-17,good\n",
     );
 
     let mut window = Window::open(Some(&latent));
@@ -24,6 +26,7 @@ fn curves_are_drawn_and_exported_and_a_miss_opens_in_a_case_of_its_own() {
         .choose(&truth)
         .click("Run");
     assert!(window.shows("50%") && !window.shows("INCOMPLETE"));
+    assert!(window.shows("fniger-17, for typo"));
     window.click_containing("as CSV").choose(&scratch.path("cmc.csv"));
     let table = String::from_utf8(scratch.read("cmc.csv")).unwrap();
     assert!(["all", "good", "bad"].iter().all(|group| table.contains(group)), "{table}");

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use engine::gallery::Guidance;
 use engine::geometry::Point;
 use engine::print::{Markup, Minutia};
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ pub struct Findings {
     pub value: Option<Value>,
     pub notes: Notes,
     pub clarity: Vec<BrushStroke>,
+    /// What the mark's file says about how to search it.
+    pub guidance: Guidance,
 }
 
 /// What a mark is good for (EFS field 9.353).

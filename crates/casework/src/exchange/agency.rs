@@ -84,7 +84,7 @@ impl Case {
     }
 
     fn item(&self, id: MarkId) -> Result<Item, Error> {
-        let (mark, Latent { name, print, markup }) = (self.mark(id)?, self.latent(id)?);
+        let (mark, Latent { name, print, markup, .. }) = (self.mark(id)?, self.latent(id)?);
         let assessment = mark.findings.value.map(|value| Assessment {
             value: match value {
                 Value::Identification => nist::Value::Identification,

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use engine::formats;
+use engine::formats::{self, Listing};
 use engine::gallery::Gallery;
 use engine::print::Markup;
 use engine::progress::{Cancelled, Progress};
 use rayon::prelude::*;
 
-use crate::{Case, Edit, Error, Evidence, Exemplar, MarkId, Purpose, View};
+use crate::{Case, Edit, Error, Evidence, Exemplar, MarkId, Purpose, Received, View};
 
 /// Files that were read, and why the others could not be.
 #[derive(Debug, Default)]
@@ -28,8 +28,12 @@ impl Intake {
         progress: &Progress,
     ) -> Result<Self, Cancelled> {
         let mut intake = Self::default();
-        let mut files: Vec<_> =
-            paths.iter().filter_map(|path| intake.note(formats::expand(path))).flatten().collect();
+        let mut files = Vec::new();
+        for path in paths {
+            let Some(listing) = intake.note(Listing::of(path)) else { continue };
+            files.extend(listing.files);
+            intake.remarks.extend(listing.left_out);
+        }
         let beside = |file: &Path| Some(formats::markup_path(file)).filter(|path| path != file);
         let markup: std::collections::BTreeSet<_> =
             files.iter().filter_map(|file| beside(file)).collect();
@@ -39,7 +43,11 @@ impl Intake {
         for file in read.collect::<Result<Vec<_>, _>>()? {
             let Some(images) = intake.note(file) else { continue };
             for item in images.iter().map(|evidence| &evidence.item) {
-                let named = item.warnings.iter().map(|text| format!("{}: {text}", item.name));
+                let named = item
+                    .refused
+                    .iter()
+                    .chain(&item.warnings)
+                    .map(|text| format!("{}: {text}", item.name));
                 intake.remarks.extend(named);
             }
             intake.files.push(images);
@@ -75,8 +83,9 @@ impl Case {
     /// that has latents become exemplars, so that they are not seen before the analysis.
     pub fn add_file(&mut self, images: Vec<Evidence>) -> Result<Vec<MarkId>, Error> {
         let has_latents = images.iter().any(|evidence| evidence.item.latent);
+        let items: Vec<_> = images.iter().map(|evidence| evidence.item.clone()).collect();
         let mut marks = Vec::new();
-        for mut evidence in images {
+        for (own, mut evidence) in images.into_iter().enumerate() {
             if has_latents && !evidence.item.latent {
                 let subject = evidence.item.subject.clone().unwrap_or_default();
                 self.add_print(evidence, Exemplar { subject, ..Exemplar::default() })?;
@@ -85,7 +94,14 @@ impl Case {
             let image = self.receive(evidence.clone())?;
             let held = self.latents().find(|mark| mark.image == image).map(|mark| mark.id);
             evidence.item.name = self.free_label(&evidence.item.name);
-            marks.push(held.map_or_else(|| self.add_latent(evidence), Ok)?);
+            let mark = held.map_or_else(|| self.add_latent(evidence), Ok)?;
+            let others =
+                items.iter().enumerate().filter(|(other, _)| held.is_none() && *other != own);
+            for received in others.filter_map(|(_, other)| Received::comparison(&items[own], other))
+            {
+                self.edit(mark, Edit::Received(received))?;
+            }
+            marks.push(mark);
         }
         Ok(marks)
     }

@@ -1,13 +1,14 @@
 //! What another examiner decided about a mark, as its ANSI/NIST file records it.
 
-use engine::formats::ansi_nist::Assessment;
+use engine::formats::ansi_nist::{Assessment, Correspondence, Determination, Signer};
 use engine::formats::{Item, ansi_nist as nist};
+use engine::gallery::Guidance;
 use engine::geometry::Point;
-use engine::print::Field;
+use engine::print::{Field, Markup};
 use engine::ridges::Clarity;
 use serde::{Deserialize, Serialize};
 
-use crate::{BrushStroke, Findings, Value};
+use crate::{Adjustments, BrushStroke, Findings, Value};
 
 /// The side of a cell of the examiner's own map, in inches (0.2 mm).
 const CELL: f32 = 0.2 / 25.4;
@@ -15,17 +16,19 @@ const CELL: f32 = 0.2 / 25.4;
 const MOST_CELLS: f32 = 1024.0;
 const MOST_STROKES: usize = 20_000;
 
-/// The value decision and the clarity map that came with a mark.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// The value decision, the clarity map and the guidance that came with a mark.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Received {
     pub value: Option<Value>,
     pub clarity: Vec<BrushStroke>,
+    #[serde(default)]
+    pub guidance: Guidance,
     /// What came, and from whom, in the journal's words.
     pub account: String,
 }
 
 impl Received {
-    /// `None` if the file holds neither.
+    /// `None` if the file holds none of them.
     pub(crate) fn with(item: &Item) -> Option<Self> {
         let (assessment, map) = (item.efs.assessment.as_ref(), item.efs.quality.as_ref());
         let clarity = map.zip(item.ppi()).map(|(map, ppi)| strokes(map, CELL * ppi));
@@ -33,18 +36,67 @@ impl Received {
             Some(_) => "a clarity map".to_owned(),
             None => "a clarity map that is too large to take over".to_owned(),
         });
-        let parts: Vec<_> = assessment.map(account_of).into_iter().chain(of_map).collect();
+        let guidance = Guidance::of(item);
+        let parts: Vec<_> = [assessment.map(account_of), of_map, guidance.account()]
+            .into_iter()
+            .flatten()
+            .collect();
         (!parts.is_empty()).then(|| Self {
             value: assessment.map(value_of),
             clarity: clarity.flatten().unwrap_or_default(),
+            guidance,
             account: format!("Received with the file: {}", parts.join("; ")),
         })
+    }
+
+    /// The display that undoes the reversals and the turn that the file states, if it states any.
+    pub(crate) fn display(item: &Item) -> Option<Adjustments> {
+        let Markup { channel, remove_pattern, .. } = item.markup;
+        let plain = Adjustments { channel, remove_pattern, ..Adjustments::default() };
+        let (mirrored, inverted) = (item.efs.mirrored, item.efs.tones_reversed);
+        let lean = Guidance::of(item).lean.map_or(0.0, |(degrees, _)| f32::from(degrees));
+        let rotation = if mirrored { lean } else { 0.0 - lean };
+        Some(Adjustments { mirrored, inverted, rotation, ..plain }).filter(|shown| *shown != plain)
+    }
+
+    /// The sender's comparison of two of a file's impressions, if it holds one. It goes on record
+    /// as theirs, and never as a comparison of this case's examiner.
+    pub(crate) fn comparison(mark: &Item, other: &Item) -> Option<Self> {
+        let about = |ours: &Item, theirs: &Item| {
+            let all = ours.efs.determinations.iter();
+            all.filter(|each| Some(each.other) == theirs.idc).cloned().collect::<Vec<_>>()
+        };
+        let decided = Some(about(mark, other)).filter(|own| !own.is_empty());
+        let decided = decided.unwrap_or_else(|| about(other, mark));
+        let pair = |ours: &Correspondence| {
+            let theirs = other.efs.correspondences.iter().find(|each| each.label == ours.label)?;
+            let doubt = if ours.debatable || theirs.debatable { ", debatable" } else { "" };
+            let [from, to] = [ours.at, theirs.at].map(|Point { x, y }| format!("({x:.0}, {y:.0})"));
+            Some(format!("{}: {from} to {to}{doubt}", ours.label))
+        };
+        let pairs: Vec<_> = mark.efs.correspondences.iter().filter_map(pair).collect();
+        let mut parts: Vec<_> = decided.iter().map(conclusion_of).collect();
+        parts.extend(
+            (!pairs.is_empty())
+                .then(|| format!("{} corresponding points ({})", pairs.len(), pairs.join("; "))),
+        );
+        let account = format!(
+            "Received with the file: a comparison with {}: {}",
+            other.name,
+            parts.join("; ")
+        );
+        (!parts.is_empty()).then(|| Self { account, ..Self::default() })
     }
 
     /// Makes it part of `findings`, and says what it was.
     pub(crate) fn enter(self, findings: &mut Findings) -> String {
         findings.value = self.value.or(findings.value);
         findings.clarity.extend(self.clarity);
+        if self.guidance != Guidance::default() {
+            let notes = &mut findings.notes;
+            [notes.area, notes.orientation, notes.pattern] = self.guidance.words();
+            findings.guidance = self.guidance;
+        }
         self.account
     }
 }
@@ -59,12 +111,37 @@ fn value_of(assessment: &Assessment) -> Value {
 }
 
 fn account_of(assessment: &Assessment) -> String {
-    let Assessment { by, comment, .. } = assessment;
+    signed(
+        format!("the decision \"{}\"", value_of(assessment)),
+        &assessment.by,
+        &assessment.comment,
+    )
+}
+
+fn conclusion_of(decided: &Determination) -> String {
+    let words = match decided.conclusion {
+        nist::Conclusion::Identification => "Identification",
+        nist::Conclusion::InconclusiveWithSimilarities => {
+            "Inconclusive, with corresponding features"
+        }
+        nist::Conclusion::InconclusiveWithDissimilarities => {
+            "Inconclusive, with dissimilar features"
+        }
+        nist::Conclusion::InconclusiveNoOverlap => "Inconclusive, with no overlap",
+        nist::Conclusion::InconclusiveInsufficient => "Inconclusive, with too little detail",
+        nist::Conclusion::FingerExcluded => "Exclusion of the finger",
+        nist::Conclusion::SubjectExcluded => "Exclusion of the person",
+        nist::Conclusion::None => "None",
+    };
+    let state = if decided.is_final { "final" } else { "preliminary" };
+    signed(format!("the {state} conclusion \"{words}\""), &decided.by, &decided.comment)
+}
+
+fn signed(decision: String, by: &Signer, comment: &str) -> String {
     let name = format!("{} {}", by.given_name, by.surname);
     let day = by.time.map(|time| time.strftime("%Y-%m-%d").to_string()).unwrap_or_default();
     let mut details = vec![name.trim(), &by.affiliation, &day, comment];
     details.retain(|detail| !detail.is_empty());
-    let decision = format!("the decision \"{}\"", value_of(assessment));
     if details.is_empty() { decision } else { format!("{decision} ({})", details.join(", ")) }
 }
 

@@ -103,6 +103,7 @@ impl Case {
             Command::RelyOnEnhanced { mark, image, .. } => {
                 self.enhanced.iter().any(|relied| (relied.0, relied.1) == (*mark, *image))
             }
+            Command::Edit(_, Edit::Received(_)) => false,
             Command::Edit(id, edit) => self.mark(*id).is_ok_and(|mark| {
                 let mut edited = mark.clone();
                 edited.edit(edit.clone(), &self.examiner);
@@ -129,9 +130,11 @@ impl Case {
     pub fn add_latent(&mut self, evidence: Evidence) -> Result<MarkId, Error> {
         let (label, markup) = (evidence.item.name.clone(), evidence.item.markup.clone());
         let received = Received::with(&evidence.item);
+        let display = Received::display(&evidence.item);
         let image = self.receive(evidence)?;
         let mark = self.add_mark(image, label, None)?;
         self.edit(mark, Edit::Markup { markup, view: View::Imported })?;
+        display.map(|display| self.edit(mark, Edit::Adjust(display))).transpose()?;
         received.map(|received| self.edit(mark, Edit::Received(received))).transpose()?;
         Ok(mark)
     }

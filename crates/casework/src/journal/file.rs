@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use engine::formats::Draft;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
 
@@ -59,11 +60,7 @@ impl Case {
     /// Builds the file under another name first, so that `path` never holds half a case.
     fn create(&self, path: &Path) -> Result<(), Error> {
         let path = &std::path::absolute(path).map_err(Error::io(path))?;
-        let folder = path.parent().unwrap_or(path);
-        // Unlike a plain temporary file, this one gets the permissions that colleagues expect.
-        let create = |draft: &Path| std::fs::File::create_new(draft);
-        let draft = tempfile::Builder::new().prefix(".ridgeline-").make_in(folder, create);
-        let draft = draft.map_err(Error::io(folder))?;
+        let draft = Draft::of(path).map_err(Error::io(path.parent().unwrap_or(path)))?;
         let mut file =
             Connection::open(draft.path()).and_then(configured).map_err(store_error(path))?;
         file.execute_batch(&format!(
@@ -73,10 +70,7 @@ impl Case {
         .map_err(store_error(path))?;
         self.extend(&mut file, path)?;
         drop(file);
-        draft.persist_noclobber(path).map_err(|failure| Error::io(path)(failure.error))?;
-        // The new name must outlast a power cut too. Not every system can open a folder for this.
-        _ = std::fs::File::open(folder).and_then(|folder| folder.sync_all());
-        Ok(())
+        draft.create().map_err(Error::io(path))
     }
 
     fn extend(&self, file: &mut Connection, path: &Path) -> Result<(), Error> {

@@ -65,8 +65,8 @@ impl Original {
         let print = match self.imageless {
             true => blank_sheet(name, self.size),
             false => {
-                let item = formats::decode(&name, bytes, None)?.into_iter().nth(self.part);
-                item.and_then(|item| item.print).ok_or(Error::Missing("image"))?
+                let item = formats::reopen(&name, bytes, self.part, Some(self.size), None)?;
+                item.print.ok_or(Error::Missing("image"))?
             }
         };
         Ok(Print { scale: self.scale, ..print })

@@ -106,7 +106,12 @@ impl Case {
     pub fn latent(&self, id: MarkId) -> Result<Latent, Error> {
         let mark = self.mark(id)?;
         let print = (!self.original(mark.image)?.imageless).then(|| self.print(id)).transpose()?;
-        Ok(Latent { name: mark.label.clone(), print, markup: mark.markup().clone() })
+        Ok(Latent {
+            name: mark.label.clone(),
+            print,
+            markup: mark.markup().clone(),
+            guidance: mark.findings.guidance.clone(),
+        })
     }
 
     pub fn template(&self, id: MarkId) -> Result<Template, Error> {
@@ -126,7 +131,10 @@ impl Case {
         marks: &[MarkId],
         request: &SearchRequest,
     ) -> Result<SearchRequest, Error> {
-        let mut request = request.clone();
+        let mut request = match *marks {
+            [only] => self.mark(only)?.findings.guidance.applied_to(request),
+            _ => request.clone(),
+        };
         for &mark in marks {
             request.options.mirrored |= self.mark(mark)?.adjustments.mirrored;
         }

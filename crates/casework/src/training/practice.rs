@@ -107,5 +107,5 @@ pub fn trial_latent(trial: &Trial) -> Result<Latent, String> {
     let found = trial_fingers().find(|(name, ..)| *name == trial.latent);
     let (name, finger, grade) = found.ok_or("not a practice latent")?;
     let (print, markup) = latent(&name, finger, grade);
-    Ok(Latent { name, print: Some(print), markup })
+    Ok(Latent { name, print: Some(print), markup, guidance: Default::default() })
 }

@@ -21,7 +21,7 @@ mod whole_print;
 pub use analyser::Analyser;
 pub use exemplar::Exemplar;
 pub use method::{Method, UnknownMethod};
-pub use scale_check::{estimate_ppi, load_exemplars, scale_warning};
+pub use scale_check::{load_exemplars, scale_warning};
 use serde::{Deserialize, Serialize};
 pub use whole_print::WholePrint;
 

@@ -6,8 +6,8 @@ use super::Warning;
 use super::image_cues::ImageCues;
 use crate::formats::{self, Item};
 use crate::learn::RidgeMaps;
-use crate::print::{ANALYSIS_PPI, Channel, Mask, Print, Scale};
-use crate::ridges::{USUAL_PERIOD, dominant_period};
+use crate::print::{Mask, Print, Scale, USUAL_PERIOD};
+use crate::signal::dominant_period;
 
 /// Adults' ridge spacing varies by about a quarter either way; beyond this factor the scale is suspect.
 const SUSPECT: f32 = 1.55;
@@ -16,20 +16,12 @@ const LEANING: f32 = 1.3;
 /// The network's period counts where its clarity passes this, over at least this many square pixels.
 const CLEAR: f32 = 0.3;
 const LEAST_AREA: f32 = 1000.0;
-/// Only the middle of a larger image is measured, in pixels a side.
-const SAMPLE: u32 = 3000;
-
-/// The scale at which the print's ridges would have an adult's usual spacing. It may be a quarter off.
-pub fn estimate_ppi(print: &Print) -> Option<f32> {
-    let period = middle_period(print, SAMPLE)?;
-    Some(ANALYSIS_PPI * period / USUAL_PERIOD).filter(|ppi| Scale::BELIEVABLE_PPI.contains(ppi))
-}
 
 /// A warning if the ridges in the middle half inch of an exemplar contradict its scale.
 pub fn scale_warning(print: &Print) -> Option<Warning> {
     let scale = print.scale?;
-    let side = ((scale.ppi / 2.0) as u32).clamp(256, SAMPLE);
-    suspicion(middle_period(print, side)? * scale.zoom(), scale)
+    let side = ((scale.ppi / 2.0) as u32).max(256);
+    suspicion(print.middle_period(side)? * scale.zoom(), scale)
 }
 
 /// A warning if the ridges in the region are spaced unlike any finger's. Where the network finds
@@ -51,13 +43,6 @@ fn read_period(maps: &RidgeMaps, region: &Mask) -> Option<f32> {
     periods.sort_by(f32::total_cmp);
     let enough = periods.len() as f32 * maps.period.step.powi(2) >= LEAST_AREA;
     periods.get(periods.len() / 2).copied().filter(|_| enough)
-}
-
-/// In the image's own pixels, within a square of `side`.
-fn middle_period(print: &Print, side: u32) -> Option<f32> {
-    let start = |length: u32| length.saturating_sub(side) / 2;
-    let middle = [start(print.pixels.width()), start(print.pixels.height()), side, side];
-    dominant_period(&print.centred_grey(Channel::Luminance, middle))
 }
 
 /// `period` is in analysis pixels.

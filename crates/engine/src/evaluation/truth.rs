@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Error;
+use super::{Error, Outcome};
 use crate::formats::{self, Table};
 use crate::gallery::Latent;
 
@@ -55,6 +55,25 @@ pub fn read_truth(path: &Path) -> Result<Vec<Trial>, Error> {
         return Err(formats::Error::Invalid("no latents".into()).within(path.display()).into());
     }
     Ok(trials)
+}
+
+/// A warning that names the columns of such a table that [`read_truth`] passes over.
+pub fn unused_truth(path: &Path) -> Option<String> {
+    Table::read(path, &["latent", "mate"]).ok()?.unused(&["latent", "mate", "group"])
+}
+
+/// Each latent whose stated mate is not in the gallery, with that name. It is probably mistyped.
+pub fn missing_mates(outcomes: &[Outcome]) -> Vec<(&str, &str)> {
+    let trials = outcomes.iter().filter(|outcome| !outcome.mated).map(|outcome| &outcome.trial);
+    trials.filter_map(|trial| Some((&*trial.latent, trial.mate.as_deref()?))).collect()
+}
+
+/// What a chart must say about them, since its rates are over the other latents alone.
+pub fn missing_mates_note(outcomes: &[Outcome]) -> Option<String> {
+    let (missing, all) = (missing_mates(outcomes).len(), outcomes.len());
+    (missing > 0).then(|| {
+        format!("NOT COUNTED AS MATED: {missing} of {all} latents, whose stated mate is not in the gallery.")
+    })
 }
 
 pub struct Folder<'a> {

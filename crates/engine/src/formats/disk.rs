@@ -1,19 +1,29 @@
-//! Reading files within a limit, and writing them safely. Nothing here knows a format.
+//! Files, their names and their text, read within a limit. Nothing here knows a format.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::error::{Error, within};
+use super::Error;
 
 pub(super) const MEGABYTE: u64 = 1 << 20;
 
 /// A print's name: its file name without the extension. Accents are composed, as in all text that
 /// is read, since macOS stores them apart from their letters.
 pub fn print_name(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().nfc().collect()
+    name_text(path.file_stem().unwrap_or_default().as_encoded_bytes()).nfc().collect()
+}
+
+/// A name in UTF-8, else in Latin-1. Names that differ stay different even if that is the wrong
+/// alphabet, since the bytes that would show as nothing, or as a space, are spelt out.
+pub(super) fn name_text(bytes: &[u8]) -> String {
+    let letter = |&byte: &u8| match byte {
+        0x80..=0xA0 | 0xAD => format!("%{byte:02X}"),
+        _ => char::from(byte).to_string(),
+    };
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(letter).collect(), str::to_owned)
 }
 
 /// `text` as a file name that Windows accepts too.
@@ -61,33 +71,4 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, Error> {
         .map_err(|_| Error::invalid("not UTF-8 text: save it as UTF-8"))?;
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     Ok(if text.is_ascii() { text } else { text.nfc().collect() })
-}
-
-/// Replaces `path` in one step. After a crash it holds its old bytes or the new ones, and once
-/// this returns the new ones are on the disk. A case or a gallery is never replaced.
-pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    within(path.display(), || {
-        // Writing through a symbolic link keeps the link.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let existing = fs::metadata(&target).ok();
-        if existing.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-            return Err(Error::invalid("not a file that may be replaced"));
-        }
-        if first_bytes(&target).starts_with(b"SQLite format 3\0") {
-            return Err(Error::invalid("a case or gallery is stored there: choose another name"));
-        }
-        let folder = target.parent().unwrap_or(&target);
-        let mut draft = tempfile::Builder::new()
-            .prefix(".ridgeline-")
-            .make_in(folder, |name| File::create_new(name))?;
-        if let Some(old) = existing {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.as_file_mut().write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(&target).map_err(|failure| failure.error)?;
-        #[cfg(unix)]
-        File::open(folder)?.sync_all()?;
-        Ok(())
-    })
 }

@@ -10,13 +10,19 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("not a supported image, ANSI/NIST transaction or minutiae template")]
     Unrecognised,
+    #[error("{name} is a format that Ridgeline does not read: {way_out}")]
+    Foreign { name: String, way_out: &'static str },
+    #[error("it exists, and may be evidence or markup: choose another name, or give --overwrite")]
+    MayBeEvidence,
     #[error("damaged {format}: {detail}")]
     Damaged { format: &'static str, detail: String },
     #[error("{width} x {height} pixels is over the limit of 400 megapixels")]
     TooManyPixels { width: u32, height: u32 },
     #[error("over the limit of {megabytes} MB for this kind of file")]
     TooManyBytes { megabytes: u64 },
-    #[error("pixels are not square ({across} x {down} ppi): resample the image to one resolution")]
+    #[error(
+        "the minutiae are on pixels that are not square ({across} x {down} ppi): ask for the image"
+    )]
     NotSquare { across: f32, down: f32 },
     #[error("scale unknown: give it with --ppi, or as `ppi` in the markup")]
     ScaleUnknown,
@@ -58,4 +64,14 @@ pub(super) fn within<T>(
     work: impl FnOnce() -> Result<T, Error>,
 ) -> Result<T, Error> {
     work().map_err(|error| error.within(place))
+}
+
+/// Runs a decoder. If it panics, only the file or record that it was reading is lost.
+pub(super) fn contained<T>(
+    format: &'static str,
+    decode: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)).unwrap_or_else(|_| {
+        Err(Error::damaged(format, "its decoder failed; save it again in another format"))
+    })
 }

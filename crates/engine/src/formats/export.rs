@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::ansi_nist::{self, Envelope, Transaction};
 use super::resolution::{Density, INCH};
+use super::scale_choice::DOUBTFUL_BELOW;
 use super::{
     Error, ImageFormat, Item, TemplateFormat, disk, encode_image, encode_markup, encode_template,
     markup_path,
@@ -114,9 +115,9 @@ fn image_with_markup(item: &Item, format: ImageFormat, path: &Path) -> Result<Ve
     let bytes = encode_image(format, &print.pixels, ppi)?;
     let mut markup = item.markup.clone();
     // A true 300 ppi would be read back as a camera's placeholder, so the markup states it too.
-    if let Some(ppi) =
-        ppi.filter(|&ppi| !matches!(Density::new(ppi, ppi, INCH).measured_ppi(), Ok(Some(_))))
-    {
+    if let Some(ppi) = ppi.filter(|&ppi| {
+        ppi < DOUBTFUL_BELOW || Density::new(ppi, ppi, INCH).measured_axes().is_none()
+    }) {
         markup.ppi = Some(ppi);
     }
     let mut outputs = vec![Output { path: path.to_owned(), bytes }];

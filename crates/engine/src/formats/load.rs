@@ -2,11 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use file_format::FileFormat;
+
 use super::ansi_nist::Transaction;
 use super::error::within;
-use super::item::named;
+use super::item::Gathered;
 use super::template::{fmr, xyt};
-use super::{Error, ImageFormat, Item, markup, print_name, raster, read_file};
+use super::{
+    Error, ImageFormat, Item, finger_image, foreign, markup, print_name, raster, read_file,
+    scale_choice,
+};
 use crate::print::{ANALYSIS_PPI, Markup, Print, Scale};
 
 /// Everything in the file at `path`, never an empty list. An item's `NAME.markup.ron`, if it lies
@@ -33,6 +38,10 @@ impl Item {
         let path = self.markup_path(file);
         if self.print.is_some() && path.exists() {
             let (markup, warnings) = markup::read_with_warnings(&path)?;
+            if let Some(ppi) = markup.ppi {
+                self.warnings.retain(|text| !text.starts_with(scale_choice::TOPIC));
+                self.warnings.extend(scale_choice::unused(self.given_ppi, ppi, "its markup"));
+            }
             self.markup = markup;
             self.warnings.extend(warnings);
         }
@@ -54,17 +63,56 @@ pub fn load_print(path: &Path, given_ppi: Option<f32>) -> Result<(Print, Markup)
 
 /// Everything in a file's `bytes`, never an empty list, and always in the same order.
 pub fn decode(name: &str, bytes: &[u8], given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
-    let items = if ImageFormat::of_content(bytes).is_some() {
-        vec![Item::of_image(raster::decode(bytes)?, given_ppi)]
+    if ImageFormat::of_content(bytes).is_some() {
+        let mut pages = Gathered::default();
+        raster::each_page(bytes, &mut |page| {
+            let item = page.map(|raster| Item::of_image(raster, given_ppi));
+            pages.add(format!("page {}", pages.count() + 1), item)
+        })?;
+        pages.named(name)
     } else if Transaction::recognises(bytes) {
-        return Transaction::parse(bytes)?.items(name, given_ppi);
+        Transaction::salvage_items(bytes, name, given_ppi)
+    } else if bytes.starts_with(finger_image::SIGNATURE) {
+        finger_image::decode(bytes, given_ppi)?.named(name)
     } else if bytes.starts_with(fmr::SIGNATURE) {
-        fmr::decode(bytes, given_ppi)?
+        Gathered::from(fmr::decode(bytes, given_ppi)?).named(name)
     } else {
-        let item = decode_text(bytes, given_ppi)?;
-        return Ok(named(name.strip_suffix(".markup").unwrap_or(name), vec![item]));
+        let item = decode_text(bytes, given_ppi).map_err(|error| match error {
+            Error::Unrecognised => foreign::refusal(FileFormat::from_bytes(bytes)),
+            other => other,
+        })?;
+        Gathered::from(vec![item]).named(name.strip_suffix(".markup").unwrap_or(name))
+    }
+}
+
+/// The item at `index` of a file that a gallery or a case has stored. Markup was made on those very
+/// pixels, so where a TIFF's preview was once taken for its picture, the preview it stays. `size`
+/// is the stored width and height, if they are known. The scale is the caller's to restore.
+pub fn reopen(
+    name: &str,
+    bytes: &[u8],
+    index: usize,
+    size: Option<(u32, u32)>,
+    given_ppi: Option<f32>,
+) -> Result<Item, Error> {
+    let found = decode(name, bytes, given_ppi).and_then(|items| {
+        items.into_iter().nth(index).ok_or_else(|| Error::damaged("original", "a print is missing"))
+    });
+    let fits = |item: &Item| {
+        let own = item.print.as_ref().map(|print| (print.pixels.width(), print.pixels.height()));
+        size.is_none() || size == own
     };
-    Ok(named(name, items))
+    if index == 0
+        && ImageFormat::of_content(bytes) == Some(ImageFormat::Tiff)
+        && !found.as_ref().is_ok_and(fits)
+    {
+        let first =
+            raster::decode_first_listed(bytes).map(|raster| Item::of_image(raster, given_ppi));
+        if let Ok(mut first) = first.and_then(|item| Gathered::from(vec![item]).named(name)) {
+            return Ok(first.remove(0));
+        }
+    }
+    found
 }
 
 /// A markup file on its own, or an `.xyt`.
@@ -79,7 +127,8 @@ fn decode_text(bytes: &[u8], given_ppi: Option<f32>) -> Result<Item, Error> {
     if !text.contains("Markup") {
         return Err(Error::Unrecognised);
     }
-    let (markup, warnings) = markup::decode_with_warnings(bytes)?;
+    let (markup, mut warnings) = markup::decode_with_warnings(bytes)?;
+    warnings.extend(markup.ppi.and_then(|ppi| scale_choice::unused(given_ppi, ppi, "the file")));
     let ppi = markup.ppi.or(given_ppi).filter(|ppi| Scale::BELIEVABLE_PPI.contains(ppi));
     let zoom = ANALYSIS_PPI / ppi.ok_or(Error::ScaleUnknown)?;
     Ok(Item { markup: markup.map(|at| at * zoom), warnings, ..Item::default() }.without_image())
@@ -91,6 +140,10 @@ pub fn decode_print(name: &str, bytes: &[u8], given_ppi: Option<f32>) -> Result<
 }
 
 fn first_image(items: Vec<Item>) -> Result<(Print, Markup), Error> {
+    // What comes first here might not be first in the file.
+    if let Some(cause) = items.iter().flat_map(|item| &item.refused).next() {
+        return Err(Error::invalid(cause));
+    }
     let found = items.into_iter().find_map(|item| Some((item.print?, item.markup)));
     found.ok_or_else(|| Error::invalid("the file holds markup but no image"))
 }
@@ -116,6 +169,8 @@ pub fn decode_onto(
         if item.print.is_some() {
             return Err(Error::invalid("the file has an image of its own"));
         }
+        // The image's scale was offered only for a file that states none.
+        item.warnings.retain(|text| !text.starts_with(&format!("{}--ppi", scale_choice::TOPIC)));
         let Markup { ppi, ppi_estimated, .. } = *calibration;
         let growth = scale.zoom().recip();
         item.markup = Markup { ppi, ppi_estimated, ..item.markup.map(|at| at * growth) };
@@ -125,5 +180,9 @@ pub fn decode_onto(
         }
         item.print = Some(print.clone());
     }
-    Ok(named(&print.name, items))
+    let refused = items.first().map(|first| first.refused.clone()).unwrap_or_default();
+    if !refused.is_empty() {
+        return Err(Error::invalid(refused.join("\n")));
+    }
+    Gathered::from(items).named(&print.name)
 }

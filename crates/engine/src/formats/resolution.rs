@@ -36,21 +36,31 @@ impl Density {
         }
     }
 
-    /// The scale stated by a format made for fingerprints, if it is believable.
-    pub fn ppi(self) -> Result<Option<f32>, Error> {
+    /// Pixels per inch across and down, if both are believable. They are equal if they nearly are.
+    pub fn axes(self) -> Option<[f32; 2]> {
         let [across, down] = [self.across, self.down].map(|count| self.intended_ppi(count));
-        if !Scale::BELIEVABLE_PPI.contains(&across.max(down)) || !(across * down).is_normal() {
-            Ok(None)
-        } else if (across - down).abs() > SQUARE_TOLERANCE * across {
-            Err(Error::NotSquare { across, down })
-        } else {
-            Ok(Some((across + down) / 2.0))
+        let believable = [across, down].iter().all(|ppi| Scale::BELIEVABLE_PPI.contains(ppi));
+        let square = (across - down).abs() <= SQUARE_TOLERANCE * across;
+        believable.then_some(if square { [(across + down) / 2.0; 2] } else { [across, down] })
+    }
+
+    /// The same for a general image format, unless they are placeholders.
+    pub fn measured_axes(self) -> Option<[f32; 2]> {
+        self.axes().filter(|axes| !axes.iter().all(|ppi| PLACEHOLDERS.contains(ppi)))
+    }
+
+    /// The scale of minutiae, if it is believable.
+    pub fn ppi(self) -> Result<Option<f32>, Error> {
+        match self.axes() {
+            Some([across, down]) if across != down => Err(Error::NotSquare { across, down }),
+            axes => Ok(axes.map(|[ppi, _]| ppi)),
         }
     }
 
-    /// The scale stated by a general image format, unless it is a placeholder.
-    pub fn measured_ppi(self) -> Result<Option<f32>, Error> {
-        Ok(self.ppi()?.filter(|ppi| !PLACEHOLDERS.contains(ppi)))
+    /// What was meant if a scanner's usual figure per inch was labelled as per centimetre.
+    pub fn mislabelled_ppi(self) -> Option<f32> {
+        let usual = self.across == self.down && [500.0, 1000.0].contains(&self.across);
+        (usual && self.units_per_inch == CENTIMETRE).then_some(self.across as f32)
     }
 
     /// 197 per centimetre and 19685 per metre both mean 500 ppi: takes the round figure that lies

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::csv_writer::unguarded;
 use super::error::within;
-use super::{Error, disk};
+use super::{Error, disk, workbook};
 
 const MAX_MEGABYTES: u64 = 512;
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -15,7 +15,19 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many filled rows are searched for the header.
 const HEADER_SEARCH: usize = 50;
 
-/// A CSV or TSV file, without its title lines, empty rows and padding.
+/// Words that people add to a column's name, as in `Subject ID`, the most telling first.
+const QUALIFIERS: [&str; 10] =
+    ["", "id", "number", "no", "code", "position", "name", "file", "filename", "image"];
+
+/// Other words for a column.
+const SYNONYMS: [(&str, &[&str]); 4] = [
+    ("print", &["file", "image", "exemplar"]),
+    ("subject", &["person", "donor"]),
+    ("finger", &["position", "fgp", "digit"]),
+    ("latent", &["mark"]),
+];
+
+/// A CSV or TSV file or a workbook's sheet, without its title lines, empty rows and padding.
 #[derive(Debug, Clone)]
 pub struct Table {
     /// The file's path, for errors.
@@ -43,8 +55,25 @@ impl Table {
 
     /// As [`Self::read`], from a file's bytes.
     pub fn parse(bytes: &[u8], required: &[&str]) -> Result<Self, Error> {
-        let text = disk::text(bytes)?;
-        let (delimiter, header) = find_header(&text, required)?;
+        if !workbook::recognises(bytes) {
+            return Self::of_text(&disk::text(bytes)?, &DELIMITERS, required);
+        }
+        let sheets = workbook::sheets(bytes)?
+            .into_iter()
+            .map(|(name, text)| Ok((name, disk::text(text.as_bytes())?)));
+        let mut sheets = sheets.collect::<Result<Vec<_>, Error>>()?;
+        sheets.retain(|(_, text)| find_header(text, b",", required).is_ok());
+        match &sheets[..] {
+            [] => Self::of_text("", b",", required),
+            [(_, text)] => Self::of_text(text, b",", required),
+            [(first, _), (second, _), ..] => Err(Error::invalid(format!(
+                "the sheets `{first}` and `{second}` both hold such a table: save the right one as CSV"
+            ))),
+        }
+    }
+
+    fn of_text(text: &str, delimiters: &[u8], required: &[&str]) -> Result<Self, Error> {
+        let (delimiter, header) = find_header(text, delimiters, required)?;
         let columns = header.cells;
         let mut names = BTreeSet::<String>::new();
         for name in columns.iter().filter(|name| !name.is_empty()) {
@@ -52,7 +81,7 @@ impl Table {
                 return Err(Error::invalid(format!("two columns are named `{name}`")));
             }
         }
-        let below = lines(&text, delimiter).skip_while(|line| line.number <= header.number);
+        let below = lines(text, delimiter).skip_while(|line| line.number <= header.number);
         // Tables that were joined end to end repeat their header.
         let mut lines: Vec<Line> = below.filter(|line| line.cells != columns).collect();
         lines.pop_if(|last| is_total(last, &columns));
@@ -62,7 +91,7 @@ impl Table {
                 return Err(Error::invalid(counts).within(format_args!("line {number}")));
             }
         }
-        if let Some(last) = lines.last().filter(|last| runs_to_the_end(last, &text)) {
+        if let Some(last) = lines.last().filter(|last| runs_to_the_end(last, text)) {
             let place = format!("line {}", last.number);
             return Err(Error::invalid("a quotation mark is never closed").within(place));
         }
@@ -78,6 +107,24 @@ impl Table {
 
     pub fn has(&self, column: &str) -> bool {
         position(&self.columns, column).is_some()
+    }
+
+    /// A warning that names the columns other than those `used`, if there are any.
+    pub fn unused(&self, used: &[&str]) -> Option<String> {
+        let taken: Vec<_> = used.iter().filter_map(|name| position(&self.columns, name)).collect();
+        let others = self
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(index, name)| !taken.contains(index) && !name.is_empty());
+        let others: Vec<_> = others.map(|(_, name)| format!("`{name}`")).collect();
+        (!others.is_empty()).then(|| {
+            format!(
+                "columns that are not used: {}. Those read are {}",
+                others.join(", "),
+                used.join(", ")
+            )
+        })
     }
 
     /// Fails with the first of `columns` that the table lacks.
@@ -150,16 +197,24 @@ fn has_decimal_comma(cell: &str, delimiter: u8) -> bool {
 
 /// A column's name without the differences of case and of spacing.
 fn folded(name: &str) -> impl Iterator<Item = char> {
-    let joined = |letter| if matches!(letter, ' ' | '-') { '_' } else { letter };
-    name.chars().flat_map(char::to_lowercase).map(joined)
+    let is_spacing = |letter: &char| letter.is_whitespace() || "_-.:#".contains(*letter);
+    name.chars().filter(move |letter| !is_spacing(letter)).flat_map(char::to_lowercase)
 }
 
+/// The column of that name, else the one whose heading means the same.
 fn position(columns: &[String], name: &str) -> Option<usize> {
-    columns.iter().position(|column| folded(column).eq(folded(name)))
+    let synonyms = SYNONYMS.iter().filter(|row| row.0 == name).flat_map(|row| row.1);
+    [name].iter().chain(synonyms).find_map(|word| {
+        QUALIFIERS.iter().find_map(|qualifier| {
+            columns
+                .iter()
+                .position(|column| folded(column).eq(folded(word).chain(qualifier.chars())))
+        })
+    })
 }
 
-fn find_header(text: &str, required: &[&str]) -> Result<(u8, Line), Error> {
-    let candidates = DELIMITERS.into_iter().filter_map(|delimiter| {
+fn find_header(text: &str, delimiters: &[u8], required: &[&str]) -> Result<(u8, Line), Error> {
+    let candidates = delimiters.iter().filter_map(|&delimiter| {
         let mut top = lines(text, delimiter).take(HEADER_SEARCH);
         let header = if required.is_empty() {
             top.min_by_key(|line| std::cmp::Reverse(line.cells.len()))
@@ -191,10 +246,16 @@ fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
     builder.from_reader(text.as_bytes()).into_records().flatten().filter_map(|record| {
         let start = record.position()?;
         let blank = text.bytes().skip(start.byte() as usize).take_while(|&b| b == b'\n').count();
-        let mut cells: Vec<String> = record.iter().map(|cell| unguarded(cell.trim())).collect();
+        let mut cells: Vec<String> =
+            record.iter().map(|cell| unguarded(cell.trim_matches(is_blank))).collect();
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
         Some(Line { number: start.line() as usize + blank, cells })
     })
+}
+
+/// White space, and the marks of no width that come with text pasted from a web page.
+fn is_blank(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{FEFF}')
 }
 
 /// A spreadsheet's closing row: the word, and sums under only some of the columns.

@@ -23,7 +23,7 @@ mod upkeep;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use enroll::details::{Details, read_details};
+pub use enroll::details::{Details, read_details, unused_details};
 pub use enroll::{Content, Enrolment, FingerBox, Submission, apply_details};
 pub use entry::{Entry, Notice, PrintId, Summary};
 pub use error::Error;
@@ -35,6 +35,7 @@ pub use search::Searcher;
 pub use search::altered::AlteredList;
 pub use search::cascade::Crowd;
 pub use search::every_print::{GalleryMatcher, PluggedMatcher};
+pub use search::guidance::Guidance;
 pub use search::hand::{HandCandidate, HandList};
 pub use search::latent::Latent;
 pub use search::list::{Candidate, CandidateList};

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::stored_print::Recipe;
 use super::{Error, Gallery, PrintId};
-use crate::formats::{self, Item};
+use crate::formats::Item;
 
 pub struct Source {
     /// The file as it was received.
@@ -18,13 +17,8 @@ pub struct Source {
 impl Gallery {
     pub fn source(&self, id: PrintId) -> Result<Source, Error> {
         let record = self.shard_of(id).received(&id)?;
-        let recipe: Recipe = ron::from_str(&record.recipe).map_err(Error::damaged)?;
-        let name = record.entry.name;
-        let items = formats::decode(&name, &record.original, recipe.given_ppi)?;
-        let item = items.into_iter().nth(recipe.item);
-        let item = item.ok_or_else(|| Error::damaged("a print is missing"))?;
-        let print = item.print.as_ref().map(|whole| recipe.cut(&name, whole));
+        let (item, recipe) = record.reopen()?;
         let part = recipe.crop.is_none().then_some(recipe.item);
-        Ok(Source { original: record.original, part, item: Item { name, print, ..item } })
+        Ok(Source { original: record.original, part, item })
     }
 }

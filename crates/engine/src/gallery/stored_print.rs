@@ -10,10 +10,10 @@ use super::search::latent::bare_minutiae;
 use super::search::unsolved::{Kept, Review};
 use super::{Details, Entry, Error, PrintId};
 use crate::analysis::Exemplar;
-use crate::formats;
+use crate::formats::{self, Item};
 use crate::gallery::extractor::extractor;
 use crate::matching::{CoarseRidges, Template};
-use crate::print::{ANALYSIS_PPI, Markup, Print};
+use crate::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
 
 /// The longer side of a thumbnail, in pixels.
 const THUMBNAIL_SIDE: u32 = 160;
@@ -53,10 +53,23 @@ impl StoredPrint {
 
     /// The print, with the scale in force, and its markup. Minutiae may come without an image.
     pub fn open(&self) -> Result<(Option<Print>, Markup), Error> {
+        let (item, recipe) = self.reopen()?;
+        Ok((item.print, recipe.markup))
+    }
+
+    /// The print as it was enrolled, whatever scale its file would be given today.
+    pub fn reopen(&self) -> Result<(Item, Recipe), Error> {
         let recipe: Recipe = ron::from_str(&self.recipe).map_err(Error::damaged)?;
-        let items = formats::decode(&self.entry.name, &self.original, recipe.given_ppi)?;
-        let item = items.get(recipe.item).ok_or_else(|| Error::damaged("a print is missing"))?;
-        Ok((item.print.as_ref().map(|whole| recipe.cut(&self.entry.name, whole)), recipe.markup))
+        let Entry { name, ppi, .. } = &self.entry;
+        let mut item = formats::reopen(name, &self.original, recipe.item, None, recipe.given_ppi)?;
+        item.print = item.print.map(|whole| {
+            let print = recipe.cut(name, &whole);
+            let source =
+                if recipe.given_ppi == Some(*ppi) { ScaleSource::Given } else { ScaleSource::File };
+            let scale = print.scale.filter(|scale| scale.ppi == *ppi).or(Scale::new(*ppi, source));
+            Print { scale, ..print }
+        });
+        Ok((Item { name: name.clone(), ..item }, recipe))
     }
 }
 

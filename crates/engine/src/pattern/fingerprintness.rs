@@ -42,14 +42,22 @@ pub struct Likeness {
 impl Likeness {
     /// `None` if the image is next to blank.
     pub fn of(grey: &Field<f32>) -> Option<Self> {
+        Self::within(grey, |_| true)
+    }
+
+    /// Of the places that are `inside` alone.
+    pub fn within(grey: &Field<f32>, inside: impl Fn(Point) -> bool) -> Option<Self> {
         let fine = blur(&grey.cells, 0.8);
         let (middle, broad) = (blur(&fine, 1.6), blur(&fine, 4.0));
         let energy = |pair| pool_of(pair, CELL, |[sharp, smooth]| (sharp - smooth).powi(2));
         let bands = [[&grey.cells, &fine], [&fine, &middle], [&middle, &broad]].map(energy);
-        let contrast = energy([&fine, &broad]).sqrt();
+        let mut contrast = energy([&fine, &broad]).sqrt();
         let detail = grey.with(fine - broad);
-        let floor = FAINTEST.max(FAINTEST_SHARE * quantile(contrast.iter().copied(), 0.9));
         let mut flow = gradient_flow(&detail, CELL, 8.0);
+        for (cell, contrast) in contrast.indexed_iter_mut() {
+            *contrast *= f32::from(inside(flow.centre(cell)));
+        }
+        let floor = FAINTEST.max(FAINTEST_SHARE * quantile(contrast.iter().copied(), 0.9));
         flow.cells.zip_mut_with(&contrast, |vector, &contrast| {
             *vector = vector.map(|part| part * f32::from(contrast > floor));
         });

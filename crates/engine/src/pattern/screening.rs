@@ -20,6 +20,8 @@ impl Screening {
 
     /// Greys that all lie within this, one level in 255, are a blank image.
     const BLANK: f32 = 0.004;
+    /// Where the ridges have this clarity, there is skin.
+    const SKIN: f32 = 0.3;
 
     pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
         Self::by(Fingerprintness::shipped()?, AlterationDetector::shipped()?, print, markup)
@@ -28,7 +30,7 @@ impl Screening {
     /// For a caller that has read the print already.
     pub fn of_exemplar(exemplar: &Exemplar) -> Result<Self, Error> {
         let (model, detector) = (Fingerprintness::shipped()?, AlterationDetector::shipped()?);
-        Self::judge(model, detector, &exemplar.grey, AlterationMaps::new(exemplar))
+        Self::judge(model, detector, &exemplar.grey, Ok(exemplar))
     }
 
     /// With a lab's own models.
@@ -39,9 +41,7 @@ impl Screening {
         markup: &Markup,
     ) -> Result<Self, Error> {
         match Exemplar::read(print, markup) {
-            Ok(exemplar) => {
-                Self::judge(model, detector, &exemplar.grey, AlterationMaps::new(&exemplar))
-            }
+            Ok(exemplar) => Self::judge(model, detector, &exemplar.grey, Ok(&exemplar)),
             // A region that was drawn too small says nothing about the image.
             Err(cause) if !markup.roi.is_empty() => Err(cause.into()),
             Err(cause) => {
@@ -54,7 +54,7 @@ impl Screening {
         model: &Fingerprintness,
         detector: &AlterationDetector,
         grey: &Field<f32>,
-        maps: Result<AlterationMaps, analysis::Error>,
+        exemplar: Result<&Exemplar, analysis::Error>,
     ) -> Result<Self, Error> {
         if grey
             .cells
@@ -63,8 +63,14 @@ impl Screening {
         {
             return Err(analysis::Error::TooLittle.into());
         }
-        let fingerprint = Likeness::of(grey).map_or(0.0, |likeness| model.score(&likeness));
-        let altered = match maps {
+        let score = |likeness: Option<Likeness>| likeness.map_or(0.0, |found| model.score(&found));
+        let mut fingerprint = score(Likeness::of(grey));
+        // A card's box and captions are no finger's flow, so the skin gets a hearing of its own.
+        if let (..0.5, Ok(Exemplar { ridges, .. })) = (fingerprint, &exemplar) {
+            let is_skin = |at| ridges.clarity.sample(at) > Self::SKIN;
+            fingerprint = fingerprint.max(score(Likeness::within(grey, is_skin)));
+        }
+        let altered = match exemplar.and_then(AlterationMaps::new) {
             Err(analysis::Error::TooLittle) if fingerprint < 0.5 => 0.0,
             maps => detector.examine(&maps?).score,
         };

@@ -4,7 +4,11 @@ use image::DynamicImage;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{Markup, Scale};
+use super::{ANALYSIS_PPI, Markup, Scale, USUAL_PERIOD};
+use crate::signal::dominant_period;
+
+/// Only the middle of a larger image is measured, in pixels a side.
+const LARGEST_SAMPLE: u32 = 3000;
 
 /// A decoded friction-ridge image. Clones share the pixels.
 #[derive(Debug, Clone)]
@@ -28,13 +32,44 @@ impl Print {
         centred_grey(&self.pixels, channel) + 0.5
     }
 
-    /// One channel of a rectangle of the image, from -0.5 (black) to 0.5 (white).
+    /// One channel of a rectangle of the image, from -0.5 (black) to 0.5 (white). Scanners of 10
+    /// to 14 bits often leave the upper bits of 16 unused, and white is then their own greatest value.
     pub fn centred_grey(&self, channel: Channel, [x, y, width, height]: [u32; 4]) -> Array2<f32> {
-        if (x, y) == (0, 0) && width >= self.pixels.width() && height >= self.pixels.height() {
-            return centred_grey(&self.pixels, channel);
+        let grey =
+            if (x, y) == (0, 0) && width >= self.pixels.width() && height >= self.pixels.height() {
+                centred_grey(&self.pixels, channel)
+            } else {
+                centred_grey(&self.pixels.crop_imm(x, y, width, height), channel)
+            };
+        match short_white(&self.pixels) {
+            Some(white) => {
+                grey.mapv_into(|level| (level + 0.5) * (65535.0 / f32::from(white)) - 0.5)
+            }
+            None => grey,
         }
-        centred_grey(&self.pixels.crop_imm(x, y, width, height), channel)
     }
+
+    /// The period of the lines within a square of `side` in the middle, in the image's own pixels.
+    pub fn middle_period(&self, side: u32) -> Option<f32> {
+        let side = side.min(LARGEST_SAMPLE);
+        let start = |length: u32| length.saturating_sub(side) / 2;
+        let middle = [start(self.pixels.width()), start(self.pixels.height()), side, side];
+        dominant_period(&self.centred_grey(Channel::Luminance, middle))
+    }
+
+    /// The scale at which its ridges would have an adult's usual spacing. It may be a quarter off.
+    pub fn estimated_ppi(&self) -> Option<f32> {
+        let ppi = ANALYSIS_PPI * self.middle_period(LARGEST_SAMPLE)? / USUAL_PERIOD;
+        Some(ppi).filter(|ppi| Scale::BELIEVABLE_PPI.contains(ppi))
+    }
+}
+
+/// The greatest value of 8, 10, 12 or 14 bits, if all of an image's 16-bit samples fit within it.
+fn short_white(pixels: &DynamicImage) -> Option<u16> {
+    let mut samples = pixels.as_flat_samples_u16()?.samples.iter();
+    let greatest =
+        samples.try_fold(0, |most, &sample| (sample < 1 << 14).then(|| sample.max(most)))?;
+    [8, 10, 12, 14].into_iter().map(|bits| (1 << bits) - 1).find(|&white| white >= greatest)
 }
 
 /// Which part of a colour image carries the print.

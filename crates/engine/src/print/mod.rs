@@ -19,4 +19,4 @@ pub use markup::{Markup, SingularPoints};
 pub use minutia::{Minutia, MinutiaKind};
 pub use picture::picture;
 pub use position::{NoSuchPosition, Position};
-pub use scale::{ANALYSIS_PPI, Scale, ScaleSource};
+pub use scale::{ANALYSIS_PPI, Scale, ScaleSource, USUAL_PERIOD};

@@ -175,15 +175,60 @@ impl Display for Position {
 #[error("`{0}` is no finger: give 1 to 10, or a name like left-index")]
 pub struct NoSuchPosition(String);
 
-/// Reads a code, or a name such as `left-index` or `Right thumb`.
+/// Each word of a name, and the ways in which people shorten it or say it otherwise.
+const SPELLINGS: &[(&str, &[&str])] = &[
+    ("right", &["r", "rt", "rh"]),
+    ("left", &["l", "lt", "lh"]),
+    ("thumb", &["t", "th", "thb"]),
+    ("index", &["i", "ind", "idx", "fore", "forefinger", "pointer"]),
+    ("middle", &["m", "mid"]),
+    ("ring", &[]),
+    ("little", &["lit", "pinky", "pinkie", "small"]),
+    ("plain", &["flat"]),
+    ("four", &["4"]),
+];
+
+/// A name's words in a standard spelling and order, without those that say nothing.
+fn words(name: &str) -> Vec<String> {
+    let name = name.to_lowercase().replace(['\'', '’'], "");
+    let mut words: Vec<&str> = name.split(|letter: char| !letter.is_alphanumeric()).collect();
+    words.retain(|word| !matches!(*word, "" | "finger" | "fingers" | "hand" | "rolled"));
+    // Initials, as in `RI` or `L. R.`, give the hand first.
+    let initials = words.concat();
+    if let [hand @ (b'r' | b'l'), finger] = *initials.as_bytes()
+        && let Some(index) = b"timrl".iter().position(|&initial| initial == finger)
+    {
+        words = vec![SPELLINGS[usize::from(hand == b'l')].0, SPELLINGS[2 + index].0];
+    }
+    let standard =
+        |word| SPELLINGS.iter().find(|row| row.1.contains(&word)).map_or(word, |row| row.0);
+    let mut words: Vec<String> = words.into_iter().map(|word| standard(word).to_owned()).collect();
+    words.sort();
+    words
+}
+
+impl Position {
+    /// A table's cell, which may also say that the position is unknown.
+    pub fn of_cell(text: &str) -> Result<Option<Self>, NoSuchPosition> {
+        let bare: String =
+            text.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect();
+        let unknown =
+            matches!(&*bare, "" | "0" | "00" | "unk" | "unknown" | "unknownfinger" | "na");
+        (!unknown).then(|| text.parse()).transpose()
+    }
+}
+
+/// Reads a code, or a name such as `left-index`, `Right thumb`, `R. Index` or `RI`.
 impl FromStr for Position {
     type Err = NoSuchPosition;
 
     fn from_str(text: &str) -> Result<Self, NoSuchPosition> {
-        let words = text.trim().to_lowercase().replace(['-', '_'], " ");
-        let words = words.strip_suffix(" finger").unwrap_or(&words);
-        let named = POSITIONS.iter().find(|row| row.1 == words).map(|row| row.0);
-        let number = text.trim().strip_prefix("position ").unwrap_or(text.trim());
+        let given = words(text);
+        let named = POSITIONS.iter().find(|row| words(row.1) == given).map(|row| row.0);
+        let lower = text.trim().to_lowercase().replace(',', ".");
+        let number = ["position", "finger", "#"]
+            .iter()
+            .fold(&*lower, |rest, word| rest.trim_start_matches(word).trim());
         // A spreadsheet may have saved 2 as 2.0.
         let code = named.or_else(|| number.parse::<f64>().ok()?.to_string().parse().ok());
         let position = code.filter(|code| (1..=LAST).contains(code)).map(Self);

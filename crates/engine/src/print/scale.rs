@@ -3,6 +3,9 @@ use serde::{Deserialize, Serialize};
 /// The resolution at which every print is analysed, in pixels per inch.
 pub const ANALYSIS_PPI: f32 = 500.0;
 
+/// An adult's mean ridge period at 500 ppi, in pixels: about 0.47 mm.
+pub const USUAL_PERIOD: f32 = 9.2;
+
 /// Where a print's scale came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ScaleSource {

@@ -1,10 +1,10 @@
 //! Saves a chart's picture or its numbers.
 
-use std::io::{self, Cursor, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::Chart;
-use crate::formats::CsvWriter;
+use crate::formats::{self, CsvWriter};
 
 /// The pixels of a saved picture: 200 to the inch across a page.
 const PICTURE: (u32, u32) = (1600, 1000);
@@ -26,14 +26,15 @@ impl Chart {
             Some(e) if e == "csv" => self.write_csv(&mut bytes),
             _ => return Err(Error::Extension(path.into())),
         };
+        let unplaced = |error: formats::Error| io::Error::other(error.root().to_string());
         encoded
-            .and_then(|()| std::fs::write(path, bytes))
+            .and_then(|()| formats::write_atomic(path, &bytes).map_err(unplaced))
             .map_err(|source| Error::Write { path: path.into(), source })
     }
 
     fn write_png(&self, bytes: &mut Vec<u8>) -> io::Result<()> {
         let picture = self.picture(PICTURE.0, PICTURE.1).ok_or(io::ErrorKind::InvalidInput)?;
-        picture.write_to(&mut Cursor::new(bytes), image::ImageFormat::Png).map_err(io::Error::other)
+        bytes.write_all(&formats::encode_figure(&picture.into()).map_err(io::Error::other)?)
     }
 
     /// One row a point: the series, x, y, and the band's `low` and `high`.

@@ -13,10 +13,11 @@ mod wave;
 
 pub use clarity::{Clarity, Contrast, local_amplitude};
 pub use clear_flow::clear_flow;
-pub use frequency::{USUAL_PERIOD, consensus_period, dominant_period};
+pub use frequency::consensus_period;
 pub use gabor::gabor;
 pub use wave::Wave;
 
+pub use crate::print::USUAL_PERIOD;
 use crate::print::{Field, Mask, Minutia};
 use crate::signal::smoothstep;
 

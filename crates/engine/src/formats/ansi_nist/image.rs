@@ -7,11 +7,14 @@ use super::damaged;
 use super::record::{DATA, LogicalRecord, row};
 use crate::formats::bytes::Reader;
 use crate::formats::raster::{self, Raster};
-use crate::formats::resolution::{Density, MILLIMETRE};
+use crate::formats::resolution::{Density, INCH, MILLIMETRE};
 use crate::formats::{Error, ImageFormat, encode_image};
 
 pub(super) const COMMENT: u16 = 20;
 const HASH: u16 = 996;
+
+/// The bytes of a Type-4 record before its image. A finger that is missing may have no more.
+const BINARY_HEADER: usize = 18;
 
 /// No field says how a scale was found, so an estimate travels with this comment.
 pub(super) const ESTIMATED: &str = "Scale estimated from the ridge spacing, not measured";
@@ -28,7 +31,7 @@ struct Layout {
     size: (u32, u32),
     /// Bits per pixel, if the data is not compressed.
     raw_depth: Option<u8>,
-    ppi: Option<f32>,
+    density: Option<Density>,
 }
 
 /// The image in `record`, if it is of a friction-ridge type and has one. `header` is the Type-1.
@@ -37,8 +40,9 @@ pub(super) fn read(
     header: &LogicalRecord,
 ) -> Result<Option<Impression>, Error> {
     match (record.kind(), record.binary(), record.field(DATA)) {
-        (4, Some(bytes), _) => read_binary(bytes, header).map(Some),
+        (4, Some(bytes), _) if bytes.len() != BINARY_HEADER => read_binary(bytes, header).map(Some),
         // Type-7 is user-defined: it holds a print only if it is laid out as a Type-4.
+        (7, Some(bytes), _) if !is_usual_type_7(bytes) => Ok(None),
         (7, Some(bytes), _) => match read_binary(bytes, header) {
             Ok(impression) => Ok(Some(Impression { latent: true, ..impression })),
             Err(error @ Error::TooManyPixels { .. }) if holds_image_file(bytes) => Err(error),
@@ -49,8 +53,21 @@ pub(super) fn read(
     }
 }
 
+/// Galleries and cases know a print by its place among the file's items, so no further kind of
+/// Type-7 may come between them.
+fn is_usual_type_7(record: &[u8]) -> bool {
+    use ImageFormat::{Bmp, Jpeg, Jpeg2000, Png, Tiff, Wsq};
+    const LOSSLESS_JPEG: u8 = 3;
+    let format = record.get(BINARY_HEADER..).and_then(ImageFormat::of_content);
+    match record.get(BINARY_HEADER - 1) {
+        Some(0) => true,
+        Some(&LOSSLESS_JPEG) if format == Some(Jpeg) => false,
+        _ => matches!(format, Some(Png | Jpeg | Tiff | Bmp | Wsq | Jpeg2000)),
+    }
+}
+
 fn holds_image_file(binary_record: &[u8]) -> bool {
-    binary_record.get(18..).and_then(ImageFormat::of_content).is_some()
+    binary_record.get(BINARY_HEADER..).and_then(ImageFormat::of_content).is_some()
 }
 
 fn read_binary(bytes: &[u8], header: &LogicalRecord) -> Result<Impression, Error> {
@@ -58,21 +75,25 @@ fn read_binary(bytes: &[u8], header: &LogicalRecord) -> Result<Impression, Error
     let _length_and_idc = record.take(5)?;
     let latent = (4..=7).contains(&record.u8()?);
     let positions = record.take(6)?.iter().copied().filter(|&code| code != 255).collect();
-    let ppi = if record.u8()? == 0 { Some(500.0) } else { ppi_of_header(header) };
+    let density = if record.u8()? == 0 {
+        Some(Density::new(500, 500, INCH))
+    } else {
+        density_of_header(header)
+    };
     let size = (record.u16()?.into(), record.u16()?.into());
     let raw_depth = (record.u8()? == 0).then_some(8);
     Ok(Impression {
-        raster: decode(record.rest, &Layout { size, raw_depth, ppi })?,
+        raster: decode(record.rest, &Layout { size, raw_depth, density })?,
         positions,
         latent,
     })
 }
 
 /// The transmitted resolution, else the scanner's.
-fn ppi_of_header(header: &LogicalRecord) -> Option<f32> {
+fn density_of_header(header: &LogicalRecord) -> Option<Density> {
     [12, 11].into_iter().find_map(|field| {
         let density: f64 = header.row(field).number(0).ok()?;
-        Density::new(density, density, MILLIMETRE).ppi().ok()?
+        Some(Density::new(density, density, MILLIMETRE)).filter(|stated| stated.axes().is_some())
     })
 }
 
@@ -82,7 +103,7 @@ fn read_tagged(record: &LogicalRecord, data: &[u8]) -> Result<Impression, Error>
     let layout = Layout {
         size: (number(6)?, number(7)?),
         raw_depth: raw.then(|| record.row(12).number(0)).transpose()?,
-        ppi: Density::coded(number(9)?, number(10)?, number(8)?).map_or(Ok(None), Density::ppi)?,
+        density: Density::coded(number(9)?, number(10)?, number(8)?),
     };
     let mut raster = decode(data, &layout)?;
     let stated_hash = record.text(HASH);
@@ -100,26 +121,16 @@ fn hash(data: &[u8]) -> String {
 /// The record's scale prevails over one inside the image data.
 fn decode(data: &[u8], layout: &Layout) -> Result<Raster, Error> {
     let mut raster = match layout.raw_depth {
-        Some(depth) => Raster::new(unpack(data, layout.size, depth)?, None),
-        None if ImageFormat::of_content(data).is_none() => {
-            return Err(damaged("the image is not in a supported compression"));
-        }
+        Some(depth) => Raster::new(unpack(data, layout.size, depth)?),
         None => raster::decode(data)?,
     };
     let (stated, actual) = (layout.size, (raster.pixels.width(), raster.pixels.height()));
-    if stated != actual {
+    if stated != actual && !raster.stated.resampled {
         raster
             .warnings
             .push(format!("the record states {stated:?} pixels, its image has {actual:?}"));
     }
-    let agrees = |inner: &f32| layout.ppi.is_some_and(|ppi| (ppi / inner - 1.0).abs() < 0.01);
-    if let Some(inner) = raster.ppi.filter(|inner| !agrees(inner)) {
-        let outer = layout.ppi.map_or("no scale".to_owned(), |ppi| format!("{ppi} ppi"));
-        raster
-            .warnings
-            .push(format!("the record states {outer}, though its image says {inner} ppi"));
-    }
-    Ok(Raster { ppi: layout.ppi, ..raster })
+    raster.recorded_at(layout.density)
 }
 
 fn unpack(data: &[u8], (width, height): (u32, u32), depth: u8) -> Result<DynamicImage, Error> {

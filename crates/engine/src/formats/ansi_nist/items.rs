@@ -1,11 +1,10 @@
 //! From a transaction's records to prints with their markup.
 
 use super::record::LogicalRecord;
-use super::transaction::{Transaction, place};
-use super::{image, minutiae};
-use crate::formats::error::within;
-use crate::formats::item::{named, sole_position};
-use crate::formats::raster::MAX_PIXELS;
+use super::transaction::{Break, Transaction, place};
+use super::{image, minutiae, subject};
+use crate::formats::error::contained;
+use crate::formats::item::{Gathered, sole_position};
 use crate::formats::{Error, Item, markup};
 use crate::print::ANALYSIS_PPI;
 
@@ -15,73 +14,120 @@ const MAX_MAP_CELLS: usize = 50_000_000;
 impl Transaction {
     /// Each friction-ridge image with its markup, then each markup that has no image.
     pub fn items(&self, name: &str, given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
+        self.items_before(None, name, given_ppi)
+    }
+
+    /// As [`Self::items`], for a file that may break off.
+    pub(in crate::formats) fn salvage_items(
+        bytes: &[u8],
+        name: &str,
+        given_ppi: Option<f32>,
+    ) -> Result<Vec<Item>, Error> {
+        let (intact, damage) = Self::parse_up_to_damage(bytes)?;
+        intact.items_before(damage, name, given_ppi)
+    }
+
+    fn items_before(
+        &self,
+        damage: Option<Break>,
+        name: &str,
+        given_ppi: Option<f32>,
+    ) -> Result<Vec<Item>, Error> {
         let records = self.records();
-        let (mut items, mut warnings, mut area) = (Vec::new(), Vec::new(), 0);
+        let (mut found, mut warnings, mut unread) = (Gathered::default(), Vec::new(), Vec::new());
         for (index, record) in records.iter().enumerate() {
             let place = place(index, record.kind());
-            match within(&place, || image::read(record, &records[0]))? {
-                Some(found) => {
-                    area += u64::from(found.raster.pixels.width())
-                        * u64::from(found.raster.pixels.height());
-                    if area > 2 * MAX_PIXELS {
-                        return Err(Error::invalid("the images add up to over 800 megapixels"));
-                    }
-                    let mut item = Item::of_image(found.raster, given_ppi);
-                    (item.latent, item.idc) = (found.latent, record.idc());
-                    item.finger = sole_position(&found.positions);
-                    item.efs.positions = found.positions;
-                    if record.row(image::COMMENT).text(0) == image::ESTIMATED {
-                        item.call_scale_an_estimate();
-                    }
-                    items.push(item);
+            match contained("image", || image::read(record, &records[0])).transpose() {
+                Some(impression) => {
+                    unread.extend(impression.is_err().then_some(record.idc()));
+                    found.add(place, impression.map(|image| item_of(image, record, given_ppi)))?;
                 }
-                None if (3..=7).contains(&record.kind()) => {
-                    warnings.push(format!("{place} is not read as a print"));
+                None => {
+                    warnings.extend(why_left_out(record.kind()).map(|why| format!("{place} {why}")))
                 }
-                None => {}
+            }
+        }
+        let is_cut_short = damage.is_some();
+        if let Some(Break { index, lost, cause }) = damage {
+            let beyond =
+                std::iter::repeat_with(|| Error::invalid("lost with the damage before it"));
+            for ((index, kind), cause) in (index..).zip(lost).zip([cause].into_iter().chain(beyond))
+            {
+                match kind {
+                    4 | 13..=15 => found.add(place(index, kind), Err(cause))?,
+                    _ => found.fail(place(index, kind), cause),
+                }
             }
         }
         let mut map_cells = 0;
         for (index, record) in records.iter().enumerate().filter(|(_, record)| record.kind() == 9) {
-            let add = || add_markup(record, &mut items, &mut map_cells);
-            let warning = within(place(index, 9), add)?;
-            warnings.extend(warning.map(|warning| format!("{} {warning}", place(index, 9))));
+            let (place, idc) = (place(index, 9), record.idc());
+            let owner =
+                found.items.iter().position(|(_, item)| item.print.is_some() && item.idc == idc);
+            if owner.is_none() && (is_cut_short || unread.contains(&idc)) {
+                warnings
+                    .push(format!("{place} is left out, since its image may be one that was lost"));
+                continue;
+            }
+            match add_markup(record, owner, &mut found, &mut map_cells) {
+                Ok(warning) => warnings.extend(warning.map(|warning| format!("{place} {warning}"))),
+                Err(cause) => found.fail(&place, cause),
+            }
+            if map_cells > MAX_MAP_CELLS {
+                return Err(Error::invalid("the quality maps add up to over 50 million cells"));
+            }
         }
-        let first = items.first_mut().ok_or_else(|| {
-            Error::invalid("the transaction holds no friction-ridge image and no minutiae")
-        })?;
-        first.warnings.extend(warnings);
-        // The fingers on one card are one person's, even if the card does not say whose.
-        let is_card = items.iter().filter(|item| !item.latent && item.print.is_some()).count() > 1;
-        let subject = self.subject().or_else(|| is_card.then(|| name.to_owned()));
-        for item in items.iter_mut().filter(|item| !item.latent) {
-            item.subject.clone_from(&subject);
+        if found.is_empty() {
+            warnings
+                .insert(0, "the transaction holds no friction-ridge image and no minutiae".into());
+            return Err(Error::invalid(warnings.join("; ")));
         }
-        Ok(named(name, items))
-    }
-
-    /// The name (2.018) and the FBI or state number (2.014, 2.015), as EBTS places them.
-    fn subject(&self) -> Option<String> {
-        let details = self.records().iter().find(|record| record.kind() == 2)?;
-        let text = |field| Some(details.row(field).text(0).to_owned()).filter(|t| !t.is_empty());
-        match (text(18), text(14).or_else(|| text(15))) {
-            (Some(name), Some(number)) => Some(format!("{name} ({number})")),
-            (name, number) => name.or(number),
-        }
+        let is_whole = !is_cut_short && unread.is_empty();
+        let mut items = found.named(name)?;
+        warnings.extend(subject::assign(self, name, &mut items, is_whole));
+        items[0].warnings.extend(warnings);
+        Ok(items)
     }
 }
 
-/// Gives a Type-9 `record` to its image, or makes an item of it. Returns a warning, if any.
-/// `map_cells` counts the cells of the transaction's quality maps so far.
+fn item_of(impression: image::Impression, record: &LogicalRecord, given_ppi: Option<f32>) -> Item {
+    let mut item = Item::of_image(impression.raster, given_ppi);
+    (item.latent, item.idc) = (impression.latent, record.idc());
+    item.finger = sole_position(&impression.positions);
+    item.efs.positions = impression.positions;
+    if record.row(image::COMMENT).text(0) == image::ESTIMATED {
+        item.call_scale_an_estimate();
+    }
+    item
+}
+
+/// What is said about a record of this type that gave no print, unless it never could.
+fn why_left_out(kind: u8) -> Option<&'static str> {
+    Some(match kind {
+        1 | 2 | 9 | 98 => return None,
+        4 | 13..=15 => {
+            "is left out: it has no image, as for a finger that is amputated or was not printed"
+        }
+        3 | 5 | 6 => "is not read as a print: ask for a grey image of at least 500 ppi",
+        7 | 16 | 20 | 99 => {
+            "is not read as a print: if it holds one, ask for it as Type-13, 14 or 15"
+        }
+        19 => "is not read as a print: it is of a foot",
+        _ => "is left out: it holds no friction ridges",
+    })
+}
+
+/// Gives a Type-9 `record` to the image that is its `owner`, or makes an item of it. Returns a
+/// warning, if any. `map_cells` counts the cells of the transaction's quality maps so far.
 fn add_markup(
     record: &LogicalRecord,
-    items: &mut Vec<Item>,
+    owner: Option<usize>,
+    found: &mut Gathered,
     map_cells: &mut usize,
 ) -> Result<Option<&'static str>, Error> {
     let idc = record.idc();
-    let owner = items.iter().position(|item| item.print.is_some() && item.idc == idc);
     let mut item = match owner {
-        Some(index) => items[index].clone(),
+        Some(index) => found.items[index].1.clone(),
         None => {
             let impression = record.row(3).number::<u8>(0);
             Item {
@@ -104,16 +150,13 @@ fn add_markup(
         item.call_scale_an_estimate();
     }
     *map_cells += item.efs.quality.as_ref().map_or(0, |map| map.cells.len());
-    if *map_cells > MAX_MAP_CELLS {
-        return Err(Error::invalid("the quality maps add up to over 50 million cells"));
-    }
     if item.efs.positions.is_empty() {
         item.efs.positions = image_positions;
     }
     item.finger = item.finger.or(sole_position(&item.efs.positions));
     match owner {
-        Some(index) => items[index] = item,
-        None => items.push(item.without_image()),
+        Some(index) => found.items[index].1 = item,
+        None => found.add("", Ok(item.without_image()))?,
     }
     Ok(replaces.then_some("is shown in place of an earlier markup of the same image"))
 }

@@ -9,6 +9,7 @@ mod image;
 mod items;
 mod minutiae;
 mod record;
+mod subject;
 mod transaction;
 
 pub use build::{Envelope, collection, comparison, feature_search, image_search};

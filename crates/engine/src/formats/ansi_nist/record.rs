@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::damaged;
 use crate::formats::Error;
+use crate::formats::disk::name_text;
 
 const END_OF_RECORD: u8 = 0x1C;
 const END_OF_FIELD: u8 = 0x1D;
@@ -127,7 +128,7 @@ impl LogicalRecord {
     }
 
     pub fn text(&self, number: u16) -> Option<String> {
-        Some(String::from_utf8_lossy(self.field(number)?).into_owned())
+        self.field(number).map(name_text)
     }
 
     pub(super) fn text_is_ascii(&self) -> bool {
@@ -193,6 +194,11 @@ pub(super) struct Items {
 }
 
 impl Items {
+    /// The items that are not empty.
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().map(String::as_str).filter(|item| !item.is_empty())
+    }
+
     pub fn text(&self, index: usize) -> &str {
         self.items.get(index).map_or("", String::as_str)
     }

@@ -18,6 +18,14 @@ pub struct Transaction {
     trailer: Vec<u8>,
 }
 
+/// Where a damaged file breaks off.
+pub(super) struct Break {
+    pub index: usize,
+    /// The types of that record and of all after it.
+    pub lost: Vec<u8>,
+    pub cause: Error,
+}
+
 /// How errors and warnings name the record at `index`.
 pub(super) fn place(index: usize, kind: u8) -> String {
     format!("record {} (Type-{kind})", index + 1)
@@ -28,7 +36,15 @@ impl Transaction {
         declared_length(1, bytes).is_some()
     }
 
-    pub fn parse(mut bytes: &[u8]) -> Result<Self, Error> {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        match Self::parse_up_to_damage(bytes)? {
+            (whole, None) => Ok(whole),
+            (_, Some(Break { index, lost, cause })) => Err(cause.within(place(index, lost[0]))),
+        }
+    }
+
+    /// A record of the wrong length hides where the later ones begin.
+    pub(super) fn parse_up_to_damage(mut bytes: &[u8]) -> Result<(Self, Option<Break>), Error> {
         let header = within(place(0, 1), || LogicalRecord::read(1, &mut bytes))?;
         let content = header.rows(CONTENT);
         if content.is_empty() {
@@ -37,12 +53,22 @@ impl Transaction {
         if content.len() > 1 + MAX_RECORDS {
             return Err(damaged("it lists over 999 records").within(place(0, 1)));
         }
+        let kinds = content[1..].iter().map(|listed| listed.number(0));
+        let kinds: Vec<u8> = within(place(0, 1), || kinds.collect())?;
         let mut records = vec![header];
-        for (index, listed) in content.iter().enumerate().skip(1) {
-            let kind = within(place(0, 1), || listed.number(0))?;
-            records.push(within(place(index, kind), || LogicalRecord::read(kind, &mut bytes))?);
+        for (index, &kind) in (1..).zip(&kinds) {
+            match LogicalRecord::read(kind, &mut bytes) {
+                Ok(record) => records.push(record),
+                Err(cause) => {
+                    let lost = kinds[index - 1..].to_vec();
+                    return Ok((
+                        Self { records, trailer: Vec::new() },
+                        Some(Break { index, lost, cause }),
+                    ));
+                }
+            }
         }
-        Ok(Self { records, trailer: bytes.to_vec() })
+        Ok((Self { records, trailer: bytes.to_vec() }, None))
     }
 
     pub(super) fn new(mut header: LogicalRecord) -> Self {

@@ -2,28 +2,25 @@
 
 use std::io::Cursor;
 
-use tiff::decoder::ifd::Value;
-use tiff::tags::Tag;
-
-use super::ImageFormat;
-use crate::formats::Error;
+use super::{ImageFormat, jpeg, photoshop};
 use crate::formats::resolution::{Density, METRE};
 
-/// The first scale that is no placeholder: the format's own field, then the EXIF block's.
-pub(super) fn stated_ppi(
-    format: ImageFormat,
-    bytes: &[u8],
-    exif: Option<Vec<u8>>,
-) -> Result<Option<f32>, Error> {
-    let own = match format {
-        ImageFormat::Png => of_png(bytes),
-        ImageFormat::Jpeg => of_jfif(bytes),
-        ImageFormat::Tiff => of_tiff(bytes),
-        ImageFormat::Bmp => of_bmp(bytes),
-        ImageFormat::Wsq | ImageFormat::Jpeg2000 => None,
+/// The format's own field, then the EXIF block's, then Photoshop's.
+pub(super) fn stated(format: ImageFormat, bytes: &[u8], exif: Option<Vec<u8>>) -> Vec<Density> {
+    let segment = |wanted, signature: &[u8]| {
+        let mut all = jpeg::segments(bytes).filter(|(marker, _)| *marker == wanted);
+        all.find_map(|(_, content)| bytes[content].strip_prefix(signature))
     };
-    let mut stated = own.into_iter().chain(exif.and_then(of_exif));
-    stated.find_map(|density| density.measured_ppi().transpose()).transpose()
+    let (own, photoshops) = match format {
+        ImageFormat::Png => (of_png(bytes), None),
+        ImageFormat::Bmp => (of_bmp(bytes), None),
+        ImageFormat::Jpeg => (
+            segment(jpeg::JFIF, b"JFIF\0").and_then(of_jfif),
+            segment(jpeg::PHOTOSHOP, b"Photoshop 3.0\0").and_then(photoshop::density),
+        ),
+        _ => (None, None),
+    };
+    [own, exif.and_then(of_exif), photoshops].into_iter().flatten().collect()
 }
 
 fn of_png(bytes: &[u8]) -> Option<Density> {
@@ -31,10 +28,8 @@ fn of_png(bytes: &[u8]) -> Option<Density> {
     (stated.unit == png::Unit::Meter).then(|| Density::new(stated.xppu, stated.yppu, METRE))
 }
 
-fn of_jfif(bytes: &[u8]) -> Option<Density> {
-    let [_, _, unit, x0, x1, y0, y1, ..] = *bytes.get(6..)?.strip_prefix(b"JFIF\0")? else {
-        return None;
-    };
+fn of_jfif(segment: &[u8]) -> Option<Density> {
+    let [_, _, unit, x0, x1, y0, y1] = *segment.first_chunk()?;
     Density::coded(u16::from_be_bytes([x0, x1]), u16::from_be_bytes([y0, y1]), unit.into())
 }
 
@@ -42,16 +37,6 @@ fn of_bmp(bytes: &[u8]) -> Option<Density> {
     let word = |at: usize| Some(i32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
     let (header_length, across, down) = (word(14)?, word(38)?, word(42)?);
     (header_length >= 40).then(|| Density::new(across, down, METRE))
-}
-
-fn of_tiff(bytes: &[u8]) -> Option<Density> {
-    let mut tiff = tiff::decoder::Decoder::new(Cursor::new(bytes)).ok()?;
-    let mut number = |tag| match tiff.get_tag(tag).ok()? {
-        Value::Rational(above, below) => Some(f64::from(above) / f64::from(below)),
-        other => other.into_u32().ok().map(f64::from),
-    };
-    let unit = number(Tag::ResolutionUnit).map(|unit| unit as u32);
-    tagged(number(Tag::XResolution)?, number(Tag::YResolution), unit)
 }
 
 fn of_exif(block: Vec<u8>) -> Option<Density> {
@@ -66,6 +51,6 @@ fn of_exif(block: Vec<u8>) -> Option<Density> {
 }
 
 /// TIFF and EXIF count their units from one, and default to the inch.
-fn tagged(across: f64, down: Option<f64>, unit: Option<u32>) -> Option<Density> {
+pub(super) fn tagged(across: f64, down: Option<f64>, unit: Option<u32>) -> Option<Density> {
     Density::coded(across, down.unwrap_or(across), unit.unwrap_or(2).checked_sub(1)?)
 }

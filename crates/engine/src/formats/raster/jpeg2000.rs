@@ -1,7 +1,8 @@
 use hayro_jpeg2000::{DecodeSettings, DecoderContext, Image};
-use image::{DynamicImage, ImageBuffer, Luma, LumaA, Rgb, Rgba};
+use image::DynamicImage;
 
 use super::pixels::{Raster, check_memory, check_size};
+use super::samples;
 use crate::formats::Error;
 use crate::formats::resolution::{Density, METRE};
 
@@ -10,6 +11,10 @@ fn damaged(detail: impl std::fmt::Display) -> Error {
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
+    Raster::new(decode_pixels(bytes)?).stating(stated_density(bytes))
+}
+
+pub(super) fn decode_pixels(bytes: &[u8]) -> Result<DynamicImage, Error> {
     // Lenient decoding would pass off a truncated file as a blurred print.
     let settings = DecodeSettings { strict: true, ..DecodeSettings::default() };
     let image = Image::new(bytes, &settings).map_err(damaged)?;
@@ -24,40 +29,26 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     let mut context = DecoderContext::default();
     let decoded = image.decode(&mut context).map_err(damaged)?;
     let planes = decoded.components();
-    let mut samples = vec![0; width as usize * height as usize * planes.len()];
+    let mut levels = vec![0; width as usize * height as usize * planes.len()];
     let deep = planes.iter().any(|plane| plane.bit_depth() > 8);
     let white = if deep { 65535.0 } else { 255.0 };
     for (channel, plane) in planes.iter().enumerate() {
         let gain = white / (f32::from(plane.bit_depth()).exp2() - 1.0);
-        let slots = samples.iter_mut().skip(channel).step_by(planes.len());
+        let slots = levels.iter_mut().skip(channel).step_by(planes.len());
         for (slot, value) in slots.zip(plane.samples()) {
-            // An 8-bit level is repeated in both bytes, so that narrowing restores it exactly.
-            let level = (value * gain + 0.5).min(white) as u16;
-            *slot = if deep { level } else { level * 257 };
+            *slot = (value * gain + 0.5).min(white) as u16;
         }
     }
-    let pixels: Option<DynamicImage> = match planes.len() {
-        1 => ImageBuffer::<Luma<u16>, _>::from_raw(width, height, samples).map(Into::into),
-        2 => ImageBuffer::<LumaA<u16>, _>::from_raw(width, height, samples).map(Into::into),
-        3 => ImageBuffer::<Rgb<u16>, _>::from_raw(width, height, samples).map(Into::into),
-        4 => ImageBuffer::<Rgba<u16>, _>::from_raw(width, height, samples).map(Into::into),
-        _ => None,
+    let size = (width, height);
+    let pixels = match deep {
+        true => samples::wide(size, planes.len(), levels),
+        false => samples::narrow(size, planes.len(), levels.into_iter().map(|l| l as u8).collect()),
     };
-    let pixels = pixels.ok_or_else(|| damaged("the channels do not fit the colour space"))?;
-    let mut raster = Raster::new(pixels, stated_ppi(bytes)?);
-    if !deep {
-        let wide = raster.pixels;
-        raster.pixels = if wide.color().has_color() {
-            wide.into_rgb8().into()
-        } else {
-            wide.into_luma8().into()
-        };
-    }
-    Ok(raster)
+    pixels.ok_or_else(|| damaged("the channels do not fit the colour space"))
 }
 
 /// The capture resolution, else the display resolution.
-fn stated_ppi(bytes: &[u8]) -> Result<Option<f32>, Error> {
+fn stated_density(bytes: &[u8]) -> Option<Density> {
     let density = |kind| {
         let stated = child(child(child(bytes, b"jp2h")?, b"res ")?, kind)?.first_chunk::<10>()?;
         let word = |at: usize| f64::from(u16::from_be_bytes([stated[at], stated[at + 1]]));
@@ -67,7 +58,7 @@ fn stated_ppi(bytes: &[u8]) -> Result<Option<f32>, Error> {
         Some(Density::new(per_metre(1), per_metre(0), METRE))
     };
     let mut stated = [b"resc", b"resd"].into_iter().filter_map(density);
-    stated.find_map(|density| density.measured_ppi().transpose()).transpose()
+    stated.find(|density| density.measured_axes().is_some())
 }
 
 /// The content of the first box of `kind` in a run of boxes.

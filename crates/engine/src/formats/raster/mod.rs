@@ -1,22 +1,30 @@
-//! Single images, recognised by their content.
+//! Images and scanned pages, recognised by their content.
 
+mod common;
 mod density;
+mod fax;
+mod ihead;
+mod jpeg;
 mod jpeg2000;
+mod pdf;
+mod photoshop;
 mod pixels;
-mod tiff_grey;
+pub(super) mod samples;
+mod tiff;
 mod write;
 mod wsq;
 
-use std::io::{BufRead, Cursor, Seek};
+use std::io::{BufRead, Seek};
 use std::path::Path;
 
-use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use image::ImageReader;
+pub(super) use pdf::is_typeset;
 pub use pixels::MAX_PIXELS;
-use pixels::check_memory;
 pub(super) use pixels::{Raster, check_size};
-pub use write::{encode_image, write_image};
+pub(super) use write::encode_labelled_png;
+pub use write::{encode_image, encode_image_for, write_image};
 
+use super::error::contained;
 use super::{Error, disk};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,8 +34,13 @@ pub enum ImageFormat {
     Tiff,
     Bmp,
     Wsq,
-    /// Read only.
+    /// This and the rest are only read.
     Jpeg2000,
+    /// PBM, PGM and PPM.
+    Pnm,
+    Psd,
+    Ihead,
+    Pdf,
 }
 
 impl ImageFormat {
@@ -39,6 +52,10 @@ impl ImageFormat {
             [b'B', b'M', _, _, _, _, 0, 0, ..] => Self::Bmp,
             [0xFF, 0xA0, 0xFF, ..] => Self::Wsq,
             [0, 0, 0, 12, b'j', b'P', ..] | [0xFF, 0x4F, 0xFF, 0x51, ..] => Self::Jpeg2000,
+            [b'P', b'1'..=b'6', b'\n' | b'\r' | b' ' | b'\t', ..] => Self::Pnm,
+            [b'8', b'B', b'P', b'S', 0, 1 | 2, ..] => Self::Psd,
+            [b'2', b'8', b'8', 0, ..] => Self::Ihead,
+            [b'%', b'P', b'D', b'F', b'-', ..] => Self::Pdf,
             _ => return None,
         })
     }
@@ -63,71 +80,54 @@ impl ImageFormat {
             Self::Bmp => "BMP",
             Self::Wsq => "WSQ",
             Self::Jpeg2000 => "JPEG 2000",
+            Self::Pnm => "PNM",
+            Self::Psd => "Photoshop document",
+            Self::Ihead => "IHead image",
+            Self::Pdf => "PDF",
         }
     }
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
-    match ImageFormat::of_content(bytes).ok_or(Error::Unrecognised)? {
-        ImageFormat::Wsq => wsq::decode(bytes),
-        ImageFormat::Jpeg2000 => jpeg2000::decode(bytes),
-        ImageFormat::Tiff => decode_tiff(bytes),
-        format => decode_common(format, bytes),
-    }
+/// Takes each page's picture, or why there is none. An error that it returns ends the file.
+pub(super) type EachPage<'a> = &'a mut dyn FnMut(Result<Raster, Error>) -> Result<(), Error>;
+
+pub(super) fn each_page(bytes: &[u8], take: EachPage) -> Result<(), Error> {
+    let format = ImageFormat::of_content(bytes).ok_or(Error::Unrecognised)?;
+    contained(format.name(), || match format {
+        ImageFormat::Tiff => tiff::each_page(bytes, take),
+        ImageFormat::Pdf => pdf::each_page(bytes, take),
+        ImageFormat::Wsq => take(Ok(wsq::decode(bytes)?)),
+        ImageFormat::Jpeg2000 => take(Ok(jpeg2000::decode(bytes)?)),
+        ImageFormat::Psd => take(Ok(photoshop::decode(bytes)?)),
+        ImageFormat::Ihead => take(Ok(ihead::decode(bytes)?)),
+        format => take(Ok(common::decode(format, bytes)?)),
+    })
 }
 
-/// Refuses an oversized image. Any other fault is left for [`decode`] to name.
+/// The one image inside a record.
+pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
+    if ImageFormat::of_content(bytes).is_none() {
+        return Err(Error::invalid(
+            "the image is damaged, or in a compression that is not read: ask for it as WSQ, PNG or JPEG 2000",
+        ));
+    }
+    let mut only = None;
+    each_page(bytes, &mut |page| match only.replace(page?) {
+        None => Ok(()),
+        Some(_) => Err(Error::invalid("the record's image has several pages")),
+    })?;
+    only.ok_or_else(|| Error::invalid("the record's image has no page"))
+}
+
+/// The picture that a TIFF lists first, even if it is only a preview.
+pub(super) fn decode_first_listed(bytes: &[u8]) -> Result<Raster, Error> {
+    contained("TIFF", || common::decode(ImageFormat::Tiff, bytes))
+}
+
+/// Refuses an oversized image. Any other fault is left for [`each_page`] to name.
 pub(super) fn check_header(file: impl BufRead + Seek) -> Result<(), Error> {
     let mut reader = ImageReader::new(file).with_guessed_format()?;
     reader.no_limits();
-    reader.into_dimensions().map_or(Ok(()), |(width, height)| check_size(width, height))
-}
-
-fn decode_common(format: ImageFormat, bytes: &[u8]) -> Result<Raster, Error> {
-    let damaged = |error| match error {
-        ImageError::Unsupported(what) => Error::invalid(format!("{what}: save it as PNG")),
-        other => Error::damaged(format.name(), other),
-    };
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-    let mut limits = image::Limits::default();
-    limits.max_alloc = Some(MAX_PIXELS * 16);
-    reader.limits(limits);
-    let mut decoder = reader.into_decoder().map_err(damaged)?;
-    let (width, height) = decoder.dimensions();
-    check_size(width, height)?;
-    check_memory(decoder.total_bytes())?;
-    // The JPEG decoder would fill the missing part with grey, which is not evidence.
-    if format == ImageFormat::Jpeg && !jpeg_is_complete(bytes) {
-        return Err(Error::damaged("JPEG", "the file ends before the image does"));
-    }
-    let ppi = density::stated_ppi(format, bytes, decoder.exif_metadata().ok().flatten())?;
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let mut pixels = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    pixels.apply_orientation(orientation);
-    Ok(Raster::new(pixels, ppi))
-}
-
-fn decode_tiff(bytes: &[u8]) -> Result<Raster, Error> {
-    let mut raster = match tiff_grey::decode(bytes)? {
-        Some(pixels) => Raster::new(pixels, density::stated_ppi(ImageFormat::Tiff, bytes, None)?),
-        None => decode_common(ImageFormat::Tiff, bytes)?,
-    };
-    if tiff::decoder::Decoder::new(Cursor::new(bytes)).is_ok_and(|tiff| tiff.more_images()) {
-        raster.warnings.push("only the first page of this TIFF is read".to_owned());
-    }
-    Ok(raster)
-}
-
-/// Whether an end marker follows the start of the main image, as opposed to a thumbnail's.
-fn jpeg_is_complete(bytes: &[u8]) -> bool {
-    let mut rest = &bytes[2..];
-    loop {
-        let skip = match *rest {
-            [0xFF, 0xDA, ..] => return rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]),
-            [0xFF, 0xC0..=0xFE, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
-            [_, ..] => 1,
-            [] => return false,
-        };
-        rest = rest.get(skip..).unwrap_or_default();
-    }
+    let size = contained("image", || Ok(reader.into_dimensions().ok())).ok().flatten();
+    size.map_or(Ok(()), |(width, height)| check_size(width, height))
 }

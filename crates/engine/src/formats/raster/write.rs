@@ -17,12 +17,26 @@ const JPEG_QUALITY: u8 = 95;
 
 /// Writes `pixels` in the format that the extension of `path` names.
 pub fn write_image(path: &Path, pixels: &DynamicImage, ppi: Option<f32>) -> Result<(), Error> {
-    let bytes = within(path.display(), || {
+    write_atomic(path, &encode_image_for(path, pixels, ppi)?)
+}
+
+/// The bytes that [`write_image`] would write.
+pub fn encode_image_for(
+    path: &Path,
+    pixels: &DynamicImage,
+    ppi: Option<f32>,
+) -> Result<Vec<u8>, Error> {
+    within(path.display(), || {
         let format = ImageFormat::of_extension(path)
             .ok_or_else(|| Error::invalid("name an image .png, .tif, .jpg, .bmp or .wsq"))?;
         encode_image(format, pixels, ppi)
-    })?;
-    write_atomic(path, &bytes)
+    })
+}
+
+/// A PNG that carries a keyword and its text.
+pub fn encode_labelled_png(pixels: &DynamicImage, label: (&str, &str)) -> Result<Vec<u8>, Error> {
+    to_png(&on_white(pixels.clone()), None, Some(label))
+        .map_err(|cause| Error::invalid(format!("cannot write PNG: {cause}")))
 }
 
 /// PNG and TIFF keep depth and colour, BMP and JPEG keep colour, and WSQ is 8-bit grey at 15:1.
@@ -35,12 +49,12 @@ pub fn encode_image(
         return encode_image(format, &on_white(pixels.clone()), ppi);
     }
     let encoded = match format {
-        ImageFormat::Png => to_png(pixels, ppi),
+        ImageFormat::Png => to_png(pixels, ppi, None),
         ImageFormat::Jpeg => to_jpeg(pixels, ppi),
         ImageFormat::Tiff => to_tiff(pixels, ppi),
         ImageFormat::Bmp => to_bmp(pixels, ppi),
         ImageFormat::Wsq => to_wsq(pixels, ppi),
-        ImageFormat::Jpeg2000 => Err("it is only read; use PNG or TIFF".into()),
+        _ => Err("it is only read; use PNG or TIFF".into()),
     };
     encoded.map_err(|cause| Error::invalid(format!("cannot write {}: {cause}", format.name())))
 }
@@ -55,7 +69,7 @@ fn eight_bit(pixels: &DynamicImage) -> DynamicImage {
     if pixels.color().has_color() { pixels.to_rgb8().into() } else { pixels.to_luma8().into() }
 }
 
-fn to_png(pixels: &DynamicImage, ppi: Option<f32>) -> Encoded {
+fn to_png(pixels: &DynamicImage, ppi: Option<f32>, label: Option<(&str, &str)>) -> Encoded {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
     let colour = pixels.color();
@@ -72,6 +86,9 @@ fn to_png(pixels: &DynamicImage, ppi: Option<f32>) -> Encoded {
         yppu: count,
         unit: png::Unit::Meter,
     }));
+    if let Some((keyword, text)) = label {
+        encoder.add_text_chunk(keyword.into(), text.into())?;
+    }
     let mut writer = encoder.write_header()?;
     match pixels.as_flat_samples_u16() {
         Some(wide) => {

@@ -6,7 +6,7 @@ use crate::formats::bytes::Reader;
 use crate::formats::error::within;
 use crate::formats::item::sole_position;
 use crate::formats::resolution::{CENTIMETRE, Density};
-use crate::formats::{Error, Item};
+use crate::formats::{Error, Item, scale_choice};
 use crate::geometry::Point;
 use crate::print::{ANALYSIS_PPI, Markup, Minutia, MinutiaKind, Position};
 
@@ -18,6 +18,10 @@ const FORMAT: &str = "minutiae template";
 const COORDINATE: u16 = 0x3FFF;
 const CORES_AND_DELTAS: u16 = 2;
 const MAX_SINGULAR_POINTS: usize = 15;
+
+/// Neighbouring minutiae lie over a millimetre apart. Under this gap, in inches, they are too
+/// crowded for a finger.
+const CROWDED: f32 = 0.8 / 25.4;
 
 fn degrees_per_step(iso: bool) -> f32 {
     if iso { 360.0 / 256.0 } else { 2.0 }
@@ -43,19 +47,52 @@ pub fn decode(bytes: &[u8], given_ppi: Option<f32>) -> Result<Vec<Item>, Error> 
     }
     let _product_and_equipment = record.take(if iso { 2 } else { 6 })?;
     let size = Point::new(record.u16()?.into(), record.u16()?.into());
-    let ppi = Density::new(record.u16()?, record.u16()?, CENTIMETRE).ppi()?.or(given_ppi);
-    let zoom = ANALYSIS_PPI / ppi.ok_or(Error::ScaleUnknown)?;
+    let density = Density::new(record.u16()?, record.u16()?, CENTIMETRE);
+    let stated = density.ppi()?;
     let views = record.take(2)?[0];
     if views == 0 {
         return Err(Error::invalid("the template holds no finger"));
     }
-    let view = |number: u8| {
-        let mut item = within(format_args!("view {number}"), || read_view(&mut record, iso))?;
+    let view = |number: u8| within(format_args!("view {number}"), || read_view(&mut record, iso));
+    let mut items: Vec<Item> = (1..=views).map(view).collect::<Result<_, _>>()?;
+    let mut ppi = stated.or(given_ppi).ok_or(Error::ScaleUnknown)?;
+    let warning = match density.mislabelled_ppi() {
+        Some(meant) => {
+            let is_given = |ppi| given_ppi.is_some_and(|given| scale_choice::agree(given, ppi));
+            let crowded = usual_gap(&items).is_some_and(|gap| gap / ppi < CROWDED);
+            let literal = ppi;
+            if is_given(meant) || !is_given(literal) && crowded {
+                ppi = meant;
+            }
+            (!is_given(ppi)).then(|| format!(
+                "{}the template states {meant} pixels per centimetre ({literal} ppi), where {meant} ppi may be meant; by the spacing of its minutiae {ppi} ppi is used, and --ppi can pick the other",
+                scale_choice::TOPIC
+            ))
+        }
+        None => scale_choice::unused(given_ppi, ppi, "the file"),
+    };
+    items[0].warnings.extend(warning);
+    let zoom = ANALYSIS_PPI / ppi;
+    let scaled = |mut item: Item| {
         item.markup = item.markup.map(|at| at * zoom);
         item.extent = Some(size * zoom).filter(|size| size.x * size.y > 0.0);
-        Ok(item.without_image())
+        item.without_image()
     };
-    (1..=views).map(view).collect()
+    Ok(items.into_iter().map(scaled).collect())
+}
+
+/// The median distance from a minutia to its nearest neighbour, if there are enough to tell.
+fn usual_gap(items: &[Item]) -> Option<f32> {
+    let mut gaps = Vec::new();
+    for minutiae in items.iter().map(|item| &item.markup.minutiae) {
+        let gap = |one: &Minutia| {
+            let distances = minutiae.iter().map(|other| other.at.distance(one.at));
+            distances.filter(|&distance| distance > 0.0).reduce(f32::min)
+        };
+        gaps.extend(minutiae.iter().filter_map(gap));
+    }
+    gaps.sort_by(f32::total_cmp);
+    gaps.get(gaps.len() / 2).copied().filter(|_| gaps.len() >= 8)
 }
 
 /// A position, and the two bits above its x.

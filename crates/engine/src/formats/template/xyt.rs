@@ -1,7 +1,7 @@
 //! NBIS's `.xyt`: a line of `x y degrees [quality]` for each minutia, from the bottom left.
 
 use super::{confidence_of_quality, flipped, observed, quality_of_confidence};
-use crate::formats::{Error, Item, markup};
+use crate::formats::{Error, Item, markup, scale_choice};
 use crate::geometry::Point;
 use crate::print::{ANALYSIS_PPI, Markup, Minutia, MinutiaKind, Scale};
 
@@ -71,6 +71,8 @@ pub fn decode(text: &str, given_ppi: Option<f32>, height: Option<f32>) -> Result
     if minutiae.len() >= ENOUGH_TO_DOUBT && minutiae.iter().all(|m| m.direction.degrees() < 180.0) {
         warnings.push("no angle reaches 180: a file from `mindtct -m1` would be misread".into());
     }
+    warnings
+        .extend(stated_ppi(text).and_then(|ppi| scale_choice::unused(given_ppi, ppi, "the file")));
     let zoom = ANALYSIS_PPI / stated_ppi(text).or(given_ppi).ok_or(Error::XytScaleUnknown)?;
     let markup = flipped(&Markup { minutiae, ..Markup::default() }.map(|at| at * zoom), height);
     markup::check(&markup)?;

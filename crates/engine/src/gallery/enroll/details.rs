@@ -34,6 +34,11 @@ pub(crate) fn single_spaced(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// A warning that names the columns of such a table that [`read_details`] passes over.
+pub fn unused_details(path: &Path) -> Option<String> {
+    Table::read(path, &["print"]).ok()?.unused(&["print", "subject", "finger"])
+}
+
 /// Reads a table with the column `print`, and `subject` or `finger` or both.
 pub fn read_details(path: &Path) -> Result<BTreeMap<String, Details>, Error> {
     let table = Table::read(path, &["print"])?;
@@ -42,9 +47,7 @@ pub fn read_details(path: &Path) -> Result<BTreeMap<String, Details>, Error> {
     }
     let mut all = BTreeMap::new();
     for row in table.rows() {
-        let finger = Some(row.get("finger")).filter(|&text| !matches!(text, "" | "0"));
-        let finger =
-            finger.map(str::parse::<Position>).transpose().map_err(|cause| row.error(cause))?;
+        let finger = Position::of_cell(row.get("finger")).map_err(|cause| row.error(cause))?;
         let details = Details { subject: Some(row.get("subject").to_owned()), finger }.tidied();
         let name = row.get("print");
         if all.insert(name.to_owned(), details.clone()).is_some_and(|earlier| earlier != details) {

@@ -79,12 +79,12 @@ impl Gallery {
         }
         let ppi = submission.ppi.or(self.scale_given_for(&sha256)?);
         let submission = &Submission { ppi, ..submission.clone() };
-        let (parts, warnings) = match parts(submission, &(hex::encode(sha256), original)) {
+        let (parts, remarks) = match parts(submission, &(hex::encode(sha256), original)) {
             Ok(found) => found,
             Err(cause) => return Ok(vec![(label, Verdict::Refused(cause))]),
         };
         let mut verdicts: Vec<_> =
-            warnings.into_iter().map(|text| (label.clone(), Verdict::Warning(text))).collect();
+            remarks.into_iter().map(|remark| (label.clone(), remark)).collect();
         for part in parts {
             let Part { name, recipe, .. } = &part;
             let alone = *name == submission.name;
@@ -119,14 +119,16 @@ impl Gallery {
     }
 }
 
-/// The prints in a submission, and the warnings from reading it.
-fn parts(submission: &Submission, original: &Original) -> Result<(Vec<Part>, Vec<String>), Error> {
+/// The prints in a submission, and what else reading it gave.
+fn parts(submission: &Submission, original: &Original) -> Result<(Vec<Part>, Vec<Verdict>), Error> {
     let items = formats::decode(&submission.name, &original.1, submission.ppi)?;
-    let (mut parts, mut warnings) = (Vec::new(), Vec::new());
+    let (mut parts, mut remarks) = (Vec::new(), Vec::new());
     let has_exemplars = items.iter().any(|item| !item.latent);
     for (index, mut item) in items.into_iter().enumerate() {
+        remarks.extend(item.refused.drain(..).map(|cause| Verdict::Refused(Error::Invalid(cause))));
         if item.latent && has_exemplars {
-            warnings.push(format!("{} is a latent, so it is left out", item.name));
+            item.warnings.push(format!("{} is a latent, so it is left out", item.name));
+            remarks.extend(item.warnings.into_iter().map(Verdict::Warning));
             continue;
         }
         match (&submission.markup, &submission.content) {
@@ -135,7 +137,7 @@ fn parts(submission: &Submission, original: &Original) -> Result<(Vec<Part>, Vec
             (None, Content::Bytes(_)) => {}
         }
         let Item { name, print, markup, finger, subject, .. } = item;
-        warnings.extend(item.warnings);
+        remarks.extend(item.warnings.into_iter().map(Verdict::Warning));
         let details = submission.details.or(&Details { subject, finger });
         let recipe = Recipe { item: index, crop: None, given_ppi: submission.ppi, markup };
         parts.push(Part { name, recipe, details, whole: print, original: original.clone() });
@@ -146,7 +148,7 @@ fn parts(submission: &Submission, original: &Original) -> Result<(Vec<Part>, Vec
         };
         parts = submission.boxes.iter().map(|&at| boxed(card, at)).collect::<Result<_, _>>()?;
     }
-    Ok((parts, warnings))
+    Ok((parts, remarks))
 }
 
 fn boxed(card: &Part, FingerBox { bounds, finger }: FingerBox) -> Result<Part, Error> {

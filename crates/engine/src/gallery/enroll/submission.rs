@@ -1,6 +1,6 @@
 //! What is handed in for enrolment.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats;
 use crate::gallery::entry::check_name;
-use crate::gallery::{Details, Error, Notice, read_details};
+use crate::gallery::{Details, Error, Notice, read_details, unused_details};
 use crate::geometry::Bounds;
 use crate::print::{Markup, Position};
 
@@ -100,12 +100,28 @@ impl Submission {
 pub fn apply_details(table: &Path, submissions: &mut [Submission]) -> Result<Vec<Notice>, Error> {
     let rows = read_details(table)?;
     let mut unused: BTreeSet<&String> = rows.keys().collect();
-    let mut notices = Vec::new();
+    let mut notices: Vec<_> = unused_details(table)
+        .into_iter()
+        .map(|text| Notice::new(table.display().to_string(), text))
+        .collect();
+    // A name in other capitals counts, unless that could mean another row or another print.
+    let mut by_lower_case = BTreeMap::<_, Vec<_>>::new();
+    rows.iter().for_each(|row| by_lower_case.entry(row.0.to_lowercase()).or_default().push(row));
+    let mut namesakes = BTreeMap::<_, BTreeSet<_>>::new();
+    for Submission { name, .. } in submissions.iter() {
+        namesakes.entry(name.to_lowercase()).or_default().insert(name.clone());
+    }
     for submission in submissions {
         let label = submission.label();
         let file_name = Path::new(&label).file_name().unwrap_or_default().to_string_lossy();
         let keys = [submission.name.as_str(), &file_name, &label];
-        match keys.iter().find_map(|&key| rows.get_key_value(key)) {
+        let is_alone = namesakes[&submission.name.to_lowercase()].len() == 1;
+        let alike = |key: &&str| match by_lower_case.get(&key.to_lowercase())?[..] {
+            [only] if is_alone => Some(only),
+            _ => None,
+        };
+        let exact = keys.iter().find_map(|&key| rows.get_key_value(key));
+        match exact.or_else(|| keys.iter().find_map(alike)) {
             Some((key, details)) => {
                 submission.details = details.or(&submission.details);
                 unused.remove(key);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::analysis::{self, Analyser, Analysis, Params};
 use crate::formats::{self, Item};
-use crate::gallery::Error;
+use crate::gallery::{Error, Guidance};
 use crate::geometry::Point;
 use crate::matching::Template;
 use crate::print::{ANALYSIS_PPI, Markup, Minutia, Print};
@@ -16,11 +16,17 @@ pub struct Latent {
     /// `None` for markup that came without an image.
     pub print: Option<Print>,
     pub markup: Markup,
+    pub guidance: Guidance,
 }
 
 impl From<Item> for Latent {
-    fn from(Item { name, print, markup, .. }: Item) -> Self {
-        Self { name, print, markup }
+    fn from(item: Item) -> Self {
+        Self {
+            guidance: Guidance::of(&item),
+            name: item.name,
+            print: item.print,
+            markup: item.markup,
+        }
     }
 }
 
@@ -35,7 +41,11 @@ impl Latent {
         let mut items = formats::load(path, given_ppi)?;
         // A transaction that has latents may carry exemplars for comparison too.
         if items.iter().any(|item| item.latent) {
-            items.retain(|item| item.latent);
+            items = Item::keep(items, |item| item.latent);
+        }
+        for item in &mut items {
+            let account = Guidance::of(item).account();
+            item.warnings.extend(account.map(|account| format!("a search follows {account}")));
         }
         Ok(items)
     }

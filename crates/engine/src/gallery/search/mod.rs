@@ -4,6 +4,7 @@
 pub mod altered;
 pub mod cascade;
 pub mod every_print;
+pub mod guidance;
 pub mod hand;
 pub mod latent;
 pub mod list;

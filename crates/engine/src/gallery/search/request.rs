@@ -67,11 +67,12 @@ impl SearchRequest {
             None if latent.print.is_some() => Some(latent.analyse(&self.params, progress)?.into()),
             given => given,
         };
+        let request = &latent.guidance.applied_to(self);
         let probe = match &analysis {
-            Some(analysis) => Probe::new(analysis, &self.options)?,
-            None => Probe::from_minutiae(bare_minutiae(&latent.markup), &self.options)?,
+            Some(analysis) => Probe::new(analysis, &request.options)?,
+            None => Probe::from_minutiae(bare_minutiae(&latent.markup), &request.options)?,
         };
-        let read = |matcher: &PluggedMatcher| matcher.latent(latent, analysis.as_deref(), self);
+        let read = |matcher: &PluggedMatcher| matcher.latent(latent, analysis.as_deref(), request);
         let plugged = self.matcher.as_ref().map(read).transpose()?;
         Ok(Query { probe, analysis, crowd: Crowd::NONE, plugged })
     }

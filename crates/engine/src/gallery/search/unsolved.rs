@@ -48,7 +48,7 @@ impl Unsolved {
             original: latent.print.as_ref().map(encode).transpose()?.unwrap_or_default(),
             markup: Markup { ppi: latent.markup.ppi.or(given), ..latent.markup.clone() },
             params: request.params.clone(),
-            options: request.options.clone(),
+            options: latent.guidance.applied_to(request).options,
             practice: false,
         })
     }
@@ -56,7 +56,12 @@ impl Unsolved {
     pub fn latent(&self) -> Result<Latent, Error> {
         let image = || formats::decode_print(&self.name, &self.original, None);
         let print = (!self.original.is_empty()).then(image).transpose()?;
-        Ok(Latent { name: self.name.clone(), print, markup: self.markup.clone() })
+        Ok(Latent {
+            name: self.name.clone(),
+            print,
+            markup: self.markup.clone(),
+            guidance: Default::default(),
+        })
     }
 
     fn probe(&self) -> Result<Probe, Error> {

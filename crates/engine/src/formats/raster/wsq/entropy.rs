@@ -54,8 +54,9 @@ impl Coefficients {
             let window = word << (at % 8);
             let [symbol, length] = code.0[(window >> (64 - LONGEST_CODE)) as usize];
             if length == 0 || at + usize::from(length) > end {
-                // What is left must be the padding of the last byte.
-                return if end - at < 8 { Ok(()) } else { Err(damaged("an invalid Huffman code")) };
+                // What is left must be the padding of the last byte, and any whole bytes of ones.
+                let is_padding = data[at.div_ceil(8)..].iter().all(|&byte| byte == 0xFF);
+                return if is_padding { Ok(()) } else { Err(damaged("an invalid Huffman code")) };
             }
             at += usize::from(length);
             let mut escape = |bits: usize| {

@@ -25,6 +25,8 @@ const QUANTISER: u16 = 0xFFA5;
 const HUFFMAN: u16 = 0xFFA6;
 const RESTART_INTERVAL: u16 = 0xFFA7;
 const COMMENT: u16 = 0xFFA8;
+const FIRST_RESTART: u16 = 0xFFB0;
+const LAST_RESTART: u16 = 0xFFB7;
 
 /// The specification allows eight, each with a number. Every one read costs 128 kB of work.
 const MAX_HUFFMAN_TABLES: usize = 64;
@@ -46,10 +48,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     let (mut frame, mut filters, mut quantiser, mut ppi) = (None, None, None, None);
     let mut codes: [Option<Code>; 8] = Default::default();
     let mut coefficients = Coefficients::default();
-    let mut tables_read = 0;
+    let (mut tables_read, mut table) = (0, None);
     stream.u16()?;
     loop {
-        match stream.u16()? {
+        match marker(&mut stream)? {
             END => break,
             FRAME => frame = Some(read_frame(segment(&mut stream)?)?),
             FILTERS => filters = Some(FilterBank::read(&mut stream)?),
@@ -66,8 +68,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
                         Some(Code::read(&mut tables)?);
                 }
             }
-            BLOCK => {
-                let code = codes.get(usize::from(segment(&mut stream)?.u8()?));
+            marker @ (BLOCK | FIRST_RESTART..=LAST_RESTART) => {
+                // After a restart marker the block goes on, from the next whole byte.
+                if marker == BLOCK {
+                    table = Some(usize::from(segment(&mut stream)?.u8()?));
+                }
+                let code = table.and_then(|table| codes.get(table));
                 let code = code.and_then(Option::as_ref);
                 let code = code.ok_or_else(|| damaged("a block's Huffman table is missing"))?;
                 let Frame { width, height, .. } = frame
@@ -87,7 +93,15 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     check_memory(5 * u64::from(frame.width) * u64::from(frame.height))?;
     let pixels = subbands::reconstruct(&frame, &filters, &quantiser, &coefficients)?;
     let image = GrayImage::from_raw(frame.width.into(), frame.height.into(), pixels);
-    Ok(Raster::new(image.ok_or_else(|| damaged("the size is inconsistent"))?.into(), ppi))
+    Raster::new(image.ok_or_else(|| damaged("the size is inconsistent"))?.into()).stating(ppi)
+}
+
+/// Any number of fill bytes may come before a marker.
+fn marker(stream: &mut Reader) -> Result<u16, Error> {
+    while stream.rest.starts_with(&[0xFF, 0xFF]) {
+        stream.take(1)?;
+    }
+    stream.u16()
 }
 
 fn segment<'a>(stream: &mut Reader<'a>) -> Result<Reader<'a>, Error> {
@@ -108,9 +122,9 @@ fn read_frame(mut header: Reader) -> Result<Frame, Error> {
     Ok(Frame { width, height, mean: decimal(&mut header)?, gain: decimal(&mut header)? })
 }
 
-fn stated_ppi(comment: &[u8]) -> Option<f32> {
+fn stated_ppi(comment: &[u8]) -> Option<Density> {
     let text = String::from_utf8_lossy(comment.strip_prefix(b"NIST_COM")?);
     let stated = text.split(['\n', '\0']).find_map(|line| line.strip_prefix("PPI "))?;
     let ppi: f64 = stated.trim().parse().ok()?;
-    Density::new(ppi, ppi, INCH).measured_ppi().ok()?
+    Some(Density::new(ppi, ppi, INCH)).filter(|density| density.measured_axes().is_some())
 }
