@@ -177,7 +177,8 @@ fn describe_from(gallery: &Gallery, table: &Path) -> Result<String, Error> {
             None => unknown.push(name),
         }
     }
-    let said = format!("Prints described: {described}.");
+    let unused = gallery::unused_details(table).map(|text| format!(" The table has {text}."));
+    let said = format!("Prints described: {described}.{}", unused.unwrap_or_default());
     match unknown.first() {
         None => Ok(said),
         Some(first) => Err(Error::Invalid(format!(
