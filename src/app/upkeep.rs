@@ -1,8 +1,9 @@
-//! Checking, backing up and salvaging a gallery, and what it says of locks and damage.
+//! Checking, backing up and salvaging a gallery, salvaging a case, and news of locks and damage.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 
+use casework::Case;
 use egui::{Context, ScrollArea, Ui};
 use engine::gallery::{Checkup, Event, Gallery, Listener};
 
@@ -12,6 +13,12 @@ use super::kit::{Ask, widgets};
 const BACKUP: &str = "Back up the gallery as";
 const CHOOSE: &str = "Choose the damaged gallery";
 const SALVAGE: &str = "Salvage the gallery as";
+const SALVAGE_CASE: &str = "Choose where to put the folder of what is salvaged";
+
+pub enum Damaged {
+    Gallery(PathBuf),
+    Case(PathBuf),
+}
 
 pub struct Upkeep {
     _listener: Listener,
@@ -20,8 +27,8 @@ pub struct Upkeep {
     pub watched: String,
     /// Whether its salvage has been offered unasked, which happens once.
     pub offered: bool,
-    offer: Option<PathBuf>,
-    /// The gallery to salvage, while the user says where to.
+    pub offer: Option<Damaged>,
+    /// The file to salvage, while the user says where to.
     salvaging: Option<PathBuf>,
     findings: Option<Findings>,
 }
@@ -86,18 +93,31 @@ impl Shell {
             let show = |shell: &mut Self, checkup| shell.show_checkup(checkup, copy, file);
             self.spawn_long("Backing up", move |progress| gallery.backup(&target, progress), show);
         }
-        let warning = |file: &PathBuf| {
+        let warning = |(Damaged::Gallery(file) | Damaged::Case(file)): &Damaged| {
             format!(
-                "{} is damaged. A salvage copies all that is intact to a new gallery and names \
-                 what is lost. The damaged file is not changed.",
+                "{} is damaged. A salvage copies all that is intact, and names what is lost. The \
+                 damaged file is not changed.",
                 file.display()
             )
         };
-        let question = ("Salvage the gallery?", "Salvage…");
+        let question = ("Salvage a damaged file", "Salvage…");
         let accepted = widgets::confirmed(&self.ctx, &mut self.upkeep.offer, question, warning);
-        if let Some(damaged) = accepted.or(self.chooser.answer(CHOOSE)).or(self.show_findings()) {
-            self.ask(SALVAGE, Ask::Save(named_after(&damaged, "salvaged")));
-            self.upkeep.salvaging = Some(damaged);
+        let chosen = self.chooser.answer(CHOOSE).or(self.show_findings()).map(Damaged::Gallery);
+        match accepted.or(chosen) {
+            Some(Damaged::Gallery(file)) => {
+                self.ask(SALVAGE, Ask::Save(named_after(&file, "salvaged")));
+                self.upkeep.salvaging = Some(file);
+            }
+            Some(Damaged::Case(file)) => {
+                self.ask(SALVAGE_CASE, Ask::Folder);
+                self.upkeep.salvaging = Some(file);
+            }
+            None => {}
+        }
+        if let Some(place) = self.chooser.answer(SALVAGE_CASE)
+            && let Some(damaged) = self.upkeep.salvaging.take()
+        {
+            self.salvage_case(damaged, &place);
         }
         if let Some(target) = self.chooser.answer(SALVAGE)
             && let Some(damaged) = self.upkeep.salvaging.take()
@@ -115,7 +135,7 @@ impl Shell {
                 }
                 Event::Survived(_) | Event::Failed => {
                     if !std::mem::replace(&mut self.upkeep.offered, true) {
-                        self.upkeep.offer = Some(gallery.into());
+                        self.upkeep.offer = Some(Damaged::Gallery(gallery.into()));
                     }
                 }
             }
@@ -130,6 +150,17 @@ impl Shell {
             let lines = lost.chain(done.warnings.iter().map(ToString::to_string)).collect();
             shell.tell_findings(format!("{}: {done}.", new.display()), lines);
             shell.open_gallery(new);
+        });
+    }
+
+    fn salvage_case(&mut self, damaged: PathBuf, place: &Path) {
+        let folder = place.join(format!("{}-salvaged", engine::formats::print_name(&damaged)));
+        let examiner = self.preferences.examiner.clone();
+        let work = move |progress: &_| Case::salvage(&damaged, &folder, &[], &examiner, progress);
+        self.spawn_long("Salvaging the case", work, |shell, done| {
+            let lines = done.losses.in_words().iter().map(|loss| format!("Lost {loss}")).collect();
+            shell.tell_findings(format!("{done}."), lines);
+            shell.open(done.case.into_iter().collect());
         });
     }
 

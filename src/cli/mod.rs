@@ -19,6 +19,7 @@ mod inputs;
 mod listing;
 mod options;
 mod report;
+mod salvage;
 mod scores;
 mod screen;
 mod search;
@@ -84,6 +85,7 @@ commands! {
     Serve => serve,
     Report => report,
     Verify => verify,
+    Salvage => salvage,
     Stats => stats,
     Completions => completions,
 }

@@ -24,6 +24,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let case = match console.working("Checking", |_| Case::open(&args.case, "")) {
         Err(Error::Damaged(damage)) => {
             damage.iter().for_each(|each| console.refuse(args.case.display(), each));
+            console.note(format_args!("The case is damaged or altered. {}.", casework::SALVAGE));
             return Ok(());
         }
         opened => opened?,
@@ -66,8 +67,12 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     }
     table.finish()?;
     let (originals, entries, head) = (case.originals.len(), case.revision(), case.journal().head());
+    let state = if case.salvages.is_empty() { "intact" } else { "salvaged" };
+    if !case.salvages.is_empty() {
+        console.fault(case.salvage_notice());
+    }
     console.note(format_args!(
-        "intact: {originals} originals; journal entry {entries}, SHA-256 {head}"
+        "{state}: {originals} originals; journal entry {entries}, SHA-256 {head}"
     ));
     if let Some(folder) = args.export {
         let count = case.export_opinions(&folder)?;

@@ -1,5 +1,8 @@
 use std::path::PathBuf;
 
+/// The way out of a damaged case.
+pub const SALVAGE: &str = "`ridgeline salvage` keeps all that is intact, and names what is lost";
+
 /// Why a case could not be changed, read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -24,9 +27,9 @@ pub enum Error {
     Drawing(&'static str),
     #[error("not a Ridgeline case: {}", .0.display())]
     NotACase(PathBuf),
-    #[error("written by a newer Ridgeline (case format {version}): {}", path.display())]
+    #[error("written by a newer Ridgeline (case format {version}): {}. If there is none, its header is damaged. {SALVAGE}", path.display())]
     Newer { version: u32, path: PathBuf },
-    #[error("the case has been altered or damaged: {}", list(.0))]
+    #[error("the case has been altered or damaged: {}. {SALVAGE}", list(.0))]
     Damaged(Vec<Damage>),
     #[error("something else is stored there and was left alone; choose another name: {}", .0.display())]
     Occupied(PathBuf),
@@ -71,6 +74,8 @@ pub enum Damage {
     Unreadable(usize),
     #[error("the journal does not end where it did when it was saved")]
     End,
+    #[error("the structure of its file is damaged")]
+    File,
 }
 
 pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Error> {

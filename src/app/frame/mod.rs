@@ -59,6 +59,9 @@ impl Frame {
                 "Practice case. These prints are generated: they are nobody's, and not evidence.";
             banner(ui, text, palette.warning, 22.0, |_| ());
         }
+        if !shell.case.salvages.is_empty() {
+            banner(ui, &shell.case.salvage_notice(), palette.error, 26.0, |_| ());
+        }
         if let Some(failure) = &shell.storage.failure {
             let text =
                 format!("Your work is not being autosaved. Save the case elsewhere. {failure}");

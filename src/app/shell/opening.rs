@@ -1,5 +1,6 @@
 //! Putting a case, or more latents, in the window.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
 use casework::{self, Case, Evidence, Intake, Purpose, practice};
@@ -8,6 +9,7 @@ use engine::matching::SearchOptions;
 use super::Shell;
 use crate::app::Page;
 use crate::app::storage::Task;
+use crate::app::upkeep::Damaged;
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|e| found.eq_ignore_ascii_case(e)))
@@ -75,8 +77,12 @@ impl Shell {
                 self.messages.info(format!("A window holds one case. Opening {}", path.display()));
             }
             let examiner = self.case.examiner.clone();
-            let read = move || Case::open(&path, &examiner).map(|case| (case, path));
+            let read = move || Ok::<_, Infallible>((Case::open(&path, &examiner), path));
             return self.spawn("Opening the case", read, |shell, (case, path)| {
+                if let Err(casework::Error::Damaged(_)) = case {
+                    shell.upkeep.offer = Some(Damaged::Case(path.clone()));
+                }
+                let Some(case) = shell.messages.report(case) else { return };
                 shell.replace_case(case, Some(path));
                 shell.open(paths);
             });

@@ -8,6 +8,7 @@ mod persons;
 mod record;
 mod report;
 mod review;
+mod salvage;
 mod signatures;
 mod training;
 

@@ -99,3 +99,15 @@ fn a_cancelled_enrolment_keeps_what_is_done_and_a_cancelled_evaluation_says_so()
     let added = gallery.summary().unwrap().prints - 1;
     assert!(added < 200 && window.shows(&format!("Stopped. {added} enrolled")));
 }
+
+#[test]
+fn a_damaged_case_is_offered_a_salvage_and_then_says_what_it_is() {
+    let scratch = Scratch::new();
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/1/worked.ridgecase");
+    let mut bytes = std::fs::read(fixture).unwrap();
+    bytes[..512].fill(0);
+    let mut window = Window::open(Some(&scratch.write("a.ridgecase", bytes)));
+    window.click("Salvage…").choose(&scratch.path("")).click("Close");
+    assert!(window.shows("Salvaged from a damaged file. Nothing was lost"));
+    assert_eq!(window.case().settings.title, "17/0042");
+}

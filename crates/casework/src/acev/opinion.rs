@@ -105,7 +105,8 @@ impl Record {
 
     /// The mark's signed opinion, unless it has been changed since.
     pub fn standing_opinion(&self, mark: MarkId) -> Option<&Opinion> {
-        self.opinion(mark).filter(|opinion| opinion.stands_for(&self.marks[mark.0]))
+        let signed = self.opinion(mark).filter(|opinion| !self.has_gap_after(opinion.stamp.entry));
+        signed.filter(|opinion| opinion.stands_for(&self.marks[mark.0]))
     }
 
     /// Whether there is something to sign: no opinion stands, or one of its prints was relabelled.

@@ -67,6 +67,7 @@ impl Record {
             Command::Sign(_) | Command::SignStatement(_) | Command::Merge(_) => {
                 Err(Error::Refused("only signing or merging makes such an entry"))
             }
+            Command::Salvage(_) => Err(Error::Refused("only a salvage makes such an entry")),
             Command::Resolve(id, how) => {
                 require(self.standing(*id) == Standing::Disputed, "nothing is disputed")?;
                 let agreed = self.has_review(*id, Agreement::Agrees);

@@ -198,6 +198,11 @@ impl Record {
             }
             Command::Collect(lines) => self.collect(&lines, stamp, self.needs_key())?,
             Command::Merge(lines) => self.collect(&lines, stamp, false)?,
+            Command::Salvage(losses) => {
+                let text = losses.statement();
+                self.salvages.push((stamp.clone(), losses));
+                text
+            }
         })
     }
 

@@ -89,6 +89,8 @@ pub enum Command {
     Collect(Vec<String>),
     /// The same in format 1, where a typed name could verify.
     Merge(Vec<String>),
+    /// The entries before this one were taken from a damaged file.
+    Salvage(crate::Losses),
 }
 
 /// A change to one mark.

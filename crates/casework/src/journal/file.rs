@@ -50,7 +50,7 @@ impl Case {
         let Ok(there) = std::fs::metadata(path) else { return Ok(()) };
         let alike = |bytes: &&Arc<[u8]>| bytes.len() as u64 == there.len();
         let is_there = |bytes: &Arc<[u8]>| std::fs::read(path).is_ok_and(|read| *read == **bytes);
-        let is_case = matches!(connect(path), Ok(_) | Err(Error::Newer { .. }));
+        let is_case = matches!(connect(path), Ok(_) | Err(Error::Newer { .. } | Error::Damaged(_)));
         match is_case || self.files.values().filter(alike).any(is_there) {
             true => Err(Error::Occupied(path.into())),
             false => Ok(()),
@@ -139,6 +139,7 @@ impl Case {
             let bytes: Option<Vec<u8>> =
                 file.query_one(query, [&original.sha256.0], |row| row.get(0)).optional()?;
             match bytes {
+                None if self.record.has_lost(&original.sha256) => {}
                 None => damage.push(Damage::MissingOriginal(name.clone())),
                 Some(bytes) if Digest::of(&bytes) != original.sha256 => {
                     damage.push(Damage::Original(name.clone()));
@@ -156,7 +157,7 @@ impl Case {
 }
 
 /// Opens an existing case file of a version that we can read.
-fn connect(path: &Path) -> Result<Connection, Error> {
+pub(super) fn connect(path: &Path) -> Result<Connection, Error> {
     if !std::fs::metadata(path).map_err(Error::io(path))?.is_file() {
         return Err(Error::NotACase(path.into()));
     }
@@ -173,7 +174,15 @@ fn connect(path: &Path) -> Result<Connection, Error> {
     match (pragma("application_id")?, pragma("user_version")?) {
         (APPLICATION_ID, 1..=VERSION) => Ok(file),
         (APPLICATION_ID, version @ 1..) => Err(Error::Newer { version, path: path.into() }),
-        _ => Err(Error::NotACase(path.into())),
+        _ => Err(disowned(path)),
+    }
+}
+
+/// For a file whose header is not a case's.
+fn disowned(path: &Path) -> Error {
+    match engine::pages::had_table(path, "journal") {
+        true => Error::Damaged(vec![Damage::File]),
+        false => Error::NotACase(path.into()),
     }
 }
 
@@ -189,7 +198,8 @@ fn configured(file: Connection) -> rusqlite::Result<Connection> {
 
 fn store_error(path: &Path) -> impl FnOnce(rusqlite::Error) -> Error {
     move |source| match source.sqlite_error_code() {
-        Some(ErrorCode::NotADatabase) => Error::NotACase(path.into()),
+        Some(ErrorCode::NotADatabase) => disowned(path),
+        _ if engine::pages::is_damage(&source) => Error::Damaged(vec![Damage::File]),
         _ => Error::Store { source, path: path.into() },
     }
 }

@@ -8,4 +8,5 @@ pub mod command;
 pub mod file;
 pub mod original;
 pub mod record;
+pub mod salvage;
 pub mod structure;

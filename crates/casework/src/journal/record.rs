@@ -54,6 +54,7 @@ pub struct Record {
     pub pointers: BTreeMap<MarkId, Point>,
     /// Verifiers' and trainees' work, oldest first.
     pub returned: Vec<Work>,
+    pub salvages: Vec<(Stamp, crate::Losses)>,
     /// The journal in words, entry for entry.
     pub log: Vec<Step>,
     /// Marks as they were before each edit, with the edit in words.

@@ -32,6 +32,7 @@ fn heading(case: &Case) -> Vec<Block> {
         Block::Chapter(wording::title(case, TITLE)),
         Block::facts([
             ("Standing", wording::overall_standing(case)),
+            ("Salvage", case.salvage_notice()),
             ("Practice", wording::practice(case)),
             ("Laboratory", settings.laboratory.clone()),
             ("Laboratory profile", profile.unwrap_or_default()),

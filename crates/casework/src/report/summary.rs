@@ -23,6 +23,7 @@ pub fn summary(case: &Case) -> Vec<Block> {
         Block::facts([
             ("Laboratory", format!("{}\n{address}", settings.laboratory).trim().into()),
             ("Standing", wording::overall_standing(case)),
+            ("Salvage", case.salvage_notice()),
             ("Practice", wording::practice(case)),
             ("Requested by", settings.requested_by.clone()),
             ("Request", settings.request.clone()),
