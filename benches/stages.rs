@@ -7,7 +7,7 @@ use clap::Parser;
 use engine::analysis::{Analysis, Params};
 use engine::evaluation::{Trial, read_truth};
 use engine::gallery::{Filter, Gallery, Latent};
-use engine::matching::{MatchParams, Probe, STAGES, SearchOptions, Template};
+use engine::matching::{Depth, MatchParams, Probe, STAGES, SearchOptions, Template};
 use engine::progress::Progress;
 use rayon::prelude::*;
 
@@ -68,8 +68,9 @@ fn mate_ranks(analysis: &Analysis, templates: &[Template], mate: usize) -> Optio
     let options = SearchOptions::default();
     let overlaid = |below_minutiae| {
         let mut params = MatchParams::default();
-        params.overlay.below_minutiae = below_minutiae;
-        Probe::with_params(analysis, &options, &params)
+        params.thorough.partial_trace.overlay_below = below_minutiae;
+        params.thorough.full_trace.overlay_below = below_minutiae;
+        Probe::new(analysis, &options).map(|probe| probe.with_params(&params))
     };
     let mut ranks = cascade(&Probe::new(analysis, &options).ok()?, templates, mate);
     for variant in [
@@ -97,9 +98,10 @@ fn cascade(probe: &Probe, templates: &[Template], mate: usize) -> Vec<usize> {
     };
     let mut ranks = vec![rank(&mut list)];
     for &stage in STAGES {
-        list.truncate(stage.shortlist());
-        list.iter_mut()
-            .for_each(|(score, print)| *score = probe.rescore(stage, &templates[*print]));
+        list.truncate(stage.shortlist(Depth::Thorough));
+        list.iter_mut().for_each(|(score, print)| {
+            *score = probe.rescore(Depth::Thorough, stage, &templates[*print]).score
+        });
         ranks.push(rank(&mut list));
     }
     ranks

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
 
-POOL = 1200  # Scenes held at once.
+POOL = 900  # Scenes held at once.
 CHUNK = 48  # Scenes replaced at once.
 REUSE = 2.5  # Pixels trained on for each pixel drawn, since drawing takes time too.
 # Whitening works on a whole image, so the latent network's scenes come in several sizes.

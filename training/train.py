@@ -1,10 +1,8 @@
 """Trains a network on generated patches and writes its weights. See docs/training.md."""
 
 import argparse
-import itertools
-import math
+import copy
 import subprocess
-import time
 from pathlib import Path
 
 import torch
@@ -16,9 +14,12 @@ from torch.nn import functional as F
 
 ROOT = Path(__file__).resolve().parent.parent
 MODELS = ROOT / "crates/engine/assets/models"
-# The side of the squares and their number in a batch, for each half of a run. Small ones teach
+# The side of the squares and their number in a batch, taken in turn. Small ones teach
 # quickly; large ones accustom the deep layers to being far from an edge.
 SQUARES = {"latent": ((192, 8), (288, 4)), "exemplar": ((128, 12), (192, 8))}
+# What is saved is a running mean of the weights over about this many steps, so any checkpoint serves.
+AVERAGED = 200
+CHECKPOINT = 100
 WEIGHTS = {"ridges": 4.0, "flow": 1.0, "period": 2.0, "region": 0.15, "clarity": 0.5}
 
 
@@ -83,21 +84,18 @@ def train(network: Network, options: argparse.Namespace) -> None:
     inner = [value for value in network.stages.parameters() if value.dim() == 4]
     outer = [value for value in network.parameters() if all(value is not own for own in inner)]
     muon, adam = Muon(list(inner)), torch.optim.Adam(outer, betas=(0.9, 0.98), fused=True)
-    start, reported = time.monotonic(), 0
+    average = copy.deepcopy(network)
     history: list[list[float]] = []
     small, large = (
         batches(options.generator, options.network, side, size, options.seed + side)
         for side, size in SQUARES[options.network]
     )
-    for step in itertools.count():
-        minutes = (time.monotonic() - start) / 60
-        if minutes >= options.minutes:
-            break
-        batch = next(small if minutes < options.minutes / 2 else large)
-        # Warm up, hold, then fall to nothing as the time runs out.
-        rate = options.rate * min((step + 1) / 60, 1, 1.4 * (1 - minutes / options.minutes))
-        with torch.autocast("cpu", torch.bfloat16):
-            ridges, maps = network(batch.shown)
+    for step in range(1, options.steps + 1):
+        batch = next(small if step % 2 else large)
+        # Warm up, hold, then fall to nothing.
+        rate = options.rate * min(step / 60, 1, 1.4 * (1 - step / options.steps))
+        with torch.autocast("cpu", torch.bfloat16, enabled=options.bfloat16):
+            ridges, maps = network(batch.shown.float())
         parts = losses(ridges, maps, batch)
         network.zero_grad()
         torch.autograd.backward([WEIGHTS[name] * loss for name, loss in parts.items()])
@@ -106,19 +104,23 @@ def train(network: Network, options: argparse.Namespace) -> None:
         adam.step()
         muon.step(rate)
         history.append([loss.item() for loss in parts.values()])
-        if math.floor(minutes) > reported:
+        with torch.no_grad():
+            for mean, weight in zip(average.parameters(), network.parameters()):
+                mean.lerp_(weight, 1 / AVERAGED)
+        if step % CHECKPOINT == 0:
             means = torch.tensor(history).mean(0).tolist()
             report = " ".join(f"{name} {mean:.4f}" for name, mean in zip(parts, means))
-            print(f"minute {minutes:.0f} step {step} {report}", flush=True)
-            reported, history = math.floor(minutes), []
-            save(network, options.out)
-    save(network, options.out)
+            print(f"step {step} {report}", flush=True)
+            history = []
+            save(average, options.out)
+    save(average, options.out)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("network", choices=SIZES)
-    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--steps", type=int, default=20_000)
+    parser.add_argument("--bfloat16", action="store_true", help="where the processor has it")
     parser.add_argument("--rate", type=float, default=0.006, help="peak learning rate")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1)

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use ab_glyph::{Font, FontRef, ScaleFont};
 use engine::gallery::Latent;
 use engine::geometry::{Point, Polygon};
-use engine::matching::THRESHOLD;
 use engine::print::{Markup, Minutia};
 use engine::progress::Progress;
 use engine::signal::blur;
@@ -61,7 +60,7 @@ pub fn search(rig: &Rig, gallery: &Path, block: &mut Block) -> Outcome {
     let files = formats::expand(&write(rig, &KINDS[..3], 4)?)?;
     let corners = [(40.0, 40.0), (376.0, 40.0), (376.0, 376.0), (40.0, 376.0)];
     let markup = Markup { roi: Polygon(corners.map(Point::from).into()), ..Markup::default() };
-    let (mut best, mut confident, mut refused) = (0.0_f64, 0, 0);
+    let (mut standing_out, mut confident, mut refused) = (0_u32, 0, 0);
     for file in &files {
         formats::write_markup(&formats::markup_path(file), &markup)?;
         let latent = Latent::open(file, None)?.remove(0);
@@ -72,13 +71,14 @@ pub fn search(rig: &Rig, gallery: &Path, block: &mut Block) -> Outcome {
                 let minutiae = &analysis.hypotheses[0].ridges.minutiae;
                 confident += minutiae.iter().filter(|m| m.confidence >= Minutia::CONFIDENT).count();
                 for row in rig.csv(&[&"search", &gallery, file, &"--top=1"])?.rows() {
-                    best = best.max(row.number("score")?);
+                    standing_out += u32::from(row.number::<f32>("chance")? < gallery::STANDS_OUT);
                 }
             }
         }
     }
-    let name = format!("Best score of {} images of noise, ruled paper and text", files.len());
-    block.figure(name, best, Unit { decimals: 1, suffix: "" }, Under(THRESHOLD.into()));
+    let name =
+        format!("Rows that stand out for {} images of noise, ruled paper and text", files.len());
+    block.figure(name, f64::from(standing_out), COUNT, AtMost(0.0));
     block.figure("Confident minutiae in them", confident as f64, COUNT, AtMost(0.0));
     block.fact("Of those images, too little to search", refused);
     Ok(())

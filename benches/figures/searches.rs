@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use engine::evaluation::Trial;
 use engine::formats::Table;
-use engine::matching::THRESHOLD;
+use engine::gallery::STANDS_OUT;
 use engine::stats::{Rate, Roc, Sample};
 
 use crate::block::Target::{AtLeast, AtMost, Under};
@@ -27,7 +27,7 @@ const GUESS: f64 = 52.0;
 struct Searched {
     trial: Trial,
     rank: Option<usize>,
-    mate_score: Option<f32>,
+    mate_chance: Option<f32>,
     best_other: Option<f32>,
     quality: Option<f32>,
 }
@@ -52,8 +52,8 @@ fn evaluate(rig: &Rig, gallery: &Path, trials: &[Trial], options: Words) -> Outc
     let searched = trials.iter().zip(table.rows()).map(|(trial, row)| Searched {
         trial: trial.clone(),
         rank: row.number("rank").ok(),
-        mate_score: row.number("mate_score").ok(),
-        best_other: row.number("best_non_mate_score").ok(),
+        mate_chance: row.number("mate_chance").ok(),
+        best_other: row.number("best_non_mate_chance").ok(),
         quality: row.number("quality").ok(),
     });
     Ok(searched.collect())
@@ -102,13 +102,13 @@ pub fn latents(rig: &Rig, block: &mut Block) -> Outcome {
     let all = Sample::new(errors).mean().ok_or("no latents")?;
     block.fact("Flow error on both halves", DEGREES.show(all));
 
-    let passes = |score: Option<f32>| score.is_some_and(|score| score >= THRESHOLD);
-    let kept = Rate::of(held.iter().filter(|s| s.rank == Some(1)).map(|s| passes(s.mate_score)));
-    let alarms = Rate::of(held.iter().filter_map(|s| Some(s.best_other? >= THRESHOLD)));
-    let name = format!("Rank-1 hits that score {THRESHOLD} or more");
+    let passes = |chance: Option<f32>| chance.is_some_and(|chance| chance < STANDS_OUT);
+    let kept = Rate::of(held.iter().filter(|s| s.rank == Some(1)).map(|s| passes(s.mate_chance)));
+    let alarms = Rate::of(held.iter().filter_map(|s| Some(s.best_other? < STANDS_OUT)));
+    let name = "Rank-1 hits that stand out";
     block.figure(name, percent(kept), PERCENT, AtLeast(85.0));
-    let name = format!("Searches without the mate that reach {THRESHOLD}");
-    block.figure(name, percent(alarms), PERCENT, AtMost(5.0));
+    let name = "Searches without the mate in which a row stands out";
+    block.figure(name, percent(alarms), PERCENT, AtMost(2.0));
     non_prints::search(rig, &gallery, block)?;
     let seconds = search_seconds(rig, &gallery, &held_trials)?;
     block.figure("From a latent's file to its list", seconds, SECONDS, Under(1.0));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use engine::formats;
 use engine::gallery::{Gallery, Latent, SearchRequest};
-use engine::matching::{CoarseRidges, Probe, STAGES, Signature, Stage, Template};
+use engine::matching::{CoarseRidges, Depth, Probe, STAGES, Signature, Stage, Template};
 use engine::print::Markup;
 use engine::progress::Progress;
 use engine::synth::Finger;
@@ -83,16 +83,27 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
     let kilobytes = stored.iter().map(Vec::len).sum::<usize>() / SAMPLE / 1000;
     row("Decoding a template", decode, format!("{kilobytes} kB"));
     let coarse: Vec<_> = templates.iter().map(|t| (t.signature(), CoarseRidges::of(t))).collect();
-    let coarse_trace = per_pair(&probes, &coarse, |probe, (signature, ridges)| {
-        probe.coarse_trace(signature, ridges)
-    })?;
-    let count = Stage::CoarseTrace.shortlist();
-    row("Coarse trace", coarse_trace, format!("{:.2} s for {count}", coarse_trace * count as f64));
-    for &stage in &STAGES[1..] {
-        let seconds =
-            per_pair(&probes, &templates, |probe, template| probe.rescore(stage, template))?;
-        let whole = (seconds + decode) * stage.shortlist() as f64;
-        row(&format!("{stage:?}"), seconds, format!("{whole:.2} s for {}", stage.shortlist()));
+    for (depth, &stage) in [Depth::Quick, Depth::Thorough]
+        .into_iter()
+        .flat_map(|depth| STAGES.iter().map(move |stage| (depth, stage)))
+    {
+        let (seconds, reading) = match stage {
+            Stage::CoarseTrace => (
+                per_pair(&probes, &coarse, |probe, (signature, ridges)| {
+                    probe.coarse_trace(depth, signature, ridges)
+                })?,
+                0.0,
+            ),
+            _ => (
+                per_pair(&probes, &templates, |probe, template| {
+                    probe.rescore(depth, stage, template).score
+                })?,
+                decode,
+            ),
+        };
+        let count = stage.shortlist(depth);
+        let whole = (seconds + reading) * count as f64;
+        row(&format!("{depth:?} {stage:?}"), seconds, format!("{whole:.2} s for {count}"));
     }
     Ok(bozorth3.recip())
 }

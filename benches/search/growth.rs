@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use engine::gallery::{Filter, Gallery, SearchRequest};
-use engine::matching::Probe;
+use engine::matching::{Depth, Probe};
 use engine::progress::Progress;
 
 use crate::Outcome;
@@ -31,7 +31,10 @@ pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcom
         let repeated = median(search_each(built, latents)?.0);
         let (worst, typical) = (times.iter().copied().fold(0.0, f64::max), median(times));
         let gallery = Gallery::open(&built.path)?;
-        let searcher = gallery.searcher(&SearchRequest::default(), &Progress::default())?;
+        let searcher = gallery.searcher(
+            &SearchRequest { depth: Depth::Quick, ..SearchRequest::default() },
+            &Progress::default(),
+        )?;
         let cascade = |probe: &Probe| {
             let query = probe.clone().into();
             let run = || Outcome::Ok(searcher.search(&query, &Progress::default())?);
@@ -79,7 +82,7 @@ fn search_each(built: &Built, latents: &[PathBuf]) -> Outcome<(Vec<f64>, usize)>
 
 fn search(gallery: &Path, latent: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ridgeline"));
-    command.arg("search").args([gallery, latent]).arg("--csv").stderr(Stdio::null());
+    command.arg("search").args([gallery, latent]).args(["--csv", "--quick"]).stderr(Stdio::null());
     command
 }
 

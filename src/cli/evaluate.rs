@@ -3,13 +3,12 @@ use std::path::PathBuf;
 use engine::evaluation;
 use engine::evaluation::{Setup, charts};
 use engine::formats::markup_path;
-use engine::gallery::{Gallery, SearchRequest};
-use engine::matching::THRESHOLD;
+use engine::gallery::{Gallery, STANDS_OUT, SearchRequest};
 use engine::render::Chart;
 use engine::stats::Cmc;
 
 use super::inputs::protect;
-use super::options::{AnalysisArgs, MatchingArgs, count};
+use super::options::{AnalysisArgs, DepthArgs, MatchingArgs, count};
 use super::scores::MatcherArgs;
 use super::{Console, Outcome, usage};
 
@@ -45,6 +44,8 @@ pub struct Args {
     #[command(flatten)]
     matcher: MatcherArgs,
     #[command(flatten)]
+    depth: DepthArgs,
+    #[command(flatten)]
     analysis: AnalysisArgs,
     #[command(flatten)]
     matching: MatchingArgs,
@@ -67,6 +68,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         params: args.analysis.params(),
         options: args.matching.options(),
         top: args.top,
+        depth: args.depth.depth(),
         matcher: args.matcher.panel()?.map(Into::into),
         ..SearchRequest::default()
     };
@@ -78,10 +80,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let open_set = evaluation::open_set(&outcomes);
     console.note(format_args!("{}; no filter", gallery.summary()?));
     report_exceptions(console, &outcomes);
-    if let Some(rates) = open_set.as_ref().filter(|_| setup.request.matcher.is_none()) {
-        let threshold = f64::from(THRESHOLD);
+    if let Some(rates) = open_set.as_ref() {
+        let threshold = f64::from(evaluation::rarity(STANDS_OUT));
         console.note(format_args!(
-            "At score {THRESHOLD}: FPIR {:.1}%, FNIR {:.1}% at rank 1",
+            "At a chance of {STANDS_OUT}: FPIR {:.1}%, FNIR {:.1}% at rank 1",
             100.0 * rates.false_positives(threshold).share(),
             100.0 * rates.false_negatives(threshold).share(),
         ));
@@ -111,7 +113,8 @@ pub fn run(args: Args, console: &Console) -> Outcome {
 }
 
 fn report_exceptions(console: &Console, outcomes: &[evaluation::Outcome]) {
-    for evaluation::Outcome { trial, mated, failure, .. } in outcomes {
+    for evaluation::Outcome { trial, mated, failure, warnings, .. } in outcomes {
+        warnings.iter().for_each(|warning| console.warn(&trial.latent, warning));
         if let Some(cause) = failure {
             console.refuse(&trial.latent, cause);
         }

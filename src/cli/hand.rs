@@ -6,7 +6,7 @@ use engine::matching::fusion::Fusion;
 use engine::progress::Progress;
 
 use super::classify::read_model;
-use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, count};
+use super::options::{AnalysisArgs, DepthArgs, FilterArgs, MatchingArgs, count};
 use super::{Console, Outcome};
 
 const COLUMNS: &[&str] =
@@ -27,6 +27,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     fusion: Option<PathBuf>,
     #[command(flatten)]
+    depth: DepthArgs,
+    #[command(flatten)]
     analysis: AnalysisArgs,
     #[command(flatten)]
     matching: MatchingArgs,
@@ -42,6 +44,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         params: args.analysis.params(),
         options: args.matching.options(),
         top: args.top,
+        depth: args.depth.depth(),
         filter: args.filter.filter(),
         matcher: None,
     };

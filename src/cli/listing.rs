@@ -2,14 +2,14 @@
 
 use std::io;
 
-use engine::gallery::{Candidate, Details, Enrolment, Entry, Leads};
+use engine::gallery::{Candidate, Details, Enrolment, Entry, Fit, Leads};
 
 use super::Console;
 use super::table::Table;
 
 pub const ENTRY_COLUMNS: &[&str] = &["print", "subject", "finger", "ppi", "enrolled", "sha256"];
 pub const CANDIDATE_COLUMNS: &[&str] =
-    &["latent", "rank", "candidate", "score", "subject", "finger"];
+    &["latent", "rank", "candidate", "score", "subject", "finger", "chance", "scale", "x", "y"];
 
 pub fn entry_row(table: &mut Table, entry: &Entry) -> io::Result<()> {
     let [subject, finger] = cells(&entry.details);
@@ -18,9 +18,22 @@ pub fn entry_row(table: &mut Table, entry: &Entry) -> io::Result<()> {
 }
 
 pub fn candidate_row(table: &mut Table, latent: &str, candidate: &Candidate) -> io::Result<()> {
-    let Candidate { rank, score, entry } = candidate;
+    let Candidate { rank, score, entry, chance, fit } = candidate;
     let [subject, finger] = cells(&entry.details);
-    table.row(&[&latent, rank, &entry.name, &table.score(*score), &subject, &finger])
+    let fit = fit.map(|Fit { scale, place }| {
+        [format!("{scale:.2}"), format!("{:.0}", place.x), format!("{:.0}", place.y)]
+    });
+    let (score, chance, [scale, x, y]) =
+        (table.score(*score), chance_cell(*chance), fit.unwrap_or_default());
+    table.row(&[&latent, rank, &entry.name, &score, &subject, &finger, &chance, &scale, &x, &y])
+}
+
+/// Rounded down, so that the figure is under 0.01 exactly when the row stands out.
+fn chance_cell(chance: f32) -> String {
+    match chance < 0.001 {
+        true => format!("{chance:.1e}"),
+        false => format!("{:.4}", (f64::from(chance) * 1e4).floor() / 1e4),
+    }
 }
 
 fn cells(Details { subject, finger }: &Details) -> [String; 2] {

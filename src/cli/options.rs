@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use engine::analysis::{Method, Params};
 use engine::gallery::Filter;
-use engine::matching::SearchOptions;
+use engine::matching::{Depth, SearchOptions};
 use engine::pattern::{Design, PatternFilter};
 use engine::print::{PatternClass, Position};
 
@@ -40,6 +40,19 @@ pub struct MatchingArgs {
     /// The most that the latent may be turned from upright [default: any]
     #[arg(long, value_name = "DEGREES", value_parser = half_turn_at_most)]
     max_rotation: Option<f32>,
+}
+
+#[derive(clap::Args)]
+pub struct DepthArgs {
+    /// Stop at the first list: short shortlists, and few scales
+    #[arg(long)]
+    quick: bool,
+}
+
+impl DepthArgs {
+    pub fn depth(&self) -> Depth {
+        if self.quick { Depth::Quick } else { Depth::Thorough }
+    }
 }
 
 impl MatchingArgs {

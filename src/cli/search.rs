@@ -5,7 +5,7 @@ use engine::gallery::{Error, Filter, Gallery, Latent, SearchRequest};
 use engine::progress::Progress;
 
 use super::listing::{CANDIDATE_COLUMNS, candidate_row};
-use super::options::{AnalysisArgs, FilterArgs, MatchingArgs, PatternArgs, count};
+use super::options::{AnalysisArgs, DepthArgs, FilterArgs, MatchingArgs, PatternArgs, count};
 use super::scores::MatcherArgs;
 use super::{Console, Outcome};
 
@@ -23,6 +23,8 @@ pub struct Args {
     #[command(flatten)]
     matcher: MatcherArgs,
     #[command(flatten)]
+    depth: DepthArgs,
+    #[command(flatten)]
     analysis: AnalysisArgs,
     #[command(flatten)]
     matching: MatchingArgs,
@@ -38,6 +40,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         params: args.analysis.params(),
         options: args.matching.options(),
         top: args.top,
+        depth: args.depth.depth(),
         filter: Filter { pattern: args.pattern.filter(), ..args.filter.filter() },
         matcher: args.matcher.panel()?.map(Into::into),
     };
@@ -60,7 +63,13 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let mut stated = None;
     console.each_print("Searching", &args.latents, Latent::items, search_one, |name, found| {
         let (warnings, list) = (found.0, found.1?);
-        warnings.iter().for_each(|warning| console.warn(name, warning));
+        warnings
+            .iter()
+            .chain(&list.scale_remarks())
+            .for_each(|warning| console.warn(name, warning));
+        if list.standing_out() == 0 {
+            console.note(format_args!("{name}: nothing stands out"));
+        }
         let statement = (list.provenance(), list.skipped);
         if stated.as_ref() != Some(&statement) {
             console.note(&statement.0);

@@ -5,6 +5,7 @@ mod alteration;
 mod analysis;
 mod bad_input;
 mod casework;
+mod chance;
 mod classic;
 #[cfg(feature = "gui")]
 mod driver;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use engine::analysis::{Analyser, Analysis, Error, Method, Params};
 use engine::geometry::Point;
-use engine::matching::{Probe, STAGES, SearchOptions, Signature, THRESHOLD, Template};
+use engine::matching::{Depth, Probe, STAGES, SearchOptions, Signature, Template};
 use engine::print::{Markup, Print};
 use engine::progress::Progress;
 use engine::synth::Grade;
@@ -39,6 +39,9 @@ fn probe_of(number: u64) -> Probe {
     .unwrap()
 }
 
+/// Between what these tests' mates and strangers score.
+const THRESHOLD: f32 = 60.0;
+
 fn best(score: impl Fn(&Template) -> f32) -> usize {
     (0..EXEMPLARS.len())
         .max_by(|&a, &b| score(&EXEMPLARS[a]).total_cmp(&score(&EXEMPLARS[b])))
@@ -50,8 +53,10 @@ fn the_mate_leads_every_stage_and_alone_passes_the_threshold() {
     for mate in 0..4 {
         let probe = probe_of(mate as u64);
         assert_eq!(best(|exemplar| probe.scan(&exemplar.signature())), mate);
-        for &stage in STAGES {
-            assert_eq!(best(|exemplar| probe.rescore(stage, exemplar)), mate, "{stage:?}");
+        for (&stage, depth) in STAGES.iter().flat_map(|s| [(s, Depth::Quick), (s, Depth::Thorough)])
+        {
+            let score = |exemplar: &Template| probe.rescore(depth, stage, exemplar).score;
+            assert_eq!(best(score), mate, "{depth:?} {stage:?}");
         }
         for (number, exemplar) in EXEMPLARS.iter().enumerate() {
             assert_eq!(probe.compare(exemplar).score > THRESHOLD, number == mate);

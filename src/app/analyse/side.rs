@@ -89,6 +89,7 @@ impl Analyse {
             widgets::fact(ui, "Quality for searching", format!("{:.0} of 100", analysis.quality));
             let (_, bar) = ui.allocate_space(egui::vec2(ui.available_width(), 3.0));
             widgets::meter(ui, bar, analysis.quality / 100.0, palette.accent);
+            widgets::caption(ui, analysis.advice(mark.markup()));
         } else {
             let why = "Withheld until you have decided the mark's value, so as not to sway you";
             let ask = |ui: &mut Ui| {

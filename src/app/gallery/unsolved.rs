@@ -38,7 +38,7 @@ impl Unsolved {
         };
         let entries = self.entries.get(ui, revision, list).cloned();
         self.confirm_forgetting(shell, open);
-        shell.hint("A lead is a print, new to the gallery since the latent was kept, that scores above the threshold. Open the latent to examine it.");
+        shell.hint("A lead is a print, new to the gallery since the latent was kept, that stands out. Open the latent to examine it.");
         widgets::centre(ui, 16, |ui| match entries {
             Some(Ok(entries)) if entries.is_empty() => {
                 let text = "After a search that finds nobody, choose Keep as unsolved. Prints enrolled later are then searched against it.";

@@ -2,8 +2,7 @@
 
 use casework::{Listed, RecordedSearch};
 use egui::{Align2, FontId, Key, Ui, pos2, vec2};
-use engine::matching::THRESHOLD;
-use engine::render::{Axis, Chart, Marker, Series};
+use engine::render::{Axis, Chart, Series};
 
 use crate::app::kit::{Canvas, Icon, View, keys, theme, widgets};
 use crate::app::{Page, Shell, acev, chart};
@@ -22,22 +21,20 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, search: &RecordedSearch) {
         );
     }
     let place = rows.iter().position(|row| Some(row.exemplar) == shell.against);
-    let clicked_rank = chart::plot(ui, &scores(rows, place), 150.0)
+    let clicked_rank = chart::plot(ui, &scores(search, place), 150.0)
         .map(|[rank, _]| (rank.round() as usize).saturating_sub(1));
-    let above = rows.iter().filter(|row| row.score > THRESHOLD).count();
-    widgets::caption(
-        ui,
-        match above {
-            0 => {
-                "No score is above the threshold. Lists without the source usually look like this."
-                    .into()
-            }
-            1 => "1 score is above the threshold, which unrelated prints rarely pass.".into(),
-            _ => format!(
-                "{above} scores are above the threshold, which unrelated prints rarely pass."
-            ),
-        },
-    );
+    let above = search.standing_out.unwrap_or(0);
+    if let Some(count) = search.standing_out {
+        let verdict = match count {
+            0 => "Nothing stands out. The source may still be listed, or not be enrolled.".into(),
+            1 => "1 candidate stands out. A look-alike can, too.".into(),
+            _ => format!("{count} candidates stand out. Look-alikes can, too."),
+        };
+        widgets::caption(ui, verdict);
+    }
+    for remark in &search.remarks {
+        widgets::notice(ui, theme::palette(ui).warning, remark);
+    }
 
     // A focused pane or menu keeps its own arrows.
     let free = ui.memory(|memory| memory.focused().is_none());
@@ -77,16 +74,17 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, search: &RecordedSearch) {
     });
 }
 
-fn scores(rows: &[Listed], selected: Option<usize>) -> Chart {
+fn scores(search: &RecordedSearch, selected: Option<usize>) -> Chart {
+    let (rows, standing_out) = (&search.candidates, search.standing_out.unwrap_or(0));
     let point = |index: usize| [(index + 1) as f64, f64::from(rows[index].score)];
     let all = || rows.iter().map(|row| f64::from(row.score));
-    // The threshold is always in view, so that low scores are not stretched to look high.
-    let (low, high) = (all().fold(0.0, f64::min), all().fold(f64::from(THRESHOLD) * 1.5, f64::max));
+    // Low scores are not stretched to look high.
+    let (low, high) = (all().fold(0.0, f64::min), all().fold(100.0, f64::max));
     let rank = Axis::count("").range(0.5, rows.len() as f64 + 0.5);
     Chart::new("Score against rank", rank, Axis::number("").range(low, high * 1.05))
-        .series(Series::bars("", (0..rows.len()).map(point)).colour(0))
+        .series(Series::bars("", (0..standing_out.min(rows.len())).map(point)).colour(0))
+        .series(Series::bars("", (standing_out..rows.len()).map(point)).colour(7))
         .series(Series::points("", selected.map(point)).colour(4))
-        .marker(Marker::horizontal("threshold", f64::from(THRESHOLD)))
 }
 
 fn row(
@@ -102,7 +100,9 @@ fn row(
     let name = exemplar
         .map_or_else(|| shell.case.name(search.mark, listed.exemplar), |mark| mark.label.clone());
     let source = exemplar.and_then(|mark| mark.exemplar.clone()).unwrap_or_default();
-    let spoken = format!("Rank {rank}: {name}, score {:.1}", listed.score);
+    let stands_out = search.standing_out.is_some_and(|count| rank <= count);
+    let verdict = if stands_out { ", stands out" } else { "" };
+    let spoken = format!("Rank {rank}: {name}, score {:.1}{verdict}", listed.score);
     let response = widgets::selectable(
         ui,
         vec2(ui.available_width(), 56.0),
@@ -148,7 +148,7 @@ fn row(
         FontId::proportional(11.5),
         palette.weak,
     );
-    let colour = if listed.score > THRESHOLD { palette.text } else { palette.weak };
+    let colour = if stands_out { palette.text } else { palette.weak };
     painter.text(
         pos2(right, middle - 1.0),
         Align2::RIGHT_BOTTOM,

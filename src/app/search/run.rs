@@ -132,11 +132,15 @@ impl Run {
     pub fn ui(&self, ui: &mut Ui, is_blind: bool, is_named: bool) {
         widgets::progress(
             ui,
-            if self.running.is_some() { "Searching" } else { "Analysing" },
+            match (&self.running, self.provisional.is_empty()) {
+                (None, _) => "Analysing",
+                (_, true) => "Searching",
+                (_, false) => "Looking deeper",
+            },
             self.job.progress(),
         );
         if !is_blind && !self.provisional.is_empty() {
-            widgets::section(ui, "Leading so far");
+            widgets::section(ui, "First list");
             for candidate in self.provisional.iter().take(20) {
                 let name = if is_named { &candidate.entry.name } else { "A candidate" };
                 widgets::fact(ui, name, format!("{:.1}", candidate.score));

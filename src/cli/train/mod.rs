@@ -4,10 +4,11 @@ mod classes;
 mod classic;
 mod fingerprintness;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use engine::formats;
 use engine::learn::Stored;
+use engine::matching::generate_strangers;
 
 use super::{Console, Outcome, refuse_each};
 
@@ -22,6 +23,11 @@ pub struct Args {
 enum Model {
     Classes(classes::Args),
     Fingerprintness(fingerprintness::Args),
+    /// Generate the built-in strangers again, as after retraining the exemplar network
+    Strangers {
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
     #[command(flatten)]
     Classic(classic::Model),
 }
@@ -30,6 +36,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     match args.model {
         Model::Classes(args) => classes::run(args, console),
         Model::Fingerprintness(args) => fingerprintness::run(args, console),
+        Model::Strangers { out } => Ok(formats::write_atomic(&out, &generate_strangers()?)?),
         Model::Classic(model) => classic::run(model, console),
     }
 }

@@ -74,6 +74,8 @@ fn searched_case() -> (Case, MarkId, Vec<MarkId>) {
     };
     let candidates = (0..4).map(candidate).collect();
     let list = Returned {
+        standing_out: None,
+        remarks: Vec::new(),
         gallery: "county-gallery".into(),
         size: 900,
         parameters: "defaults".into(),

@@ -117,7 +117,7 @@ fn a_latent_is_searched_as_its_file_says() {
         let run = scratch.run(&[&["search", "g.db", "--csv"], args].concat()).exits(0).says(says);
         let rows = run.rows();
         assert!(
-            rows[0][2] == "f1" && rows[0][3].parse::<f32>().unwrap() > engine::matching::THRESHOLD,
+            rows[0][2] == "f1" && rows[0][6].parse::<f32>().unwrap() < engine::gallery::STANDS_OUT,
             "{run:?}"
         );
         rows.len()

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use engine::formats;
 use engine::gallery::Submission;
 use engine::gallery::cluster::Address;
-use engine::matching::STAGES;
+use engine::matching::{Depth, Stage};
 use rig::{Process, server, servers, workers};
 
 use super::*;
@@ -15,7 +15,7 @@ use super::*;
 #[test]
 fn three_shards_give_the_list_of_one_file_or_name_the_one_that_is_missing() {
     // More prints than the last shortlist holds, so that it has to be cut across the shards.
-    let scratch = with_minutiae(STAGES.last().unwrap().shortlist() as u64 + 30);
+    let scratch = with_minutiae(Stage::FullTrace.shortlist(Depth::Thorough) as u64 + 30);
     let (_server, hosts) = servers(&scratch, 1, "");
     let address = &format!("nats://{hosts}/lab");
     scratch.run(&["search", address, "m5.xyt"]).exits(1).says("has never been served");

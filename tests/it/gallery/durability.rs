@@ -14,8 +14,12 @@ fn check(scratch: &Scratch, confirmed: &[String], probe: &Query) {
     for name in confirmed {
         assert!(gallery.find(name).unwrap().is_some(), "{name} was confirmed and lost");
     }
-    let list = super::search(&gallery, probe).unwrap();
-    assert_eq!(list.searched, list.gallery.prints);
+    match super::search(&gallery, probe) {
+        Ok(list) => assert_eq!(list.searched, list.gallery.prints),
+        Err(cause) => {
+            assert!(cause.to_string().contains(", 0 prints; no filter: nothing to search"))
+        }
+    }
     let database = rusqlite::Connection::open(scratch.path("g.db")).unwrap();
     let verdict = database.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0));
     assert_eq!(verdict.unwrap(), "ok");

@@ -1,9 +1,7 @@
 //! The cascade's lists.
 
-use std::sync::Mutex;
-
 use engine::gallery::{Crowd, Error, SearchRequest, Submission};
-use engine::matching::STAGES;
+use engine::matching::{Depth, Stage};
 
 use super::*;
 
@@ -17,9 +15,10 @@ fn in_memory(count: u64) -> Gallery {
 
 #[test]
 fn a_list_can_be_longer_than_the_last_shortlist() {
-    let top = STAGES.last().unwrap().shortlist() + 10;
+    let top = Stage::FullTrace.shortlist(Depth::Quick) + 10;
     let scratch = with_minutiae(top as u64 + 5);
-    let run = scratch.run(&["search", "g.db", "m7.xyt", "--csv", "--top", &top.to_string()]);
+    let run =
+        scratch.run(&["search", "g.db", "m7.xyt", "--csv", "--quick", "--top", &top.to_string()]);
     assert_eq!(run.rows().len(), top);
     assert_eq!(run.rows()[0][2], "m7");
     let all = scratch.run(&["search", "g.db", "m7.xyt", "--csv", "--top", "4000000000"]);
@@ -41,21 +40,17 @@ fn tied_scores_are_ordered_by_content_hash() {
 }
 
 #[test]
-fn provisional_lists_hold_final_scores() {
-    let (scratch, gallery) = (Scratch::new(), in_memory(60));
+fn the_first_list_is_the_quick_one_and_the_search_then_deepens() {
+    let (scratch, gallery, progress) = (Scratch::new(), in_memory(60), Progress::default());
     let probe = probe(&scratch, &scratch.write_minutiae([3])[0]);
-    let (search, progress) =
-        (SearchRequest { top: 60, ..SearchRequest::default() }, Progress::default());
-    let updates = Mutex::new(Vec::new());
-    let keep = |list: &[_]| updates.lock().unwrap().push(list.to_vec());
-    let searcher = gallery.searcher(&search, &progress).unwrap();
-    let live = searcher.search_live(&probe, &progress, keep).unwrap();
+    let quick = SearchRequest { depth: Depth::Quick, ..SearchRequest::default() };
+    let quick = gallery.searcher(&quick, &progress).unwrap().search(&probe, &progress).unwrap();
+    let searcher = gallery.searcher(&SearchRequest::default(), &progress).unwrap();
+    let mut first = Vec::new();
+    let live = searcher.search_live(&probe, &progress, |list| first = list.to_vec()).unwrap();
     assert_eq!(live, searcher.search(&probe, &progress).unwrap());
-    let updates = updates.into_inner().unwrap();
-    assert!(updates[0].len() < 60 && updates[0][0].entry.name == "m3");
-    for early in updates.iter().flatten() {
-        assert!(live.candidates.iter().any(|c| c.entry == early.entry && c.score == early.score));
-    }
+    assert_eq!((first, quick.in_full, live.in_full), (quick.candidates, 40, 60));
+    assert!(live.provenance().ends_with("thorough search, 60 compared in full"));
 
     progress.cancel();
     assert!(matches!(searcher.search(&probe, &progress), Err(Error::Cancelled(_))));

@@ -1,7 +1,6 @@
 use casework::{Command, Purpose, Settings};
 use egui::{Key, Modifiers};
 use engine::gallery::Details;
-use engine::matching::THRESHOLD;
 use engine::print::Position;
 use ridgeline::app::Page;
 
@@ -35,9 +34,8 @@ fn an_examiner_loads_marks_picks_a_hypothesis_searches_and_finds_the_mate() {
     window.use_gallery(&gallery);
     let list = listed(&window);
     assert_eq!((list.len(), list[0].0.as_str()), (5, "finger-17"));
-    assert!(list[0].1 > THRESHOLD && list[1].1 < THRESHOLD, "{list:?}");
     assert!(window.shows("5 prints; no filter; 5 searched, 0 skipped"));
-    assert!(window.shows("1 score is above the threshold"));
+    assert!(window.shows("1 candidate stands out"));
 
     let case = &window.shell().case;
     assert!(case.snapshots.len() == 1 && case.viewings.is_empty(), "nothing is preselected");
@@ -56,7 +54,7 @@ fn a_list_without_the_mate_says_so_and_the_latent_finds_a_later_enrolment() {
     let (_, gallery) = gallery_of(&scratch, 15..17);
     let mut window = Window::open(Some(&marked_latent(&scratch)));
     window.chord(Modifiers::COMMAND, Key::F).use_gallery(&gallery);
-    assert!(window.shows("No score is above the threshold"));
+    assert!(window.shows("Nothing stands out"));
 
     window.click("Keep as unsolved…").click("Keep").click("Gallery");
     window
@@ -113,12 +111,10 @@ fn a_mirrored_latent_is_found_with_the_option_and_filters_are_stated() {
 
     let mut window = Window::open(Some(&path));
     window.click("Search this mark").use_gallery(&gallery);
-    assert!(listed(&window)[0].1 < THRESHOLD);
+    assert!(window.shows("Nothing stands out"));
     window.click("Options: none").click("Search the mirror image too").click("left index");
     window.click("Search again");
-    assert!(
-        matches!(&listed(&window)[0], (name, score) if name == "finger-17" && *score > THRESHOLD)
-    );
+    assert!(listed(&window)[0].0 == "finger-17" && window.shows("1 candidate stands out"));
     assert!(window.shows("only left index or unknown finger"));
 }
 

@@ -52,6 +52,8 @@ impl HandSearch {
             mark: self.marks[place],
             gallery: self.gallery.clone(),
             size: self.size,
+            standing_out: None,
+            remarks: Vec::new(),
             parameters: format!("{}\n{note}", self.parameters),
             candidates: self.hands.iter().filter_map(|hand| *hand.prints.get(place)?).collect(),
         }

@@ -85,18 +85,20 @@ impl Lineup {
         Ok(Self { gallery: Gallery::of_templates(OWN_PRINTS, &templates)?, prints, skipped })
     }
 
+    /// `None` if no print could be used.
+    fn list(&self, query: &Query, progress: &Progress) -> Result<Option<CandidateList>, Error> {
+        (!self.prints.is_empty()).then(|| full_list(&self.gallery, query, progress)).transpose()
+    }
+
     /// Best first.
-    pub fn rank(&self, query: &Query, progress: &Progress) -> Result<Vec<Listed>, Error> {
-        if self.prints.is_empty() {
-            return Ok(Vec::new());
-        }
-        let rows = full_list(&self.gallery, query, progress)?.candidates.into_iter();
+    fn rows(&self, list: Option<&CandidateList>) -> Vec<Listed> {
         let print = |PrintId(place)| self.prints[place as usize];
-        Ok(rows.map(|row| Listed { exemplar: print(row.entry.id), score: row.score }).collect())
+        let rows = list.iter().flat_map(|list| &list.candidates);
+        rows.map(|row| Listed { exemplar: print(row.entry.id), score: row.score }).collect()
     }
 
     pub fn place(&self, query: &Query, mate: MarkId) -> Result<Placing, Error> {
-        let rows = self.rank(query, &Progress::default())?;
+        let rows = self.rows(self.list(query, &Progress::default())?.as_ref());
         Placing::of(rows.iter().map(|row| (row.exemplar == mate, row.score)).collect())
     }
 }
@@ -168,10 +170,13 @@ impl Case {
         let request = self.request_for(&[mark], request)?;
         let query = self.query(mark, &request, None, progress)?;
         let lineup = Lineup::of(self, &own.collect::<Vec<_>>())?;
-        let candidates = lineup.rank(&query, progress)?;
+        let list = lineup.list(&query, progress)?;
+        let candidates = lineup.rows(list.as_ref());
+        let standing_out = list.as_ref().map(CandidateList::standing_out);
+        let remarks = list.as_ref().map(CandidateList::scale_remarks).unwrap_or_default();
         let parameters = RecordedSearch::parameters(&request, lineup.skipped)?;
         let (gallery, size) = (OWN_PRINTS.into(), candidates.len());
-        Ok(RecordedSearch { mark, gallery, size, parameters, candidates })
+        Ok(RecordedSearch { mark, gallery, size, parameters, candidates, standing_out, remarks })
     }
 
     /// The minutiae that the matcher pairs, in each image's pixels. It finds some between any two

@@ -21,6 +21,12 @@ pub struct RecordedSearch {
     pub parameters: String,
     /// Best first.
     pub candidates: Vec<Listed>,
+    /// How many of the leading rows stand out. `None` where that was not estimated.
+    #[serde(default)]
+    pub standing_out: Option<usize>,
+    /// What the examiner should know about those rows, such as another scale.
+    #[serde(default)]
+    pub remarks: Vec<String>,
 }
 
 impl RecordedSearch {
@@ -53,6 +59,8 @@ pub struct Returned {
     pub parameters: String,
     /// Best first, each with its score.
     pub candidates: Vec<(Evidence, Exemplar, f32)>,
+    pub standing_out: Option<usize>,
+    pub remarks: Vec<String>,
 }
 
 impl Returned {
@@ -66,6 +74,8 @@ impl Returned {
         Ok(Self {
             gallery: list.gallery.location.clone(),
             size: list.searched,
+            standing_out: Some(list.standing_out()),
+            remarks: list.scale_remarks(),
             parameters: RecordedSearch::parameters(request, RecordedSearch::notes(list))?,
             candidates: list.candidates.par_iter().map(fetch).collect::<Result<_, Error>>()?,
         })
@@ -95,23 +105,24 @@ impl Case {
         analysis: Option<Arc<Analysis>>,
         (gallery, request): (&Gallery, &SearchRequest),
         progress: &Progress,
-        on_update: impl Fn(&[Candidate]) + Sync,
+        on_first: impl FnOnce(&[Candidate]),
     ) -> Result<(Returned, Vec<Notice>), Error> {
         let request = self.request_for(&[mark], request)?;
         let query = self.query(mark, &request, analysis, progress)?;
-        let list =
-            gallery.searcher(&request, progress)?.search_live(&query, progress, on_update)?;
+        let list = gallery.searcher(&request, progress)?.search_live(&query, progress, on_first)?;
         Ok((Returned::fetch(gallery, &list, &request)?, list.skipped))
     }
 
     /// Records a search, which snapshots the mark's analysis. Call it before showing the list.
     /// Gives the case's copy of each candidate, best first.
     pub fn record_search(&mut self, mark: MarkId, list: Returned) -> Result<Vec<MarkId>, Error> {
-        let Returned { gallery, size, parameters, candidates } = list;
+        let Returned { gallery, size, parameters, candidates, standing_out, remarks } = list;
         let candidates: Vec<_> =
             candidates.into_iter().map(|found| self.keep(found)).collect::<Result<_, _>>()?;
         let copies = candidates.iter().map(|row| row.exemplar).collect();
         self.apply(Command::Search(RecordedSearch {
+            standing_out,
+            remarks,
             mark,
             gallery,
             size,

@@ -125,7 +125,7 @@ pub struct Analysis {
     /// Best first; never empty.
     pub hypotheses: Vec<Hypothesis>,
     pub clarity: Field<Clarity>,
-    /// From 0 to 100: the higher, the likelier that a search finds a mate that is there.
+    /// The chance in 100 that a search of a large gallery finds a mate that is there.
     pub quality: f32,
     pub warnings: Vec<Warning>,
 }

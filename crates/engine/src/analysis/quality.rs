@@ -1,6 +1,7 @@
 //! The clarity map and the overall quality.
 
-use crate::print::{Field, Mask};
+use super::Analysis;
+use crate::print::{Field, Markup, Mask};
 use crate::ridges::{Clarity, Ridges};
 
 /// The ridges' clarity at which flow is sure, and at which minutiae are.
@@ -23,11 +24,29 @@ pub(super) fn clarity_map(ridges: &Ridges, shown: &Field<f32>, region: &Mask) ->
     })
 }
 
-/// The area of clear ridges, in square pixels, at which quality reaches 63.
-const AMPLE_AREA: f32 = 25000.0;
+/// A logistic curve in the logarithm of the count of sure minutiae: the count at which it is half
+/// way, and its slope. They were fitted to the tuning half of the latents in `docs/figures.md`.
+const HALF_WAY: f32 = 3.0;
+const SLOPE: f32 = 2.86;
+/// However good the mark, its mate can be too poor a print, or lack that part of the finger.
+const CEILING: f32 = 90.0;
+/// From this quality on, more markup gains little.
+const AMPLE: f32 = 70.0;
 
-/// From 0 to 100, rising with the area of clear ridges. Doubtful ones count for very little.
+/// The chance in 100 that a large gallery's search finds a mate that is there.
 pub(super) fn overall(ridges: &Ridges) -> f32 {
-    let cells: f32 = ridges.clarity.cells.iter().map(|clarity| clarity.powi(3)).sum();
-    100.0 * (1.0 - (-cells * ridges.clarity.step.powi(2) / AMPLE_AREA).exp())
+    // Doubtful minutiae count for very little.
+    let sure: f32 = ridges.minutiae.iter().map(|minutia| minutia.confidence.powi(4)).sum();
+    CEILING / (1.0 + (HALF_WAY / (sure + 0.5)).powf(SLOPE))
+}
+
+impl Analysis {
+    /// What to do before searching, given the markup that was analysed.
+    pub fn advice(&self, markup: &Markup) -> &'static str {
+        match (self.quality >= AMPLE, markup.roi.is_empty()) {
+            (true, _) => "Search it as it is.",
+            (false, true) => "Outline the mark before you search.",
+            (false, false) => "Mark more before you search: the minutiae that you are sure of.",
+        }
+    }
 }

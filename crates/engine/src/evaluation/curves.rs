@@ -52,13 +52,19 @@ pub fn roc(outcomes: &[Outcome]) -> Option<Roc> {
     Roc::new(Sample::new(genuine), Sample::new(impostor))
 }
 
+/// A chance as [`open_set`] sets thresholds on it: the higher, the rarer.
+pub fn rarity(chance: f32) -> f32 {
+    -chance.max(f32::MIN_POSITIVE).log10()
+}
+
 /// Each mated search counts twice: as it is, with the mate wanted at rank 1, and with its mate
 /// taken out of the list. A latent that failed is a miss, and is no mateless search.
 pub fn open_set(outcomes: &[Outcome]) -> Option<OpenSet> {
     let mated = outcomes.iter().filter(|outcome| outcome.mated);
-    let mated = mated.map(|o| Searched::Mated(o.mate_score.filter(|_| o.rank == Some(1))));
+    let mated =
+        mated.map(|o| Searched::Mated(o.mate_chance.filter(|_| o.rank == Some(1)).map(rarity)));
     let searched = outcomes.iter().filter(|outcome| outcome.failure.is_none());
-    let mateless = searched.map(|o| Searched::Mateless(o.non_mate_scores.first().copied()));
+    let mateless = searched.map(|o| Searched::Mateless(o.non_mate_chance.map(rarity)));
     OpenSet::new(mated.chain(mateless))
 }
 
@@ -67,7 +73,7 @@ pub fn write_outcomes(path: &Path, outcomes: &[Outcome]) -> Result<(), Error> {
     fn cell(value: Option<impl ToString>) -> String {
         value.map(|value| value.to_string()).unwrap_or_default()
     }
-    let header = "latent,mate,group,rank,mate_score,best_non_mate_score,quality,failure";
+    let header = "latent,mate,group,rank,mate_score,best_non_mate_score,quality,failure,mate_chance,best_non_mate_chance";
     let mut table = CsvWriter::new(Vec::new(), header.split(','))?;
     for outcome in outcomes {
         table.row([
@@ -79,6 +85,8 @@ pub fn write_outcomes(path: &Path, outcomes: &[Outcome]) -> Result<(), Error> {
             cell(outcome.non_mate_scores.first()),
             cell(outcome.quality),
             cell(outcome.failure.as_ref()),
+            cell(outcome.mate_chance.map(|chance| format!("{chance:.2e}"))),
+            cell(outcome.non_mate_chance.map(|chance| format!("{chance:.2e}"))),
         ])?;
     }
     Ok(formats::write_atomic(path, &table.finish()?)?)

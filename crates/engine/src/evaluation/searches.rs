@@ -9,7 +9,7 @@ use crate::analysis::Analyser;
 use crate::gallery::{
     CandidateList, Crowd, Gallery, Latent, Notice, PrintId, Query, SearchRequest,
 };
-use crate::matching::STAGES;
+use crate::matching::Stage;
 use crate::progress::Progress;
 use crate::{formats, stats};
 
@@ -43,10 +43,15 @@ pub struct Outcome {
     pub mate_score: Option<f32>,
     /// Of those that reached the last stage, best first.
     pub non_mate_scores: Vec<f32>,
+    /// The chances of the mate and of the best non-mate.
+    pub mate_chance: Option<f32>,
+    pub non_mate_chance: Option<f32>,
     /// How many non-mates were searched, whichever stage they reached.
     pub non_mates: usize,
     /// The analysis's overall quality, from 0 to 100.
     pub quality: Option<f32>,
+    /// What the user should know about the latent, such as a doubtful scale.
+    pub warnings: Vec<String>,
     /// Why the latent could not be searched.
     pub failure: Option<String>,
     /// Prints of the gallery that could not be compared.
@@ -87,6 +92,7 @@ pub fn run_with(
             Ok(mut query) => {
                 query.crowd = Crowd { copies: setup.crowd.max(1), mate };
                 outcome.quality = query.analysis.as_ref().map(|analysis| analysis.quality);
+                outcome.warnings = query.warnings();
                 outcome.record(searcher.search(&query, &Progress::default())?, mate);
             }
             Err(cause) => outcome.failure = Some(cause),
@@ -129,16 +135,19 @@ impl Setup {
 
     /// The whole last shortlist is read, so that no tie hides beyond the end of the list.
     fn depth(&self) -> usize {
-        self.request.top.max(STAGES.iter().map(|stage| stage.shortlist()).min().unwrap_or(0))
+        self.request.top.max(Stage::FullTrace.shortlist(self.request.depth))
     }
 }
 
 impl Outcome {
     fn record(&mut self, list: CandidateList, mate: Option<PrintId>) {
+        self.warnings.extend(list.scale_remarks());
         for candidate in list.candidates {
             if Some(candidate.entry.id) == mate {
-                self.mate_score = Some(candidate.score);
+                (self.mate_score, self.mate_chance) =
+                    (Some(candidate.score), Some(candidate.chance));
             } else {
+                self.non_mate_chance.get_or_insert(candidate.chance);
                 self.non_mate_scores.push(candidate.score);
             }
         }

@@ -10,7 +10,7 @@ use super::search::unsolved::{Kept, Review};
 use super::store::Store;
 use super::stored_print::{Change, StoredPrint};
 use super::{Entry, Error, Filter, PrintId, Summary, UnsolvedEntry};
-use crate::matching::Probe;
+use crate::matching::{Depth, Probe, Stage};
 use crate::progress::Progress;
 
 pub(super) enum Shard {
@@ -91,11 +91,11 @@ impl Shard {
         }
     }
 
-    /// A later stage, given by its place in [`crate::matching::STAGES`].
+    /// A later stage.
     pub fn rescore(
         &self,
         probe: &Probe,
-        stage: usize,
+        stage: (Depth, Stage),
         ids: &[PrintId],
         progress: &Progress,
     ) -> Result<Scores, Error> {

@@ -2,21 +2,32 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::features::probe::Side;
+use super::features::side::Side;
 use super::scan::anchor_pairs::{AnchorPairs, PairGroup};
-use super::tracking::alignment::{Alignment, Effort};
+use super::scan::anchors::AnchorGroup;
+use super::tracking::alignment::{Alignment, Effort, Skin};
 use super::{
     AnchorParams, CoarseRidges, CoarseTraceParams, Matcher, OverlayParams, Probe, ScoreTerms,
     SearchOptions, Signature, Template, TrackParams,
 };
 use crate::analysis;
-use crate::geometry::Rigid;
+use crate::geometry::{Point, Rigid};
 use crate::print::{Markup, Minutia, Print};
+
+/// How hard a search looks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Depth {
+    /// Short shortlists and little effort: the first list.
+    Quick,
+    /// Long shortlists, more minutiae and a range of scales: the best list that we can give.
+    #[default]
+    Thorough,
+}
 
 /// A stage after the scan of all signatures. Each follows ridges, with more effort than the last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
-    /// A short way from every pair of the leading minutiae, under an affine warp.
+    /// A short way from pairs of the leading minutiae, on a coarse copy of the ridges.
     CoarseTrace,
     /// Further, under a bending warp, from the best pairs and from the flow overlay.
     PartialTrace,
@@ -28,13 +39,25 @@ pub const STAGES: &[Stage] = &[Stage::CoarseTrace, Stage::PartialTrace, Stage::F
 
 impl Stage {
     /// How many of the previous stage's best this one takes, from the whole gallery.
-    pub fn shortlist(self) -> usize {
-        match self {
-            Self::CoarseTrace => 7000,
-            Self::PartialTrace => 700,
-            Self::FullTrace => 40,
+    pub fn shortlist(self, depth: Depth) -> usize {
+        match (depth, self) {
+            (Depth::Quick, Self::CoarseTrace) => 7000,
+            (Depth::Quick, Self::PartialTrace) => 700,
+            (Depth::Quick, Self::FullTrace) => 40,
+            (Depth::Thorough, Self::CoarseTrace) => 30_000,
+            (Depth::Thorough, Self::PartialTrace) => 6000,
+            (Depth::Thorough, Self::FullTrace) => 700,
         }
     }
+}
+
+/// How hard each stage looks at one [`Depth`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Efforts {
+    /// `None` stands for the affine tracks of [`CoarseTraceParams`], which are five times as fast.
+    pub coarse_trace: Option<Effort>,
+    pub partial_trace: Effort,
+    pub full_trace: Effort,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,10 +66,9 @@ pub struct MatchParams {
     pub anchors: AnchorParams,
     pub overlay: OverlayParams,
     pub tracking: TrackParams,
-    /// For each of [`STAGES`].
     pub coarse_trace: CoarseTraceParams,
-    pub partial_trace: Effort,
-    pub full_trace: Effort,
+    pub quick: Efforts,
+    pub thorough: Efforts,
     /// The standard deviation between paired minutiae under a fitted warp, in pixels.
     pub pair_slack: f32,
     pub weights: ScoreTerms,
@@ -54,26 +76,41 @@ pub struct MatchParams {
 
 impl Default for MatchParams {
     fn default() -> Self {
+        let partial_trace = Effort {
+            groups: 2,
+            scales: 0,
+            overlay_below: 4,
+            anchor_poses: 12,
+            overlay_poses: 16,
+            first_samples: 32,
+            finalists: 2,
+            samples: 240,
+            refined: 0,
+        };
+        let full_trace = Effort {
+            anchor_poses: 32,
+            overlay_poses: 40,
+            first_samples: 64,
+            finalists: 6,
+            samples: 1000,
+            refined: 2,
+            ..partial_trace
+        };
         Self {
             anchors: AnchorParams::default(),
             overlay: OverlayParams::default(),
             tracking: TrackParams::default(),
             coarse_trace: CoarseTraceParams::default(),
-            partial_trace: Effort {
-                anchor_poses: 12,
-                overlay_poses: 16,
-                first_samples: 32,
-                finalists: 2,
-                samples: 240,
-                refined: 0,
-            },
-            full_trace: Effort {
-                anchor_poses: 32,
-                overlay_poses: 40,
-                first_samples: 64,
-                finalists: 6,
-                samples: 1000,
-                refined: 2,
+            quick: Efforts { coarse_trace: None, partial_trace, full_trace },
+            thorough: Efforts {
+                coarse_trace: Some(Effort {
+                    anchor_poses: 8,
+                    finalists: 1,
+                    samples: 130,
+                    ..partial_trace
+                }),
+                partial_trace: Effort { scales: 1, ..partial_trace },
+                full_trace: Effort { groups: 3, scales: 2, ..full_trace },
             },
             pair_slack: 6.0,
             weights: ScoreTerms::WEIGHTS,
@@ -86,8 +123,15 @@ impl Default for MatchParams {
 pub struct Similarity {
     pub score: f32,
     pub terms: ScoreTerms,
-    /// From the latent to the exemplar, in analysis pixels. If `mirrored`, negate x first.
+    /// From the latent to the exemplar, in analysis pixels. If `mirrored`, negate x first. It is
+    /// right at the middle of the shared skin, and elsewhere only if `scale` is 1.
     pub pose: Rigid,
+    /// The latent's size over the exemplar's.
+    pub scale: f32,
+    /// The middle of the shared skin, in the exemplar's analysis pixels.
+    pub place: Point,
+    /// Whether ridges were compared, and not minutiae alone.
+    pub by_ridges: bool,
     /// The latent's minutia, where it lies in the latent as given, and the exemplar's.
     pub pairs: Vec<(Minutia, Minutia)>,
     /// The hypothesis that scored highest, counting from 0.
@@ -98,59 +142,68 @@ pub struct Similarity {
 impl Probe {
     /// The first stage's score.
     pub fn scan(&self, signature: &Signature) -> f32 {
-        self.sides
-            .iter()
-            .filter_map(|side| Some(self.leading_pairs(side, signature)?.best_support()))
-            .fold(0.0, f32::max)
+        let score =
+            |side: &Side| Some(self.pairs_of(side.groups.first()?, signature).best_support());
+        self.usual_sides().filter_map(score).fold(0.0, f32::max)
     }
 
     /// The score of [`Stage::CoarseTrace`], from all that it needs.
-    pub fn coarse_trace(&self, signature: &Signature, ridges: &CoarseRidges) -> f32 {
+    pub fn coarse_trace(&self, depth: Depth, signature: &Signature, ridges: &CoarseRidges) -> f32 {
+        let CoarseRidges { ridges, period } = ridges;
+        if let Some(effort) = &self.efforts(depth).coarse_trace {
+            let minutiae = &signature.minutiae();
+            let skin = Skin { ridges, minutiae, sheet: None, signature, period: *period };
+            return self.compare_with(effort, skin).score;
+        }
         let score = |side: &Side| {
-            Some(side.coarse_trace.score(&self.leading_pairs(side, signature)?, ridges))
+            Some(side.coarse_tracer.score(&self.pairs_of(side.groups.first()?, signature), ridges))
         };
-        self.sides.iter().filter_map(score).fold(0.0, f32::max)
+        self.usual_sides().filter_map(score).fold(0.0, f32::max)
     }
 
-    fn leading_pairs(&self, side: &Side, signature: &Signature) -> Option<PairGroup> {
-        Some(PairGroup::find(
-            side.groups.first()?,
-            signature,
-            self.max_rotation(),
-            &self.params().anchors,
-        ))
+    fn pairs_of(&self, group: &AnchorGroup, signature: &Signature) -> PairGroup {
+        PairGroup::find(group, signature, self.max_rotation(), &self.params().anchors)
     }
 
-    pub fn rescore(&self, stage: Stage, exemplar: &Template) -> f32 {
+    /// What a stage makes of an exemplar. The coarse trace gives a score alone.
+    pub fn rescore(&self, depth: Depth, stage: Stage, exemplar: &Template) -> Similarity {
+        let Template { ridges, minutiae, sheet, signature, period, .. } = exemplar;
+        let skin = Skin { ridges, minutiae, sheet: Some(sheet), signature, period: *period };
         match stage {
-            Stage::CoarseTrace => {
-                self.coarse_trace(&exemplar.signature, &CoarseRidges::of(exemplar))
-            }
-            Stage::PartialTrace => self.compare_with(&self.params().partial_trace, exemplar).score,
-            Stage::FullTrace => self.compare(exemplar).score,
+            Stage::CoarseTrace => Similarity {
+                score: self.coarse_trace(depth, &exemplar.signature, &CoarseRidges::of(exemplar)),
+                ..Similarity::default()
+            },
+            Stage::PartialTrace => self.compare_with(&self.efforts(depth).partial_trace, skin),
+            Stage::FullTrace => self.compare_with(&self.efforts(depth).full_trace, skin),
         }
     }
 
-    /// The final score: the highest of any hypothesis (Yoon's max fusion).
+    /// The final score of a thorough search: the highest of any hypothesis (Yoon's max fusion).
     pub fn compare(&self, exemplar: &Template) -> Similarity {
-        self.compare_with(&self.params().full_trace, exemplar)
+        self.rescore(Depth::Thorough, Stage::FullTrace, exemplar)
     }
 
-    fn compare_with(&self, effort: &Effort, exemplar: &Template) -> Similarity {
-        let params = self.params();
-        let each = self.sides.iter().filter_map(|side| {
-            let pairs = self.anchor_pairs(side, &exemplar.signature);
-            Alignment { side, exemplar, pairs: &pairs, effort, params }.best()
-        });
-        let mut best = each.max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or_default();
-        for (ours, _) in best.pairs.iter_mut().filter(|_| best.mirrored) {
-            (ours.at.x, ours.direction) = (-ours.at.x, ours.direction.mirrored());
+    fn efforts(&self, depth: Depth) -> &Efforts {
+        match depth {
+            Depth::Quick => &self.params().quick,
+            Depth::Thorough => &self.params().thorough,
         }
-        best
     }
 
-    fn anchor_pairs<'a>(&self, side: &'a Side, signature: &Signature) -> AnchorPairs<'a> {
-        AnchorPairs::find(&side.groups, signature, self.max_rotation(), &self.params().anchors)
+    fn compare_with(&self, effort: &Effort, exemplar: Skin) -> Similarity {
+        let (params, sides) = (self.params(), self.sides_for(exemplar.period, effort.scales));
+        let pairs: Vec<AnchorPairs> = (sides.iter())
+            .map(|side| &side.groups[..side.groups.len().min(effort.groups)])
+            .map(|groups| {
+                AnchorPairs::find(groups, exemplar.signature, self.max_rotation(), &params.anchors)
+            })
+            .collect();
+        let each = sides.iter().zip(&pairs);
+        let each: Vec<_> =
+            each.map(|(side, pairs)| Alignment { side, exemplar, pairs, effort, params }).collect();
+        let by_ridges = each.iter().any(Alignment::has_ridges);
+        Alignment::best(&each).unwrap_or(Similarity { by_ridges, ..Similarity::default() })
     }
 }
 

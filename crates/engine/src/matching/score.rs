@@ -2,9 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Scores above this are rare among non-mates; `docs/figures.md` says how rare.
-pub const THRESHOLD: f32 = 40.0;
-
 /// What a score is made of. Ridge terms count samples about one ridge apart, weighed by clarity.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScoreTerms {
@@ -19,15 +16,27 @@ pub struct ScoreTerms {
     pub paired: f32,
     /// The first stage's score: alike minutia codes that agree on a pose.
     pub codes: f32,
+    /// What the ridge terms lost after their peak, on the way outwards. Part of it is given back,
+    /// since clutter or another touch may lie beyond the mark.
+    pub beyond: f32,
+    /// How far the scale is from the stated one, as a logarithm. Each scale is one more try.
+    pub rescaled: f32,
 }
 
 impl ScoreTerms {
     /// Chosen on the tuning half of the latents in `docs/figures.md`.
-    pub(super) const WEIGHTS: Self =
-        Self { prediction: 0.17, flow: -0.28, fit: 0.39, paired: 4.5, codes: 2.5 };
+    pub(super) const WEIGHTS: Self = Self {
+        prediction: 0.23,
+        flow: -0.27,
+        fit: 0.39,
+        paired: 6.0,
+        codes: 3.0,
+        beyond: 0.3,
+        rescaled: -50.0,
+    };
 
-    fn values(&self) -> [f32; 5] {
-        [self.prediction, self.flow, self.fit, self.paired, self.codes]
+    fn values(&self) -> [f32; 7] {
+        [self.prediction, self.flow, self.fit, self.paired, self.codes, self.beyond, self.rescaled]
     }
 
     /// The score of a comparison without ridges, in which the smaller print has `count` minutiae.

@@ -6,6 +6,7 @@ mod open_set;
 mod rate;
 mod roc;
 mod sample;
+mod tail;
 
 pub use cmc::{Cmc, Outcome};
 pub use joint::{JointDensity, Kernel, correlation};
@@ -13,6 +14,7 @@ pub use open_set::{OpenSet, Searched};
 pub use rate::{Rate, Z_95};
 pub use roc::{OperatingPoint, Roc};
 pub use sample::Sample;
+pub use tail::Tail;
 
 /// The random numbers of one item of a seeded job: the same on whichever thread it runs.
 pub fn stream(seed: u64, item: usize) -> rand_pcg::Pcg64 {

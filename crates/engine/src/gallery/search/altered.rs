@@ -48,9 +48,12 @@ impl Gallery {
         };
         let order = highest_rank(&lists.iter().map(scored).collect::<Vec<_>>());
         let candidates = (1..).zip(order).take(request.top).filter_map(|(rank, (id, score))| {
-            let listed =
-                lists.iter().flat_map(|(_, list)| &list.candidates).find(|c| c.entry.id == id)?;
-            Some(Candidate { rank, score, entry: listed.entry.clone() })
+            let rows = lists.iter().flat_map(|(_, list)| &list.candidates);
+            let best =
+                rows.filter(|c| c.entry.id == id).min_by(|a, b| a.chance.total_cmp(&b.chance))?;
+            // Each reading is one more try.
+            let chance = (best.chance * lists.len() as f32).min(1.0);
+            Some(Candidate { rank, score, chance, ..best.clone() })
         });
         let (_, first) = lists.first().ok_or(analysis::Error::TooLittle)?;
         Ok(AlteredList {

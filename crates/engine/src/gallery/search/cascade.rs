@@ -6,17 +6,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::chance::Chances;
 use crate::gallery::{
-    Candidate, CandidateList, Error, Gallery, Notice, PrintId, Query, SearchRequest,
+    Candidate, CandidateList, Entry, Error, Fit, Gallery, Notice, PrintId, Query, SearchRequest,
+    Shard,
 };
-use crate::matching::STAGES;
+use crate::matching::{Depth, STAGES, Similarity, Stage};
+use crate::print::ANALYSIS_PPI;
 use crate::progress::Progress;
-
-/// How many leaders of an early stage get their final score at once, to be shown while waiting.
-const EARLY_LEADERS: usize = 4;
-
-/// How many final scores each core computes between two provisional lists.
-const LIVE_BATCH: usize = 16;
 
 /// Imitates a larger gallery of equally hard prints: each print but the mate takes `copies`
 /// places in every shortlist.
@@ -45,9 +42,21 @@ impl Crowd {
 pub(crate) struct Hit {
     pub id: PrintId,
     pub score: f32,
+    /// From the later stages. Its place is in analysis pixels.
+    pub fit: Option<Fit>,
+    pub by_ridges: bool,
 }
 
 impl Hit {
+    pub fn new(id: PrintId, score: f32) -> Self {
+        Self { id, score, fit: None, by_ridges: false }
+    }
+
+    pub fn of(id: PrintId, found: Similarity) -> Self {
+        let Similarity { score, scale, place, by_ridges, .. } = found;
+        Self { id, score, fit: (scale > 0.0).then_some(Fit { scale, place }), by_ridges }
+    }
+
     fn best_first(&self, other: &Self) -> Ordering {
         other.score.total_cmp(&self.score).then(self.id.cmp(&other.id))
     }
@@ -95,92 +104,78 @@ impl Scores {
     }
 }
 
-pub(super) type OnUpdate<'a> = &'a (dyn Fn(&[Candidate]) + Sync);
-
 pub(super) struct Cascade<'a> {
     pub gallery: &'a Gallery,
     pub query: &'a Query,
     pub request: &'a SearchRequest,
+    pub depth: Depth,
     pub progress: &'a Progress,
-    pub on_update: Option<OnUpdate<'a>>,
 }
 
 impl Cascade<'_> {
     pub fn run(&self) -> Result<CandidateList, Error> {
-        let Self { gallery, query: Query { probe, crowd, .. }, request, progress, .. } = *self;
-        let places = |stage: usize| STAGES[stage].shortlist().max(request.top);
-        let scan =
-            |shard: &crate::gallery::Shard| shard.scan(probe, &request.filter, places(0), progress);
+        let Self { gallery, query: Query { probe, crowd, .. }, request, depth, progress } = *self;
+        let keep = self.places(Stage::CoarseTrace);
+        let scan = |shard: &Shard| shard.scan(probe, &request.filter, keep, progress);
         let Scores { mut hits, scored, held, mut skipped } =
-            Scores::gathered(gallery.on_every_shard(scan)?, places(0));
-        let passing = scored + skipped.len();
-        let mut shown = Vec::new();
-        for stage in 0..STAGES.len() {
-            let shortlist = crowd.shortlist(&hits, places(stage));
+            Scores::gathered(gallery.on_every_shard(scan)?, keep);
+        let mut passing = scored + skipped.len();
+        for &stage in STAGES {
+            let shortlist = crowd.shortlist(&hits, self.places(stage));
+            if stage == Stage::PartialTrace && !probe.has_anchors() {
+                // The stages before this one saw nothing, so what they cut was never compared.
+                passing = shortlist.len() + skipped.len();
+            }
             progress.start(shortlist.len());
-            let last = stage + 1 == STAGES.len();
-            let scores = match self.on_update {
-                None => self.rescore(stage, &shortlist)?,
-                Some(show) if last => {
-                    let batches = shortlist.chunks(LIVE_BATCH * rayon::current_num_threads());
-                    let parts = batches.map(|ids| self.score_and_show(ids, &mut shown, show));
-                    Scores::gathered(parts.collect::<Result<Vec<_>, _>>()?, shortlist.len())
-                }
-                Some(show) => {
-                    let leaders = &shortlist[..shortlist.len().min(EARLY_LEADERS)];
-                    self.score_and_show(leaders, &mut shown, show)?;
-                    progress.start(shortlist.len());
-                    self.rescore(stage, &shortlist)?
-                }
-            };
+            let scores = self.rescore(stage, &shortlist)?;
             hits = scores.hits;
             skipped.extend(scores.skipped);
         }
         skipped.sort_by(|a, b| a.name.cmp(&b.name));
+        let searched = passing - skipped.len();
         Ok(CandidateList {
             gallery: crate::gallery::Summary { prints: held, ..gallery.summary()? },
             filter: request.filter.clone(),
-            searched: passing - skipped.len(),
+            searched,
             skipped,
-            candidates: self.candidates(&hits)?,
+            depth,
+            in_full: hits.len(),
+            candidates: self.candidates(&hits, &Chances::of_hits(&hits, searched, probe, depth))?,
         })
     }
 
-    fn rescore(&self, stage: usize, ids: &[PrintId]) -> Result<Scores, Error> {
+    /// The length of a stage's shortlist. Without minutiae, only the partial trace can cut one.
+    fn places(&self, stage: Stage) -> usize {
+        let blind = stage != Stage::FullTrace && !self.query.probe.has_anchors();
+        match self.depth {
+            Depth::Thorough if blind => usize::MAX,
+            depth => stage.shortlist(depth).max(self.request.top),
+        }
+    }
+
+    fn rescore(&self, stage: Stage, ids: &[PrintId]) -> Result<Scores, Error> {
         let parts = self.gallery.on_their_shards(
             ids.iter().copied(),
             |&id| id,
-            |shard, ids| shard.rescore(&self.query.probe, stage, ids, self.progress),
+            |shard, ids| shard.rescore(&self.query.probe, (self.depth, stage), ids, self.progress),
         )?;
         Ok(Scores::gathered(parts, ids.len()))
     }
 
-    /// Gives `ids` their final scores, and shows them among those already `shown`.
-    fn score_and_show(
-        &self,
-        ids: &[PrintId],
-        shown: &mut Vec<Hit>,
-        show: OnUpdate,
-    ) -> Result<Scores, Error> {
-        let scores = self.rescore(STAGES.len() - 1, ids)?;
-        shown.extend(&scores.hits);
-        shown.sort_unstable_by(Hit::best_first);
-        shown.dedup_by_key(|hit| hit.id);
-        show(&self.candidates(shown)?);
-        Ok(scores)
-    }
-
-    fn candidates(&self, hits: &[Hit]) -> Result<Vec<Candidate>, Error> {
+    fn candidates(&self, hits: &[Hit], chances: &Chances) -> Result<Vec<Candidate>, Error> {
         let hits = &hits[..hits.len().min(self.request.top)];
         let ids = hits.iter().map(|hit| hit.id);
         let entries =
             self.gallery.on_their_shards(ids, |&id| id, |shard, ids| shard.lookup(ids))?;
         let mut entries: BTreeMap<_, _> =
             entries.into_iter().flatten().map(|entry| (entry.id, entry)).collect();
-        let present = hits.iter().filter_map(|hit| Some((hit.score, entries.remove(&hit.id)?)));
-        Ok((1..)
-            .zip(present)
-            .map(|(rank, (score, entry))| Candidate { rank, score, entry })
-            .collect())
+        let present = hits.iter().filter_map(|hit| Some((hit, entries.remove(&hit.id)?)));
+        let candidate = |(rank, (hit, entry)): (usize, (&Hit, Entry))| {
+            let own_pixels =
+                |fit: Fit| Fit { place: fit.place * (entry.ppi / ANALYSIS_PPI), ..fit };
+            let (score, fit) = (hit.score, hit.fit.map(own_pixels));
+            Candidate { rank, score, entry, chance: chances.of(score), fit }
+        };
+        Ok((1..).zip(present).map(candidate).collect())
     }
 }

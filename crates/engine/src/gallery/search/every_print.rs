@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::chance::Chances;
 use crate::analysis::Analysis;
 use crate::gallery::{
     Candidate, CandidateList, Entry, Error, Filter, Gallery, Latent, Notice, Query, SearchRequest,
     Summary,
 };
-use crate::matching::{Matcher, SearchOptions};
+use crate::matching::{Depth, Matcher, SearchOptions};
 use crate::progress::Progress;
 
 /// About 2 GB of features, and a minute a latent.
@@ -136,14 +137,23 @@ impl EveryPrint {
         let mut scored: Vec<_> =
             scores.into_iter().zip(self.prints.iter().map(|print| &print.0)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.id.cmp(&b.1.id)));
+        let chances = Chances::of_scores(scored.iter().map(|row| row.0));
         let candidates = (1..).zip(scored).take(top);
         Ok(CandidateList {
             gallery: self.gallery.clone(),
             filter: self.filter.clone(),
             searched: self.prints.len(),
             skipped: self.skipped.clone(),
+            depth: Depth::Thorough,
+            in_full: self.prints.len(),
             candidates: candidates
-                .map(|(rank, (score, entry))| Candidate { rank, score, entry: entry.clone() })
+                .map(|(rank, (score, entry))| Candidate {
+                    rank,
+                    score,
+                    entry: entry.clone(),
+                    chance: chances.of(score),
+                    fit: None,
+                })
                 .collect(),
         })
     }

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::chance::STANDS_OUT;
 use crate::gallery::{Entry, Filter, Notice, Summary};
+use crate::geometry::Point;
+use crate::matching::Depth;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
@@ -10,6 +13,42 @@ pub struct Candidate {
     pub rank: usize,
     pub score: f32,
     pub entry: Entry,
+    /// The probability that, without the source, some print of the gallery would score as high
+    /// against this mark. It says nothing about identity: a look-alike can stand out.
+    pub chance: f32,
+    /// `None` from a matcher that does not say.
+    pub fit: Option<Fit>,
+}
+
+/// How a latent lies on a candidate.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Fit {
+    /// The latent's size over the candidate's.
+    pub scale: f32,
+    /// The middle of the shared skin, in the candidate's own pixels.
+    pub place: Point,
+}
+
+impl Candidate {
+    /// Skin alone seldom stretches by more than this factor.
+    const STRETCH: f32 = 1.15;
+
+    pub fn stands_out(&self) -> bool {
+        self.chance < STANDS_OUT
+    }
+
+    /// What to tell the examiner if the row stands out, but only at another scale than the stated.
+    pub fn scale_remark(&self) -> Option<String> {
+        let usual = Self::STRETCH.recip()..=Self::STRETCH;
+        let Fit { scale, .. } = self.fit.filter(|fit| !usual.contains(&fit.scale))?;
+        self.stands_out().then(|| {
+            format!(
+                "rank {} fits only at another scale: the mark is {scale:.2} times its size. \
+                 Check the scale; growth or distortion can also cause this",
+                self.rank
+            )
+        })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,13 +59,30 @@ pub struct CandidateList {
     pub searched: usize,
     /// Prints that passed the filter but could not be compared.
     pub skipped: Vec<Notice>,
+    pub depth: Depth,
+    /// How many of the prints searched were compared in full.
+    pub in_full: usize,
     pub candidates: Vec<Candidate>,
 }
 
 impl CandidateList {
-    /// The line that goes with every list: its gallery, size, filters and prints skipped.
+    /// The line that goes with every list: its gallery, size, filters, prints skipped and depth.
     pub fn provenance(&self) -> String {
-        let Self { gallery, filter, searched, skipped, .. } = self;
-        format!("{gallery}; {filter}; {searched} searched, {} skipped", skipped.len())
+        let Self { gallery, filter, searched, skipped, depth, in_full, .. } = self;
+        let depth = if *depth == Depth::Quick { "quick" } else { "thorough" };
+        let skipped = skipped.len();
+        format!(
+            "{gallery}; {filter}; {searched} searched, {skipped} skipped; \
+             {depth} search, {in_full} compared in full"
+        )
+    }
+
+    /// How many rows stand out. They are the leading ones.
+    pub fn standing_out(&self) -> usize {
+        self.candidates.iter().take_while(|row| row.stands_out()).count()
+    }
+
+    pub fn scale_remarks(&self) -> Vec<String> {
+        self.candidates.iter().filter_map(Candidate::scale_remark).collect()
     }
 }

@@ -3,6 +3,7 @@
 
 pub mod altered;
 pub mod cascade;
+pub mod chance;
 pub mod every_print;
 pub mod guidance;
 pub mod hand;
@@ -11,10 +12,11 @@ pub mod list;
 pub mod request;
 pub mod unsolved;
 
-use cascade::{Cascade, OnUpdate};
+use cascade::Cascade;
 use every_print::EveryPrint;
 
 use super::{Candidate, CandidateList, Error, Gallery, Query, SearchRequest};
+use crate::matching::Depth;
 use crate::progress::Progress;
 
 /// A gallery made ready for any number of searches under one request.
@@ -46,30 +48,32 @@ impl Gallery {
 impl Searcher {
     /// An error here is the gallery's. The latent's own arise in [`SearchRequest::query`].
     pub fn search(&self, query: &Query, progress: &Progress) -> Result<CandidateList, Error> {
-        self.run(query, progress, None)
+        self.at_depth(self.request.depth, query, progress)
     }
 
-    /// As [`Self::search`], passing provisional lists to `on_update` while it runs. Their scores
-    /// are final, but their ranks are not.
+    /// As [`Self::search`], passing a quick list to `on_first` before a thorough search goes on.
     pub fn search_live(
         &self,
         query: &Query,
         progress: &Progress,
-        on_update: impl Fn(&[Candidate]) + Sync,
+        on_first: impl FnOnce(&[Candidate]),
     ) -> Result<CandidateList, Error> {
-        self.run(query, progress, Some(&on_update))
+        if self.request.depth == Depth::Thorough && self.every_print.is_none() {
+            on_first(&self.at_depth(Depth::Quick, query, progress)?.candidates);
+        }
+        self.search(query, progress)
     }
 
-    fn run(
+    fn at_depth(
         &self,
+        depth: Depth,
         query: &Query,
         progress: &Progress,
-        on_update: Option<OnUpdate>,
     ) -> Result<CandidateList, Error> {
         let Self { gallery, request, every_print } = self;
         match every_print {
             Some(prints) => prints.search(query, request.top),
-            None => Cascade { gallery, query, request, progress, on_update }.run(),
+            None => Cascade { gallery, query, request, depth, progress }.run(),
         }
     }
 }

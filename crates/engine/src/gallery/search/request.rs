@@ -6,7 +6,7 @@ use super::every_print::Features;
 use super::latent::bare_minutiae;
 use crate::analysis::{Analysis, Params};
 use crate::gallery::{Crowd, Error, Filter, Latent, PluggedMatcher};
-use crate::matching::{Probe, SearchOptions};
+use crate::matching::{Depth, Probe, SearchOptions};
 use crate::progress::Progress;
 
 /// All that decides a list, besides the latent and the prints.
@@ -16,6 +16,7 @@ pub struct SearchRequest {
     pub options: SearchOptions,
     /// The length of the list. Shortlists that are shorter than this grow to it.
     pub top: usize,
+    pub depth: Depth,
     pub filter: Filter,
     /// Scores every print in place of the cascade.
     pub matcher: Option<PluggedMatcher>,
@@ -23,8 +24,8 @@ pub struct SearchRequest {
 
 impl Default for SearchRequest {
     fn default() -> Self {
-        let (params, options, filter) = Default::default();
-        Self { params, options, top: 20, filter, matcher: None }
+        let (params, options, depth, filter) = Default::default();
+        Self { params, options, top: 20, depth, filter, matcher: None }
     }
 }
 

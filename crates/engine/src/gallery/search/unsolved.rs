@@ -16,7 +16,7 @@ use crate::gallery::stored_print::Change;
 use crate::gallery::{
     Candidate, Entry, Error, Event, Filter, Gallery, Latent, Notice, PrintId, SearchRequest, Shard,
 };
-use crate::matching::{Probe, SearchOptions, THRESHOLD};
+use crate::matching::{Probe, SearchOptions};
 use crate::print::{Markup, Print};
 use crate::progress::Progress;
 
@@ -110,6 +110,20 @@ pub(crate) struct Review {
     dismissed: BTreeSet<PrintId>,
     /// The leads that were listed last, and what [`Leads::complete`] was then.
     shown: (Vec<PrintId>, Option<Moment>),
+    /// Whether it has not been reviewed since its gallery was of format 1.
+    #[serde(default)]
+    pub of_format_1: bool,
+}
+
+impl Review {
+    /// The score that made a lead in a gallery of format 1.
+    const LEAD_OF_FORMAT_1: f32 = 40.0;
+
+    /// A lead that is pending stays so, though it may no longer stand out among further prints.
+    fn takes_as_lead(&self, found: &Candidate) -> bool {
+        let pending_from_format_1 = self.of_format_1 && found.score > Self::LEAD_OF_FORMAT_1;
+        found.stands_out() || self.shown.0.contains(&found.entry.id) || pending_from_format_1
+    }
 }
 
 impl Leads {
@@ -234,7 +248,8 @@ impl Gallery {
             // A list that is all leads may have been cut short.
             loop {
                 let list = self.searcher(&request, &quiet)?.search(&query, &quiet)?;
-                let strong = list.candidates.into_iter().filter(|found| found.score > THRESHOLD);
+                let strong =
+                    list.candidates.into_iter().filter(|found| review.takes_as_lead(found));
                 (leads.candidates, leads.skipped) = (strong.collect(), list.skipped);
                 if leads.candidates.len() < request.top {
                     break;
@@ -305,6 +320,7 @@ impl Gallery {
     fn close(&self, latent: &str, mut review: Review) -> Result<(), Error> {
         let (shown, complete) = std::mem::take(&mut review.shown);
         review.dismissed.extend(shown);
+        review.of_format_1 &= complete.is_none();
         review.searched = complete.unwrap_or(review.searched);
         self.keeper().apply(&[Change::Review(latent.into(), Timestamp::now(), review)])
     }

@@ -71,7 +71,7 @@ impl Store {
         // A scan reads every record of the index, and repairs it. One that is out of date is not
         // read before it is made again.
         if self.path().is_some() && self.stale().is_ok_and(|stale| stale.is_empty()) {
-            let hit = |id, _: &_| Hit { id, score: 0.0 };
+            let hit = |id, _: &_| Hit::new(id, 0.0);
             note(file, self.visit(&Filter::default(), &|_| true, &hit, progress).map(drop))?;
         }
         Ok(Checkup { prints: prints.len(), latents: latents.len(), damaged })

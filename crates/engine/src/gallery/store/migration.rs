@@ -72,6 +72,7 @@ fn to_format_2(database: &Connection) -> Result<(), Error> {
         for mut kept in select(database, what, sql, [name], Kept::unsealed)? {
             let before = prints.partition_point(|print| print.0.entry.enrolled < kept.entry.since);
             (kept.extractor, kept.review.searched) = (0, Moment(vec![before as i64]));
+            kept.review.of_format_1 = true;
             kept.put(database)?;
         }
     }

@@ -9,7 +9,7 @@ use super::scan::signature;
 use crate::gallery::search::cascade::{Hit, Scores};
 use crate::gallery::stored_print::{decode_template, unreadable_template};
 use crate::gallery::{Error, Notice, PrintId};
-use crate::matching::{CoarseRidges, Probe, STAGES, Stage};
+use crate::matching::{CoarseRidges, Depth, Probe, Similarity, Stage};
 use crate::progress::Progress;
 
 /// Prints read in one transaction, since starting one costs as much as reading a print. What they
@@ -21,19 +21,18 @@ impl Store {
     pub fn rescore(
         &self,
         probe: &Probe,
-        stage: usize,
+        (depth, stage): (Depth, Stage),
         ids: &[PrintId],
         progress: &Progress,
     ) -> Result<Scores, Error> {
-        let stage = *STAGES.get(stage).ok_or_else(|| Error::Invalid("no such stage".into()))?;
         let score = |batch: &[PrintId]| {
             progress.check()?;
             progress.advance(batch.len());
             let scores = match stage {
-                Stage::CoarseTrace => self.coarse_trace(probe, batch)?,
-                _ => self.compare(probe, stage, batch)?,
+                Stage::CoarseTrace => self.coarse_trace(probe, depth, batch)?,
+                _ => self.compare(probe, (depth, stage), batch)?,
             };
-            let hits = batch.iter().zip(scores).map(|(&id, score)| Ok(Hit { id, score: score? }));
+            let hits = batch.iter().zip(scores).map(|(&id, found)| Ok(Hit::of(id, found?)));
             self.sorted_out(batch, hits)
         };
         // In this order the table of ids is read from end to end once.
@@ -47,8 +46,9 @@ impl Store {
     fn coarse_trace(
         &self,
         probe: &Probe,
+        depth: Depth,
         ids: &[PrintId],
-    ) -> Result<Vec<Result<f32, Error>>, Error> {
+    ) -> Result<Vec<Result<Similarity, Error>>, Error> {
         let decode =
             |bytes: &[u8]| CoarseRidges::from_bytes(bytes).map_err(|_| unreadable_template());
         let (view, found) = self.read(|now| {
@@ -71,7 +71,8 @@ impl Store {
                     &stored
                 }
             };
-            Ok(probe.coarse_trace(signature, &ridges))
+            let score = probe.coarse_trace(depth, signature, &ridges);
+            Ok(Similarity { score, ..Similarity::default() })
         };
         Ok(ids.iter().zip(found).map(score).collect())
     }
@@ -79,9 +80,9 @@ impl Store {
     fn compare(
         &self,
         probe: &Probe,
-        stage: Stage,
+        (depth, stage): (Depth, Stage),
         ids: &[PrintId],
-    ) -> Result<Vec<Result<f32, Error>>, Error> {
+    ) -> Result<Vec<Result<Similarity, Error>>, Error> {
         let found: Vec<_> = self.read(|now| {
             let read = |&id| Part::Template.read(now.database, id, |_, bytes| bytes.to_vec());
             ids.iter().map(read).collect()
@@ -89,7 +90,7 @@ impl Store {
         let score = |(&id, found): (&PrintId, Option<Vec<u8>>)| {
             let found = found.filter(|bytes| !bytes.is_empty());
             let bytes = found.map_or_else(|| self.part(id, Part::Template), Ok)?;
-            Ok(probe.rescore(stage, &decode_template(&bytes)?))
+            Ok(probe.rescore(depth, stage, &decode_template(&bytes)?))
         };
         Ok(ids.iter().zip(found).map(score).collect())
     }

@@ -43,8 +43,7 @@ impl Store {
             IndexKey::from_bytes(key).is_none_or(|key| filter.pattern.admits(query.as_ref(), &key))
         };
         // `max` sends a NaN to the bottom of the list.
-        let hit =
-            |id, signature: &Signature| Hit { id, score: probe.scan(signature).max(f32::MIN) };
+        let hit = |id, signature: &Signature| Hit::new(id, probe.scan(signature).max(f32::MIN));
         let all = self.visit(filter, &admits, &hit, progress)?;
         let mut scores = Scores::default().merged(all, keep);
         scores.rank(keep);

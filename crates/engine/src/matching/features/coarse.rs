@@ -5,14 +5,17 @@ use crate::matching::{DecodeError, Template};
 
 /// All that [`crate::matching::Stage::CoarseTrace`] reads of a print's ridges: a fifth of its template.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct CoarseRidges(pub(crate) RidgeMap);
+pub struct CoarseRidges {
+    pub(crate) ridges: RidgeMap,
+    pub(crate) period: Option<f32>,
+}
 
 impl CoarseRidges {
     /// About one ridge period, in pixels.
     const CELL: f32 = 9.0;
 
     pub fn of(template: &Template) -> Self {
-        Self(template.ridges.thinned(Self::CELL))
+        Self { ridges: template.ridges.thinned(Self::CELL), period: template.period }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

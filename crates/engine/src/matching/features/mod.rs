@@ -5,4 +5,5 @@ pub mod descriptor;
 pub mod pattern_key;
 pub mod probe;
 pub mod ridge_map;
+pub mod side;
 pub mod template;

@@ -20,8 +20,8 @@ impl Template {
 impl Probe {
     /// From the best hypothesis. `None` without an image.
     pub fn index_query(&self) -> Option<IndexQuery> {
-        let best = self.sides.first()?.views.first()?;
-        let mirrored = self.sides.iter().any(|side| side.mirrored);
+        let best = self.sides().next()?.views.first()?;
+        let mirrored = self.sides().any(|side| side.mirrored);
         Some(IndexQuery::new(&waves(&best.features.ridges)?, mirrored))
     }
 }

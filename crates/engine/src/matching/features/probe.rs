@@ -1,27 +1,23 @@
 //! A latent made ready to be compared with many exemplars.
 
 use std::f32::consts::PI;
+use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::descriptor::Descriptor;
-use super::ridge_map::Texture;
+use super::side::Side;
 use super::template::Features;
 use crate::analysis::{Analysis, Error};
-use crate::matching::scan::anchors::{Anchor, AnchorGroup};
-use crate::matching::tracking::coarse_trace::CoarseTracer;
-use crate::matching::tracking::overlay::Stencil;
-use crate::matching::tracking::tracker::{Course, Seed};
-use crate::matching::tracking::warp::BasisValues;
 use crate::matching::{DecodeError, MatchParams, Template};
-use crate::print::{Field, Minutia};
-use crate::signal::simd::LANES;
+use crate::print::Minutia;
+use crate::ridges::USUAL_PERIOD;
 
-/// The most minutiae of one hypothesis that are paired.
-const MOST_MINUTIAE: usize = 400;
-/// A minutia of any but its mark's best hypothesis counts as this much less confident.
-const RIVAL_MERIT: f32 = 0.6;
+/// Scales are tried in steps of this factor, and up to this many steps either way: 0.70 to 1.43.
+const SCALE_STEP: f32 = 1.126;
+const SCALE_STEPS: i32 = 3;
+/// A difference in ridge spacing of this many steps is more than tracking absorbs.
+const FAR_STEPS: f32 = 1.6;
+const SCALES: usize = 2 * SCALE_STEPS as usize + 1;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -47,47 +43,14 @@ struct Source {
 #[derive(Debug, Clone)]
 pub struct Probe {
     source: Source,
-    /// The latent as it is and, if asked for, in a mirror.
-    pub(crate) sides: Vec<Side>,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Side {
-    pub mirrored: bool,
-    /// The minutiae of all hypotheses together, each once.
-    pub anchors: Vec<Anchor>,
-    /// The same in sixteens. The first two stages use the first group alone.
-    pub groups: Vec<AnchorGroup>,
-    pub coarse_trace: CoarseTracer,
-    /// One for each anchor, on the course of its view.
-    pub anchor_seeds: Vec<Seed>,
-    /// The best hypothesis's flow, if there are too few minutiae to propose poses.
-    pub stencil: Option<Stencil>,
-    pub views: Vec<View>,
-}
-
-/// One hypothesis, prepared for each stage.
-#[derive(Debug, Clone)]
-pub(crate) struct View {
-    pub hypothesis: usize,
-    pub features: Features,
-    pub course: Course,
-    pub centre: Seed,
-    /// The warp's basis at each minutia.
-    pub minutia_terms: Vec<BasisValues>,
+    /// The typical distance between the ridges of the best hypothesis, in pixels.
+    period: Option<f32>,
+    /// As it is and in a mirror, at each scale. Each is prepared when it is first needed.
+    sides: Arc<[[OnceLock<Side>; SCALES]; 2]>,
 }
 
 impl Probe {
     pub fn new(analysis: &Analysis, options: &SearchOptions) -> Result<Self, Error> {
-        Self::with_params(analysis, options, &MatchParams::default())
-    }
-
-    /// A probe that scores by other constants than the shipped ones, for experiments.
-    pub fn with_params(
-        analysis: &Analysis,
-        options: &SearchOptions,
-        params: &MatchParams,
-    ) -> Result<Self, Error> {
         let count = analysis.hypotheses.len();
         if let Some(index) = options.hypothesis.filter(|&index| index >= count) {
             return Err(Error::NoSuchHypothesis { number: index.saturating_add(1), count });
@@ -99,12 +62,15 @@ impl Probe {
             .filter(|(index, _)| options.hypothesis.is_none_or(|only| only == *index));
         let hypotheses =
             chosen.map(|(index, hypothesis)| (index, Features::of(&hypothesis.ridges))).collect();
-        let probe =
-            Self::prepare(Source { hypotheses, options: options.clone(), params: params.clone() });
-        let searchable = |side: &Side| {
-            side.anchors.len() >= 3 || side.views.iter().any(|view| view.course.len() >= 8)
-        };
-        if probe.sides.iter().any(searchable) { Ok(probe) } else { Err(Error::TooLittle) }
+        let (options, params) = (options.clone(), MatchParams::default());
+        let probe = Self::prepare(Source { hypotheses, options, params });
+        let has_ridges = probe.side(false, 0).views.iter().any(|view| view.course.len() >= 8);
+        if has_ridges || probe.has_anchors() { Ok(probe) } else { Err(Error::TooLittle) }
+    }
+
+    /// The same probe, scoring by other constants than the shipped ones: for experiments.
+    pub fn with_params(&self, params: &MatchParams) -> Self {
+        Self::prepare(Source { params: params.clone(), ..self.source.clone() })
     }
 
     /// A probe of minutiae that came without an image, in analysis pixels.
@@ -123,6 +89,11 @@ impl Probe {
             options: options.clone(),
             params: MatchParams::default(),
         })
+    }
+
+    /// Whether it has enough minutiae for the scan and the coarse trace to mean anything.
+    pub fn has_anchors(&self) -> bool {
+        self.side(false, 0).anchors.len() >= 3
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -144,94 +115,46 @@ impl Probe {
     }
 
     fn prepare(source: Source) -> Self {
-        let mut probe = Self { source, sides: Vec::new() };
-        let mirrors = [false, true]
-            .into_iter()
-            .filter(|&mirrored| !mirrored || probe.source.options.mirrored);
-        probe.sides = mirrors.map(|mirrored| probe.side(mirrored)).collect();
-        probe
+        let period = source.hypotheses.first().and_then(|(_, best)| best.ridges.period());
+        Self { source, period, sides: Arc::default() }
     }
 
-    fn side(&self, mirrored: bool) -> Side {
-        let params = self.params();
-        let (views, textures): (Vec<View>, Vec<Field<Texture>>) =
-            (self.source.hypotheses.par_iter())
-                .map(|(hypothesis, features)| {
-                    let mut features =
-                        if mirrored { features.mirrored() } else { features.clone() };
-                    features.minutiae.truncate(MOST_MINUTIAE);
-                    let (course, texture) =
-                        (Course::new(&features.ridges, &params.tracking), features.texture());
-                    let view = View {
-                        hypothesis: *hypothesis,
-                        centre: course.seed(course.clearest_point()),
-                        minutia_terms: features
-                            .minutiae
-                            .iter()
-                            .map(|minutia| course.basis.terms(minutia.at))
-                            .collect(),
-                        course,
-                        features,
-                    };
-                    (view, texture)
-                })
-                .unzip();
-        let texture = |view: usize, at| {
-            textures.get(view).and_then(|field| field.get(at)).copied().unwrap_or_default()
-        };
-        let describe = |&Anchor { minutia, view }: &Anchor| {
-            Descriptor::new(&minutia, &views[view].features.minutiae, |at| texture(view, at))
-        };
-        let anchors = distinct_minutiae(&views, params.anchors.count);
-        let confident =
-            anchors.iter().filter(|anchor| anchor.minutia.confidence >= Minutia::CONFIDENT).count();
-        let bounds = textures.first().map(Field::bounds).unwrap_or_default();
-        Side {
-            mirrored,
-            groups: anchors
-                .chunks(LANES)
-                .map(|anchors| AnchorGroup::new(anchors, describe, &params.anchors))
-                .collect(),
-            coarse_trace: CoarseTracer::new(
-                anchors.iter().map(|a| (a.minutia.at, &views[a.view].features.ridges)),
-                &params.coarse_trace,
-            ),
-            anchor_seeds: anchors
-                .iter()
-                .map(|anchor| views[anchor.view].course.seed(anchor.minutia.at))
-                .collect(),
-            stencil: (confident < params.overlay.below_minutiae).then(|| {
-                Stencil::new(bounds, |at| texture(0, at), self.max_rotation(), &params.overlay)
-            }),
-            anchors,
-            views,
-        }
+    /// The latent at its stated scale: as it is and, if asked for, in a mirror.
+    pub(crate) fn sides(&self) -> impl Iterator<Item = &Side> {
+        self.mirrors().map(|mirrored| self.side(mirrored, 0))
     }
-}
 
-/// The most confident minutiae of all hypotheses, each once, with the hypothesis that gave it.
-fn distinct_minutiae(views: &[View], count: usize) -> Vec<Anchor> {
-    let found = views.iter().map(|view| &view.features.minutiae).enumerate();
-    let mut all: Vec<(usize, Minutia)> = found
-        .flat_map(|(view, minutiae)| minutiae.iter().map(move |minutia| (view, *minutia)))
-        .collect();
-    let area = |view: &View| view.features.ridges.0.bounds();
-    let leads: Vec<bool> = (0..views.len())
-        .map(|view| views[..view].iter().all(|earlier| area(earlier) != area(&views[view])))
-        .collect();
-    let merit = |(view, minutia): &(usize, Minutia)| {
-        minutia.confidence * if leads[*view] { 1.0 } else { RIVAL_MERIT }
-    };
-    all.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-    let mut kept: Vec<Anchor> = Vec::new();
-    for (view, minutia) in all {
-        let repeats = |Anchor { minutia: other, .. }: &Anchor| {
-            other.at.distance(minutia.at) < 8.0
-                && other.direction.minus(minutia.direction).abs() < 0.5
-        };
-        if kept.len() < count && !kept.iter().any(repeats) {
-            kept.push(Anchor { minutia, view });
+    /// The same, and then at the `count` scales that bring its ridges nearest to an exemplar's `period`.
+    /// One such scale is always tried if it is far from the stated one.
+    pub(crate) fn sides_for(&self, period: Option<f32>, count: usize) -> Vec<&Side> {
+        let mut steps = vec![0];
+        if let Some((ours, theirs)) = self.period.zip(period) {
+            let fitting = (ours / theirs).log(SCALE_STEP);
+            let mut nearest: [i32; SCALES] = std::array::from_fn(|at| at as i32 - SCALE_STEPS);
+            nearest.sort_by_key(|&step| (step as f32 - fitting).abs().to_bits());
+            let count = count.max(usize::from(fitting.abs() > FAR_STEPS));
+            steps.extend(nearest.into_iter().take(count).filter(|&step| step != 0));
         }
+        let mirrored = |step| self.mirrors().map(move |mirrored| self.side(mirrored, step));
+        steps.into_iter().flat_map(mirrored).collect()
     }
-    kept
+
+    /// The sides for an exemplar whose ridges are spaced as usual.
+    pub(crate) fn usual_sides(&self) -> impl Iterator<Item = &Side> {
+        let step = self.period.map_or(0.0, |period| (period / USUAL_PERIOD).log(SCALE_STEP));
+        let far = (step.round() as i32).clamp(-SCALE_STEPS, SCALE_STEPS);
+        let rescaled = self.mirrors().filter(move |_| step.abs() > FAR_STEPS);
+        self.sides().chain(rescaled.map(move |mirrored| self.side(mirrored, far)))
+    }
+
+    fn mirrors(&self) -> impl Iterator<Item = bool> + use<> {
+        [false].into_iter().chain(self.source.options.mirrored.then_some(true))
+    }
+
+    fn side(&self, mirrored: bool, step: i32) -> &Side {
+        let Source { hypotheses, params, .. } = &self.source;
+        let look = (mirrored, SCALE_STEP.powi(step));
+        self.sides[usize::from(mirrored)][(step + SCALE_STEPS) as usize]
+            .get_or_init(|| Side::new(hypotheses, look, self.max_rotation(), params))
+    }
 }

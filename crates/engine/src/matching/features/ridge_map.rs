@@ -89,6 +89,26 @@ impl RidgeMap {
             .collect()
     }
 
+    /// The same ridges on skin `factor` times as large.
+    pub fn scaled(&self, factor: f32) -> Self {
+        let stretch = |packed: Packed| Packed {
+            vector: packed.vector.map(|part| nearest(f32::from(part) / factor) as i8),
+            ..packed
+        };
+        let Field { origin, step, cells } = &self.0;
+        Self(Field { origin: *origin * factor, step: step * factor, cells: cells.mapv(stretch) })
+    }
+
+    /// The typical distance between clear ridges, in pixels. `None` if there are none.
+    pub fn period(&self) -> Option<f32> {
+        let waves = self.0.cells.iter().map(|packed| packed.wave());
+        let (sum, weight) = waves.fold((0.0, 0.0), |(sum, weight), wave| {
+            let own = wave.amplitude * wave.amplitude;
+            (sum + own * wave.vector.length(), weight + own)
+        });
+        (sum > 0.0).then(|| TAU * weight / sum)
+    }
+
     /// The ridges as seen in a mirror at x = 0.
     pub fn mirrored(&self) -> Self {
         let flip = |packed: Packed| Packed {

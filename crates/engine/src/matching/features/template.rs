@@ -56,6 +56,11 @@ impl Features {
         Self { minutiae: self.minutiae.iter().map(flip).collect(), ridges: self.ridges.mirrored() }
     }
 
+    pub fn scaled(&self, factor: f32) -> Self {
+        let minutiae = self.minutiae.iter().map(|m| Minutia { at: m.at * factor, ..*m }).collect();
+        Self { minutiae, ridges: self.ridges.scaled(factor) }
+    }
+
     /// The texture on a grid: from the ridges or, without them, as the minutiae imply.
     pub fn texture(&self) -> Field<Texture> {
         if !self.ridges.is_empty() {
@@ -77,6 +82,8 @@ pub struct Template {
     /// One vector a block, as long as the ridges there are clear.
     pub flow: FlowField,
     pub(crate) ridges: RidgeMap,
+    /// The typical distance between its ridges, in pixels.
+    pub(crate) period: Option<f32>,
     pub(crate) sheet: Sheet,
     #[serde(with = "plain_bytes")]
     pub(crate) signature: Box<Signature>,
@@ -85,7 +92,7 @@ pub struct Template {
 impl Template {
     /// Raised whenever the code of extraction or the stored form changes, so that galleries rebuild
     /// theirs. New weights need no new number.
-    pub const VERSION: u32 = 6;
+    pub const VERSION: u32 = 7;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
         Self::of_ridges(&Exemplar::read(print, markup)?.ridges)
@@ -121,6 +128,7 @@ impl Template {
             sheet: Sheet::new(clear.unwrap_or_default(), texture),
             flow: Field::from_fn(field.bounds(), BLOCK, flow),
             minutiae,
+            period: ridges.period(),
             ridges: ridges.thinned(STORED_CELL),
         }
     }

@@ -29,7 +29,7 @@ pub struct AnchorParams {
 impl Default for AnchorParams {
     fn default() -> Self {
         Self {
-            count: 32,
+            count: 48,
             confidence_power: 1.6,
             neutral_share: 0.22,
             neighbour_share: 0.6,

@@ -6,8 +6,9 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 
+use crate::geometry::{Direction, Point};
 use crate::matching::features::descriptor::{Descriptor, WORDS};
-use crate::print::Minutia;
+use crate::print::{Minutia, MinutiaKind};
 use crate::signal::simd::LANES;
 
 const BATCHES: usize = 7;
@@ -45,6 +46,18 @@ impl Signature {
             batch.confidence[lane] = ((minutia.confidence * 255.0) as u8).max(1);
         }
         signature
+    }
+
+    /// Its minutiae, of no particular kind.
+    pub(crate) fn minutiae(&self) -> Vec<Minutia> {
+        let minutia = |batch: &Batch, lane: usize| Minutia {
+            at: Point::new(batch.x[lane].into(), batch.y[lane].into()),
+            direction: Direction::from_degrees(f32::from(batch.direction[lane]) * (360.0 / 256.0)),
+            kind: MinutiaKind::Ending,
+            confidence: f32::from(batch.confidence[lane]) / 255.0,
+        };
+        let all = self.0.iter().flat_map(|batch| (0..LANES).map(move |lane| minutia(batch, lane)));
+        all.filter(|minutia| minutia.confidence > 0.0).collect()
     }
 
     /// The minutia that has `rank`, in two words: x and y, then direction and confidence.

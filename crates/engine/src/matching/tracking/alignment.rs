@@ -4,23 +4,34 @@ use std::f32::consts::{PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
+use super::overlay::Sheet;
 use super::paired_minutiae::{PairedMinutiae, pair_up};
-use super::tracker::{Start, Track};
+use super::tracker::{Review, Start, Track};
 use crate::geometry::{Point, Rigid};
-use crate::matching::features::probe::{Side, View};
+use crate::matching::features::ridge_map::RidgeMap;
+use crate::matching::features::side::{Side, View};
 use crate::matching::scan::anchor_pairs::AnchorPairs;
-use crate::matching::{MatchParams, ScoreTerms, Similarity, Template};
+use crate::matching::{MatchParams, ScoreTerms, Signature, Similarity};
 use crate::print::Minutia;
 
 /// How far off a pose may be at its seed, in pixels: from a pair of minutiae, and from the overlay.
 const ANCHOR_SLACK: f32 = 3.0;
 const OVERLAY_SLACK: f32 = 5.0;
+/// Samples followed from each variation of a track, to choose those that go on.
+const TRIAL_SAMPLES: usize = 150;
 /// The most minutiae of the latent that vote in the overlay.
 const VOTERS: usize = 32;
 
 /// How hard a stage looks.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Effort {
+    /// Groups of sixteen anchors that are paired.
+    pub groups: usize,
+    /// Scales tried besides the stated one. With none, one is still tried if the ridges are
+    /// spaced very differently.
+    pub scales: usize,
+    /// Only a latent with fewer confident minutiae than this is overlaid.
+    pub overlay_below: usize,
     /// Poses tried from pairs of minutiae, and from the overlay.
     pub anchor_poses: usize,
     pub overlay_poses: usize,
@@ -33,46 +44,77 @@ pub struct Effort {
     pub refined: usize,
 }
 
+/// What is traced of an exemplar: all of its template, or the little that the coarse trace reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Skin<'a> {
+    pub ridges: &'a RidgeMap,
+    pub minutiae: &'a [Minutia],
+    pub sheet: Option<&'a Sheet>,
+    pub signature: &'a Signature,
+    pub period: Option<f32>,
+}
+
 pub(crate) struct Alignment<'a> {
     pub side: &'a Side,
-    pub exemplar: &'a Template,
+    pub exemplar: Skin<'a>,
     pub pairs: &'a AnchorPairs<'a>,
     pub effort: &'a Effort,
     pub params: &'a MatchParams,
 }
 
 impl<'a> Alignment<'a> {
-    pub fn best(&self) -> Option<Similarity> {
-        let first = self.side.views.first()?;
-        let found = if self.exemplar.ridges.is_empty()
-            || self.side.views.iter().all(|view| view.course.len() == 0)
-        {
-            self.by_minutiae(first)
-        } else {
-            self.by_ridges()
-        };
-        found.into_iter().max_by(|a, b| a.score.total_cmp(&b.score))
+    /// The best that any side of the latent does. Only the leading side's tracks are refined.
+    pub fn best(sides: &[Self]) -> Option<Similarity> {
+        let highest = |a: &Similarity, b: &Similarity| a.score.total_cmp(&b.score);
+        if !sides.first()?.has_ridges() {
+            let each =
+                sides.iter().filter_map(|side| Some(side.by_minutiae(side.side.views.first()?)));
+            return each.flatten().max_by(highest);
+        }
+        let each = sides.iter().filter_map(|side| {
+            let tracks = side.finished_tracks();
+            Some((side.explain_best(&tracks)?, side, tracks))
+        });
+        let (found, side, tracks) = each.max_by(|a, b| highest(&a.0, &b.0))?;
+        [found].into_iter().chain(side.explain_best(&side.refined(&tracks))).max_by(highest)
     }
 
-    fn by_ridges(&self) -> Vec<Similarity> {
+    pub fn has_ridges(&self) -> bool {
+        !self.exemplar.ridges.is_empty() && self.side.views.iter().any(|view| view.course.len() > 0)
+    }
+
+    fn finished_tracks(&self) -> Vec<(&'a View, Track<'a>)> {
         let Effort { first_samples, finalists, samples, refined, .. } = *self.effort;
         let begun = self.best_tracks(self.starts(), first_samples, finalists);
-        let mut finished = self.best_tracks(
+        self.best_tracks(
             begun.iter().map(|(view, track)| (*view, track.start)),
             samples,
             refined.max(1),
-        );
-        if refined > 0 {
-            let nearby = finished.iter().flat_map(|(view, track)| self.neighbours(view, track));
-            finished.extend(self.best_tracks(nearby.collect::<Vec<_>>(), samples, 2));
-            let leader =
-                finished.iter().max_by(|a, b| self.merit(&a.1).total_cmp(&self.merit(&b.1)));
-            let rivals = leader
-                .into_iter()
-                .flat_map(|(view, track)| self.under_other_hypotheses(view, track));
-            finished.extend(self.best_tracks(rivals.collect::<Vec<_>>(), samples, 2));
+        )
+    }
+
+    fn refined(&self, finished: &[(&'a View, Track<'a>)]) -> Vec<(&'a View, Track<'a>)> {
+        let Effort { samples, refined, .. } = *self.effort;
+        if refined == 0 {
+            return Vec::new();
         }
-        finished.iter().map(|(view, track)| self.explain(view, track)).collect()
+        let two_best = |starts: Vec<_>| {
+            let tried = self.best_tracks(starts, TRIAL_SAMPLES, 3);
+            self.best_tracks(tried.iter().map(|(view, track)| (*view, track.start)), samples, 2)
+        };
+        let mut tracks = two_best(
+            finished.iter().flat_map(|(view, track)| self.neighbours(view, track)).collect(),
+        );
+        let all = finished.iter().chain(&tracks);
+        let leader = all.max_by(|a, b| self.merit(&a.1).total_cmp(&self.merit(&b.1)));
+        let rivals = leader.map(|(view, track)| self.under_other_hypotheses(view, track));
+        tracks.extend(two_best(rivals.unwrap_or_default()));
+        tracks
+    }
+
+    fn explain_best(&self, tracks: &[(&View, Track)]) -> Option<Similarity> {
+        let each = tracks.iter().map(|(view, track)| self.explain(view, track));
+        each.max_by(|a, b| a.score.total_cmp(&b.score))
     }
 
     /// Each pair of minutiae starts under the hypothesis that found the latent's.
@@ -91,20 +133,26 @@ impl<'a> Alignment<'a> {
                     },
                 )
             });
-        let stencil = self.side.stencil.iter().filter(|_| self.effort.overlay_poses > 0);
-        let from_overlay = stencil.zip(views).flat_map(|(stencil, view)| {
-            let voters = &view.features.minutiae[..view.features.minutiae.len().min(VOTERS)];
-            let minutiae = [voters, &self.exemplar.minutiae];
-            let poses = stencil.best_poses(
-                &self.exemplar.sheet,
-                minutiae,
-                self.effort.overlay_poses,
-                &self.params.overlay,
-            );
-            poses.into_iter().map(move |pose| {
-                (view, Start { seed: &view.centre, pose, slack: OVERLAY_SLACK, reversed: false })
-            })
-        });
+        let stencil =
+            (self.side.confident < self.effort.overlay_below).then_some(&self.side.stencil);
+        let from_overlay = stencil.zip(self.exemplar.sheet).into_iter().zip(views).flat_map(
+            |((stencil, sheet), view)| {
+                let voters = &view.features.minutiae[..view.features.minutiae.len().min(VOTERS)];
+                let minutiae = [voters, self.exemplar.minutiae];
+                let poses = stencil.best_poses(
+                    sheet,
+                    minutiae,
+                    self.effort.overlay_poses,
+                    &self.params.overlay,
+                );
+                poses.into_iter().map(move |pose| {
+                    (
+                        view,
+                        Start { seed: &view.centre, pose, slack: OVERLAY_SLACK, reversed: false },
+                    )
+                })
+            },
+        );
         from_anchors.chain(from_overlay).collect()
     }
 
@@ -115,7 +163,7 @@ impl<'a> Alignment<'a> {
         count: usize,
     ) -> Vec<(&'a View, Track<'a>)> {
         let follow = |(view, start): (&'a View, _)| {
-            (view, view.course.track(start, &self.exemplar.ridges, samples))
+            (view, view.course.track(start, self.exemplar.ridges, samples))
         };
         let mut tracks: Vec<_> = starts.into_iter().map(follow).collect();
         tracks.sort_by(|a, b| self.merit(&b.1).total_cmp(&self.merit(&a.1)));
@@ -124,12 +172,12 @@ impl<'a> Alignment<'a> {
     }
 
     fn merit(&self, track: &Track) -> f32 {
-        track.prediction + self.params.tracking.overlap_merit * track.overlap
+        track.merit
     }
 
     /// A track may have locked on a ridge or a valley beside the true one, or slid along it.
     fn neighbours(&self, view: &'a View, track: &Track<'a>) -> [(&'a View, Start<'a>); 7] {
-        let pose = view.course.pose_at(track, track.start.seed, &self.exemplar.ridges);
+        let pose = view.course.pose_at(track, track.start.seed, self.exemplar.ridges);
         let vector = self.exemplar.ridges.wave(pose.apply(track.start.seed.at)).vector;
         let across = vector * (TAU / vector.dot(vector).max(0.1));
         let along = across.rotated(PI / 2.0);
@@ -148,15 +196,16 @@ impl<'a> Alignment<'a> {
                 && view.features.ridges.0.bounds() == own.features.ridges.0.bounds()
         });
         let start = |view: &'a View| {
-            let pose = own.course.pose_at(track, &view.centre, &self.exemplar.ridges);
-            (view, Start { seed: &view.centre, pose, slack: 2.0, reversed: track.start.reversed })
+            let pose = own.course.pose_at(track, &view.centre, self.exemplar.ridges);
+            (view, Start { seed: &view.centre, pose, slack: 2.0, ..track.start })
         };
         others.map(start).collect()
     }
 
     fn explain(&self, view: &View, track: &Track) -> Similarity {
         let exemplar = self.exemplar;
-        let (pose, fit) = view.course.review(track, &exemplar.ridges);
+        let Review { pose, fit, shared, beyond } =
+            view.course.review(track, exemplar.ridges, &self.params.weights);
         let carry = |(minutia, terms): (&Minutia, _)| Minutia {
             at: track.warp.apply(minutia.at, terms),
             direction: minutia.direction.turned(pose.rotation),
@@ -164,16 +213,25 @@ impl<'a> Alignment<'a> {
         };
         let carried: Vec<Minutia> =
             view.features.minutiae.iter().zip(&view.minutia_terms).map(carry).collect();
-        let pairs = pair_up(&carried, &exemplar.minutiae, self.params.pair_slack);
+        let pairs = pair_up(&carried, exemplar.minutiae, self.params.pair_slack);
         let Track { prediction, flow, .. } = *track;
-        let paired = closeness(&pairs, &carried, &exemplar.minutiae);
-        let terms = ScoreTerms { prediction, flow, fit, paired, codes: self.pairs.best_support() };
-        self.comparison(view, pose, &pairs, terms, terms.weighed(&self.params.weights))
+        let paired = closeness(&pairs, &carried, exemplar.minutiae);
+        let terms = ScoreTerms {
+            prediction,
+            flow,
+            fit,
+            paired,
+            codes: self.pairs.best_support(),
+            beyond,
+            rescaled: self.side.scale.ln().abs(),
+        };
+        let score = terms.weighed(&self.params.weights);
+        self.similarity(view, pose, &pairs, &shared, terms, score)
     }
 
     /// Without ridges on one side, each pose is refitted to the minutiae that it pairs.
     fn by_minutiae(&self, view: &View) -> Vec<Similarity> {
-        let (ours, theirs) = (&view.features.minutiae, &self.exemplar.minutiae);
+        let (ours, theirs) = (&view.features.minutiae, self.exemplar.minutiae);
         let paired = |pose: Rigid, slack: f32| {
             let carry = |m: &Minutia| Minutia {
                 at: pose.apply(m.at),
@@ -195,10 +253,13 @@ impl<'a> Alignment<'a> {
                 codes: self.pairs.best_support(),
                 ..ScoreTerms::default()
             };
-            self.comparison(
+            let shared: Vec<_> =
+                pairs.iter().map(|pair| (ours[pair.probe].at, theirs[pair.exemplar].at)).collect();
+            self.similarity(
                 view,
                 pose,
                 &pairs,
+                &shared,
                 terms,
                 terms.of_minutiae_alone(ours.len().min(theirs.len())),
             )
@@ -206,25 +267,47 @@ impl<'a> Alignment<'a> {
         self.pairs.poses(self.effort.anchor_poses).into_iter().map(refitted).collect()
     }
 
-    fn comparison(
+    /// In the pixels of the latent as given. `shared` holds points of the side, and where they land.
+    fn similarity(
         &self,
         view: &View,
         pose: Rigid,
         pairs: &[PairedMinutiae],
+        shared: &[(Point, Point)],
         terms: ScoreTerms,
         score: f32,
     ) -> Similarity {
-        let ends = |pair: &PairedMinutiae| {
-            (view.features.minutiae[pair.probe], self.exemplar.minutiae[pair.exemplar])
+        let Side { mirrored, scale, .. } = *self.side;
+        let as_given = |minutia: Minutia| {
+            let at = minutia.at * scale;
+            match mirrored {
+                true => Minutia {
+                    at: Point::new(-at.x, at.y),
+                    direction: minutia.direction.mirrored(),
+                    ..minutia
+                },
+                false => Minutia { at, ..minutia },
+            }
         };
-        let pairs = pairs.iter().filter(|pair| pair.closeness > 0.2).map(ends).collect();
+        let ends = |pair: &PairedMinutiae| {
+            (as_given(view.features.minutiae[pair.probe]), self.exemplar.minutiae[pair.exemplar])
+        };
+        let share = (shared.len().max(1) as f32).recip();
+        let middle = shared.iter().fold(Point::default(), |sum, ends| sum + ends.0 * share);
+        let place = pose.apply(middle);
+        let spreads = shared.iter().fold((1.0, 1.0), |(ours, theirs), (from, onto)| {
+            (ours + from.distance(middle), theirs + onto.distance(place))
+        });
         Similarity {
             score,
             terms,
-            pose,
-            pairs,
+            pose: Rigid::pinning(middle * scale, place, pose.rotation),
+            scale: scale * spreads.0 / spreads.1,
+            place,
+            by_ridges: self.has_ridges(),
+            pairs: pairs.iter().filter(|pair| pair.closeness > 0.2).map(ends).collect(),
             hypothesis: view.hypothesis,
-            mirrored: self.side.mirrored,
+            mirrored,
         }
     }
 }

@@ -11,7 +11,6 @@ use nalgebra::{Matrix6, Vector6};
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Point;
-use crate::matching::CoarseRidges;
 use crate::matching::features::ridge_map::{RidgeMap, VECTOR_UNIT};
 use crate::matching::scan::anchor_pairs::{PairGroup, RIVALS};
 use crate::ridges::Wave;
@@ -131,7 +130,7 @@ impl CoarseTracer {
         Self { steps, params: params.clone() }
     }
 
-    pub fn score(&self, pairs: &PairGroup, CoarseRidges(ridges): &CoarseRidges) -> f32 {
+    pub fn score(&self, pairs: &PairGroup, ridges: &RidgeMap) -> f32 {
         let merits = dispatch!(Level::new(), simd => self.merits(simd, pairs, ridges));
         let (mut best, mut second) = (0.0_f32, 0.0_f32);
         for &merit in merits.as_flattened() {

@@ -20,9 +20,6 @@ const RUN: usize = 64;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OverlayParams {
-    /// Only a latent with fewer confident minutiae than this is overlaid. With more, minutiae find
-    /// the mate's pose anyway, and further poses only help non-mates.
-    pub below_minutiae: usize,
     /// The most points of the probe that are laid over.
     pub points: usize,
     /// The difference that counts neither for nor against a pose, in 256ths of 180°.
@@ -33,7 +30,7 @@ pub struct OverlayParams {
 
 impl Default for OverlayParams {
     fn default() -> Self {
-        Self { below_minutiae: 4, points: 64, neutral: 26, vote: 40.0 }
+        Self { points: 64, neutral: 26, vote: 40.0 }
     }
 }
 

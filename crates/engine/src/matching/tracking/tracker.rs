@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::warp::{Basis, BasisValues, Covariance, Warp};
 use crate::geometry::{Point, Rigid};
+use crate::matching::ScoreTerms;
 use crate::matching::features::ridge_map::RidgeMap;
 use crate::ridges::Wave;
 use crate::signal::simd::{cos, sum, wrap};
@@ -43,6 +44,11 @@ pub struct TrackParams {
     pub lost: f32,
     /// What a shared sample adds when tracks are ranked, so that a hard overlap beats none.
     pub overlap_merit: f32,
+    /// Any track ends when its log-likelihood ratio has fallen this far from its peak: it has left
+    /// the mark, or the skin that the two share.
+    pub abandoned: f32,
+    /// The share of such a fall that is forgiven when tracks are ranked.
+    pub forgiven: f32,
 }
 
 impl Default for TrackParams {
@@ -59,6 +65,8 @@ impl Default for TrackParams {
             detour: 80.0,
             lost: 3.0,
             overlap_merit: 0.15,
+            abandoned: 50.0,
+            forgiven: 0.5,
         }
     }
 }
@@ -96,10 +104,24 @@ pub(crate) struct Track<'a> {
     followed: usize,
     /// The log of how much likelier the phases were under prediction than by chance.
     pub prediction: f32,
-    /// The samples that both prints show.
-    pub overlap: f32,
-    /// Those of them whose flow and spacing agree.
+    /// The samples that both prints show, and whose flow and spacing agree.
     pub flow: f32,
+    /// How tracks are ranked.
+    pub merit: f32,
+    /// For a long track, each sample's likelihood ratio and its part in `flow`.
+    steps: Vec<[f32; 2]>,
+}
+
+/// A track under its finished warp.
+pub(crate) struct Review {
+    /// The nearest rigid motion.
+    pub pose: Rigid,
+    /// The samples' summed agreement in phase.
+    pub fit: f32,
+    /// As in [`ScoreTerms`].
+    pub beyond: f32,
+    /// Each sample that both prints show, and where it lands.
+    pub shared: Vec<(Point, Point)>,
 }
 
 /// One hypothesis of the latent, sampled for tracking.
@@ -177,7 +199,11 @@ impl Course {
         let mut covariance = Covariance::identity();
         let (mut likelihood, mut overlap, mut flow) = (1.0_f64, 0.0, 0.0);
         let (mut prediction, lost) = (0.0, f64::from(-self.params.lost).exp());
-        for sample in self.in_order(start.seed, limit) {
+        let mut steps = vec![[1.0, 0.0]; if limit > SHORT { limit.min(self.len()) } else { 0 }];
+        let (mut peak, abandoned) = (1.0_f64, f64::from(-self.params.abandoned).exp());
+        let mut followed = 0;
+        for (number, sample) in self.in_order(start.seed, limit).enumerate() {
+            followed += 1;
             let terms = warp.relative(simd, &sample.terms);
             let (_, theirs) = facing(simd, sample, terms, &warp, exemplar);
             let clarity = (sample.wave.amplitude * theirs.amplitude).sqrt();
@@ -205,6 +231,10 @@ impl Course {
             likelihood *= f64::from(ratio);
             overlap += clarity;
             flow += clarity * alike;
+            peak = peak.max(likelihood);
+            if let Some(step) = steps.get_mut(number) {
+                *step = [ratio, clarity * alike];
+            }
 
             let belief = same / ratio;
             if belief > 0.02 {
@@ -215,41 +245,49 @@ impl Course {
                 }
                 covariance.shrink(simd, gain, step * belief.sqrt());
             }
-            if !(1e-200..1e200).contains(&likelihood) {
+            if likelihood > 1e200 {
+                peak /= likelihood;
                 prediction += std::mem::replace(&mut likelihood, 1.0).ln() as f32;
-            } else if likelihood < lost && limit <= SHORT {
+            } else if likelihood < lost && limit <= SHORT || likelihood < peak * abandoned {
                 break;
             }
         }
-        Track {
-            start,
-            warp,
-            followed: limit.min(self.len()),
-            prediction: prediction + likelihood.ln() as f32,
-            overlap,
-            flow,
-        }
+        let fall = (peak / likelihood).ln() as f32;
+        prediction += likelihood.ln() as f32;
+        let merit = prediction + self.params.overlap_merit * overlap + self.params.forgiven * fall;
+        Track { start, warp, followed, prediction, flow, merit, steps }
     }
 
-    /// Under a finished warp: the nearest rigid motion, and the samples' summed agreement in phase.
-    pub fn review(&self, track: &Track, exemplar: &RidgeMap) -> (Rigid, f32) {
+    pub fn review(&self, track: &Track, exemplar: &RidgeMap, weights: &ScoreTerms) -> Review {
         let turn = if track.start.reversed { PI } else { 0.0 };
-        let (mut shared, mut agreement) = (Vec::with_capacity(track.followed), 0.0);
-        dispatch!(Level::new(), simd => for sample in self.in_order(track.start.seed, track.followed) {
+        let (mut shared, mut fit) = (Vec::with_capacity(track.followed), 0.0);
+        let (mut so_far, mut most) = (0.0_f32, 0.0_f32);
+        let steps = track.steps.iter().copied().chain(std::iter::repeat([1.0, 0.0]));
+        let samples = self.in_order(track.start.seed, track.followed).zip(steps);
+        dispatch!(Level::new(), simd => for (sample, [ratio, flow]) in samples {
             let (landed, theirs) = facing(simd, sample, track.warp.relative(simd, &sample.terms), &track.warp, exemplar);
             if theirs.amplitude > 0.0 {
-                agreement += (sample.wave.amplitude * theirs.amplitude).sqrt()
-                    * cos(sample.wave.phase - theirs.phase + turn);
+                let clarity = (sample.wave.amplitude * theirs.amplitude).sqrt();
+                let agreement = cos(sample.wave.phase - theirs.phase + turn);
+                fit += clarity * agreement;
+                so_far += weights.prediction * ratio.ln() + weights.flow * flow;
+                so_far += weights.fit * clarity * agreement;
+                most = most.max(so_far);
                 shared.push((sample.at, landed));
             }
         });
-        (Rigid::fit(&shared).unwrap_or(track.warp.pose), agreement)
+        let pose = Rigid::fit(&shared).unwrap_or(track.warp.pose);
+        Review { pose, fit, beyond: most - so_far, shared }
     }
 
     /// The pose that a track has learned for the place of `seed`, which may be another course's.
     pub fn pose_at(&self, track: &Track, seed: &Seed, exemplar: &RidgeMap) -> Rigid {
         let landed = track.warp.apply(seed.at, &self.basis.terms(seed.at));
-        Rigid::pinning(seed.at, landed, self.review(track, exemplar).0.rotation)
+        Rigid::pinning(
+            seed.at,
+            landed,
+            self.review(track, exemplar, &ScoreTerms::default()).pose.rotation,
+        )
     }
 
     #[inline(always)]

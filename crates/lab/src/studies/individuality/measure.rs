@@ -7,7 +7,7 @@ use engine::analysis::{Analyser, Params};
 use engine::formats::{Row, Table};
 use engine::gallery::{Filter, Gallery};
 use engine::geometry::{Direction, Point};
-use engine::matching::{Probe, SearchOptions, THRESHOLD, Template};
+use engine::matching::{Probe, SearchOptions, Template};
 use engine::print::{Markup, Minutia, MinutiaKind, Print};
 use engine::progress::{Cancelled, Progress};
 use engine::synth::Finger;
@@ -19,6 +19,9 @@ use crate::stats::individuality::{self, Chance, ChanceParams, Displacements};
 use crate::studies::Source;
 use crate::studies::beside::{Beside, read_table};
 use crate::studies::columns::text;
+
+/// Above this score, two impressions of one finger lie rightly on each other.
+const WELL_ALIGNED: f32 = 60.0;
 
 /// A larger gallery is sampled evenly.
 const MOST_PRINTS: usize = 2000;
@@ -170,7 +173,7 @@ fn probe(print: &Print, markup: &Markup) -> Result<Probe, analysis::Error> {
 /// Below the threshold the alignment may be wrong, and its pairs would be chance ones.
 fn paired(probe: &Probe, exemplar: &Template, name: &str) -> Result<Correspondences, String> {
     let comparison = probe.compare(exemplar);
-    if comparison.score > THRESHOLD {
+    if comparison.score > WELL_ALIGNED {
         Ok(comparison.pairs)
     } else {
         Err(format!("{name}: too little alike to be aligned"))
