@@ -57,7 +57,11 @@ fn check(bytes: &[u8]) {
     case.log.iter().for_each(|step| _ = case.describe(step));
     _ = (case.overall_standing(), case.persons_of_interest(), case.scores());
     for mark in &case.marks {
-        _ = (case.candidates(mark.id), case.draft(mark).statement.conclusions(), case.late_changes(mark));
+        _ = (
+            case.candidates(mark.id),
+            case.draft(mark).statement.conclusions(),
+            case.late_changes(mark),
+        );
         case.reviews(mark.id).for_each(|review| _ = case.side_by_side(review));
     }
     for mark in case.latents() {

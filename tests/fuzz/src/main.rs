@@ -17,15 +17,15 @@ mod wsq;
 
 use std::sync::LazyLock;
 
-use image::GrayImage;
-use engine::formats::ansi_nist;
-use engine::formats::ansi_nist::Envelope;
 use engine::formats;
 use engine::formats::Item;
 use engine::formats::TemplateFormat;
+use engine::formats::ansi_nist;
+use engine::formats::ansi_nist::Envelope;
 use engine::print::Print;
 use engine::print::Scale;
 use engine::print::ScaleSource;
+use image::GrayImage;
 
 struct Target {
     name: &'static str,
@@ -37,7 +37,10 @@ struct Target {
 static TARGET: LazyLock<Target> = LazyLock::new(|| {
     let name = std::env::var("FUZZ_TARGET").unwrap();
     let all = [wsq::TARGET, transaction::TARGET, template::TARGET, table::TARGET, case::TARGET];
-    all.into_iter().chain(images::TARGETS).find(|target| target.name == name).expect("no such target")
+    all.into_iter()
+        .chain(images::TARGETS)
+        .find(|target| target.name == name)
+        .expect("no such target")
 });
 
 libfuzzer_sys::fuzz_target!(init: write_seeds(), |bytes: &[u8]| (TARGET.check)(bytes));

@@ -1,11 +1,11 @@
-use engine::print::Position;
-use engine::formats::ansi_nist;
-use engine::formats::ansi_nist::*;
 use engine::formats;
 use engine::formats::Item;
+use engine::formats::ansi_nist;
+use engine::formats::ansi_nist::*;
 use engine::geometry::Bounds;
 use engine::geometry::Point;
 use engine::print::Field;
+use engine::print::Position;
 
 use crate::{Target, envelope, marked, stripes, write_and_read_back};
 
