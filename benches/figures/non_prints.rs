@@ -17,8 +17,8 @@ use rand::RngExt;
 use rand_pcg::Pcg64;
 
 use crate::Outcome;
-use crate::block::Target::{AtMost, Under};
-use crate::block::{Block, COUNT, Unit};
+use crate::block::Target::AtMost;
+use crate::block::{Block, COUNT};
 use crate::rig::Rig;
 
 const SIDE: usize = 416;

@@ -39,6 +39,9 @@ impl Credentials {
             return !self.passphrase.is_empty();
         }
         secret(ui, "Passphrase again", &mut self.repeated);
+        if !self.passphrase.starts_with(&self.repeated) {
+            widgets::caption(ui, "The two passphrases differ.");
+        }
         let shortest = Keyring::SHORTEST_PASSPHRASE;
         let key = if self.renewing {
             "a new key. Your old one still checks what it signed"

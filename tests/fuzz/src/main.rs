@@ -6,6 +6,7 @@
 mod case;
 mod images;
 mod mutate;
+#[allow(dead_code, reason = "the tests use more of it")]
 #[path = "../../it/formats/specimens.rs"]
 mod specimens;
 mod table;

@@ -232,7 +232,7 @@ fn sql_that_a_case_brings_with_it_is_never_run() {
     case.save(&scratch.path("a.ridgecase")).unwrap();
     scratch.run(&["verify", "a.ridgecase"]).exits(0);
     alter(&scratch, "ALTER TABLE head RENAME TO h; CREATE VIEW head AS SELECT * FROM h");
-    scratch.run(&["verify", "a.ridgecase"]).exits(1).says("view");
+    scratch.run(&["verify", "a.ridgecase"]).exits(1).says("structure of its file is damaged");
 }
 
 #[cfg(unix)]

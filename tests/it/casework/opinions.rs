@@ -200,3 +200,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_full_stop_is_no_answer_and_a_changed_case_number_is_flagged() {
+    let (mut case, mark, _) = searched_case();
+    let numbered =
+        |title: &str| Command::Settings(Settings { title: title.into(), ..Settings::default() });
+    case.apply(numbered("C-1")).unwrap();
+    case.edit(mark, Edit::Value(Some(Value::Identification))).unwrap();
+    refused(case.check_signature(mark, "Ann", " . "), "no conclusion");
+    sign(&mut case, mark);
+    case.apply(numbered("C-199")).unwrap();
+    tells(&report_of(&case), &["signed under the case number C-1,"]);
+    tells(&notes_of(&case), &["number C-1, ", "number C-199, "]);
+}

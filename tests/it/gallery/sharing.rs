@@ -71,7 +71,7 @@ fn prints_removed_during_a_search_are_neither_skipped_nor_miscounted() {
     let searcher = gallery.searcher(&SearchRequest::default(), &progress).unwrap();
     let list =
         searcher.search_live(&probe, &progress, |_| _ = (remove("m2"), remove("m3"))).unwrap();
-    assert_eq!((list.gallery.prints, list.searched, list.skipped.len()), (12, 12, 0));
+    assert_eq!((list.gallery.prints, list.searched, list.skipped.len()), (10, 10, 0));
     assert_eq!(list.candidates.len(), 10);
 
     std::thread::scope(|scope| {

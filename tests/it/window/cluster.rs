@@ -18,7 +18,7 @@ fn a_served_gallery_is_searched_browsed_and_extended() {
     connect(window.click("Search this mark"), &format!("nats://me:secret@{hosts}/city"));
     assert!(window.shows("No gallery is open") && !window.shows("secret"));
     connect(window.click("Dismiss"), &address);
-    assert!(window.shows("Rank 1: finger-17"));
+    assert!(window.click("Reveal names").shows("Rank 1: finger-17"));
     assert_eq!(window.case().searches[0].1.gallery, address);
 
     window.click("Gallery").drop_files(&[rolled(&scratch, 18)]).click("Start enrolling");

@@ -36,6 +36,11 @@ impl fmt::Display for Challenge {
     }
 }
 
+/// A full stop or a dash explains nothing.
+pub(super) fn has_words(text: &str) -> bool {
+    text.contains(char::is_alphabetic)
+}
+
 impl Record {
     pub fn challenges(&self, mark: &Mark) -> Vec<Challenge> {
         let concluded = |wanted: Conclusion| {
@@ -63,7 +68,7 @@ impl Record {
             (Challenge::SeveralFingers, persons.iter().any(has_two_fingers)),
             (Challenge::IdentifiedAndExcluded, excluded.any(|it| fingers.contains(&it))),
             (Challenge::NoFeatures, same_source().any(|it| it.1.pairs.is_empty())),
-            (Challenge::NoBasis, same_source().any(|it| it.1.reason.trim().is_empty())),
+            (Challenge::NoBasis, same_source().any(|it| !has_words(&it.1.reason))),
             (Challenge::Discrepancy, notes.any(|note| note.detail == Detail::Discrepancy)),
             (Challenge::NoConclusion, of_value && !any),
             (

@@ -143,6 +143,12 @@ impl Record {
             let [then, now] = prints.map(described);
             format!("After signing, the print {then}, was relabelled as {now}. The opinion does not say that.")
         }));
+        if !statement.case_number.is_empty() && statement.case_number != self.settings.title {
+            let signed = &statement.case_number;
+            cautions.push(format!(
+                "It was signed under the case number {signed}, which was changed afterwards."
+            ));
+        }
         if now.label != statement.mark.label {
             cautions.push(format!("After signing, the mark was renamed {}.", now.label));
         }

@@ -137,7 +137,9 @@ impl Record {
             "a mark of value for exclusion only cannot be identified; change one or the other",
         )?;
         match self.challenges(mark).first() {
-            Some(&challenge) if answer.trim().is_empty() => Err(Error::Challenged(challenge)),
+            Some(&challenge) if !super::challenges::has_words(answer) => {
+                Err(Error::Challenged(challenge))
+            }
             _ => Ok(()),
         }
     }

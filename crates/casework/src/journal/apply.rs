@@ -61,9 +61,11 @@ impl Record {
                 let lists = if settings.blind_lists { "blind" } else { "ranked" };
                 let help = if settings.withhold_help { "withheld" } else { "offered" };
                 let steps = settings.steps.conclusions().len();
+                let number = std::iter::once(&settings.title).filter(|title| !title.is_empty());
+                let number: String = number.map(|title| format!("number {title}, ")).collect();
                 self.settings = settings;
                 format!(
-                    "Case details: {steps} conclusions, {lists} lists, help {help} before the value decision"
+                    "Case details: {number}{steps} conclusions, {lists} lists, help {help} before the value decision"
                 )
             }
             Command::Adopt(profile) => {

@@ -116,7 +116,7 @@ fn meanings(opinions: &[Opinion]) -> String {
     let all = [
         (
             uses(Conclusion::Identification),
-            "Identification: in the examiner's opinion, that person left the mark.",
+            "Identification: in the examiner's opinion, the person who gave that print left the mark.",
         ),
         (
             uses(Conclusion::SupportForSame) || uses(Conclusion::SupportForDifferent),
