@@ -6,6 +6,7 @@
 mod case;
 mod images;
 mod mutate;
+mod pages;
 #[allow(dead_code, reason = "the tests use more of it")]
 #[path = "../../it/formats/specimens.rs"]
 mod specimens;
@@ -40,6 +41,7 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     let all = [wsq::TARGET, transaction::TARGET, template::TARGET, table::TARGET, case::TARGET];
     all.into_iter()
         .chain(images::TARGETS)
+        .chain([pages::TARGET])
         .find(|target| target.name == name)
         .expect("no such target")
 });
@@ -47,7 +49,7 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(init: write_seeds(), |bytes: &[u8]| (TARGET.check)(bytes));
 
 libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], length: usize, most: usize, seed: u32| {
-    let is_text = !["wsq", "tiff", "image"].contains(&TARGET.name) && !bytes.starts_with(b"FMR");
+    let is_text = !["wsq", "tiff", "image", "pages"].contains(&TARGET.name) && !bytes.starts_with(b"FMR");
     match mutate::text(&bytes[..length], seed).filter(|new| is_text && new.len() <= most) {
         Some(new) => {
             bytes[..new.len()].copy_from_slice(&new);
