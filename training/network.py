@@ -8,6 +8,7 @@ image gives exactly the negative ridges and the same flow.
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -34,12 +35,13 @@ SIZES = {
 
 
 def blur(values: Tensor, sigma: float) -> Tensor:
-    """A Gaussian blur of one channel whose edge values extend outwards."""
+    """A Gaussian blur whose edge values extend outwards."""
     radius = math.ceil(2.5 * sigma)
-    kernel = torch.exp(-0.5 * (torch.arange(-radius, radius + 1) / sigma) ** 2)
-    kernel /= kernel.sum()
-    padded = F.pad(values, (radius,) * 4, mode="replicate")
-    return (padded.unfold(2, len(kernel), 1) @ kernel).unfold(3, len(kernel), 1) @ kernel
+    taps = torch.arange(-radius, radius + 1, device=values.device)
+    kernel = torch.softmax(-0.5 * (taps / sigma) ** 2, 0)
+    padded = F.pad(values.flatten(0, 1)[:, None], (radius,) * 4, mode="replicate")
+    blurred = F.conv2d(F.conv2d(padded, kernel.view(1, 1, -1, 1)), kernel.view(1, 1, 1, -1))
+    return blurred.reshape(values.shape)
 
 
 def local_mean(values: Tensor, sigma: float) -> Tensor:
@@ -54,22 +56,27 @@ def level(detail: Tensor, sigma: float, floor: float) -> Tensor:
 
 def whiten(detail: Tensor) -> Tensor:
     """Suppresses the frequencies that stand out from the others of the same wavelength."""
-    rows, columns = detail.shape[2:]
     spectrum = torch.fft.fft2(detail)
     power = spectrum.real**2 + spectrum.imag**2
     for axis in (2, 3):
         power = 0.5 * power + 0.25 * (power.roll(1, axis) + power.roll(-1, axis))
-    power = power.flatten() + 1e-6
-    frequency = torch.hypot(torch.fft.fftfreq(rows)[:, None], torch.fft.fftfreq(columns))
-    ring = (frequency * 128).long().flatten()
-    usual = (ring.bincount(power.log()) / ring.bincount()).exp()[ring]
-    gain = 1 / (1 + (power / (5 * usual)) ** 2)
-    whitened: Tensor = torch.fft.ifft2(spectrum * gain.view(rows, columns)).real
+    power = power.flatten(1) + 1e-6
+    ring, mean = rings(detail.shape[2], detail.shape[3], detail.device)
+    gain = 1 / (1 + (power / (5 * (power.log() @ mean).exp()[:, ring])) ** 2)
+    whitened: Tensor = torch.fft.ifft2(spectrum * gain.view(detail.shape)).real
     return whitened
 
 
+@cache
+def rings(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """The ring of each frequency in a spectrum, and the matrix that averages over each ring."""
+    frequency = torch.hypot(torch.fft.fftfreq(rows)[:, None], torch.fft.fftfreq(columns))
+    ring = (frequency * 128).long().flatten().to(device)
+    return ring, F.normalize(F.one_hot(ring).float(), p=1, dim=0)
+
+
 def views(grey: Tensor, size: Size) -> Tensor:
-    """What the network is shown of one image."""
+    """What the network is shown of each image."""
     detail = grey - local_mean(grey, 1.0)
     plain = level(detail, 1.5, 0.008)
     if not size.whitened:
@@ -149,7 +156,7 @@ class Network(nn.Module):
             self.stem.weight.copy_(torch.kron(each_view, gabor_bank(size.signal // count)))
 
     def forward(self, shown: Tensor) -> tuple[Tensor, Tensor]:
-        """The ridges as blocks of pixels, and the maps: flow (two), log period, region, clarity."""
+        """The ridges, and the maps: flow (two), log period, region, clarity."""
         blocks = F.pixel_unshuffle(shown, BLOCK).contiguous(memory_format=torch.channels_last)
         signal, context = self.stem(blocks), None
         for stage in self.stages:

@@ -5,7 +5,7 @@ use engine::formats::Table;
 use engine::geometry::{Orientation, Point};
 use engine::print::{Channel, Minutia, MinutiaKind, PatternClass};
 use engine::signal::{Slopes, blur};
-use engine::synth::{Finger, Grade, Impression, Patch, Syllabus};
+use engine::synth::{Finger, Grade, Impression, Patches, Syllabus};
 
 use crate::support::Scratch;
 
@@ -130,10 +130,7 @@ fn impressions_share_their_ridges_and_twins_only_their_flow() {
 
 #[test]
 fn training_patches_are_finite_and_some_hold_no_print() {
-    let fingers = [0, 1].map(|number| Finger::new(7, number));
-    let patches =
-        (0..60).map(|index| Patch::new(Syllabus::Latent, fingers.each_ref(), 64, 7, index));
-    let blank = share(patches.map(|patch| {
+    let blank = share(Patches::new(Syllabus::Latent, 64, 7).take(60).map(|patch| {
         assert!(patch.grey.iter().all(|grey| (0.0..=1.0).contains(grey)));
         assert!(
             patch.ridges.iter().chain(patch.cells.iter().flatten()).all(|value| value.is_finite())

@@ -1,12 +1,12 @@
 //! What a touch leaves behind: ink, sweat, or a signal on a sensor.
 
-use ndarray::{Array2, aview1, s};
+use ndarray::{Array2, Zip, aview1, s};
 
-use super::growth::SKIN;
 use super::noise::{Noise, bilinear};
 use super::random::Random;
+use super::skin::Skin;
 use super::touch::Touch;
-use super::{Finger, Shape, centre_of, paint_smooth, ramp};
+use super::{Shape, blur, centre_of, paint_smooth, ramp};
 use crate::geometry::Point;
 use crate::print::Field;
 use crate::signal::simd::vectorised;
@@ -64,13 +64,7 @@ impl Transfer {
         }
     }
 
-    pub fn apply(
-        &self,
-        random: &mut Random,
-        finger: &Finger,
-        touch: &Touch,
-        shape: Shape,
-    ) -> Deposit {
+    pub fn apply(&self, random: &mut Random, skin: &Skin, touch: &Touch, shape: Shape) -> Deposit {
         let [broad, local, density] =
             [(30.0, 70.0), (5.0, 16.0), (12.0, 50.0)].map(|(low, high)| {
                 let size = random.scale(low, high);
@@ -79,11 +73,11 @@ impl Transfer {
         let grain = Noise::new(random, self.grain_size);
         let crease_depth = random.between(0.8, 2.4);
         let smooth = paint_smooth(shape, |at| {
-            let skin = touch.warp.to_finger(at);
-            let to_end =
-                (SKIN.max.x - skin.x.abs()).min(skin.y - SKIN.min.y).min(SKIN.max.y - skin.y);
-            let depth = touch.contact.depth(skin).min(to_end - 8.0 - self.margin);
-            [skin.x, skin.y, depth, broad.at(at) + 0.5 * local.at(at), density.at(at)]
+            let (on_skin, ends) = (touch.warp.to_finger(at), skin.bounds);
+            let (before, after) = (on_skin - ends.min, ends.max - on_skin);
+            let to_end = before.x.min(before.y).min(after.x).min(after.y);
+            let depth = touch.contact.depth(on_skin).min(to_end - 8.0 - self.margin);
+            [on_skin.x, on_skin.y, depth, broad.at(at) + 0.5 * local.at(at), density.at(at)]
         });
         let blank = || Array2::zeros(shape);
         let mut deposit = Deposit { coverage: blank(), presence: blank(), wave: blank() };
@@ -94,11 +88,11 @@ impl Transfer {
             let Some(first) = lines[2].iter().position(touched) else { continue };
             let count = lines[2].iter().rposition(touched).unwrap_or(first) + 1 - first;
             let [x, y, depth, pressure, density] = lines.map(|line| &line[first..][..count]);
-            let skin = |at: usize| Point::new(x[at], y[at]);
-            let wave = along(count, |at| sample(&finger.wave, skin(at)));
-            let crease = along(count, |at| sample(&finger.creases, skin(at)));
-            let pores = along(count, |at| finger.pores.at(skin(at)));
-            let relief = along(count, |at| finger.relief.at(skin(at)));
+            let on_skin = |at: usize| Point::new(x[at], y[at]);
+            let wave = along(count, |at| sample(&skin.wave, on_skin(at)));
+            let crease = along(count, |at| sample(&skin.creases, on_skin(at)));
+            let pores = along(count, |at| skin.pores.at(on_skin(at)));
+            let relief = along(count, |at| skin.relief.at(on_skin(at)));
             let grain = along(count, |at| grain.at(centre_of((row, first + at))));
             let presence = along(count, |at| ramp(depth[at] / self.margin));
             let [wave, crease, pores, relief, grain, presence] =
@@ -190,6 +184,30 @@ impl Deposit {
             *coverage *=
                 floor + (1.5 - floor) * ramp(edge * (dots.at(centre_of(pixel)) - sparseness));
         }
+    }
+
+    /// Lays a fainter copy a few pixels away, as when the finger settles twice.
+    pub fn echo(&mut self, random: &mut Random) {
+        let (shift, depth) = (random.heading() * random.scale(3.0, 25.0), random.between(0.2, 0.6));
+        let size = random.scale(30.0, 90.0);
+        let (patches, first) = (Noise::new(random, size), self.coverage.clone());
+        for (pixel, coverage) in self.coverage.indexed_iter_mut() {
+            let at = centre_of(pixel) + shift;
+            let again = first.get((at.y as usize, at.x as usize)).unwrap_or(&0.0);
+            *coverage += (1.0 - *coverage).max(0.0) * again * depth * ramp(patches.at(at));
+        }
+    }
+
+    /// Breaks each ridge into dashes of its own weight, and lets the heavy ones run together.
+    pub fn dash(&mut self, random: &mut Random) {
+        let (size, depth) = (random.between(2.2, 4.5), random.between(0.3, 1.0));
+        let (dashes, spread) = (Noise::new(random, size), random.sometimes(0.5, 0.2, 0.9));
+        let around = blur(&self.coverage, random.between(1.2, 2.6));
+        Zip::indexed(&mut self.coverage).and(&around).for_each(|pixel, coverage, &around| {
+            let weight = dashes.at(centre_of(pixel));
+            *coverage *= 1.0 - depth * ramp(-weight);
+            *coverage = coverage.max(spread * ramp(4.0 * (around * (1.0 + 0.6 * weight) - 0.7)));
+        });
     }
 
     /// Turns the coverage into grains of powder, some of which stick to the bare surface.

@@ -7,6 +7,7 @@ use super::drawing::{Drawing, Lettering};
 use super::impression::{Impression, Scene};
 use super::noise::Noise;
 use super::random::{Purpose, Random};
+use super::skin::Skin;
 use super::surface::{self, capture, overlay};
 use super::touch::{Contact, Touch, Warp};
 use super::{Finger, Shape, blur, centre_of};
@@ -27,7 +28,7 @@ impl Finger {
         };
         let wear = 0.55 * random.between(0.0, 1.0).powi(2);
         let name = format!("rolled-{}-{index}", self.number());
-        inked(random, self, touch, ROLLED, wear).into_impression(self, name)
+        inked(random, &self.skin, touch, ROLLED, wear).into_impression(&self.skin, name)
     }
 
     /// A flat impression on a live scanner, 352 pixels wide and 416 high.
@@ -39,7 +40,7 @@ impl Finger {
         let touch = Touch { warp: Warp::new(random, anchor, rotation, 1.0), contact };
         let wear = 0.55 * random.between(0.0, 1.0).powi(2);
         let name = format!("plain-{}-{index}", self.number());
-        scanned(random, self, touch, PLAIN, wear).into_impression(self, name)
+        scanned(random, &self.skin, touch, PLAIN, wear).into_impression(&self.skin, name)
     }
 }
 
@@ -64,14 +65,8 @@ pub(super) fn plain_contact(random: &mut Random) -> Contact {
 }
 
 /// The deposit of a deliberate touch, with the slips and blots that come with `wear`.
-fn pressed(
-    random: &mut Random,
-    finger: &Finger,
-    touch: &Touch,
-    shape: Shape,
-    wear: f32,
-) -> Deposit {
-    let mut deposit = Transfer::new(random, wear).apply(random, finger, touch, shape);
+fn pressed(random: &mut Random, skin: &Skin, touch: &Touch, shape: Shape, wear: f32) -> Deposit {
+    let mut deposit = Transfer::new(random, wear).apply(random, skin, touch, shape);
     if random.chance(0.6 * wear) {
         let (share, length) = (random.between(0.1, 0.45), random.between(4.0, 14.0));
         deposit.smear(random, share, length);
@@ -89,12 +84,12 @@ fn pressed(
 /// Ink on a ten-print card.
 pub(super) fn inked(
     random: &mut Random,
-    finger: &Finger,
+    skin: &Skin,
     touch: Touch,
     shape: Shape,
     wear: f32,
 ) -> Scene {
-    let deposit = pressed(random, finger, &touch, shape, wear);
+    let deposit = pressed(random, skin, &touch, shape, wear);
     let mut card = Array2::from_elem(shape, random.between(0.72, 1.0));
     if random.chance(0.3 * wear) {
         overlay(&mut card, &surface::edge(random, shape), random.between(0.1, 0.5));
@@ -138,12 +133,12 @@ fn card_printing(random: &mut Random, shape: Shape) -> Array2<f32> {
 /// An optical sensor's clean white, or the grey and noise of a capacitive or thermal one.
 pub(super) fn scanned(
     random: &mut Random,
-    finger: &Finger,
+    skin: &Skin,
     touch: Touch,
     shape: Shape,
     wear: f32,
 ) -> Scene {
-    let deposit = pressed(random, finger, &touch, shape, wear);
+    let deposit = pressed(random, skin, &touch, shape, wear);
     let optical = random.chance(0.55);
     let (tone, shading, noise) = if optical {
         (random.between(0.95, 1.2), 0.01, random.scale(0.002, 0.02))

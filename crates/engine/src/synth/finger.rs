@@ -1,10 +1,12 @@
-use super::drawing::Drawing;
-use super::growth::{Ridges, SKIN};
-use super::noise::Noise;
 use super::pattern::Pattern;
 use super::random::{Purpose, Random};
-use crate::geometry::Point;
-use crate::print::{Field, FlowField, Minutia, PatternClass, SingularPoints};
+use super::skin::{Creases, Skin};
+use crate::geometry::{Bounds, Point};
+use crate::print::{FlowField, Minutia, PatternClass, SingularPoints};
+
+/// The skin that is grown, in pixels from the middle of the pad.
+pub(super) const PAD: Bounds =
+    Bounds { min: Point::new(-300.0, -320.0), max: Point::new(300.0, 340.0) };
 
 /// A generated finger. Its own coordinates are pixels from the middle of the pad, y down.
 #[derive(Clone)]
@@ -12,16 +14,7 @@ pub struct Finger {
     /// The seed, the number, and how many twins removed from the first finger this one is.
     pub(super) keys: [u64; 3],
     pub(super) pattern: Pattern,
-    /// The cosine of the phase: -1 on the crest of a ridge, 1 at the bottom of a valley.
-    pub(super) wave: Field<f32>,
-    /// From 0 on whole skin to 1 at the bottom of a crease or scar.
-    pub(super) creases: Field<f32>,
-    /// The unevenness of the ridges' edges, and where their pores lie.
-    pub(super) relief: Noise,
-    pub(super) pores: Noise,
-    pub(super) flow: FlowField,
-    pub(super) period: Field<f32>,
-    minutiae: Vec<Minutia>,
+    pub(super) skin: Skin,
 }
 
 impl Finger {
@@ -49,20 +42,14 @@ impl Finger {
 
     fn grow(keys: [u64; 3], pattern: Pattern) -> Self {
         let random = &mut Random::new(Purpose::Ridges, &keys);
-        let ridges = Ridges::grow(random, &pattern);
-        let (flow, period) = ridges.measure();
-        let wave = ridges.drawn();
-        Self {
-            keys,
-            creases: creases(random, pattern.joint),
-            relief: Noise::new(random, 2.0),
-            pores: Noise::new(random, 1.3),
-            minutiae: ridges.minutiae(&flow, &wave),
-            pattern,
-            wave,
-            flow,
-            period,
-        }
+        let course = |at| {
+            let along = pattern.orientation(at).unit();
+            (along, pattern.period(at, along))
+        };
+        let fold =
+            |random: &mut Random, creases: &mut Creases| fold(random, creases, pattern.joint);
+        let skin = Skin::grow(random, (PAD, pattern.singular.clone()), course, fold);
+        Self { keys, pattern, skin }
     }
 
     pub fn number(&self) -> u64 {
@@ -78,12 +65,12 @@ impl Finger {
     }
 
     pub fn flow(&self) -> &FlowField {
-        &self.flow
+        &self.skin.flow
     }
 
     /// All of them, including those further out than any impression reaches.
     pub fn minutiae(&self) -> &[Minutia] {
-        &self.minutiae
+        &self.skin.minutiae
     }
 
     /// The choices for impression `index` of one kind.
@@ -94,22 +81,11 @@ impl Finger {
 }
 
 /// The crease of the joint, the fine creases of worn skin, and now and then a scar.
-fn creases(random: &mut Random, joint: f32) -> Field<f32> {
-    const STEP: f32 = 2.0;
-    let size = SKIN.size() * STEP.recip();
-    let mut drawing = Drawing::new((size.y as usize, size.x as usize));
-    let mut crease = |random: &mut Random, middle: Point, angle: f32, length: f32, width: f32| {
-        let half = Point::new(length / 2.0, 0.0).rotated(angle);
-        let course = [-1.0, -0.5, 0.0, 0.5, 1.0].map(|share| {
-            (middle + half * share + random.offset(0.02 * length, 0.02 * length) - SKIN.min)
-                * STEP.recip()
-        });
-        drawing.curve(&course, width / STEP);
-    };
+fn fold(random: &mut Random, creases: &mut Creases, joint: f32) {
     for _ in 0..2 + random.below(2) {
         let middle = Point::new(0.0, joint + 15.0) + random.offset(90.0, 10.0);
         let (angle, width) = (random.within(0.07), random.between(4.0, 12.0));
-        crease(random, middle, angle, 520.0, width);
+        creases.cut(random, middle, angle, 520.0, width);
     }
     let grain = if random.chance(0.6) { 0.0 } else { std::f32::consts::FRAC_PI_2 };
     let count = random.weighted([(1, 4.0), (5, 3.0), (16, 2.0), (50, 0.8), (130, 0.4)]);
@@ -118,12 +94,11 @@ fn creases(random: &mut Random, joint: f32) -> Field<f32> {
         let angle =
             if random.chance(0.7) { grain + 0.25 * random.normal() } else { random.angle() };
         let (length, width) = (random.scale(35.0, 260.0), random.scale(1.0, 4.0));
-        crease(random, middle, angle, length, width);
+        creases.cut(random, middle, angle, length, width);
     }
     if random.chance(0.12) {
         let (middle, angle) = (random.offset(150.0, 150.0), random.angle());
         let (length, width) = (random.between(40.0, 180.0), random.between(5.0, 10.0));
-        crease(random, middle, angle, length, width);
+        creases.cut(random, middle, angle, length, width);
     }
-    Field { origin: SKIN.min, step: STEP, cells: drawing.coverage() }
 }

@@ -13,15 +13,13 @@ use rustfft::num_complex::Complex32;
 use super::blur;
 use super::links::{Link, Links, NEIGHBOURS, phasor, settle_row};
 use super::noise::Noise;
-use super::pattern::Pattern;
 use super::random::Random;
 use crate::geometry::{Bounds, Direction, Orientation, Point};
 use crate::print::{Field, FlowField, Minutia, MinutiaKind};
 use crate::signal::simd::vectorised;
 
-/// The skin that is grown, in pixels from the middle of the pad.
-pub(super) const SKIN: Bounds =
-    Bounds { min: Point::new(-300.0, -320.0), max: Point::new(300.0, 340.0) };
+/// The area of a finger's skin, in square pixels.
+const FINGER_AREA: f32 = 400_000.0;
 const SIDE: usize = 4;
 pub(super) const STEP: f32 = SIDE as f32;
 
@@ -32,22 +30,28 @@ struct Cell {
     wave: Point,
 }
 
-/// The ridges of one finger.
+/// The ridges of one stretch of skin.
 #[derive(Clone)]
 pub(super) struct Ridges(Field<Cell>);
 
 impl Ridges {
-    pub fn grow(random: &mut Random, pattern: &Pattern) -> Self {
-        let mut ridges = Self(Field::from_fn(SKIN, STEP, |at| {
-            let along = pattern.orientation(at).unit();
-            let wave = Point::new(-along.y, along.x) * pattern.period(at, along).recip();
+    /// `course` gives a unit step along the ridges at a point, and their period.
+    pub fn grow(
+        random: &mut Random,
+        bounds: Bounds,
+        course: impl Fn(Point) -> (Point, f32),
+    ) -> Self {
+        let mut ridges = Self(Field::from_fn(bounds, STEP, |at| {
+            let (along, period) = course(at);
+            let wave = Point::new(-along.y, along.x) * period.recip();
             Cell { phasor: phasor(random.between(0.0, 1.0)) * 0.1, wave }
         }));
         let links = ridges.links();
         // Longer growth lets more pairs of minutiae meet and cancel.
         ridges.settle(&links, 20 + random.below(20));
-        for _ in 0..3 + random.below(18) {
-            let at = Point::new(random.normal(), random.normal()) * 130.0;
+        let fingers = (bounds.size().x * bounds.size().y / FINGER_AREA).round().max(1.0);
+        for _ in 0..(3 + random.below(18)) * fingers as usize {
+            let at = Point::new(random.normal(), random.normal()) * (130.0 * fingers.sqrt());
             ridges.add_pair(at, random.sign() * random.between(7.0, 18.0));
         }
         ridges.settle(&links, 1);

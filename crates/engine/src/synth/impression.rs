@@ -4,8 +4,9 @@ use image::{DynamicImage, GrayImage};
 use ndarray::Array2;
 
 use super::deposit::Deposit;
+use super::skin::Skin;
 use super::touch::{Touch, Warp};
-use super::{Finger, bounds_of, centre_of, ramp};
+use super::{bounds_of, centre_of, ramp};
 use crate::geometry::{Direction, Orientation, Point};
 use crate::print::{
     ANALYSIS_PPI, Field, FlowField, Markup, Mask, Minutia, Print, Scale, ScaleSource,
@@ -40,15 +41,15 @@ pub struct Truth {
 }
 
 impl Truth {
-    pub(super) fn new(finger: &Finger, touch: &Touch, deposit: &Deposit) -> Self {
+    pub(super) fn new(skin: &Skin, touch: &Touch, deposit: &Deposit) -> Self {
         let warp = touch.warp.clone();
         let touched = |at: Point| {
             deposit.presence.get((at.y as usize, at.x as usize)).is_some_and(|&p| p > 0.3)
         };
         let region = Mask::from_fn(bounds_of(deposit.wave.dim()), CELL, touched);
         let measures = region
-            .map(|at, &inside| if inside { measure(finger, &warp, at) } else { ([0.0; 2], 0.0) });
-        let minutiae = finger.minutiae().iter().filter_map(|minutia| {
+            .map(|at, &inside| if inside { measure(skin, &warp, at) } else { ([0.0; 2], 0.0) });
+        let minutiae = skin.minutiae.iter().filter_map(|minutia| {
             let at = warp.to_image(minutia.at);
             let direction = Direction::of(warp.step_to_image(at, minutia.direction.unit()));
             region.contains(at).then_some(Minutia { at, direction, ..*minutia })
@@ -77,11 +78,12 @@ impl Truth {
 }
 
 /// The finger's flow and period as they appear at `at`.
-fn measure(finger: &Finger, warp: &Warp, at: Point) -> ([f32; 2], f32) {
-    let skin = warp.to_finger(at);
-    let [cos, sin] = finger.flow.sample(skin);
+fn measure(skin: &Skin, warp: &Warp, at: Point) -> ([f32; 2], f32) {
+    let on_skin = warp.to_finger(at);
+    let [cos, sin] = skin.flow.sample(on_skin);
     let along = Orientation::from_doubled([cos, sin]).unit();
-    let across = warp.step_to_image(at, Point::new(-along.y, along.x) * finger.period.sample(skin));
+    let across =
+        warp.step_to_image(at, Point::new(-along.y, along.x) * skin.period.sample(on_skin));
     let along = warp.step_to_image(at, along);
     let period = (along.x * across.y - along.y * across.x).abs() / along.length();
     (Orientation::of(along).doubled().map(|part| part * cos.hypot(sin).min(1.0)), period)
@@ -96,8 +98,8 @@ pub(super) struct Scene {
 }
 
 impl Scene {
-    pub fn into_impression(self, finger: &Finger, name: String) -> Impression {
-        let truth = Truth::new(finger, &self.touch, &self.deposit);
+    pub fn into_impression(self, skin: &Skin, name: String) -> Impression {
+        let truth = Truth::new(skin, &self.touch, &self.deposit);
         let (rows, columns) = self.grey.dim();
         let corner = centre_of((rows - 1, columns - 1));
         let roi = self.touch.contact.outline().map(|on_finger| {
@@ -111,15 +113,19 @@ impl Scene {
                 .filter(|&at| roi.contains(at))
                 .collect()
         };
-        let (cores, deltas) =
-            (visible(&finger.singular().cores), visible(&finger.singular().deltas));
-        let levels = self.grey.iter().map(|grey| (255.0 * grey + 0.5) as u8).collect();
-        let pixels = GrayImage::from_vec(columns as u32, rows as u32, levels).unwrap_or_default();
-        let print = Print {
-            name,
-            pixels: Arc::new(DynamicImage::ImageLuma8(pixels)),
-            scale: Scale::new(ANALYSIS_PPI, ScaleSource::File),
-        };
+        let (cores, deltas) = (visible(&skin.singular.cores), visible(&skin.singular.deltas));
+        let print = print_of(&self.grey, name);
         Impression { print, markup: Markup { roi, cores, deltas, ..Markup::default() }, truth }
+    }
+}
+
+/// Greys from 0 to 1 as eight bits at 500 ppi.
+pub(super) fn print_of(grey: &Array2<f32>, name: String) -> Print {
+    let levels = grey.iter().map(|grey| (255.0 * grey + 0.5) as u8).collect();
+    let pixels = GrayImage::from_vec(grey.ncols() as u32, grey.nrows() as u32, levels);
+    Print {
+        name,
+        pixels: Arc::new(DynamicImage::ImageLuma8(pixels.unwrap_or_default())),
+        scale: Scale::new(ANALYSIS_PPI, ScaleSource::File),
     }
 }

@@ -7,6 +7,7 @@ use super::deposit::{Deposit, Transfer};
 use super::impression::{Impression, Scene};
 use super::noise::Noise;
 use super::random::{Purpose, Random};
+use super::skin::Skin;
 use super::surface::{self, capture, overlay};
 use super::touch::{Contact, Touch, Warp};
 use super::{Finger, Shape, centre_of};
@@ -34,7 +35,7 @@ impl Grade {
     }
 
     /// From 0 for a mark as clear as an exemplar to 1 for one that is barely there.
-    fn severity(self) -> f32 {
+    pub(super) fn severity(self) -> f32 {
         match self {
             Self::Good => 0.15,
             Self::Bad => 0.5,
@@ -48,34 +49,42 @@ impl Finger {
     pub fn latent(&self, index: u64, grade: Grade) -> Impression {
         let random =
             &mut self.random(Purpose::Latent, index.wrapping_mul(3).wrapping_add(grade as u64));
-        let severity = grade.severity();
-        let contact = partial_contact(random, 155.0 - 70.0 * severity, 30.0 + 70.0 * severity);
-        let middle = centre_of(LATENT) * 0.5 + random.offset(60.0, 60.0);
-        let rotation = random.within(45.0_f32.to_radians());
-        let touch = Touch {
-            warp: Warp::new(random, (middle, contact.centre), rotation, 1.0 + severity),
-            contact,
-        };
-        let mark = DevelopedMark::new(random, self, touch, LATENT, severity);
-        let mut surface = surface_for(random, LATENT, severity, 0.45 + 0.5 * severity);
-        mark.lay_on(&mut surface);
-        if random.chance(0.4 * severity) {
-            let stranger = Finger::new(random.key(), 0);
-            let beside = middle + random.heading() * random.between(150.0, 220.0);
-            let touch = stray_touch(random, beside, 130.0);
-            DevelopedMark::new(random, &stranger, touch, LATENT, severity).lay_on(&mut surface);
-        }
-        let scene = Scene {
-            grey: photograph(random, &surface, severity),
-            touch: mark.touch,
-            deposit: mark.deposit,
-        };
-        scene.into_impression(self, format!("{}-{}-{index}", grade.name(), self.number()))
+        let scene = left_by(random, &self.skin, grade, Point::default(), 45.0_f32.to_radians());
+        scene.into_impression(&self.skin, format!("{}-{}-{index}", grade.name(), self.number()))
     }
 }
 
+/// A mark of the skin near `around`, turned by up to `turn` radians.
+pub(super) fn left_by(
+    random: &mut Random,
+    skin: &Skin,
+    grade: Grade,
+    around: Point,
+    turn: f32,
+) -> Scene {
+    let severity = grade.severity();
+    let mut contact = partial_contact(random, 155.0 - 70.0 * severity, 30.0 + 70.0 * severity);
+    contact.centre = contact.centre + around;
+    let middle = centre_of(LATENT) * 0.5 + random.offset(60.0, 60.0);
+    let rotation = random.within(turn);
+    let touch = Touch {
+        warp: Warp::new(random, (middle, contact.centre), rotation, 1.0 + severity),
+        contact,
+    };
+    let mark = DevelopedMark::new(random, skin, touch, LATENT, severity);
+    let mut surface = surface_for(random, LATENT, severity, 0.45 + 0.5 * severity);
+    mark.lay_on(&mut surface);
+    if random.chance(0.4 * severity) {
+        let stranger = Finger::new(random.key(), 0);
+        let beside = middle + random.heading() * random.between(150.0, 220.0);
+        let touch = stray_touch(random, beside, 130.0);
+        DevelopedMark::new(random, &stranger.skin, touch, LATENT, severity).lay_on(&mut surface);
+    }
+    Scene { grey: photograph(random, &surface, severity), touch: mark.touch, deposit: mark.deposit }
+}
+
 /// About `radius` pixels in radius, and up to `stray` pixels from the middle of the pad.
-fn partial_contact(random: &mut Random, radius: f32, stray: f32) -> Contact {
+pub(super) fn partial_contact(random: &mut Random, radius: f32, stray: f32) -> Contact {
     let elongation = random.between(0.9, 1.3);
     Contact {
         centre: random.offset(stray, stray),
@@ -106,16 +115,13 @@ pub(super) struct DevelopedMark {
 impl DevelopedMark {
     pub fn new(
         random: &mut Random,
-        finger: &Finger,
+        skin: &Skin,
         touch: Touch,
         shape: Shape,
         severity: f32,
     ) -> Self {
-        let wear = random.between(0.3 * severity, 0.4 + 0.5 * severity);
-        let transfer = Transfer { margin: random.scale(8.0, 40.0), ..Transfer::new(random, wear) };
-        let mut deposit = Transfer { level: 0.7 * transfer.level, ..transfer }
-            .apply(random, finger, &touch, shape);
-        let mut opacity = 0.62 * 0.17_f32.powf(severity) * random.scale(0.7, 1.4);
+        let Self { touch, mut deposit, mut opacity, .. } =
+            Self::plain(random, skin, touch, shape, severity);
         if random.chance(0.15 + 0.3 * severity) {
             let (share, length) = (random.between(0.15, 0.6), random.between(5.0, 18.0));
             deposit.smear(random, share, length);
@@ -134,6 +140,22 @@ impl DevelopedMark {
         }
         let haze = random.sometimes(0.4, -0.15, 0.3);
         Self { touch, deposit, opacity: opacity.min(0.95), haze }
+    }
+
+    /// Without the smears, dots and grains that [`Self::new`] may add.
+    pub fn plain(
+        random: &mut Random,
+        skin: &Skin,
+        touch: Touch,
+        shape: Shape,
+        severity: f32,
+    ) -> Self {
+        let wear = random.between(0.3 * severity, 0.4 + 0.5 * severity);
+        let transfer = Transfer { margin: random.scale(8.0, 40.0), ..Transfer::new(random, wear) };
+        let deposit =
+            Transfer { level: 0.7 * transfer.level, ..transfer }.apply(random, skin, &touch, shape);
+        let opacity = 0.62 * 0.17_f32.powf(severity) * random.scale(0.7, 1.4);
+        Self { touch, deposit, opacity, haze: 0.0 }
     }
 
     pub fn lay_on(&self, surface: &mut Array2<f32>) {

@@ -2,7 +2,7 @@
 
 use rustfft::num_complex::Complex32;
 
-use super::growth::{SKIN, STEP};
+use super::growth::STEP;
 use super::noise::cos_sin;
 use crate::geometry::Point;
 
@@ -67,22 +67,23 @@ pub(super) fn settle_row(
     links: &[Links; 8],
     parity: usize,
 ) {
-    const COUNT: usize = ((SKIN.max.x - SKIN.min.x) / STEP) as usize - 2;
-    let (first, mut mean_re, mut mean_im) = (row * columns + 1, [0.0; COUNT], [0.0; COUNT]);
+    let count = columns - 2;
+    let (first, mut mean_re, mut mean_im) = (row * columns + 1, vec![0.0; count], vec![0.0; count]);
+    let (mean_re, mean_im) = (&mut mean_re[..count], &mut mean_im[..count]);
     for (links, (down, across)) in links.iter().zip(NEIGHBOURS) {
         let from = first.wrapping_add_signed(down * columns as isize + across);
-        let (re, im) = (&re[from..][..COUNT], &im[from..][..COUNT]);
+        let (re, im) = (&re[from..][..count], &im[from..][..count]);
         let (turn_re, turn_im, sense) =
-            (&links.re[..COUNT], &links.im[..COUNT], &links.sense[..COUNT]);
-        for at in 0..COUNT {
+            (&links.re[..count], &links.im[..count], &links.sense[..count]);
+        for at in 0..count {
             let link = Link { turn: Complex32::new(turn_re[at], turn_im[at]), sense: sense[at] };
             let prediction = link.carry(Complex32::new(re[at], im[at]));
             mean_re[at] += prediction.re;
             mean_im[at] += prediction.im;
         }
     }
-    let (re, im) = (&mut re[first..][..COUNT], &mut im[first..][..COUNT]);
-    for at in 0..COUNT {
+    let (re, im) = (&mut re[first..][..count], &mut im[first..][..count]);
+    for at in 0..count {
         // Saturates softly, so that vortices slide instead of sticking to the grid.
         let gain = 1.5 / (1.0 + 1.25 * (mean_re[at].powi(2) + mean_im[at].powi(2))).sqrt();
         let kept = f32::from(at as u32 & 1 != parity as u32);

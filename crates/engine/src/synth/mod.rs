@@ -15,13 +15,16 @@ mod finger;
 mod growth;
 mod impression;
 mod latent;
+mod lift;
 mod links;
 mod noise;
+mod palm;
 mod patch;
 mod pattern;
 mod random;
 mod set;
 mod sketch;
+mod skin;
 mod surface;
 mod touch;
 
@@ -30,8 +33,10 @@ pub use decoy::decoy;
 pub use finger::Finger;
 pub use impression::{Impression, Truth};
 pub use latent::Grade;
+pub use lift::Lift;
 use ndarray::{Array2, s};
-pub use patch::{Patch, Syllabus};
+pub use palm::Palm;
+pub use patch::{Patch, Patches, Syllabus};
 pub use set::{Set, SetError};
 pub use sketch::Sketch;
 

@@ -8,7 +8,9 @@ use super::exemplar::{inked, plain_contact, rolled_contact, scanned};
 use super::impression::{CELL, Truth};
 use super::latent::{DevelopedMark, photograph, stray_touch, surface_for};
 use super::noise::Noise;
+use super::palm::part_of_palm;
 use super::random::{Purpose, Random};
+use super::skin::Skin;
 use super::touch::{Touch, Warp};
 use super::{Finger, Shape, blur, centre_of, paint, ramp};
 use crate::geometry::Point;
@@ -33,144 +35,199 @@ pub struct Patch {
     pub cells: Array2<[f32; 3]>,
 }
 
-impl Patch {
-    /// Patch `index` of the series `seed`. Where two marks overlap, the second is of `other`.
-    pub fn new(
-        syllabus: Syllabus,
-        [finger, other]: [&Finger; 2],
-        side: usize,
-        seed: u64,
-        index: u64,
-    ) -> Self {
-        let random = &mut Random::new(Purpose::Patch, &[seed, index]);
-        let latents = match syllabus {
-            Syllabus::Latent => 0.9,
-            Syllabus::Exemplar => 0.15,
-        };
-        if random.chance(latents) {
-            let hardest = if syllabus == Syllabus::Latent { 1.15 } else { 0.5 };
-            let severity = hardest * random.between(0.0, 1.0).powf(0.7);
-            Self::latent(random, [finger, other], (side, side), severity)
-        } else {
-            Self::exemplar(random, finger, (side, side))
-        }
-    }
+/// An endless series of patches.
+pub struct Patches {
+    syllabus: Syllabus,
+    shape: Shape,
+    random: Random,
+    skins: [Skin; 2],
+}
 
-    fn exemplar(random: &mut Random, finger: &Finger, shape: Shape) -> Self {
-        let rolled = random.chance(0.6);
-        let contact = if rolled { rolled_contact(random) } else { plain_contact(random) };
-        let anchor = (
-            centre_of(shape) * 0.5,
-            contact.centre + random.offset(0.6 * contact.half.x, 0.6 * contact.half.y),
-        );
-        let (rotation, distortion) = (random.angle(), random.between(0.5, 2.5));
-        let touch = Touch {
-            warp: Warp::new(random, anchor, rotation, distortion).zoomed(zoom(random)),
-            contact,
-        };
-        let wear = random.between(0.0, 1.15);
-        let mut scene = if rolled { inked } else { scanned }(random, finger, touch, shape, wear);
+impl Patches {
+    pub fn new(syllabus: Syllabus, side: usize, seed: u64) -> Self {
+        let mut random = Random::new(Purpose::Patch, &[seed]);
+        let skins = [(); 2].map(|()| any_skin(&mut random));
+        Self { syllabus, shape: (side, side), random, skins }
+    }
+}
+
+impl Iterator for Patches {
+    type Item = Patch;
+
+    fn next(&mut self) -> Option<Patch> {
+        let Self { syllabus, shape, random, skins } = self;
+        // Growing skin costs as much as a patch, and one patch shows little of it.
         if random.chance(0.2) {
-            // The columns of a sensor, or a scanner's dirty glass.
-            let heading = if random.chance(0.7) { Point::new(0.0, 1.0) } else { random.heading() };
-            let (length, width, depth) =
-                (random.scale(30.0, 1000.0), random.scale(0.5, 2.0), random.scale(0.004, 0.04));
-            let streaks = Noise::streaks(random, heading, length, width);
-            scene.grey = paint(shape, |at| depth * streaks.at(at)) + &scene.grey;
-            scene.grey.mapv_inplace(|grey| grey.clamp(0.0, 1.0));
+            skins[0] = any_skin(random);
         }
-        let truth = Truth::new(finger, &scene.touch, &scene.deposit);
-        Self { ridges: evident(&truth, &scene.deposit).0, cells: cells(&truth), grey: scene.grey }
-    }
-
-    fn latent(random: &mut Random, fingers: [&Finger; 2], shape: Shape, severity: f32) -> Self {
-        let of_crime_scene = random.chance(0.6);
-        // A crime scene brings hardships of its own.
-        let severity = severity * if of_crime_scene { 0.7 } else { 1.0 };
-        let mut surface = surface_for(random, shape, severity, 1.0);
-        let count = random.weighted([(0, 0.07), (1, 0.75), (2, 0.18)]);
-        let mut marks = Vec::new();
-        for (finger, stray) in fingers.into_iter().zip([0.2, 0.45]).take(count) {
-            let stray = stray * shape.0 as f32;
-            let (middle, radius) = (
-                centre_of(shape) * 0.5 + random.offset(stray, stray),
-                random.between(70.0, if of_crime_scene { 210.0 } else { 155.0 }),
-            );
-            let touch = stray_touch(random, middle, radius);
-            let (axis, stretch) = (random.heading(), random.scale(0.85, 1.18));
-            let warp = touch.warp.zoomed(zoom(random)).stretched(axis, stretch);
-            let touch = Touch { warp, ..touch };
-            let mut mark = DevelopedMark::new(random, finger, touch, shape, severity);
-            // Light powder and fluorescent dyes give bright ridges under dark clutter.
-            mark.opacity *= if random.chance(0.2) { -1.0 } else { 1.0 };
-            if of_crime_scene && random.chance(0.45) {
-                mark.deposit.bead(random);
-                mark.opacity = (1.5 * mark.opacity).clamp(-0.9, 0.9);
-            }
-            if of_crime_scene && random.chance(0.5) {
-                smudge(random, &mut surface, &mark.deposit.presence);
-            }
-            mark.lay_on(&mut surface);
-            marks.push((Truth::new(finger, &mark.touch, &mark.deposit), mark));
-        }
-        let (ridges, cells) = blend(&marks, shape);
-        if of_crime_scene {
-            soil(random, &mut surface);
-        }
-        let grey = match of_crime_scene {
-            true => on_film(random, &surface),
-            false => photograph(random, &surface, severity),
+        skins.swap(0, 1);
+        let (latents, hardest) = match syllabus {
+            Syllabus::Latent => (0.92, 1.15),
+            Syllabus::Exemplar => (0.15, 0.55),
         };
+        Some(if random.chance(latents) {
+            let severity = hardest * random.between(0.0, 1.0).powf(0.7);
+            latent(random, skins, *shape, severity, *syllabus == Syllabus::Latent)
+        } else {
+            exemplar(random, &skins[0], *shape)
+        })
+    }
+}
+
+fn any_skin(random: &mut Random) -> Skin {
+    if random.chance(0.17) {
+        return part_of_palm(random);
+    }
+    let skin = Finger::new(random.key(), 0).skin;
+    if random.chance(0.08) { skin.worn(random) } else { skin }
+}
+
+fn exemplar(random: &mut Random, skin: &Skin, shape: Shape) -> Patch {
+    let rolled = random.chance(0.65);
+    let contact = if rolled { rolled_contact(random) } else { plain_contact(random) };
+    let anchor = (
+        centre_of(shape) * 0.5,
+        contact.centre + random.offset(0.6 * contact.half.x, 0.6 * contact.half.y),
+    );
+    let (rotation, distortion) = (random.angle(), random.between(0.5, 3.0));
+    let touch = Touch { warp: distorted(random, anchor, rotation, distortion), contact };
+    let wear = random.between(0.0, 1.2);
+    let printed = if rolled && random.chance(0.8) { inked } else { scanned };
+    let mut scene = printed(random, skin, touch, shape, wear);
+    if random.chance(0.2) {
+        // The columns of a sensor, or a scanner's dirty glass.
+        let heading = if random.chance(0.7) { Point::new(0.0, 1.0) } else { random.heading() };
+        let (length, width, depth) =
+            (random.scale(30.0, 1000.0), random.scale(0.5, 2.0), random.scale(0.004, 0.04));
+        let streaks = Noise::streaks(random, heading, length, width);
+        scene.grey = paint(shape, |at| depth * streaks.at(at)) + &scene.grey;
+    }
+    if rolled && random.chance(0.25) {
+        smudge(random, &mut scene.grey, &scene.deposit.presence);
+    }
+    if random.chance(0.15) {
+        scene.grey = on_film(random, &scene.grey);
+    }
+    let lesson = Lesson::new(skin, &scene.touch, &scene.deposit, 1.0);
+    Patch::new(scene.grey.mapv_into(|grey| grey.clamp(0.0, 1.0)), &[lesson])
+}
+
+fn latent(
+    random: &mut Random,
+    skins: &[Skin; 2],
+    shape: Shape,
+    severity: f32,
+    may_cross: bool,
+) -> Patch {
+    let count = random.weighted([(0, 0.06), (1, 0.66), (2, if may_cross { 0.28 } else { 0.0 })]);
+    // Marks that one powder developed, across each other, are about as strong as each other.
+    let crossed = count == 2 && random.chance(0.65);
+    let of_crime_scene = random.chance(if crossed { 0.3 } else { 0.7 });
+    // A crime scene and a second mark bring hardships of their own.
+    let severity =
+        severity * if of_crime_scene { 0.72 } else { 1.0 } * if crossed { 0.55 } else { 1.0 };
+    let mut surface = surface_for(random, shape, severity, if crossed { 0.5 } else { 1.0 });
+    let (mut lessons, mut first_opacity) = (Vec::new(), None);
+    let strays = [0.2 * shape.0 as f32, if crossed { 95.0 } else { 210.0 }];
+    let mut middle = centre_of(shape) * 0.5;
+    for (skin, stray) in skins.iter().zip(strays).take(count) {
+        middle = middle + random.offset(stray, stray);
+        let radius = random.between(
+            if crossed { 105.0 } else { 70.0 },
+            if of_crime_scene { 220.0 } else { 170.0 },
+        );
+        let contact = stray_touch(random, middle, radius).contact;
+        let (rotation, distortion) = (random.angle(), random.between(0.5, 3.2));
+        let warp = distorted(random, (middle, contact.centre), rotation, distortion);
+        let mut mark = DevelopedMark::new(random, skin, Touch { warp, contact }, shape, severity);
+        // Light powder and fluorescent dyes give bright ridges under dark clutter.
+        mark.opacity *= if random.chance(0.2) { -1.0 } else { 1.0 };
+        if of_crime_scene && random.chance(0.4) {
+            mark.deposit.bead(random);
+            mark.opacity = (1.5 * mark.opacity).clamp(-0.9, 0.9);
+        } else if random.chance(0.35) {
+            mark.deposit.dash(random);
+            mark.opacity = (1.3 * mark.opacity).clamp(-0.9, 0.9);
+        }
+        if random.chance(0.07) {
+            mark.deposit.echo(random);
+        }
+        if let Some(first) = first_opacity.filter(|_| crossed) {
+            mark.opacity = f32::clamp(first * random.scale(0.6, 1.6), -0.9, 0.9);
+        }
+        first_opacity = Some(mark.opacity);
+        if of_crime_scene && random.chance(0.55) {
+            smudge(random, &mut surface, &mark.deposit.presence);
+        }
+        mark.lay_on(&mut surface);
+        lessons.push(Lesson::new(skin, &mark.touch, &mark.deposit, mark.opacity));
+    }
+    if of_crime_scene {
+        soil(random, &mut surface);
+    }
+    let grey = match of_crime_scene {
+        true => on_film(random, &surface),
+        false => photograph(random, &surface, severity),
+    };
+    Patch::new(grey, &lessons)
+}
+
+/// A warp that also covers children's fingers, scales that are a little wrong, and stretched skin.
+fn distorted(random: &mut Random, anchor: (Point, Point), rotation: f32, distortion: f32) -> Warp {
+    let zoom = if random.chance(0.2) { random.scale(0.62, 1.55) } else { random.scale(0.86, 1.22) };
+    let (axis, stretch) = (random.heading(), random.scale(0.85, 1.18));
+    Warp::new(random, anchor, rotation, distortion).zoomed(zoom).stretched(axis, stretch)
+}
+
+/// The truth of one mark.
+struct Lesson {
+    ridges: Array2<f32>,
+    /// How strongly the mark shows.
+    strength: Array2<f32>,
+    cells: Array2<[f32; 3]>,
+}
+
+impl Lesson {
+    /// `opacity` is negative for a mark that is lighter than its surface.
+    fn new(skin: &Skin, touch: &Touch, deposit: &Deposit, opacity: f32) -> Self {
+        let Truth { ridges, flow, period, .. } = Truth::new(skin, touch, deposit);
+        let trace =
+            blur(&(&deposit.coverage * &ridges.cells), 4.0).mapv_into(|signal| (-signal).max(0.0));
+        // Skin that touched and left nothing is left out, or a network would learn to draw ridges there.
+        let evident = trace.mapv(|trace| opacity.signum() * ramp(trace / 0.012 - 1.1));
+        Self {
+            ridges: evident * ridges.cells,
+            strength: (trace + &deposit.presence * 0.02) * opacity.abs(),
+            cells: Zip::from(&flow.cells)
+                .and(&period.cells)
+                .map_collect(|&[cos, sin], &period| [cos, sin, period]),
+        }
+    }
+}
+
+impl Patch {
+    /// Where marks overlap each keeps its ridges in proportion to its strength, since either may be
+    /// the one wanted; the flow is the stronger mark's.
+    fn new(grey: Array2<f32>, marks: &[Lesson]) -> Self {
+        let (shape, cell) = (grey.dim(), CELL as usize);
+        let mut ridges = Array2::zeros(shape);
+        let mut cells =
+            Array2::from_elem((shape.0.div_ceil(cell), shape.1.div_ceil(cell)), [0.0; 3]);
+        let power = marks.iter().fold(Array2::from_elem(shape, 1e-12), |sum, mark| {
+            sum + &mark.strength * &mark.strength
+        });
+        for mark in marks {
+            let share = &mark.strength / power.mapv(f32::sqrt);
+            ridges += &(&mark.ridges * &share);
+            for ((row, column), &own) in mark.cells.indexed_iter() {
+                let leads = share
+                    .get((row * cell + cell / 2, column * cell + cell / 2))
+                    .is_some_and(|s| s * s > 0.5);
+                if own[2] > 0.0 && (leads || cells[(row, column)][2] == 0.0) {
+                    cells[(row, column)] = own;
+                }
+            }
+        }
         Self { grey, ridges, cells }
     }
-}
-
-/// Children's fingers, and scales that are a little wrong.
-fn zoom(random: &mut Random) -> f32 {
-    if random.chance(0.15) { random.scale(0.68, 1.5) } else { random.scale(0.88, 1.2) }
-}
-
-fn cells(truth: &Truth) -> Array2<[f32; 3]> {
-    Zip::from(&truth.flow.cells)
-        .and(&truth.period.cells)
-        .map_collect(|&[cos, sin], &period| [cos, sin, period])
-}
-
-/// The true ridges where the deposit shows a trace of them nearby, and the strength of that trace.
-/// Skin that touched and left nothing is left out, or a network would learn to draw ridges there.
-fn evident(truth: &Truth, deposit: &Deposit) -> (Array2<f32>, Array2<f32>) {
-    let strength = blur(&(&deposit.coverage * &truth.ridges.cells), 4.0)
-        .mapv_into(|signal| (-signal).max(0.0));
-    (strength.mapv(|strength| ramp(strength / 0.012 - 1.1)) * &truth.ridges.cells, strength)
-}
-
-/// The truth of several marks on one image. Where they overlap each keeps its ridges in proportion
-/// to its strength, since either may be the one wanted; the flow is the stronger mark's.
-fn blend(marks: &[(Truth, DevelopedMark)], shape: Shape) -> (Array2<f32>, Array2<[f32; 3]>) {
-    let cell = CELL as usize;
-    let mut ridges = Array2::zeros(shape);
-    let mut blended = Array2::from_elem((shape.0.div_ceil(cell), shape.1.div_ceil(cell)), [0.0; 3]);
-    let (waves, strengths): (Vec<_>, Vec<_>) = marks
-        .iter()
-        .map(|(truth, mark)| {
-            let (wave, strength) = evident(truth, &mark.deposit);
-            (wave, (strength + &mark.deposit.presence * 0.02) * mark.opacity.abs())
-        })
-        .unzip();
-    let power = strengths
-        .iter()
-        .fold(Array2::from_elem(shape, 1e-12), |sum, strength| sum + strength * strength);
-    for (((truth, mark), wave), strength) in marks.iter().zip(waves).zip(&strengths) {
-        let share = strength / power.mapv(f32::sqrt);
-        ridges.scaled_add(mark.opacity.signum(), &(wave * &share));
-        for ((row, column), &own) in cells(truth).indexed_iter() {
-            let leads = share
-                .get((row * cell + cell / 2, column * cell + cell / 2))
-                .is_some_and(|s| s * s > 0.5);
-            if own[2] > 0.0 && (leads || blended[(row, column)][2] == 0.0) {
-                blended[(row, column)] = own;
-            }
-        }
-    }
-    (ridges, blended)
 }

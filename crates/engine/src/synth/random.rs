@@ -18,6 +18,8 @@ pub(super) enum Purpose {
     Latent,
     Patch,
     Alteration,
+    Palm = 20,
+    Lift,
 }
 
 /// A reproducible stream of random choices.
