@@ -91,7 +91,7 @@ fn mate_ranks(analysis: &Analysis, templates: &[Template], mate: usize) -> Optio
 /// The mate's rank after the scan and after each later stage. Ties count against it.
 fn cascade(probe: &Probe, templates: &[Template], mate: usize) -> Vec<usize> {
     let mut list: Vec<(f32, usize)> =
-        templates.iter().map(|template| probe.scan(&template.signature())).zip(0..).collect();
+        templates.iter().map(|template| probe.scan(&template.signatures()[0])).zip(0..).collect();
     let rank = |list: &mut Vec<(f32, usize)>| {
         list.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1 == mate).cmp(&(b.1 == mate))));
         list.iter().position(|&(_, print)| print == mate).map_or(usize::MAX, |place| place + 1)
@@ -100,7 +100,7 @@ fn cascade(probe: &Probe, templates: &[Template], mate: usize) -> Vec<usize> {
     for &stage in STAGES {
         list.truncate(stage.shortlist(Depth::Thorough));
         list.iter_mut().for_each(|(score, print)| {
-            *score = probe.rescore(Depth::Thorough, stage, &templates[*print]).score
+            *score = probe.rescore((Depth::Thorough, stage), &templates[*print], 0).score
         });
         ranks.push(rank(&mut list));
     }

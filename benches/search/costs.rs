@@ -62,7 +62,7 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
         nbis::extract(&print, &markup)
     })?;
     let bozorth3 = per_pair(&their_probes, &theirs, |a, b| nbis::match_score(a, b) as f32)?;
-    let signatures: Vec<_> = templates.iter().map(Template::signature).collect();
+    let signatures: Vec<_> = templates.iter().flat_map(Template::signatures).collect();
     let scan = per_pair(&probes, &signatures.repeat(ROUNDS), Probe::scan)?;
     let stored: Vec<_> = templates.iter().map(Template::to_bytes).collect();
     let (_, decode) = each(&stored, |bytes| Ok(Template::from_bytes(bytes)?))?;
@@ -82,7 +82,8 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
     row("Scan", scan, format!("{pace:.1} GB/s of the {limit:.1} that memory gives"));
     let kilobytes = stored.iter().map(Vec::len).sum::<usize>() / SAMPLE / 1000;
     row("Decoding a template", decode, format!("{kilobytes} kB"));
-    let coarse: Vec<_> = templates.iter().map(|t| (t.signature(), CoarseRidges::of(t))).collect();
+    let coarse: Vec<_> =
+        templates.iter().map(|t| (t.signatures()[0], CoarseRidges::of(t))).collect();
     for (depth, &stage) in [Depth::Quick, Depth::Thorough]
         .into_iter()
         .flat_map(|depth| STAGES.iter().map(move |stage| (depth, stage)))
@@ -90,13 +91,13 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
         let (seconds, reading) = match stage {
             Stage::CoarseTrace => (
                 per_pair(&probes, &coarse, |probe, (signature, ridges)| {
-                    probe.coarse_trace(depth, signature, ridges)
+                    probe.coarse_trace(depth, (0, signature), ridges)
                 })?,
                 0.0,
             ),
             _ => (
                 per_pair(&probes, &templates, |probe, template| {
-                    probe.rescore(depth, stage, template).score
+                    probe.rescore((depth, stage), template, 0).score
                 })?,
                 decode,
             ),

@@ -7,6 +7,7 @@ use egui::mutex::Mutex;
 use egui::{Color32, Context};
 use engine::analysis;
 use engine::analysis::{Analyser, Analysis, Hypothesis, Params};
+use engine::geometry::Polygon;
 use engine::print::Markup;
 use engine::progress::Progress;
 use rayon::prelude::*;
@@ -28,6 +29,8 @@ pub struct Analysed {
     /// The enhanced ridges of each hypothesis.
     pub ridges: Vec<Picture>,
     pub clarity: Picture,
+    /// Of each mark, if there are several, in image pixels.
+    pub outlines: Vec<Polygon>,
 }
 
 /// One hypothesis, bent to a singular point that is being dragged.
@@ -143,7 +146,9 @@ impl Analysed {
         let clarity = Picture::placed_field(&analysis.clarity, analysis.zoom, |at, level| {
             if analysis.region.contains(at) { ink::clarity(*level) } else { Color32::TRANSPARENT }
         });
-        Ok(Self { ridges, clarity, analysis: Arc::new(analysis) })
+        let several = (0..analysis.marks.len()).filter(|_| analysis.marks.len() > 1);
+        let outlines = several.map(|mark| analysis.proposed_markup(mark).roi).collect();
+        Ok(Self { ridges, clarity, outlines, analysis: Arc::new(analysis) })
     }
 }
 

@@ -17,7 +17,7 @@ const COLUMNS: &[&str] =
 pub struct Args {
     /// A gallery whose prints have a subject and a finger
     gallery: PathBuf,
-    /// Up to five latents, one for each finger, in any order
+    /// Up to five latents, one for each finger, in any order; or one image of a whole touch
     #[arg(required = true, value_name = "LATENT")]
     latents: Vec<PathBuf>,
     /// How many subjects to list
@@ -52,8 +52,16 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let (mut names, mut queries) = (Vec::new(), Vec::new());
     console.each_print("Analysing", &args.latents, Latent::items, query, |name, query| {
         query.warnings().iter().for_each(|warning| console.warn(name, warning));
-        names.push(name.to_owned());
-        queries.push(query);
+        match query.of_touch().filter(|_| args.latents.len() == 1) {
+            Some(touch) => touch.into_iter().for_each(|(mark, query)| {
+                names.push(format!("{name} mark {}", mark + 1));
+                queries.push(query);
+            }),
+            None => {
+                names.push(name.to_owned());
+                queries.push(query);
+            }
+        }
         Ok(())
     })?;
     if queries.is_empty() {

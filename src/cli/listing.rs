@@ -8,8 +8,19 @@ use super::Console;
 use super::table::Table;
 
 pub const ENTRY_COLUMNS: &[&str] = &["print", "subject", "finger", "ppi", "enrolled", "sha256"];
-pub const CANDIDATE_COLUMNS: &[&str] =
-    &["latent", "rank", "candidate", "score", "subject", "finger", "chance", "scale", "x", "y"];
+pub const CANDIDATE_COLUMNS: &[&str] = &[
+    "latent",
+    "rank",
+    "candidate",
+    "score",
+    "subject",
+    "finger",
+    "chance",
+    "mark",
+    "scale",
+    "x",
+    "y",
+];
 
 pub fn entry_row(table: &mut Table, entry: &Entry) -> io::Result<()> {
     let [subject, finger] = cells(&entry.details);
@@ -18,14 +29,26 @@ pub fn entry_row(table: &mut Table, entry: &Entry) -> io::Result<()> {
 }
 
 pub fn candidate_row(table: &mut Table, latent: &str, candidate: &Candidate) -> io::Result<()> {
-    let Candidate { rank, score, entry, chance, fit } = candidate;
+    let Candidate { rank, mark, score, entry, chance, fit } = candidate;
     let [subject, finger] = cells(&entry.details);
     let fit = fit.map(|Fit { scale, place }| {
         [format!("{scale:.2}"), format!("{:.0}", place.x), format!("{:.0}", place.y)]
     });
     let (score, chance, [scale, x, y]) =
         (table.score(*score), chance_cell(*chance), fit.unwrap_or_default());
-    table.row(&[&latent, rank, &entry.name, &score, &subject, &finger, &chance, &scale, &x, &y])
+    table.row(&[
+        &latent,
+        rank,
+        &entry.name,
+        &score,
+        &subject,
+        &finger,
+        &chance,
+        &(mark + 1),
+        &scale,
+        &x,
+        &y,
+    ])
 }
 
 /// Rounded down, so that the figure is under 0.01 exactly when the row stands out.

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
+use engine::analysis::{Analysis, FoundMark};
 use engine::formats::Item;
 use engine::gallery::{Error, Filter, Gallery, Latent, SearchRequest};
+use engine::geometry::Point;
 use engine::progress::Progress;
 
 use super::listing::{CANDIDATE_COLUMNS, candidate_row};
@@ -55,14 +57,15 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         let own = (guided.filter != request.filter).then(|| gallery.searcher(&guided, &progress));
         let own = own.transpose()?;
         Ok::<_, Error>((
-            query.warnings(),
+            (query.warnings(), query.analysis.as_deref().map(marks_found).unwrap_or_default()),
             own.as_ref().unwrap_or(&searcher).search(&query, &progress),
         ))
     };
     let mut table = console.table(CANDIDATE_COLUMNS);
     let mut stated = None;
     console.each_print("Searching", &args.latents, Latent::items, search_one, |name, found| {
-        let (warnings, list) = (found.0, found.1?);
+        let ((warnings, marks), list) = (found.0, found.1?);
+        marks.iter().for_each(|line| console.note(format_args!("{name}: {line}")));
         warnings
             .iter()
             .chain(&list.scale_remarks())
@@ -82,4 +85,22 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         Ok(table.flush()?)
     })?;
     Ok(table.finish()?)
+}
+
+/// Where each mark of the image lies, if it has several.
+fn marks_found(analysis: &Analysis) -> Vec<String> {
+    let place = |(number, mark): (usize, &FoundMark)| {
+        let Point { x, y } = mark.middle() * analysis.zoom.recip();
+        let crossed = mark.crossed_by.map(|other| format!(", across mark {}", other + 1));
+        format!("mark {number} is at {x:.0}, {y:.0}{}", crossed.unwrap_or_default())
+    };
+    let touch = |marks: Vec<usize>| {
+        let numbers: Vec<String> = marks.iter().map(|mark| (mark + 1).to_string()).collect();
+        format!(
+            "marks {} lie as neighbouring fingers do; `ridgeline hand` searches them together",
+            numbers.join(", ")
+        )
+    };
+    let places = (1..).zip(&analysis.marks).filter(|_| analysis.marks.len() > 1).map(place);
+    places.chain(analysis.touches().into_iter().take(1).map(touch)).collect()
 }

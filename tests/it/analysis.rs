@@ -294,7 +294,7 @@ fn lights_out_proposes_the_mark_and_ignores_the_markup() {
     let proposal = Analyser::new(latent.print.clone())
         .analyse(&square(0.0, 20.0), &auto, &Progress::default())
         .unwrap()
-        .proposed_markup();
+        .proposed_markup(0);
     let covered = latent.truth.region.points().filter(|&at| proposal.roi.contains(at)).count();
     assert!(covered * 2 > latent.truth.region.points().count());
     assert!(!proposal.roi.contains(Point::new(5.0, 5.0)));

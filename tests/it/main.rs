@@ -18,6 +18,7 @@ mod geometry;
 mod individuality;
 #[cfg(feature = "gui")]
 mod lab;
+mod lifts;
 mod matching;
 mod patterns;
 mod persistence;

@@ -52,10 +52,10 @@ fn best(score: impl Fn(&Template) -> f32) -> usize {
 fn the_mate_leads_every_stage_and_alone_passes_the_threshold() {
     for mate in 0..4 {
         let probe = probe_of(mate as u64);
-        assert_eq!(best(|exemplar| probe.scan(&exemplar.signature())), mate);
+        assert_eq!(best(|exemplar| probe.scan(&exemplar.signatures()[0])), mate);
         for (&stage, depth) in STAGES.iter().flat_map(|s| [(s, Depth::Quick), (s, Depth::Thorough)])
         {
-            let score = |exemplar: &Template| probe.rescore(depth, stage, exemplar).score;
+            let score = |exemplar: &Template| probe.rescore((depth, stage), exemplar, 0).score;
             assert_eq!(best(score), mate, "{depth:?} {stage:?}");
         }
         for (number, exemplar) in EXEMPLARS.iter().enumerate() {

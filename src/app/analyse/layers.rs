@@ -1,6 +1,6 @@
 //! The layers over the latent: their switches, and how each is drawn.
 
-use casework::{Aid, Mark, Record};
+use casework::{Aid, Case, Mark};
 use egui::{Color32, Key, Modifiers, Slider, Stroke, Ui, vec2};
 use engine::analysis::Hypothesis;
 use engine::flow::Element;
@@ -8,6 +8,7 @@ use engine::geometry::Point;
 use engine::print::{Markup, Minutia};
 use engine::ridges::Clarity;
 
+use super::marks;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, Picture, keys, widgets};
 use crate::app::workbench::Analysed;
@@ -182,9 +183,17 @@ impl Layers {
     ) {
         let Shown { analysed, hypothesis, ridges } = shown;
         let analysis = &analysed.analysis;
-        for (layer, picture) in [(Layer::Ridges, *ridges), (Layer::Clarity, &analysed.clarity)] {
+        // Each other mark shows its best ridges, unless they would lie over one that crosses it.
+        let shows = |&mark: &usize| {
+            let covers = |other: usize| other == hypothesis.mark || other < mark;
+            mark != hypothesis.mark && !analysis.marks[mark].crossed_by.is_some_and(covers)
+        };
+        let others = (0..analysis.marks.len()).filter(shows).map(|mark| &analysed.ridges[mark]);
+        let pictures = others.chain([*ridges]).map(|picture| (Layer::Ridges, picture));
+        for (layer, picture) in pictures.chain([(Layer::Clarity, &analysed.clarity)]) {
             self.canvas(layer, canvas).inspect(|canvas| canvas.picture(picture, 1.0));
         }
+        self.canvas(Layer::Region, canvas).inspect(|canvas| marks::paint_found(canvas, analysed));
         let fields = canvas.in_pixels_of(analysis.zoom);
         let chosen = |indices: &[usize]| -> Vec<&Element> {
             indices.iter().filter_map(|&index| analysis.elements.get(index)).collect()
@@ -200,9 +209,11 @@ impl Layers {
         if let Some(canvas) = self.canvas(Layer::Consensus, &fields) {
             paint_elements(&canvas, chosen(&hypothesis.consensus), ink::GREEN);
         }
-        if let Some(canvas) = self.canvas(Layer::Flow, &fields) {
+        if let Some((canvas, own)) =
+            self.canvas(Layer::Flow, &fields).zip(analysis.marks.get(hypothesis.mark))
+        {
             for stroke in [Stroke::new(3.2, ink::HALO), Stroke::new(1.6, FLOW)] {
-                canvas.flow(&hypothesis.flow, 15.0, stroke, |at| analysis.region.contains(at));
+                canvas.flow(&hypothesis.flow, 15.0, stroke, |at| own.region.contains(at));
             }
         }
         if let Some(canvas) = self.canvas(Layer::Minutiae, canvas) {
@@ -230,8 +241,9 @@ impl Layers {
     }
 
     /// What the examiner marked.
-    pub fn paint_markup(&self, canvas: &Canvas, markup: &Markup, record: &Record, mark: &Mark) {
+    pub fn paint_markup(&self, canvas: &Canvas, markup: &Markup, case: &Case, mark: &Mark) {
         if let Some(canvas) = self.canvas(Layer::Region, canvas) {
+            marks::paint_siblings(&canvas, case, mark);
             let holes = markup.holes.iter().map(|hole| (hole, ink::PURPLE));
             for (outline, colour) in holes.chain([(&markup.roi, ink::YELLOW)]) {
                 canvas.outline(outline, colour);
@@ -241,7 +253,7 @@ impl Layers {
         }
         if let Some(canvas) = self.canvas(Layer::Minutiae, canvas) {
             for minutia in &markup.minutiae {
-                canvas.graded_minutia(minutia, record.gyro(mark, minutia));
+                canvas.graded_minutia(minutia, case.gyro(mark, minutia));
             }
         }
         if let Some(canvas) = self.canvas(Layer::Singular, canvas) {

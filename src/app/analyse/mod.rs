@@ -5,6 +5,7 @@ mod editor;
 mod extend;
 mod handle;
 mod layers;
+mod marks;
 mod record;
 mod scale;
 mod side;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use casework::{Adjustments, Aid, Edit, Error, Evidence, Mark, View};
-use engine::analysis::{Analyser, Params};
+use engine::analysis::{Analyser, Analysis, Params};
 use engine::geometry::Point;
-use engine::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
+use engine::print::{ANALYSIS_PPI, Print, Scale, ScaleSource};
 use engine::progress::Progress;
 
 use super::Analyse;
@@ -37,7 +37,8 @@ impl Analyse {
         if placed && self.showed_ridges {
             rely_on_ridges(shell, mark);
         }
-        shell.edit(mark.id, Edit::Markup { markup, view });
+        shell.messages.report(shell.case.redraw(mark.id, markup, view));
+        shell.ctx.request_repaint();
     }
 }
 
@@ -67,28 +68,19 @@ pub fn propose(shell: &mut Shell, mark: &Mark) {
     let (case, id, ready) = (shell.case.clone(), mark.id, shell.analysis());
     let (case_id, markup, params): (_, _, Params) =
         (case.id.clone(), mark.markup().clone(), shell.request.params.clone());
-    let work = move || -> Result<Markup, workbench::Error> {
-        Ok(match ready {
-            Some(analysis) => analysis.proposed_markup(),
-            None => Analyser::new(case.print(id)?)
-                .analyse(&markup, &params, &Progress::default())?
-                .proposed_markup(),
-        })
+    let work = move || -> Result<Arc<Analysis>, workbench::Error> {
+        let analyse = || {
+            Analyser::new(case.print(id)?)
+                .analyse(&markup, &params, &Progress::default())
+                .map_err(workbench::Error::from)
+        };
+        ready.map_or_else(|| analyse().map(Arc::new), Ok)
     };
-    shell.spawn("Proposing markup", work, move |shell, proposal| {
+    shell.spawn("Proposing markup", work, move |shell, analysis| {
         let Some(mark) = shell.case.mark(id).ok().filter(|_| shell.case.id == case_id) else {
             return;
         };
-        let mut markup = mark.markup().clone();
-        for (own, proposed) in [
-            (&mut markup.roi.0, proposal.roi.0),
-            (&mut markup.cores, proposal.cores),
-            (&mut markup.deltas, proposal.deltas),
-        ] {
-            if own.is_empty() {
-                *own = proposed;
-            }
-        }
+        let markup = shell.case.completed_markup(mark, &analysis);
         if markup == *mark.markup() {
             shell.messages.info(
                 "Nothing to add to your markup. Delete a part of it to have that part proposed.",

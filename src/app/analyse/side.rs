@@ -11,7 +11,7 @@ use engine::print::{ANALYSIS_PPI, Markup, Minutia};
 
 use super::editor::Editor;
 use super::tool::Tool;
-use super::{Analyse, adjust};
+use super::{Analyse, adjust, marks};
 use crate::app::Shell;
 use crate::app::kit::{Ask, theme, widgets};
 
@@ -41,6 +41,8 @@ impl Analyse {
                 &[(Tab::Layers, "Layers"), (Tab::Image, "Image"), (Tab::AceV, "ACE-V")],
             );
             problems(ui, shell, mark);
+            marks::caution(ui, mark);
+            self.wants_analysis |= marks::offer(ui, shell, mark);
             ui.push_id(self.tab as u8, |ui| {
                 widgets::scrolling(ui, |ui| match self.tab {
                     Tab::Layers => {

@@ -1,6 +1,7 @@
 //! The strip of hypotheses: hovering previews one, clicking chooses it.
 
 use egui::{Align2, Color32, FontId, Key, Margin, Panel, Rect, Ui, pos2, vec2};
+use engine::analysis::{Hypothesis, mark_letter};
 
 use crate::app::kit::{Canvas, View, keys, theme, widgets};
 use crate::app::workbench::Analysed;
@@ -89,14 +90,18 @@ fn thumbnail(
         Canvas::still(ui.painter(), &response, image, view, ridges.bounds()).picture(ridges, 1.0);
     }
 
-    let support = analysed.analysis.hypotheses[index].support;
+    let Hypothesis { mark, support, .. } = analysed.analysis.hypotheses[index];
     let (left, middle) =
         (if view.is_some() { image.right() } else { row.left() } + 8.0, row.center().y);
     let painter = ui.painter();
     painter.text(
         pos2(left, middle - 2.0),
         Align2::LEFT_BOTTOM,
-        index + 1,
+        if analysed.outlines.is_empty() {
+            (index + 1).to_string()
+        } else {
+            format!("{} · {}", index + 1, mark_letter(mark))
+        },
         theme::semibold(13.0),
         palette.text,
     );

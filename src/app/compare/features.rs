@@ -17,7 +17,9 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
     widgets::fact(ui, "Paired", comparison.pairs.len());
     let features: Vec<_> =
         comparison.pairs.iter().map(|pair| case.feature(examined, pair)).collect();
+    let shared = comparison.pairs.iter().filter(|pair| examined.markup().is_shared(pair.mark));
     for (meaning, count) in [
+        ("Where another mark crosses it", shared.count()),
         ("* Not marked in the analysis", features.iter().filter(|it| it.late).count()),
         ("In purple, not yet graded", features.iter().filter(|it| is_ungraded(it)).count()),
     ] {

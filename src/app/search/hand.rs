@@ -13,8 +13,8 @@ use crate::app::{Page, Shell};
 pub struct Choosing(Option<Vec<MarkId>>);
 
 impl Choosing {
-    pub fn ask(&mut self, mark: MarkId) {
-        self.0 = Some(vec![mark]);
+    pub fn ask(&mut self, marks: Vec<MarkId>) {
+        self.0 = Some(marks);
     }
 
     /// True when a search starts.

@@ -72,6 +72,10 @@ impl SearchPage {
         let is_blind = named.any(|&mark| shell.case.is_blind(mark));
         self.toolbar(ui, shell, mark, has_gallery);
         self.unsolved.dialog(shell);
+        let may_search = has_gallery && !self.needs_consent(shell);
+        if let Some(marks) = shell.wants_hand.take_if(|_| may_search) {
+            self.hand.ask(marks);
+        }
         if self.hand.dialog(shell) {
             self.earlier = None;
         }
@@ -162,7 +166,7 @@ impl SearchPage {
                     .on_disabled_hover_text("It takes a gallery and two marks")
                     .clicked()
                 {
-                    self.hand.ask(mark);
+                    self.hand.ask(vec![mark]);
                 }
             });
         });

@@ -44,6 +44,8 @@ pub struct Shell {
     pub(super) keyring: Keyring,
     aids: record::Aids,
     pub(super) wants_search: bool,
+    /// Marks to offer on the Search page as the fingers of one hand.
+    pub(super) wants_hand: Option<Vec<MarkId>>,
     /// Files dropped on the window in this frame, for a page to claim. The rest are opened.
     pub(super) dropped: Vec<PathBuf>,
     pub messages: Messages,
@@ -83,6 +85,7 @@ impl Shell {
             keyring: Keyring::new(&options.data_folder),
             aids: record::Aids::default(),
             wants_search: false,
+            wants_hand: None,
             dropped: Vec::new(),
             messages: Messages::default(),
             chooser: Chooser::new(options.desktop_dialogs),
@@ -106,7 +109,7 @@ impl Shell {
 
     /// Makes `mark` the one being worked on.
     pub fn turn_to(&mut self, mark: MarkId) {
-        (self.mark, self.against) = (Some(mark), None);
+        (self.mark, self.against, self.wants_hand) = (Some(mark), None, None);
         self.ctx.request_repaint();
     }
 

@@ -218,3 +218,23 @@ fn blank_tiny_and_very_long_images_are_shown_and_explained() {
         assert!(window.shows("Latent") && window.shows("Too l"), "{width}");
     }
 }
+
+#[test]
+fn the_marks_of_a_lift_become_marks_of_the_case_and_are_offered_as_a_hand() {
+    let (scratch, fingers) = (Scratch::new(), [15, 16, 17].map(|number| Finger::new(SEED, number)));
+    let lift = engine::synth::Lift::touch(&fingers.each_ref(), 0, Grade::Good);
+    let mut window = Window::open(Some(&save(&scratch, "lift.png", &lift.marks[0], Some(500.0))));
+    window.click("Make them 3 marks");
+    let labels: Vec<_> = window.case().latents().map(|mark| mark.label.clone()).collect();
+    assert_eq!(labels, ["lift A", "lift B", "lift C"]);
+    for truth in &lift.marks {
+        let middle = truth.markup.roi.bounds().unwrap().centre();
+        assert_eq!(
+            window.case().latents().filter(|it| it.markup().roi.contains(middle)).count(),
+            1
+        );
+    }
+    window.click("Search with its neighbours as a hand…");
+    window.use_gallery(&gallery_of(&scratch, 15..16).1);
+    assert!(window.shows("Search together"));
+}

@@ -324,6 +324,7 @@ impl Findings {
                 (now.minutiae.iter().filter(|minutia| then.minutiae.contains(minutia)))
                     .any(|minutia| self.is_ungraded(minutia.at) != earlier.is_ungraded(minutia.at)),
             ),
+            ("separation from another mark", now.crossing != then.crossing),
             ("flow strokes", now.strokes != then.strokes),
             ("clarity map", self.clarity != earlier.clarity),
             ("value decision", self.value != earlier.value),

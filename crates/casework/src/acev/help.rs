@@ -74,6 +74,17 @@ impl Record {
             (self.searches_of(mark.id).next().is_some(), "The software ranked the candidates"),
             (self.revealed.contains(&mark.id), "Names and ranks were revealed before signing"),
         ];
-        shown.chain(others.into_iter().filter(|it| it.0).map(|it| it.1.into())).collect()
+        let crossed = mark.markup().crossing.as_ref().map(|_| {
+            let shared = minutiae().filter(|minutia| mark.markup().is_shared(minutia.at)).count();
+            format!(
+                "Another mark lies across this one, and the software separated them for searching; \
+                 {shared} of its {} minutiae lie where both marks are",
+                minutiae().count()
+            )
+        });
+        shown
+            .chain(others.into_iter().filter(|it| it.0).map(|it| it.1.into()))
+            .chain(crossed)
+            .collect()
     }
 }

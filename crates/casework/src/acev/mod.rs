@@ -14,5 +14,6 @@ pub mod persons;
 pub mod policy;
 pub mod ridge_count;
 pub mod ridge_presence;
+pub mod siblings;
 pub mod statement;
 pub mod verification;

@@ -128,7 +128,7 @@ impl Case {
     }
 
     /// `wanted`, or `wanted (2)` and so on if a latent is called that.
-    fn free_label(&self, wanted: &str) -> String {
+    pub(crate) fn free_label(&self, wanted: &str) -> String {
         let numbered = (2..).map(|number| format!("{wanted} ({number})"));
         let mut labels = [wanted.to_owned()].into_iter().chain(numbered);
         labels.find(|label| self.latents().all(|mark| mark.label != *label)).unwrap_or_default()

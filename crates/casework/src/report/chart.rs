@@ -1,6 +1,7 @@
 //! The numbered comparison chart.
 
 use engine::geometry::{Bounds, Point};
+use engine::print::Markup;
 use engine::render::{Canvas, Lettering};
 use image::RgbImage;
 
@@ -53,7 +54,7 @@ pub(super) fn draw(case: &Case, opinion: &Opinion, against: MarkId) -> Result<Rg
     let mut views = Vec::new();
     for (side, mark, adjustments, name) in &sides {
         let ppi = case.ppi(mark).ok_or(Error::ScaleUnknown(name.clone()))?;
-        let labels = labels(comparison, compared, *side);
+        let labels = labels(comparison, compared, first.markup(), *side);
         let (width, height) = case.original(mark.image)?.size;
         let middle = Point::new(width as f32, height as f32) * 0.5;
         let extent = Bounds::around(labels.iter().map(|label| adjustments.turn(label.0)));
@@ -69,7 +70,7 @@ pub(super) fn draw(case: &Case, opinion: &Opinion, against: MarkId) -> Result<Rg
     let field = views.iter().map(|view| view.2).fold(LEAST_FIELD, f32::max);
     let finest = views.iter().map(|view| view.1).fold(0.0, f32::max);
     let density = (field * finest / PLATE).ceil().clamp(LEAST_DENSITY, MOST_DENSITY);
-    let mut legend = legend(comparison, compared);
+    let mut legend = legend(comparison, compared, first.markup());
     let drawn_ppi = density * PLATE / field;
     legend.extend((drawn_ppi < finest).then(|| format!("Reduced to {drawn_ppi:.0} ppi")));
 
@@ -114,12 +115,13 @@ fn heading(case: &Case, opinion: &Opinion, compared: &Compared) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ·  ")
 }
 
-fn labels(comparison: &Comparison, compared: &Compared, side: Side) -> Vec<Label> {
+fn labels(comparison: &Comparison, compared: &Compared, markup: &Markup, side: Side) -> Vec<Label> {
     let pairs = (1..).zip(comparison.pairs.iter().zip(&compared.features));
     let pairs = pairs.filter(|(_, (pair, _))| !pair.uncharted).map(|(number, (pair, feature))| {
         let late = if feature.late { "*" } else { "" };
         let proposed = if feature.from_software { "†" } else { "" };
-        (pair.on(side), format!("{number}{late}{proposed}"), LEADER)
+        let shared = if markup.is_shared(pair.mark) { "‡" } else { "" };
+        (pair.on(side), format!("{number}{late}{proposed}{shared}"), LEADER)
     });
     let notes = comparison.notes.iter().enumerate().filter(|(_, note)| note.side == side);
     let counts = comparison.counts.iter().filter(|count| count.side == side);
@@ -132,13 +134,17 @@ fn labels(comparison: &Comparison, compared: &Compared, side: Side) -> Vec<Label
         .collect()
 }
 
-fn legend(comparison: &Comparison, compared: &Compared) -> Vec<String> {
+fn legend(comparison: &Comparison, compared: &Compared, markup: &Markup) -> Vec<String> {
     let charted = comparison.pairs.iter().zip(&compared.features).filter(|it| !it.0.uncharted);
     let (shown, all) = (charted.clone().count(), comparison.pairs.len());
     let signs = [
         (shown < all, format!("{shown} of {all} pairs are charted")),
         (charted.clone().any(|it| it.1.late), "* not marked before the exemplar was seen".into()),
         (charted.clone().any(|it| it.1.from_software), "† proposed by the software".into()),
+        (
+            charted.clone().any(|it| markup.is_shared(it.0.mark)),
+            "‡ where another mark lies across this one".into(),
+        ),
         (!comparison.counts.is_empty(), "r: ridges counted along the dashed line".into()),
     ];
     let signs: Vec<_> = signs.into_iter().filter(|sign| sign.0).map(|sign| sign.1).collect();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use engine::analysis::Analysis;
 use engine::gallery::{
-    CandidateList, Filter, Gallery, Latent, PrintId, Query, SearchRequest, Summary,
+    CandidateList, Filter, Gallery, Latent, Notice, PrintId, Query, SearchRequest, Summary,
 };
 use engine::matching::Template;
 use engine::print::{ANALYSIS_PPI, Minutia};
@@ -42,9 +42,9 @@ fn full_list(
     query: &Query,
     progress: &Progress,
 ) -> Result<CandidateList, Error> {
-    let top = gallery.count(&Filter::default())?;
+    let top = gallery.count(&Filter::default())? * query.probe.each_mark().count();
     let request = SearchRequest { top, ..SearchRequest::default() };
-    Ok(gallery.searcher(&request, progress)?.search(query, progress)?)
+    Ok(gallery.searcher(&request, progress)?.search(query, progress)?.once_each())
 }
 
 impl Placing {
@@ -173,8 +173,14 @@ impl Case {
         let list = lineup.list(&query, progress)?;
         let candidates = lineup.rows(list.as_ref());
         let standing_out = list.as_ref().map(CandidateList::standing_out);
-        let remarks = list.as_ref().map(CandidateList::scale_remarks).unwrap_or_default();
-        let parameters = RecordedSearch::parameters(&request, lineup.skipped)?;
+        let remarks = list.as_ref().map(RecordedSearch::remarks).unwrap_or_default();
+        let label = |Notice { name, cause }: &Notice| {
+            let print = name.parse().ok().and_then(|id| self.marks.get::<usize>(id));
+            format!("{} ({cause})", print.map_or(name, |print| &print.label))
+        };
+        let late = list.iter().flat_map(|list| &list.skipped).map(label);
+        let skipped = lineup.skipped.into_iter().chain(late).collect();
+        let parameters = RecordedSearch::parameters(&request, skipped)?;
         let (gallery, size) = (OWN_PRINTS.into(), candidates.len());
         Ok(RecordedSearch { mark, gallery, size, parameters, candidates, standing_out, remarks })
     }

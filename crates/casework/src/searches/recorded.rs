@@ -36,6 +36,10 @@ impl RecordedSearch {
         [list.provenance()].into_iter().chain(skipped).collect()
     }
 
+    pub(crate) fn remarks(list: &CandidateList) -> Vec<String> {
+        list.about_marks().into_iter().chain(list.scale_remarks()).collect()
+    }
+
     pub(crate) fn parameters(request: &SearchRequest, notes: Vec<String>) -> Result<String, Error> {
         let settings = [ron::to_string(&request.params)?, ron::to_string(&request.options)?];
         let settings = settings.map(|text| text.replace(',', ", "));
@@ -75,7 +79,7 @@ impl Returned {
             gallery: list.gallery.location.clone(),
             size: list.searched,
             standing_out: Some(list.standing_out()),
-            remarks: list.scale_remarks(),
+            remarks: RecordedSearch::remarks(list),
             parameters: RecordedSearch::parameters(request, RecordedSearch::notes(list))?,
             candidates: list.candidates.par_iter().map(fetch).collect::<Result<_, Error>>()?,
         })
@@ -109,7 +113,8 @@ impl Case {
     ) -> Result<(Returned, Vec<Notice>), Error> {
         let request = self.request_for(&[mark], request)?;
         let query = self.query(mark, &request, analysis, progress)?;
-        let list = gallery.searcher(&request, progress)?.search_live(&query, progress, on_first)?;
+        let searcher = gallery.searcher(&request, progress)?;
+        let list = searcher.search_live(&query, progress, on_first)?.once_each();
         Ok((Returned::fetch(gallery, &list, &request)?, list.skipped))
     }
 

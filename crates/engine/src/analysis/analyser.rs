@@ -1,14 +1,17 @@
 use rayon::prelude::*;
 
 use super::crop::Crop;
-use super::flow_fields::{self, Observations, Reading};
+use super::flow_fields::{Observations, Reading};
 use super::image_cues::ImageCues;
+use super::mark_area::{MarkArea, MarkReader};
 use super::{
-    Analysis, Error, Hypothesis, Method, Params, examiner_markup, quality, region, scale_check,
+    Analysis, Error, FoundMark, Hypothesis, Method, Params, examiner_markup, quality, region,
+    scale_check,
 };
-use crate::flow::{Element, follow_strokes, group_elements};
-use crate::print::{FlowField, Markup, Mask, Print, Scale, SingularPoints};
+use crate::flow::{follow_strokes, group_elements};
+use crate::print::{FlowField, Markup, Print, Scale, SingularPoints};
 use crate::progress::{Cancelled, Progress};
+use crate::ridges::Clarity;
 
 /// Analyses one print again and again as its markup changes.
 pub struct Analyser {
@@ -25,20 +28,8 @@ struct Last {
     marks: Vec<MarkArea>,
 }
 
-/// One region and its flow hypotheses. There are several only if no ROI was drawn.
-struct MarkArea {
-    region: Mask,
-    elements: Vec<Element>,
-    readings: Vec<Reading>,
-}
-
-impl MarkArea {
-    fn seen<'a>(&'a self, cues: &'a ImageCues, params: &'a Params) -> Observations<'a> {
-        Observations { cues, region: &self.region, elements: &self.elements, params }
-    }
-}
-
 /// The `(mark, reading)` of each hypothesis: every mark's best, then every mark's second, and so on.
+/// No mark goes without one.
 fn ranking(marks: &[MarkArea], count: usize) -> Vec<(usize, usize)> {
     let each = marks
         .iter()
@@ -46,7 +37,7 @@ fn ranking(marks: &[MarkArea], count: usize) -> Vec<(usize, usize)> {
         .flat_map(|(number, mark)| (0..mark.readings.len()).map(move |reading| (number, reading)));
     let mut ranked: Vec<(usize, usize)> = each.collect();
     ranked.sort_by_key(|&(mark, reading)| (reading, mark));
-    ranked.truncate(count.max(1));
+    ranked.truncate(count.max(marks.len()));
     ranked
 }
 
@@ -128,16 +119,9 @@ impl Analyser {
             cues.learn(progress)?;
         }
         let cues = &*cues;
-        let marked = SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() };
-        let mut marks = Vec::new();
-        for region in region::regions(cues, &markup) {
-            let elements = flow_fields::elements(cues, &region, &markup, params);
-            let mut mark = MarkArea { region, elements, readings: Vec::new() };
-            if !mark.elements.is_empty() {
-                mark.readings = read_flow(&mark.seen(cues, params), &marked)?;
-                marks.push(mark);
-            }
-        }
+        let mut warnings = Vec::new();
+        let reader = MarkReader { cues, markup: &markup, params, read_flow: &read_flow, progress };
+        let marks = reader.all(&mut warnings)?;
         let hypotheses: Vec<Hypothesis> = ranking(&marks, params.hypotheses)
             .into_par_iter()
             .map(|(mark, reading)| {
@@ -153,19 +137,30 @@ impl Analyser {
             })
             .collect::<Result<_, Cancelled>>()?;
         let (best, main) = hypotheses.first().zip(marks.first()).ok_or(Error::TooLittle)?;
+        warnings.extend(scale_check::contradiction(cues, &main.region, scale));
+        let region = region::union(&marks.iter().map(|mark| &mark.region).collect::<Vec<_>>());
+        let (mut clarity, mut found) = (region.map(|_, _| Clarity::Background), Vec::new());
+        // The hypotheses begin with each mark's best.
+        for (mark, best) in marks.iter().zip(&hypotheses) {
+            let shown = mark.seen(cues, params).shown(&best.flow, &mark.readings[0].consensus);
+            for (at, &level) in quality::clarity_map(&best.ridges, &shown, &mark.region).iter() {
+                clarity
+                    .cell(at)
+                    .inspect(|&cell| clarity.cells[cell] = level.max(clarity.cells[cell]));
+            }
+            let (region, quality) = (mark.region.clone(), quality::overall(&best.ridges));
+            found.push(FoundMark { region, quality, crossed_by: mark.crossed_by });
+        }
         let analysis = Analysis {
             zoom: scale.zoom(),
             method: params.method,
-            region: region::union(&marks.iter().map(|mark| &mark.region).collect::<Vec<_>>()),
             elements: marks.iter().flat_map(|mark| mark.elements.iter().copied()).collect(),
             groups: group_elements(&main.elements, &best.singular, &params.ransac.groups),
-            clarity: quality::clarity_map(
-                &best.ridges,
-                &main.seen(cues, params).shown(&best.flow, &best.consensus),
-                &main.region,
-            ),
-            quality: quality::overall(&best.ridges),
-            warnings: scale_check::contradiction(cues, &main.region, scale).into_iter().collect(),
+            quality: found.iter().map(|mark| mark.quality).fold(0.0, f32::max),
+            marks: found,
+            region,
+            clarity,
+            warnings,
             hypotheses,
         };
         self.last = Some(Last { crop, markup, params: params.clone(), marks });
@@ -200,5 +195,5 @@ fn draw_ridges(
     // The analysis lists the elements of all marks together.
     let before: usize = marks[..mark].iter().map(|mark| mark.elements.len()).sum();
     consensus.iter_mut().for_each(|index| *index += before);
-    Hypothesis { flow, singular, consensus, support, ridges }
+    Hypothesis { mark, flow, singular, consensus, support, ridges }
 }

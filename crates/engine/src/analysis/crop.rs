@@ -7,8 +7,8 @@ use crate::signal::{blur, pool, pool_of, remove_periodic, resample_window};
 
 /// An image up to this many analysis pixels is read whole, so that no edit reads it again.
 const WHOLE: f32 = 1.1e6;
-/// The most analysis pixels in a crop: a full palm is 11 million.
-const LARGEST: f32 = 16.0e6;
+/// The most analysis pixels in a crop: a card is 16 million, and a sheet of A4 is 24.
+const LARGEST: f32 = 36.0e6;
 /// A crop on a larger image moves in steps of this many pixels, so most edits keep it.
 const GRID: f32 = 128.0;
 

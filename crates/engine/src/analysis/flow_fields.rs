@@ -31,19 +31,21 @@ pub(super) struct Reading {
 /// The orientation elements of one region, and what they were read from.
 pub(super) struct Observations<'a> {
     pub cues: &'a ImageCues,
+    /// The network's reading of this mark, if the method is to use it.
+    pub learned: Option<&'a Learned>,
     pub region: &'a Mask,
     pub elements: &'a [Element],
     pub params: &'a Params,
 }
 
 pub(super) fn elements(
-    cues: &ImageCues,
+    (cues, learned): (&ImageCues, Option<&Learned>),
     region: &Mask,
     markup: &Markup,
     params: &Params,
 ) -> Vec<Element> {
     let mut elements = stft_elements(cues.band(), region, &params.elements);
-    if let Some(learned) = cues.learned.as_ref().filter(|_| params.method == Method::Learned) {
+    if let Some(learned) = learned {
         elements = learned.elements(region, &elements);
     }
     stroke_elements(&mut elements, &markup.strokes, region.bounds());
@@ -107,7 +109,7 @@ impl Observations<'_> {
 
     /// The ridges that follow `flow`; `consensus` is the elements that do.
     pub fn ridges(&self, flow: &FlowField, consensus: &[usize]) -> Ridges {
-        match self.learned() {
+        match self.learned {
             Some(learned) => learned.ridges(self.surroundings(), flow, self.region),
             None => Ridges::new(
                 self.own_waves(flow, consensus),
@@ -135,13 +137,9 @@ impl Observations<'_> {
         self.region.bounds().padded(BLOCK, 1.0)
     }
 
-    fn learned(&self) -> Option<&Learned> {
-        self.cues.learned.as_ref().filter(|_| self.params.method == Method::Learned)
-    }
-
     fn modelled(&self, FlowFit { model, consensus, support }: FlowFit) -> Reading {
         let mut flow = model.field(self.region.bounds(), STEP);
-        if let Some(learned) = self.learned() {
+        if let Some(learned) = self.learned {
             flow = learned.detailed(&flow, &model.singular);
         }
         Reading { flow, singular: model.singular, consensus, support }

@@ -1,10 +1,11 @@
 //! What the pixels say before any markup is applied. Each part is computed once, when first needed.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::Error;
 use super::crop::Crop;
-use super::learned::Learned;
+use super::learned::{Learned, ridge_maps};
+use crate::learn::Network;
 use crate::print::{Field, Print};
 use crate::progress::Progress;
 use crate::signal::normalised_band;
@@ -14,7 +15,7 @@ pub(super) struct ImageCues {
     /// From -0.5 to 0.5, with dark ridges.
     pub grey: Field<f32>,
     band: OnceLock<Field<f32>>,
-    pub learned: Option<Learned>,
+    pub learned: Option<Arc<Learned>>,
 }
 
 impl ImageCues {
@@ -25,7 +26,8 @@ impl ImageCues {
     /// Runs the network, unless it has run.
     pub fn learn(&mut self, progress: &Progress) -> Result<(), Error> {
         if self.learned.is_none() {
-            self.learned = Some(Learned::read(&self.grey, self.band(), progress)?);
+            let maps = ridge_maps(Network::Latent, &self.grey, progress)?;
+            self.learned = Some(Arc::new(Learned::new(maps, None, self.band())));
         }
         Ok(())
     }

@@ -14,6 +14,8 @@ use crate::signal::smoothstep;
 const OWN_PIXELS: f32 = 0.4;
 /// The strength of a spectral element where the network has no confidence.
 const RIVAL_STRENGTH: f32 = 0.3;
+/// The strength of a crossing mark's flow, where that is sure.
+const CROSSING_STRENGTH: f32 = 0.1;
 /// How many times the model's weight the network's flow has, where it is sure.
 const DETAIL_WEIGHT: f32 = 4.0;
 /// The radius in blocks around a singular point within which the model takes over.
@@ -26,6 +28,8 @@ pub(super) struct Learned {
     pub maps: RidgeMaps,
     /// What the Gabor filters read: the network's ridges, and a little of the image's own.
     signal: Field<f32>,
+    /// The flow of a mark that lies across this one.
+    rival: Option<FlowField>,
 }
 
 /// Runs `network` on greys from -0.5 to 0.5, and places its maps where they are.
@@ -34,48 +38,41 @@ pub(super) fn ridge_maps(
     grey: &Field<f32>,
     progress: &Progress,
 ) -> Result<RidgeMaps, Error> {
-    let mut maps = network.run(&grey.cells, progress)?;
-    let RidgeMaps { ridges, flow, period, region, clarity } = &mut maps;
-    for origin in [
-        &mut ridges.origin,
-        &mut flow.origin,
-        &mut period.origin,
-        &mut region.origin,
-        &mut clarity.origin,
-    ] {
-        *origin = grey.origin;
-    }
-    Ok(maps)
+    Ok(network.run(&grey.cells, progress)?.placed(grey.origin))
 }
 
 impl Learned {
-    pub fn read(grey: &Field<f32>, band: &Field<f32>, progress: &Progress) -> Result<Self, Error> {
-        let maps = ridge_maps(Network::Latent, grey, progress)?;
-        Ok(Self { signal: band.with(&band.cells * OWN_PIXELS + &maps.ridges.cells), maps })
+    /// `band` is the band-passed image.
+    pub fn new(maps: RidgeMaps, rival: Option<FlowField>, band: &Field<f32>) -> Self {
+        let own = band.cropped(maps.ridges.bounds());
+        Self { signal: own.with(&own.cells * OWN_PIXELS + &maps.ridges.cells), maps, rival }
     }
 
-    /// The network's orientation in each block, then those of `spectral` that differ from it. These
-    /// count for more where the network is less sure.
+    /// The network's orientation in each block and that of any mark that crosses there, then those of
+    /// `spectral` that differ from it. These count for more where the network is less sure.
     pub fn elements(&self, region: &Mask, spectral: &[Element]) -> Vec<Element> {
         let blocks = spectral.chunk_by(|a, b| a.block() == b.block());
         let each = blocks.filter(|block| region.contains(block[0].at)).flat_map(|block| {
             let at = block[0].at;
-            let vector = self.maps.flow.sample(at);
-            let (orientation, sureness) =
-                (Orientation::from_doubled(vector), vector[0].hypot(vector[1]));
-            let own = Element {
-                at,
-                orientation,
-                strength: sureness.max(0.01),
-                period: self.maps.period.sample(at),
+            let element = |flow: &FlowField, strength: f32| {
+                let vector = flow.sample(at);
+                Element {
+                    at,
+                    orientation: Orientation::from_doubled(vector),
+                    strength: (strength * vector[0].hypot(vector[1])).max(0.01),
+                    period: self.maps.period.sample(at),
+                }
             };
-            let others =
-                block.iter().filter(move |other| other.orientation.minus(orientation).abs() > 0.4);
-            let weakened = others.map(move |other| Element {
-                strength: other.strength * RIVAL_STRENGTH * (1.0 - sureness),
+            let own = element(&self.maps.flow, 1.0);
+            let crossing = self.rival.as_ref().map(|flow| element(flow, CROSSING_STRENGTH));
+            let weakened = block.iter().map(move |other| Element {
+                strength: other.strength * RIVAL_STRENGTH * (1.0 - own.strength),
                 ..*other
             });
-            std::iter::once(own).chain(weakened.filter(|other| other.strength > 0.02))
+            let differs = move |other: &Element| {
+                other.strength > 0.02 && other.orientation.minus(own.orientation).abs() > 0.4
+            };
+            std::iter::once(own).chain(crossing.into_iter().chain(weakened).filter(differs))
         });
         each.collect()
     }

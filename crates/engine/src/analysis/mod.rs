@@ -8,27 +8,33 @@ mod crop;
 mod enhanced;
 mod examiner_markup;
 mod exemplar;
+mod finding;
 mod flow_fields;
 mod global;
 mod image_cues;
 mod learned;
+mod mark_area;
+mod marks;
 mod method;
 mod quality;
 mod region;
 mod scale_check;
+mod separation;
+mod touch;
 mod whole_print;
 
 pub use analyser::Analyser;
 pub use exemplar::Exemplar;
+pub use marks::{FoundMark, mark_letter};
 pub use method::{Method, UnknownMethod};
 pub use scale_check::{load_exemplars, scale_warning};
 use serde::{Deserialize, Serialize};
+pub use touch::touches;
 pub use whole_print::WholePrint;
 
 use crate::flow::{Element, ElementParams, RansacParams};
-use crate::geometry::Point;
 use crate::learn;
-use crate::print::{Field, FlowField, Markup, Mask, SingularPoints};
+use crate::print::{Field, FlowField, Mask, SingularPoints};
 use crate::progress::Cancelled;
 use crate::ridges::{Clarity, Ridges};
 
@@ -96,11 +102,15 @@ pub enum Warning {
         "The ridge spacing suggests about {estimated:.0} ppi, not the stated {stated:.0}: check the scale"
     )]
     ScaleContradicted { stated: f32, estimated: f32 },
+    #[error("Only the {read} clearest marks were read: outline the others to search them")]
+    MarksLeft { read: usize },
 }
 
 /// One reading of the ridge flow, and the ridges that follow from it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Hypothesis {
+    /// Which of [`Analysis::marks`] it reads.
+    pub mark: usize,
     pub flow: FlowField,
     /// The marked singular points, and those that this hypothesis adds.
     pub singular: SingularPoints,
@@ -117,34 +127,18 @@ pub struct Analysis {
     /// Analysis pixels per image pixel.
     pub zoom: f32,
     pub method: Method,
-    /// The ROI less its holes or, if none was drawn, up to three marks that were found.
+    /// The mark that was outlined or, if none was, those that were found, the clearest first. Two
+    /// that lie across each other are told apart. It is never empty.
+    pub marks: Vec<FoundMark>,
+    /// All of them together.
     pub region: Mask,
     pub elements: Vec<Element>,
     /// Compatible elements under the best hypothesis's singular points, as indices.
     pub groups: Vec<Vec<usize>>,
-    /// Best first; never empty.
+    /// The best of each mark, then the second of each, and so on.
     pub hypotheses: Vec<Hypothesis>,
     pub clarity: Field<Clarity>,
-    /// The chance in 100 that a search of a large gallery finds a mate that is there.
+    /// That of the best mark.
     pub quality: f32,
     pub warnings: Vec<Warning>,
-}
-
-impl Analysis {
-    /// The region and the best hypothesis's real singular points, in image pixels, for the examiner
-    /// to correct.
-    pub fn proposed_markup(&self) -> Markup {
-        let singular =
-            self.hypotheses.first().map(|best| best.singular.clone()).unwrap_or_default();
-        let real = |points: Vec<Point>| {
-            points.into_iter().filter(|&at| self.region.contains(at)).collect()
-        };
-        let proposal = Markup {
-            roi: region::outline(&self.clarity.map(|_, &level| level > Clarity::Background)),
-            cores: real(singular.cores),
-            deltas: real(singular.deltas),
-            ..Markup::default()
-        };
-        proposal.map(|at| at * self.zoom.recip())
-    }
 }

@@ -93,7 +93,23 @@ pub fn run_with(
                 query.crowd = Crowd { copies: setup.crowd.max(1), mate };
                 outcome.quality = query.analysis.as_ref().map(|analysis| analysis.quality);
                 outcome.warnings = query.warnings();
-                outcome.record(searcher.search(&query, &Progress::default())?, mate);
+                let mut list = searcher.search(&query, &Progress::default())?.once_each();
+                // The sources of an image's other marks are neither this one's mate nor strangers.
+                let others =
+                    trials.iter().filter(|other| other.latent == trial.latent && *other != trial);
+                let others: Vec<_> =
+                    others.map(|other| find_mate(gallery, other)).collect::<Result<_, _>>()?;
+                list.candidates.retain(|row| {
+                    Some(row.entry.id) == mate || !others.contains(&Some(row.entry.id))
+                });
+                list.searched = list.searched.saturating_sub(others.iter().flatten().count());
+                if others.len() >= list.marks {
+                    let (mates, marks) = (others.len() + 1, list.marks);
+                    outcome.warnings.push(format!(
+                        "the table gives it {mates} mates, and {marks} of its marks were found"
+                    ));
+                }
+                outcome.record(list, mate);
             }
             Err(cause) => outcome.failure = Some(cause),
         }

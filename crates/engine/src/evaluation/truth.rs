@@ -33,7 +33,7 @@ pub fn read_truth(path: &Path) -> Result<Vec<Trial>, Error> {
     let table = Table::read(path, &["latent", "mate"])?;
     let folder = Folder::around(path);
     let mut trials: Vec<Trial> = Vec::new();
-    let (mut places, mut groups) = (BTreeMap::new(), BTreeMap::new());
+    let (mut places, mut groups, mut mated) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     for row in table.rows() {
         let cell = |column| Some(row.get(column).to_owned()).filter(|text| !text.is_empty());
         let latent = cell("latent").ok_or_else(|| row.error("the latent has no name"))?;
@@ -42,11 +42,14 @@ pub fn read_truth(path: &Path) -> Result<Vec<Trial>, Error> {
         let key = |group: &str| group.trim_end_matches('.').to_lowercase();
         let group = cell("group").map(|new| groups.entry(key(&new)).or_insert(new).clone());
         let trial = Trial { latent, path, mate: cell("mate"), group };
-        let place = *places.entry(trial.latent.clone()).or_insert(trials.len());
+        // An image of several marks has a row for each mate.
+        let is_mated = *mated.entry(trial.latent.clone()).or_insert(trial.mate.is_some());
+        let answer = (trial.latent.clone(), trial.mate.clone());
+        let place = *places.entry(answer).or_insert(trials.len());
         match trials.get(place) {
-            None => trials.push(trial),
+            None if is_mated == trial.mate.is_some() => trials.push(trial),
             Some(earlier) if *earlier == trial => {}
-            Some(_) => {
+            _ => {
                 return Err(row.error(format!("{} has another answer above", trial.latent)).into());
             }
         }

@@ -53,7 +53,7 @@ pub fn stroke_elements(elements: &mut Vec<Element>, strokes: &[Vec<Point>], boun
 }
 
 /// Each cell takes the slope of the nearest piece of stroke, with a length that falls with distance.
-fn drawn_flow(bounds: Bounds, step: f32, strokes: &[Vec<Point>]) -> FlowField {
+pub fn drawn_flow(bounds: Bounds, step: f32, strokes: &[Vec<Point>]) -> FlowField {
     let mut nearest = Field::from_fn(bounds, step, |_| (f32::INFINITY, [0.0_f32; 2]));
     let reach = Point::new(3.0, 3.0) * STROKE_REACH;
     for stroke in strokes {

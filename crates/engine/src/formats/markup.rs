@@ -24,7 +24,9 @@ const MAX_VERTICES: usize = 100_000;
 pub(super) fn check(markup: &Markup) -> Result<(), Error> {
     let Markup { roi, holes, cores, deltas, minutiae, no_minutiae, strokes, .. } = markup;
     let lines = holes.iter().chain([roi]).map(|outline| &outline.0).chain(strokes);
+    let separation = markup.crossing.iter().flat_map(|crossing| crossing.points()).count();
     for (what, count, limit) in [
+        ("points in `crossing`", separation, MAX_VERTICES),
         ("minutiae", minutiae.len().max(no_minutiae.len()), MAX_MINUTIAE),
         ("cores and deltas", cores.len() + deltas.len(), MAX_SINGULAR_POINTS),
         ("points in outlines and strokes", lines.clone().map(Vec::len).sum(), MAX_VERTICES),

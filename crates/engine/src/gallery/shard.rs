@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 #[cfg(feature = "cluster")]
 use super::cluster::{Remote, decode, encode};
-use super::search::cascade::Scores;
+use super::search::hits::{Scores, Site};
 use super::search::unsolved::{Kept, Review};
 use super::store::Store;
 use super::stored_print::{Change, StoredPrint};
@@ -96,15 +96,15 @@ impl Shard {
         &self,
         probe: &Probe,
         stage: (Depth, Stage),
-        ids: &[PrintId],
+        sites: &[Site],
         progress: &Progress,
     ) -> Result<Scores, Error> {
         match self {
-            Self::Local(store) => store.rescore(probe, stage, ids, progress),
+            Self::Local(store) => store.rescore(probe, stage, sites, progress),
             #[cfg(feature = "cluster")]
             Self::Remote(remote) => {
-                let scores = remote.ask("rescore", &(probe.to_bytes(), stage, ids), progress);
-                progress.advance(ids.len());
+                let scores = remote.ask("rescore", &(probe.to_bytes(), stage, sites), progress);
+                progress.advance(sites.len());
                 scores
             }
         }
@@ -129,8 +129,8 @@ pub(super) fn answer(store: &Store, topic: &str, arguments: &[u8]) -> Result<Vec
             encode(&store.scan(&probe(bytes)?, &filter, keep, &Progress::default())?)
         }
         "rescore" => {
-            let (bytes, stage, ids): (_, _, Vec<PrintId>) = decode(arguments)?;
-            encode(&store.rescore(&probe(bytes)?, stage, &ids, &Progress::default())?)
+            let (bytes, stage, sites): (_, _, Vec<Site>) = decode(arguments)?;
+            encode(&store.rescore(&probe(bytes)?, stage, &sites, &Progress::default())?)
         }
         _ => answer_listed(store, topic, arguments),
     }

@@ -89,6 +89,7 @@ pub(super) struct Derived {
     pub extractor: i64,
     /// Why there is no template. Such a print is named as skipped in every list.
     pub failure: Option<String>,
+    /// One for each zone.
     pub signature: Vec<u8>,
     /// A JPEG; empty if there is no image.
     pub thumbnail: Vec<u8>,
@@ -121,7 +122,7 @@ impl Derived {
         Self {
             extractor: extractor(),
             failure: None,
-            signature: bytemuck::bytes_of(&template.signature()).to_vec(),
+            signature: bytemuck::cast_slice(&template.signatures()).to_vec(),
             thumbnail: Vec::new(),
             template: template.to_bytes(),
             coarse: CoarseRidges::of(template).to_bytes(),

@@ -2,13 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::features::side::Side;
-use super::scan::anchor_pairs::{AnchorPairs, PairGroup};
-use super::scan::anchors::AnchorGroup;
-use super::tracking::alignment::{Alignment, Effort, Skin};
+use super::tracking::alignment::Effort;
 use super::{
-    AnchorParams, CoarseRidges, CoarseTraceParams, Matcher, OverlayParams, Probe, ScoreTerms,
-    SearchOptions, Signature, Template, TrackParams,
+    AnchorParams, CoarseTraceParams, Matcher, OverlayParams, Probe, ScoreTerms, SearchOptions,
+    Template, TrackParams,
 };
 use crate::analysis;
 use crate::geometry::{Point, Rigid};
@@ -134,77 +131,10 @@ pub struct Similarity {
     pub by_ridges: bool,
     /// The latent's minutia, where it lies in the latent as given, and the exemplar's.
     pub pairs: Vec<(Minutia, Minutia)>,
-    /// The hypothesis that scored highest, counting from 0.
+    /// The mark and the hypothesis that scored highest, counting from 0.
+    pub mark: usize,
     pub hypothesis: usize,
     pub mirrored: bool,
-}
-
-impl Probe {
-    /// The first stage's score.
-    pub fn scan(&self, signature: &Signature) -> f32 {
-        let score =
-            |side: &Side| Some(self.pairs_of(side.groups.first()?, signature).best_support());
-        self.usual_sides().filter_map(score).fold(0.0, f32::max)
-    }
-
-    /// The score of [`Stage::CoarseTrace`], from all that it needs.
-    pub fn coarse_trace(&self, depth: Depth, signature: &Signature, ridges: &CoarseRidges) -> f32 {
-        let CoarseRidges { ridges, period } = ridges;
-        if let Some(effort) = &self.efforts(depth).coarse_trace {
-            let minutiae = &signature.minutiae();
-            let skin = Skin { ridges, minutiae, sheet: None, signature, period: *period };
-            return self.compare_with(effort, skin).score;
-        }
-        let score = |side: &Side| {
-            Some(side.coarse_tracer.score(&self.pairs_of(side.groups.first()?, signature), ridges))
-        };
-        self.usual_sides().filter_map(score).fold(0.0, f32::max)
-    }
-
-    fn pairs_of(&self, group: &AnchorGroup, signature: &Signature) -> PairGroup {
-        PairGroup::find(group, signature, self.max_rotation(), &self.params().anchors)
-    }
-
-    /// What a stage makes of an exemplar. The coarse trace gives a score alone.
-    pub fn rescore(&self, depth: Depth, stage: Stage, exemplar: &Template) -> Similarity {
-        let Template { ridges, minutiae, sheet, signature, period, .. } = exemplar;
-        let skin = Skin { ridges, minutiae, sheet: Some(sheet), signature, period: *period };
-        match stage {
-            Stage::CoarseTrace => Similarity {
-                score: self.coarse_trace(depth, &exemplar.signature, &CoarseRidges::of(exemplar)),
-                ..Similarity::default()
-            },
-            Stage::PartialTrace => self.compare_with(&self.efforts(depth).partial_trace, skin),
-            Stage::FullTrace => self.compare_with(&self.efforts(depth).full_trace, skin),
-        }
-    }
-
-    /// The final score of a thorough search: the highest of any hypothesis (Yoon's max fusion).
-    pub fn compare(&self, exemplar: &Template) -> Similarity {
-        self.rescore(Depth::Thorough, Stage::FullTrace, exemplar)
-    }
-
-    fn efforts(&self, depth: Depth) -> &Efforts {
-        match depth {
-            Depth::Quick => &self.params().quick,
-            Depth::Thorough => &self.params().thorough,
-        }
-    }
-
-    fn compare_with(&self, effort: &Effort, exemplar: Skin) -> Similarity {
-        let (params, sides) = (self.params(), self.sides_for(exemplar.period, effort.scales));
-        let pairs: Vec<AnchorPairs> = (sides.iter())
-            .map(|side| &side.groups[..side.groups.len().min(effort.groups)])
-            .map(|groups| {
-                AnchorPairs::find(groups, exemplar.signature, self.max_rotation(), &params.anchors)
-            })
-            .collect();
-        let each = sides.iter().zip(&pairs);
-        let each: Vec<_> =
-            each.map(|(side, pairs)| Alignment { side, exemplar, pairs, effort, params }).collect();
-        let by_ridges = each.iter().any(Alignment::has_ridges);
-        Alignment::best(&each).unwrap_or(Similarity { by_ridges, ..Similarity::default() })
-    }
 }
 
 /// The default matcher: the cascade's final score between two whole prints.

@@ -1,10 +1,11 @@
 //! Templates, matchers, the search cascade and fusion.
 //!
 //! An exemplar becomes a [`Template`], and an analysed latent a [`Probe`]. A search scans every
-//! print's [`Signature`] of minutia bit codes, then narrows the list through [`STAGES`], which follow
+//! zone's [`Signature`] of minutia bit codes, then narrows the list through [`STAGES`], which follow
 //! the ridges themselves under a smooth warp, from poses that minutiae and flow propose.
 
 mod cascade;
+mod comparing;
 mod features;
 pub mod fusion;
 mod scan;

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, Minutia};
+use super::{Channel, Crossing, Minutia};
 use crate::geometry::{Point, Polygon};
 
 /// What the examiner says about one mark, in the image's own pixels. Every field is optional.
@@ -24,6 +24,8 @@ pub struct Markup {
     pub no_minutiae: Vec<Point>,
     /// Lines drawn along the ridges. The flow follows them.
     pub strokes: Vec<Vec<Point>>,
+    /// Set for a mark that has been separated from another that lies across it.
+    pub crossing: Option<Crossing>,
     pub channel: Channel,
     /// Whether to suppress a periodic background, such as a halftone screen, before analysis.
     pub remove_pattern: bool,
@@ -41,8 +43,14 @@ impl Markup {
             minutiae: self.minutiae.iter().map(|m| Minutia { at: transform(m.at), ..*m }).collect(),
             no_minutiae: points(&self.no_minutiae),
             strokes: self.strokes.iter().map(points).collect(),
+            crossing: self.crossing.as_ref().map(|crossing| crossing.map(&transform)),
             ..*self
         }
+    }
+
+    /// Whether another mark lies across this place, so that a feature here may be of either.
+    pub fn is_shared(&self, at: Point) -> bool {
+        self.crossing.as_ref().is_some_and(|crossing| crossing.outline.contains(at))
     }
 }
 

@@ -1,19 +1,20 @@
-//! The cascade. Shards score; the shortlists are cut here, over the whole gallery, so the list
-//! does not depend on how the prints are spread.
+//! The cascade, for each mark of a latent. Shards score; the shortlists are cut here, over the whole
+//! gallery, so the list does not depend on how the prints are spread.
 
-use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
-use super::chance::Chances;
+use super::chance::{Chances, STANDS_OUT};
+use super::hits::{Hit, Scores, shortlist};
 use crate::gallery::{
     Candidate, CandidateList, Entry, Error, Fit, Gallery, Notice, PrintId, Query, SearchRequest,
     Shard,
 };
-use crate::matching::{Depth, STAGES, Similarity, Stage};
+use crate::matching::{Depth, Probe, STAGES, Stage};
 use crate::print::ANALYSIS_PPI;
 use crate::progress::Progress;
+
+/// Fits from overlapping zones that lie within this many pixels are one fit.
+const SAME_PLACE: f32 = 80.0;
 
 /// Imitates a larger gallery of equally hard prints: each print but the mate takes `copies`
 /// places in every shortlist.
@@ -25,157 +26,159 @@ pub struct Crowd {
 
 impl Crowd {
     pub(super) const NONE: Self = Self { copies: 1, mate: None };
-
-    /// The leading `hits` that find room in a shortlist of `places`.
-    fn shortlist(self, hits: &[Hit], places: usize) -> Vec<PrintId> {
-        let mut taken = 0_usize;
-        let fits = |id: &PrintId| {
-            let room = taken < places;
-            taken = taken.saturating_add(if Some(*id) == self.mate { 1 } else { self.copies });
-            room
-        };
-        hits.iter().map(|hit| hit.id).take_while(fits).collect()
-    }
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Hit {
-    pub id: PrintId,
-    pub score: f32,
-    /// From the later stages. Its place is in analysis pixels.
-    pub fit: Option<Fit>,
-    pub by_ridges: bool,
-}
-
-impl Hit {
-    pub fn new(id: PrintId, score: f32) -> Self {
-        Self { id, score, fit: None, by_ridges: false }
-    }
-
-    pub fn of(id: PrintId, found: Similarity) -> Self {
-        let Similarity { score, scale, place, by_ridges, .. } = found;
-        Self { id, score, fit: (scale > 0.0).then_some(Fit { scale, place }), by_ridges }
-    }
-
-    fn best_first(&self, other: &Self) -> Ordering {
-        other.score.total_cmp(&self.score).then(self.id.cmp(&other.id))
-    }
-}
-
-/// The result of one stage on some prints.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Scores {
-    pub hits: Vec<Hit>,
-    /// How many prints were scored, kept or not.
-    pub scored: usize,
-    /// How many prints the shards held when they were scanned.
-    pub held: usize,
-    pub skipped: Vec<Notice>,
-}
-
-impl Scores {
-    pub fn of(hits: Vec<Hit>) -> Self {
-        Self { scored: hits.len(), hits, held: 0, skipped: Vec::new() }
-    }
-
-    /// Both, in no order, with at least the best `keep` hits.
-    pub fn merged(mut self, other: Self, keep: usize) -> Self {
-        self.hits.extend(other.hits);
-        self.scored += other.scored;
-        self.held += other.held;
-        self.skipped.extend(other.skipped);
-        if self.hits.len() / 2 > keep {
-            self.hits.select_nth_unstable_by(keep, Hit::best_first);
-            self.hits.truncate(keep);
-        }
-        self
-    }
-
-    /// Leaves the best `keep` hits, best first.
-    pub fn rank(&mut self, keep: usize) {
-        self.hits.sort_unstable_by(Hit::best_first);
-        self.hits.truncate(keep);
-    }
-
-    fn gathered(parts: impl IntoIterator<Item = Self>, keep: usize) -> Self {
-        let mut all = parts.into_iter().fold(Self::default(), |all, part| all.merged(part, keep));
-        all.rank(keep);
-        all
-    }
-}
-
+#[derive(Clone, Copy)]
 pub(super) struct Cascade<'a> {
     pub gallery: &'a Gallery,
     pub query: &'a Query,
     pub request: &'a SearchRequest,
-    pub depth: Depth,
     pub progress: &'a Progress,
 }
 
+/// One mark after the first stage.
+pub(super) struct Scanned {
+    mark: usize,
+    probe: Probe,
+    scores: Scores,
+}
+
+/// One mark after the last stage.
+struct Traced {
+    /// Best first.
+    hits: Vec<Hit>,
+    searched: usize,
+    skipped: Vec<Notice>,
+    chances: Chances,
+}
+
 impl Cascade<'_> {
-    pub fn run(&self) -> Result<CandidateList, Error> {
-        let Self { gallery, query: Query { probe, crowd, .. }, request, depth, progress } = *self;
-        let keep = self.places(Stage::CoarseTrace);
-        let scan = |shard: &Shard| shard.scan(probe, &request.filter, keep, progress);
-        let Scores { mut hits, scored, held, mut skipped } =
-            Scores::gathered(gallery.on_every_shard(scan)?, keep);
-        let mut passing = scored + skipped.len();
-        for &stage in STAGES {
-            let shortlist = crowd.shortlist(&hits, self.places(stage));
-            if stage == Stage::PartialTrace && !probe.has_anchors() {
-                // The stages before this one saw nothing, so what they cut was never compared.
-                passing = shortlist.len() + skipped.len();
-            }
-            progress.start(shortlist.len());
-            let scores = self.rescore(stage, &shortlist)?;
-            hits = scores.hits;
-            skipped.extend(scores.skipped);
+    /// The first stage, which serves a list of any depth up to the request's.
+    pub fn scan(&self) -> Result<Vec<Scanned>, Error> {
+        let Self { gallery, query, request, progress } = *self;
+        let scan = |(mark, probe): (usize, Probe)| {
+            let keep = self.places(&probe, (request.depth, Stage::CoarseTrace));
+            let scan = |shard: &Shard| shard.scan(&probe, &request.filter, keep, progress);
+            let scores = Scores::gathered(gallery.on_every_shard(scan)?, keep);
+            Ok(Scanned { mark, probe, scores })
+        };
+        query.probe.each_mark().map(scan).collect()
+    }
+
+    pub fn list(&self, scanned: &[Scanned], depth: Depth) -> Result<CandidateList, Error> {
+        let (mut rows, mut skipped, mut chances) = (Vec::new(), Vec::new(), Chances::default());
+        let (mut searched, mut in_full) = (usize::MAX, usize::MAX);
+        for mark in scanned {
+            let traced = self.trace(mark, depth)?;
+            let mut seen = BTreeSet::new();
+            let best = traced.hits.into_iter().filter(|hit| seen.insert(hit.site.id));
+            rows.extend(best.map(|hit| (mark.mark, hit)));
+            (searched, in_full) = (searched.min(traced.searched), in_full.min(seen.len()));
+            skipped.extend(traced.skipped);
+            chances.add(traced.chances);
         }
         skipped.sort_by(|a, b| a.name.cmp(&b.name));
-        let searched = passing - skipped.len();
+        skipped.dedup_by(|a, b| a.name == b.name);
+        rows.sort_by(|a, b| a.1.best_first(&b.1));
+        let mut seen = BTreeSet::new();
+        rows.retain(|(_, hit)| seen.insert(hit.site.id) || chances.of(hit.score) < STANDS_OUT);
+        rows.truncate(self.request.top);
+        let first = scanned.first().ok_or(crate::analysis::Error::TooLittle)?;
         Ok(CandidateList {
-            gallery: crate::gallery::Summary { prints: held, ..gallery.summary()? },
-            filter: request.filter.clone(),
+            gallery: crate::gallery::Summary {
+                prints: first.scores.held,
+                ..self.gallery.summary()?
+            },
+            filter: self.request.filter.clone(),
+            marks: scanned.len(),
             searched,
             skipped,
             depth,
-            in_full: hits.len(),
-            candidates: self.candidates(&hits, &Chances::of_hits(&hits, searched, probe, depth))?,
+            in_full,
+            candidates: self.candidates(&rows, &chances)?,
         })
     }
 
+    fn trace(
+        &self,
+        Scanned { probe, scores, .. }: &Scanned,
+        depth: Depth,
+    ) -> Result<Traced, Error> {
+        let (Self { gallery, progress, .. }, crowd) = (*self, self.query.crowd);
+        let room = |id| if Some(id) == crowd.mate { 1 } else { crowd.copies };
+        let (mut hits, mut skipped) = (scores.hits.clone(), scores.skipped.clone());
+        let (mut passing, mut is_cut) = (scores.scored + skipped.len(), scores.is_cut);
+        for &stage in STAGES {
+            let listed = shortlist(&hits, self.places(probe, (depth, stage)), room);
+            is_cut |= listed.len() < hits.len();
+            if stage == Stage::PartialTrace && !probe.has_anchors() {
+                // The stages before this one saw nothing, so what they cut was never compared.
+                let prints: BTreeSet<PrintId> = listed.iter().map(|hit| hit.site.id).collect();
+                passing = prints.len() + skipped.len();
+            }
+            if stage != Stage::FullTrace
+                && listed.len() <= self.places(probe, (depth, Stage::FullTrace)) / crowd.copies
+            {
+                // No later stage would cut this list.
+                hits = listed;
+                continue;
+            }
+            progress.start(listed.len());
+            let parts = gallery.on_their_shards(
+                listed.iter().map(|hit| hit.site),
+                |site| site.id,
+                |shard, sites| shard.rescore(probe, (depth, stage), sites, progress),
+            )?;
+            let scores = Scores::gathered(parts, usize::MAX);
+            hits = scores.hits;
+            skipped.extend(scores.skipped);
+        }
+        let chances = Chances::of_hits(&distinct(&hits), is_cut, probe, depth);
+        Ok(Traced { searched: passing - skipped.len(), hits, skipped, chances })
+    }
+
     /// The length of a stage's shortlist. Without minutiae, only the partial trace can cut one.
-    fn places(&self, stage: Stage) -> usize {
-        let blind = stage != Stage::FullTrace && !self.query.probe.has_anchors();
-        match self.depth {
+    fn places(&self, probe: &Probe, (depth, stage): (Depth, Stage)) -> usize {
+        let blind = stage != Stage::FullTrace && !probe.has_anchors();
+        match depth {
             Depth::Thorough if blind => usize::MAX,
             depth => stage.shortlist(depth).max(self.request.top),
         }
     }
 
-    fn rescore(&self, stage: Stage, ids: &[PrintId]) -> Result<Scores, Error> {
-        let parts = self.gallery.on_their_shards(
-            ids.iter().copied(),
-            |&id| id,
-            |shard, ids| shard.rescore(&self.query.probe, (self.depth, stage), ids, self.progress),
-        )?;
-        Ok(Scores::gathered(parts, ids.len()))
-    }
-
-    fn candidates(&self, hits: &[Hit], chances: &Chances) -> Result<Vec<Candidate>, Error> {
-        let hits = &hits[..hits.len().min(self.request.top)];
-        let ids = hits.iter().map(|hit| hit.id);
+    fn candidates(
+        &self,
+        rows: &[(usize, Hit)],
+        chances: &Chances,
+    ) -> Result<Vec<Candidate>, Error> {
+        let ids: BTreeSet<PrintId> = rows.iter().map(|(_, hit)| hit.site.id).collect();
         let entries =
             self.gallery.on_their_shards(ids, |&id| id, |shard, ids| shard.lookup(ids))?;
-        let mut entries: BTreeMap<_, _> =
+        let entries: BTreeMap<_, _> =
             entries.into_iter().flatten().map(|entry| (entry.id, entry)).collect();
-        let present = hits.iter().filter_map(|hit| Some((hit, entries.remove(&hit.id)?)));
-        let candidate = |(rank, (hit, entry)): (usize, (&Hit, Entry))| {
+        let present =
+            rows.iter().filter_map(|row| Some((row, entries.get(&row.1.site.id)?.clone())));
+        let candidate = |(rank, (&(mark, hit), entry)): (usize, (&(usize, Hit), Entry))| {
             let own_pixels =
                 |fit: Fit| Fit { place: fit.place * (entry.ppi / ANALYSIS_PPI), ..fit };
             let (score, fit) = (hit.score, hit.fit.map(own_pixels));
-            Candidate { rank, score, entry, chance: chances.of(score), fit }
+            Candidate { rank, mark, score, entry, chance: chances.of(score), fit }
         };
         Ok((1..).zip(present).map(candidate).collect())
     }
+}
+
+/// Each fit once, though several zones found it. `hits` are best first.
+fn distinct(hits: &[Hit]) -> Vec<Hit> {
+    let mut places: BTreeMap<PrintId, Vec<_>> = BTreeMap::new();
+    let is_new = |hit: &&Hit| {
+        let (earlier, place) = (
+            places.entry(hit.site.id).or_default(),
+            hit.fit.map(|fit| fit.place).unwrap_or_default(),
+        );
+        let is_new = earlier.iter().all(|&other| place.distance(other) > SAME_PLACE);
+        earlier.push(place);
+        is_new
+    };
+    hits.iter().filter(is_new).copied().collect()
 }

@@ -142,6 +142,7 @@ impl EveryPrint {
         Ok(CandidateList {
             gallery: self.gallery.clone(),
             filter: self.filter.clone(),
+            marks: 1,
             searched: self.prints.len(),
             skipped: self.skipped.clone(),
             depth: Depth::Thorough,
@@ -149,6 +150,7 @@ impl EveryPrint {
             candidates: candidates
                 .map(|(rank, (score, entry))| Candidate {
                     rank,
+                    mark: 0,
                     score,
                     entry: entry.clone(),
                     chance: chances.of(score),

@@ -1,8 +1,11 @@
 //! What a search returns.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::chance::STANDS_OUT;
+use crate::analysis::mark_letter;
 use crate::gallery::{Entry, Filter, Notice, Summary};
 use crate::geometry::Point;
 use crate::matching::Depth;
@@ -11,6 +14,8 @@ use crate::matching::Depth;
 pub struct Candidate {
     /// From 1.
     pub rank: usize,
+    /// Which mark of the image the row is for, from 0.
+    pub mark: usize,
     pub score: f32,
     pub entry: Entry,
     /// The probability that, without the source, some print of the gallery would score as high
@@ -55,6 +60,8 @@ impl Candidate {
 pub struct CandidateList {
     pub gallery: Summary,
     pub filter: Filter,
+    /// How many marks of the image were searched.
+    pub marks: usize,
     /// How many prints the latent was compared with.
     pub searched: usize,
     /// Prints that passed the filter but could not be compared.
@@ -84,5 +91,23 @@ impl CandidateList {
 
     pub fn scale_remarks(&self) -> Vec<String> {
         self.candidates.iter().filter_map(Candidate::scale_remark).collect()
+    }
+
+    /// For an image of several marks, a sentence that says so, and which mark each row that stands
+    /// out is for.
+    pub fn about_marks(&self) -> Option<String> {
+        let rows = self.candidates.iter().filter(|row| row.stands_out());
+        let rows =
+            rows.map(|row| format!("; rank {} is for mark {}", row.rank, mark_letter(row.mark)));
+        (self.marks > 1)
+            .then(|| format!("{} marks were searched{}", self.marks, rows.collect::<String>()))
+    }
+
+    /// The same list with each print once, at its best row.
+    pub fn once_each(mut self) -> Self {
+        let mut seen = BTreeSet::new();
+        self.candidates.retain(|row| seen.insert(row.entry.id));
+        (1..).zip(&mut self.candidates).for_each(|(rank, row)| row.rank = rank);
+        self
     }
 }

@@ -7,6 +7,7 @@ pub mod chance;
 pub mod every_print;
 pub mod guidance;
 pub mod hand;
+pub(super) mod hits;
 pub mod latent;
 pub mod list;
 pub mod request;
@@ -48,7 +49,7 @@ impl Gallery {
 impl Searcher {
     /// An error here is the gallery's. The latent's own arise in [`SearchRequest::query`].
     pub fn search(&self, query: &Query, progress: &Progress) -> Result<CandidateList, Error> {
-        self.at_depth(self.request.depth, query, progress)
+        self.run(query, progress, None::<fn(&[Candidate])>)
     }
 
     /// As [`Self::search`], passing a quick list to `on_first` before a thorough search goes on.
@@ -58,22 +59,24 @@ impl Searcher {
         progress: &Progress,
         on_first: impl FnOnce(&[Candidate]),
     ) -> Result<CandidateList, Error> {
-        if self.request.depth == Depth::Thorough && self.every_print.is_none() {
-            on_first(&self.at_depth(Depth::Quick, query, progress)?.candidates);
-        }
-        self.search(query, progress)
+        self.run(query, progress, Some(on_first))
     }
 
-    fn at_depth(
+    fn run(
         &self,
-        depth: Depth,
         query: &Query,
         progress: &Progress,
+        on_first: Option<impl FnOnce(&[Candidate])>,
     ) -> Result<CandidateList, Error> {
         let Self { gallery, request, every_print } = self;
-        match every_print {
-            Some(prints) => prints.search(query, request.top),
-            None => Cascade { gallery, query, request, depth, progress }.run(),
+        if let Some(prints) = every_print {
+            return prints.search(query, request.top);
         }
+        let cascade = Cascade { gallery, query, request, progress };
+        let scanned = cascade.scan()?;
+        if let Some(on_first) = on_first.filter(|_| request.depth == Depth::Thorough) {
+            on_first(&cascade.list(&scanned, Depth::Quick)?.candidates);
+        }
+        cascade.list(&scanned, request.depth)
     }
 }

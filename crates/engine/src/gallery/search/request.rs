@@ -46,6 +46,13 @@ impl From<Probe> for Query {
 }
 
 impl Query {
+    /// A query for each of the marks that lie as the fingers of one touch do, if any do.
+    pub fn of_touch(&self) -> Option<Vec<(usize, Self)>> {
+        let touch = self.analysis.as_ref()?.touches().into_iter().next()?;
+        let marks = self.probe.each_mark().filter(|(mark, _)| touch.contains(mark));
+        Some(marks.map(|(mark, probe)| (mark, probe.into())).collect())
+    }
+
     /// What the examiner should know about the latent, though it can be searched.
     pub fn warnings(&self) -> Vec<String> {
         self.analysis.iter().flat_map(|found| &found.warnings).map(ToString::to_string).collect()

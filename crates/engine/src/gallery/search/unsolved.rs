@@ -256,7 +256,8 @@ impl Gallery {
                 }
                 request.top *= 4;
             }
-            leads.candidates.retain(|lead| !review.dismissed.contains(&lead.entry.id));
+            let mut listed = review.dismissed.clone();
+            leads.candidates.retain(|lead| listed.insert(lead.entry.id));
         }
         Ok(Leads {
             complete: (since.is_none() && leads.skipped.is_empty()).then_some(now),

@@ -10,7 +10,6 @@ use rusqlite::types::Value;
 
 use super::Store;
 use super::rows::{COPIES, Listing, Totals, get, select};
-use crate::gallery::search::cascade::Hit;
 use crate::gallery::{Entry, Error, Filter, Notice};
 use crate::progress::Progress;
 
@@ -71,8 +70,7 @@ impl Store {
         // A scan reads every record of the index, and repairs it. One that is out of date is not
         // read before it is made again.
         if self.path().is_some() && self.stale().is_ok_and(|stale| stale.is_empty()) {
-            let hit = |id, _: &_| Hit::new(id, 0.0);
-            note(file, self.visit(&Filter::default(), &|_| true, &hit, progress).map(drop))?;
+            note(file, self.visit(&Filter::default(), &|_| true, &|_| 0.0, progress).map(drop))?;
         }
         Ok(Checkup { prints: prints.len(), latents: latents.len(), damaged })
     }

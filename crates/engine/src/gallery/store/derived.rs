@@ -160,6 +160,12 @@ impl Store {
         }
     }
 
+    /// As [`Self::part`], without reading the other parts unless this one is missing.
+    pub(super) fn part_at_once(&self, id: PrintId, part: Part) -> Result<Vec<u8>, Error> {
+        let found = self.read(|now| part.read(now.database, id, |_, bytes| bytes.to_vec()))?;
+        found.filter(|bytes| !bytes.is_empty()).map_or_else(|| self.part(id, part), Ok)
+    }
+
     fn stored(&self, id: PrintId) -> Result<Option<Derived>, Error> {
         self.read(|now| {
             let mut parts = [const { None }; 5];

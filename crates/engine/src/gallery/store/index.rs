@@ -24,10 +24,11 @@ use crate::matching::Signature;
 const MAGIC: [u8; 8] = *b"RLINDEX2";
 const FIRST_RECORD: usize = 4096;
 
-/// A record is the signature, then the print's id and a checksum, padded to whole cache lines.
-/// A vacant one is all zeros.
+/// A record is the first zone's signature, the number of zones, then the print's id and a checksum,
+/// padded to whole cache lines. A vacant one is all zeros. The signatures of a palm or card are
+/// many enough to be read from the gallery as quickly.
 const SIGNATURE: usize = size_of::<Signature>();
-const RECORD: usize = (SIGNATURE + 16).next_multiple_of(size_of::<Line>());
+const RECORD: usize = (SIGNATURE + 20).next_multiple_of(size_of::<Line>());
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -109,6 +110,12 @@ enum Bytes {
     Memory(Vec<u8>),
 }
 
+pub(super) struct Indexed<'a> {
+    pub id: PrintId,
+    /// `None` for a print of several zones.
+    pub signature: Option<&'a Signature>,
+}
+
 /// Room for the records that one core is working on.
 #[derive(Default)]
 pub(super) struct Records(Vec<Line>);
@@ -124,7 +131,7 @@ impl View {
         first: i64,
         count: usize,
         Records(lines): &'a mut Records,
-    ) -> impl Iterator<Item = (PrintId, &'a Signature)> + use<'a> {
+    ) -> impl Iterator<Item = Indexed<'a>> + use<'a> {
         let needed = count * RECORD / size_of::<Line>();
         lines.resize(needed.max(lines.len()), Line::zeroed());
         let room: &mut [u8] = bytemuck::cast_slice_mut(&mut lines[..needed]);
@@ -140,7 +147,9 @@ impl View {
                 let (body, sum) = record.split_last_chunk()?;
                 let id = PrintId(i64::from_le_bytes(*body.last_chunk()?));
                 let signature = bytemuck::try_from_bytes(&body[..SIGNATURE]).ok()?;
-                (checksum(slot, body) == *sum).then_some((id, signature))
+                let is_all = u32::from_le_bytes(*body[SIGNATURE..].first_chunk()?) == 1;
+                (checksum(slot, body) == *sum)
+                    .then_some(Indexed { id, signature: is_all.then_some(signature) })
             },
         )
     }
@@ -309,8 +318,10 @@ fn write_records(
         }
         if let Some(id) = row.get::<_, Option<i64>>(1)? {
             Part::Signature.read(database, PrintId(id), |_, signature| {
-                if signature.len() == SIGNATURE {
-                    record[..SIGNATURE].copy_from_slice(signature);
+                if let Some(first) = signature.get(..SIGNATURE) {
+                    let zones = (signature.len() / SIGNATURE) as u32;
+                    record[..SIGNATURE].copy_from_slice(first);
+                    record[SIGNATURE..][..4].copy_from_slice(&zones.to_le_bytes());
                     record[RECORD - 16..RECORD - 8].copy_from_slice(&id.to_le_bytes());
                     let sum = checksum(slot, &record[..RECORD - 8]);
                     record[RECORD - 8..].copy_from_slice(&sum);

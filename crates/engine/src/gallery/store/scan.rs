@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::derived::Part;
-use super::index::{Records, View};
+use super::index::{Indexed, Records, View};
 use super::pattern_filter::sift;
 use super::{Snapshot, Store};
-use crate::gallery::search::cascade::{Hit, Scores};
+use crate::gallery::search::hits::{Hit, Scores, Site};
 use crate::gallery::{Error, Filter, PrintId};
 use crate::matching::{Probe, Signature};
 use crate::pattern::IndexKey;
@@ -43,30 +43,37 @@ impl Store {
             IndexKey::from_bytes(key).is_none_or(|key| filter.pattern.admits(query.as_ref(), &key))
         };
         // `max` sends a NaN to the bottom of the list.
-        let hit = |id, signature: &Signature| Hit::new(id, probe.scan(signature).max(f32::MIN));
-        let all = self.visit(filter, &admits, &hit, progress)?;
-        let mut scores = Scores::default().merged(all, keep);
+        let score = |signature: &Signature| probe.scan(signature).max(f32::MIN);
+        let mut scores = self.visit(filter, &admits, &score, progress)?;
         scores.rank(keep);
         Ok(scores)
     }
 
-    /// Each print that passes is a hit or is named as skipped, whatever state the index is in.
+    /// Each print that passes has a hit for each zone or is named as skipped, whatever state the index is in.
     pub(super) fn visit(
         &self,
         filter: &Filter,
         admits: &impl Fn(&[u8]) -> bool,
-        hit: &(impl Fn(PrintId, &Signature) -> Hit + Sync),
+        score: &(impl Fn(&Signature) -> f32 + Sync),
         progress: &Progress,
     ) -> Result<Scores, Error> {
         let plan = self.plan(filter, admits, *filter != Filter::default())?;
-        let mut hits = plan.scan(hit, progress)?;
-        if roll(hits.iter().map(|hit| hit.id)) == plan.roll {
+        let each_zone = |id, bytes: &[u8]| {
+            let hit = |(zone, own)| Hit::new(Site { id, zone }, score(own));
+            Ok::<Vec<_>, Error>((0..).zip(&signatures(bytes)?).map(hit).collect())
+        };
+        // One that cannot be read is missed here, and dealt with below.
+        let large = |id| each_zone(id, &self.part_at_once(id, Part::Signature).ok()?).ok();
+        let mut hits = plan.scan(score, &large, progress)?;
+        let firsts = hits.iter().filter(|hit| hit.site.zone == 0);
+        if roll(firsts.map(|hit| hit.site.id)) == plan.roll {
             return Ok(Scores { held: plan.held, ..Scores::of(hits) });
         }
         // A print was removed meanwhile, or has no signature, or the index is damaged.
         let Plan { prints, held, .. } = self.plan(filter, admits, true)?;
         let mut missed: BTreeSet<PrintId> = prints.iter().flatten().map(|print| print.1).collect();
-        hits.retain(|hit| missed.remove(&hit.id));
+        hits.retain(|hit| missed.contains(&hit.site.id));
+        hits.iter().for_each(|hit| _ = missed.remove(&hit.site.id));
         let missed: Vec<PrintId> = missed.into_iter().collect();
         let stored =
             |id| self.read(|now| Part::Signature.read(now.database, id, |_, own| own.to_vec()));
@@ -75,7 +82,7 @@ impl Store {
             let stored = stored(id)?.filter(|bytes| !bytes.is_empty());
             let intact = stored.is_some();
             let bytes = stored.map_or_else(|| self.part(id, Part::Signature), Ok);
-            Ok((intact, bytes.and_then(|bytes| signature(&bytes)).map(|own| hit(id, &own))))
+            Ok((intact, bytes.and_then(|bytes| each_zone(id, &bytes))))
         };
         let found: Vec<_> = missed.par_iter().map(from_gallery).collect::<Result<_, Error>>()?;
         if found.iter().any(|(intact, _)| *intact) {
@@ -124,14 +131,16 @@ fn roll(ids: impl Iterator<Item = PrintId>) -> (usize, i64) {
     ids.fold((0, 0), |(count, sum), id| (count + 1, sum + (id.0 & 0xffff_ffff)))
 }
 
-pub(super) fn signature(bytes: &[u8]) -> Result<Signature, Error> {
-    bytemuck::try_pod_read_unaligned(bytes).map_err(|_| Error::damaged("a signature"))
+pub(super) fn signatures(bytes: &[u8]) -> Result<Vec<Signature>, Error> {
+    let whole = !bytes.is_empty() && bytes.len().is_multiple_of(size_of::<Signature>());
+    whole.then(|| bytemuck::pod_collect_to_vec(bytes)).ok_or_else(|| Error::damaged("a signature"))
 }
 
 impl Plan {
     fn scan(
         &self,
-        hit: &(impl Fn(PrintId, &Signature) -> Hit + Sync),
+        score: &(impl Fn(&Signature) -> f32 + Sync),
+        large: &(impl Fn(PrintId) -> Option<Vec<Hit>> + Sync),
         progress: &Progress,
     ) -> Result<Vec<Hit>, Error> {
         // The first slot and the length of each read.
@@ -153,7 +162,14 @@ impl Plan {
         let read = |records: &mut Records, &(first, count): &(i64, usize)| {
             progress.check()?;
             progress.advance(count);
-            Ok(self.view.read(first, count, records).map(|(id, own)| hit(id, own)).collect())
+            let mut hits = Vec::with_capacity(count);
+            for Indexed { id, signature } in self.view.read(first, count, records) {
+                match signature {
+                    Some(own) => hits.push(Hit::new(Site { id, zone: 0 }, score(own))),
+                    None => hits.extend(large(id).into_iter().flatten()),
+                }
+            }
+            Ok(hits)
         };
         let hits = runs.par_iter().map_init(Records::default, read);
         Ok(hits.collect::<Result<Vec<Vec<Hit>>, Error>>()?.concat())

@@ -14,7 +14,7 @@ use tensor::Tensor;
 use views::views;
 
 use super::Error;
-use crate::geometry::Point;
+use crate::geometry::{Bounds, Point};
 use crate::print::{Field, FlowField};
 use crate::progress::Progress;
 
@@ -111,6 +111,25 @@ impl RidgeMaps {
             period: maps.map(|_, &[_, _, log, ..]| TYPICAL_PERIOD * log.clamp(-0.8, 0.8).exp()),
             region: maps.map(|_, &[.., odds, _]| (1.0 + (-odds).exp()).recip()),
             clarity: maps.map(|_, &[.., clarity]| clarity.clamp(0.0, 1.0)),
+        }
+    }
+
+    /// The same maps with their top left corner at `origin`.
+    pub fn placed(mut self, origin: Point) -> Self {
+        let Self { ridges, flow, period, region, clarity } = &mut self;
+        [ridges, period, region, clarity].into_iter().for_each(|map| map.origin = origin);
+        flow.origin = origin;
+        self
+    }
+
+    /// `bounds` must lie on the corners of cells.
+    pub fn cropped(&self, bounds: Bounds) -> Self {
+        Self {
+            ridges: self.ridges.cropped(bounds),
+            flow: self.flow.cropped(bounds),
+            period: self.period.cropped(bounds),
+            region: self.region.cropped(bounds),
+            clarity: self.clarity.cropped(bounds),
         }
     }
 }

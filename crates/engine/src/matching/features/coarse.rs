@@ -7,7 +7,8 @@ use crate::matching::{DecodeError, Template};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CoarseRidges {
     pub(crate) ridges: RidgeMap,
-    pub(crate) period: Option<f32>,
+    /// One for each zone.
+    pub(crate) periods: Vec<Option<f32>>,
 }
 
 impl CoarseRidges {
@@ -15,7 +16,8 @@ impl CoarseRidges {
     const CELL: f32 = 9.0;
 
     pub fn of(template: &Template) -> Self {
-        Self { ridges: template.ridges.thinned(Self::CELL), period: template.period }
+        let periods = template.zones.iter().map(|zone| zone.period).collect();
+        Self { ridges: template.ridges.thinned(Self::CELL), periods }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

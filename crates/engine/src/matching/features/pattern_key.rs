@@ -11,17 +11,19 @@ fn waves(ridges: &RidgeMap) -> Option<Field<Wave>> {
 }
 
 impl Template {
-    /// `None` without an image or a centre. Such a print passes every pattern filter.
+    /// `None` without an image or a centre, and for more skin than a finger has. Such a print passes every pattern filter.
     pub fn index_key(&self) -> Option<IndexKey> {
+        (self.zones.len() == 1).then_some(())?;
         IndexKey::new(&waves(&self.ridges)?)
     }
 }
 
 impl Probe {
-    /// From the best hypothesis. `None` without an image.
+    /// From the best hypothesis. `None` without an image, and for several marks.
     pub fn index_query(&self) -> Option<IndexQuery> {
-        let best = self.sides().next()?.views.first()?;
-        let mirrored = self.sides().any(|side| side.mirrored);
+        let [mark] = &self.marks[..] else { return None };
+        let best = mark.sides().next()?.views.first()?;
+        let mirrored = mark.sides().any(|side| side.mirrored);
         Some(IndexQuery::new(&waves(&best.features.ridges)?, mirrored))
     }
 }

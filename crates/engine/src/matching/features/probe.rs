@@ -1,23 +1,14 @@
 //! A latent made ready to be compared with many exemplars.
 
-use std::f32::consts::PI;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::side::Side;
+use super::mark_probe::{MarkProbe, Source};
 use super::template::Features;
 use crate::analysis::{Analysis, Error};
 use crate::matching::{DecodeError, MatchParams, Template};
 use crate::print::Minutia;
-use crate::ridges::USUAL_PERIOD;
-
-/// Scales are tried in steps of this factor, and up to this many steps either way: 0.70 to 1.43.
-const SCALE_STEP: f32 = 1.126;
-const SCALE_STEPS: i32 = 3;
-/// A difference in ridge spacing of this many steps is more than tracking absorbs.
-const FAR_STEPS: f32 = 1.6;
-const SCALES: usize = 2 * SCALE_STEPS as usize + 1;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,23 +21,10 @@ pub struct SearchOptions {
     pub hypothesis: Option<usize>,
 }
 
-/// All that defines a probe. The rest is derived from it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Source {
-    /// Each with its number in the analysis.
-    hypotheses: Vec<(usize, Features)>,
-    options: SearchOptions,
-    #[serde(skip)]
-    params: MatchParams,
-}
-
+/// It has a mark for each on the latent's image, and scores as the best of them does.
 #[derive(Debug, Clone)]
 pub struct Probe {
-    source: Source,
-    /// The typical distance between the ridges of the best hypothesis, in pixels.
-    period: Option<f32>,
-    /// As it is and in a mirror, at each scale. Each is prepared when it is first needed.
-    sides: Arc<[[OnceLock<Side>; SCALES]; 2]>,
+    pub(crate) marks: Vec<Arc<MarkProbe>>,
 }
 
 impl Probe {
@@ -55,22 +33,24 @@ impl Probe {
         if let Some(index) = options.hypothesis.filter(|&index| index >= count) {
             return Err(Error::NoSuchHypothesis { number: index.saturating_add(1), count });
         }
-        let chosen = analysis
-            .hypotheses
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| options.hypothesis.is_none_or(|only| only == *index));
-        let hypotheses =
-            chosen.map(|(index, hypothesis)| (index, Features::of(&hypothesis.ridges))).collect();
-        let (options, params) = (options.clone(), MatchParams::default());
-        let probe = Self::prepare(Source { hypotheses, options, params });
-        let has_ridges = probe.side(false, 0).views.iter().any(|view| view.course.len() >= 8);
-        if has_ridges || probe.has_anchors() { Ok(probe) } else { Err(Error::TooLittle) }
+        let source = |mark: usize| {
+            let chosen = analysis.hypotheses.iter().enumerate().filter(|(index, hypothesis)| {
+                hypothesis.mark == mark && options.hypothesis.is_none_or(|only| only == *index)
+            });
+            let hypotheses =
+                chosen.map(|(index, own)| (index, Features::of(&own.ridges))).collect();
+            Source { mark, hypotheses, options: options.clone(), params: MatchParams::default() }
+        };
+        let mut probe = Self::prepare((0..analysis.marks.len()).map(source));
+        probe.marks.retain(|mark| mark.is_searchable());
+        if probe.marks.is_empty() { Err(Error::TooLittle) } else { Ok(probe) }
     }
 
     /// The same probe, scoring by other constants than the shipped ones: for experiments.
     pub fn with_params(&self, params: &MatchParams) -> Self {
-        Self::prepare(Source { params: params.clone(), ..self.source.clone() })
+        Self::prepare(
+            self.sources().map(|source| Source { params: params.clone(), ..source.clone() }),
+        )
     }
 
     /// A probe of minutiae that came without an image, in analysis pixels.
@@ -83,78 +63,35 @@ impl Probe {
         Self::single(template.features(), options)
     }
 
-    fn single(features: Features, options: &SearchOptions) -> Self {
-        Self::prepare(Source {
-            hypotheses: vec![(0, features)],
-            options: options.clone(),
-            params: MatchParams::default(),
-        })
+    /// A probe of each mark alone, with its place among [`Analysis::marks`].
+    pub fn each_mark(&self) -> impl Iterator<Item = (usize, Self)> {
+        self.marks.iter().map(|mark| (mark.number(), Self { marks: vec![mark.clone()] }))
     }
 
     /// Whether it has enough minutiae for the scan and the coarse trace to mean anything.
     pub fn has_anchors(&self) -> bool {
-        self.side(false, 0).anchors.len() >= 3
+        self.marks.iter().all(|mark| mark.has_anchors())
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         // Writing to memory cannot fail.
-        postcard::to_stdvec(&self.source).unwrap_or_default()
+        postcard::to_stdvec(&self.sources().collect::<Vec<_>>()).unwrap_or_default()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        Ok(Self::prepare(postcard::from_bytes(bytes)?))
+        Ok(Self::prepare(postcard::from_bytes::<Vec<Source>>(bytes)?))
     }
 
-    pub(crate) fn params(&self) -> &MatchParams {
-        &self.source.params
+    fn single(features: Features, options: &SearchOptions) -> Self {
+        let (hypotheses, options) = (vec![(0, features)], options.clone());
+        Self::prepare([Source { mark: 0, hypotheses, options, params: MatchParams::default() }])
     }
 
-    /// In radians.
-    pub(crate) fn max_rotation(&self) -> f32 {
-        self.source.options.max_rotation.map_or(PI, |degrees| degrees.abs().to_radians().min(PI))
+    fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.marks.iter().map(|mark| &mark.source)
     }
 
-    fn prepare(source: Source) -> Self {
-        let period = source.hypotheses.first().and_then(|(_, best)| best.ridges.period());
-        Self { source, period, sides: Arc::default() }
-    }
-
-    /// The latent at its stated scale: as it is and, if asked for, in a mirror.
-    pub(crate) fn sides(&self) -> impl Iterator<Item = &Side> {
-        self.mirrors().map(|mirrored| self.side(mirrored, 0))
-    }
-
-    /// The same, and then at the `count` scales that bring its ridges nearest to an exemplar's `period`.
-    /// One such scale is always tried if it is far from the stated one.
-    pub(crate) fn sides_for(&self, period: Option<f32>, count: usize) -> Vec<&Side> {
-        let mut steps = vec![0];
-        if let Some((ours, theirs)) = self.period.zip(period) {
-            let fitting = (ours / theirs).log(SCALE_STEP);
-            let mut nearest: [i32; SCALES] = std::array::from_fn(|at| at as i32 - SCALE_STEPS);
-            nearest.sort_by_key(|&step| (step as f32 - fitting).abs().to_bits());
-            let count = count.max(usize::from(fitting.abs() > FAR_STEPS));
-            steps.extend(nearest.into_iter().take(count).filter(|&step| step != 0));
-        }
-        let mirrored = |step| self.mirrors().map(move |mirrored| self.side(mirrored, step));
-        steps.into_iter().flat_map(mirrored).collect()
-    }
-
-    /// The sides for an exemplar whose ridges are spaced as usual.
-    pub(crate) fn usual_sides(&self) -> impl Iterator<Item = &Side> {
-        let step = self.period.map_or(0.0, |period| (period / USUAL_PERIOD).log(SCALE_STEP));
-        let far = (step.round() as i32).clamp(-SCALE_STEPS, SCALE_STEPS);
-        let rescaled = self.mirrors().filter(move |_| step.abs() > FAR_STEPS);
-        self.sides().chain(rescaled.map(move |mirrored| self.side(mirrored, far)))
-    }
-
-    fn mirrors(&self) -> impl Iterator<Item = bool> + use<> {
-        [false].into_iter().chain(self.source.options.mirrored.then_some(true))
-    }
-
-    fn side(&self, mirrored: bool, step: i32) -> &Side {
-        let Source { hypotheses, params, .. } = &self.source;
-        let look = (mirrored, SCALE_STEP.powi(step));
-        self.sides[usize::from(mirrored)][(step + SCALE_STEPS) as usize]
-            .get_or_init(|| Side::new(hypotheses, look, self.max_rotation(), params))
+    fn prepare(sources: impl IntoIterator<Item = Source>) -> Self {
+        Self { marks: sources.into_iter().map(|source| MarkProbe::new(source).into()).collect() }
     }
 }

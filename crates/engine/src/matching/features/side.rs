@@ -1,5 +1,7 @@
 //! A latent at one scale, as it is or in a mirror, prepared for each stage.
 
+use std::sync::OnceLock;
+
 use super::descriptor::Descriptor;
 use super::ridge_map::Texture;
 use super::template::Features;
@@ -14,7 +16,7 @@ use crate::signal::simd::LANES;
 
 /// The most minutiae of one hypothesis that are paired.
 const MOST_MINUTIAE: usize = 400;
-/// A minutia of any but its mark's best hypothesis counts as this much less confident.
+/// A minutia of any but the best hypothesis counts as this much less confident.
 const RIVAL_MERIT: f32 = 0.6;
 
 #[derive(Debug, Clone)]
@@ -26,12 +28,12 @@ pub(crate) struct Side {
     pub anchors: Vec<Anchor>,
     /// The same in sixteens.
     pub groups: Vec<AnchorGroup>,
-    /// For the first group.
-    pub coarse_tracer: CoarseTracer,
+    coarse_tracer: OnceLock<CoarseTracer>,
     /// One for each anchor, on the course of its view.
     pub anchor_seeds: Vec<Seed>,
-    /// The best hypothesis's flow, which proposes poses without minutiae.
-    pub stencil: Stencil,
+    stencil: OnceLock<Stencil>,
+    /// In radians.
+    max_rotation: f32,
     /// How many of the anchors are confident.
     pub confident: usize,
     pub views: Vec<View>,
@@ -71,17 +73,16 @@ impl Side {
             Descriptor::new(&minutia, &views[view].features.minutiae, |at| texture(view, at))
         };
         let anchors = distinct_minutiae(&views, params.anchors.count);
-        let starts = anchors.iter().map(|a| (a.minutia.at, &views[a.view].features.ridges));
         let group = |anchors| AnchorGroup::new(anchors, describe, &params.anchors);
         let seed = |anchor: &Anchor| views[anchor.view].course.seed(anchor.minutia.at);
-        let bounds = textures.first().map(Field::bounds).unwrap_or_default();
         Self {
             mirrored,
             scale,
             groups: anchors.chunks(LANES).map(group).collect(),
-            coarse_tracer: CoarseTracer::new(starts, &params.coarse_trace),
+            coarse_tracer: OnceLock::new(),
             anchor_seeds: anchors.iter().map(seed).collect(),
-            stencil: Stencil::new(bounds, |at| texture(0, at), max_rotation, &params.overlay),
+            stencil: OnceLock::new(),
+            max_rotation,
             confident: anchors
                 .iter()
                 .filter(|a| a.minutia.confidence >= Minutia::CONFIDENT)
@@ -89,6 +90,23 @@ impl Side {
             anchors,
             views,
         }
+    }
+
+    /// For the first group of anchors.
+    pub fn coarse_tracer(&self, params: &MatchParams) -> &CoarseTracer {
+        let starts =
+            self.anchors.iter().map(|a| (a.minutia.at, &self.views[a.view].features.ridges));
+        self.coarse_tracer.get_or_init(|| CoarseTracer::new(starts, &params.coarse_trace))
+    }
+
+    /// The best hypothesis's flow, which proposes poses without minutiae.
+    pub fn stencil(&self, params: &MatchParams) -> Option<&Stencil> {
+        let best = self.views.first()?;
+        Some(self.stencil.get_or_init(|| {
+            let field = best.features.texture();
+            let texture = |at| field.get(at).copied().unwrap_or_default();
+            Stencil::new(field.bounds(), texture, self.max_rotation, &params.overlay)
+        }))
     }
 }
 
@@ -107,12 +125,8 @@ fn distinct_minutiae(views: &[View], count: usize) -> Vec<Anchor> {
     let mut all: Vec<(usize, Minutia)> = found
         .flat_map(|(view, minutiae)| minutiae.iter().map(move |minutia| (view, *minutia)))
         .collect();
-    let area = |view: &View| view.features.ridges.0.bounds();
-    let leads: Vec<bool> = (0..views.len())
-        .map(|view| views[..view].iter().all(|earlier| area(earlier) != area(&views[view])))
-        .collect();
     let merit = |(view, minutia): &(usize, Minutia)| {
-        minutia.confidence * if leads[*view] { 1.0 } else { RIVAL_MERIT }
+        minutia.confidence * if *view == 0 { 1.0 } else { RIVAL_MERIT }
     };
     all.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     let mut kept: Vec<Anchor> = Vec::new();

@@ -1,11 +1,14 @@
+use std::cell::OnceCell;
+
 use serde::{Deserialize, Serialize};
 
 use super::descriptor::Descriptor;
 use super::ridge_map::{RidgeMap, Texture, flow_between};
+use super::zones::zones;
 use crate::analysis::{Error, Exemplar};
 use crate::flow::BLOCK;
 use crate::geometry::{Bounds, Orientation, Point};
-use crate::matching::scan::signature::{SIGNATURE_MINUTIAE, Signature};
+use crate::matching::scan::signature::Signature;
 use crate::matching::tracking::overlay::Sheet;
 use crate::print::{Field, FlowField, Markup, Minutia, Print};
 use crate::ridges::Ridges;
@@ -82,17 +85,25 @@ pub struct Template {
     /// One vector a block, as long as the ridges there are clear.
     pub flow: FlowField,
     pub(crate) ridges: RidgeMap,
+    /// A finger has one; a slap, card or palm has many. It is never empty.
+    pub(crate) zones: Vec<Zone>,
+}
+
+/// As much of an exemplar as a search takes at a time.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Zone {
+    pub bounds: Bounds,
     /// The typical distance between its ridges, in pixels.
-    pub(crate) period: Option<f32>,
-    pub(crate) sheet: Sheet,
+    pub period: Option<f32>,
+    pub sheet: Sheet,
     #[serde(with = "plain_bytes")]
-    pub(crate) signature: Box<Signature>,
+    pub signature: Box<Signature>,
 }
 
 impl Template {
     /// Raised whenever the code of extraction or the stored form changes, so that galleries rebuild
     /// theirs. New weights need no new number.
-    pub const VERSION: u32 = 7;
+    pub const VERSION: u32 = 8;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
         Self::of_ridges(&Exemplar::read(print, markup)?.ridges)
@@ -116,20 +127,30 @@ impl Template {
         let field = features.texture();
         let texture = |at| field.get(at).copied().unwrap_or_default();
         let Features { minutiae, ridges } = features;
-        let described = minutiae
-            .iter()
-            .take(SIGNATURE_MINUTIAE)
-            .map(|m| (*m, Descriptor::new(m, &minutiae, texture)));
-        let clear =
-            Bounds::around(field.iter().filter(|(_, here)| here.clarity > 0.05).map(|(at, _)| at));
+        let bounds = zones(&field.map(|_, here| here.clarity), &minutiae);
+        // Zones overlap, so each code is made once.
+        let codes: Vec<OnceCell<Descriptor>> = vec![OnceCell::new(); minutiae.len()];
+        let zone = |bounds: Bounds| {
+            let held =
+                minutiae.iter().zip(&codes).filter(|(minutia, _)| bounds.contains(minutia.at));
+            let described = held.map(|(m, code)| {
+                (*m, *code.get_or_init(|| Descriptor::new(m, &minutiae, texture)))
+            });
+            let clear = field.cells_within(bounds).filter(|&cell| field.cells[cell].clarity > 0.05);
+            let clear = Bounds::around(clear.map(|cell| field.centre(cell)));
+            Zone {
+                bounds,
+                period: RidgeMap(ridges.0.cropped(bounds)).period(),
+                sheet: Sheet::new(clear.unwrap_or_default(), texture),
+                signature: Box::new(Signature::new(described)),
+            }
+        };
         let flow = |at| texture(at).orientation.doubled().map(|part| part * texture(at).clarity);
         Self {
-            signature: Box::new(Signature::new(described)),
-            sheet: Sheet::new(clear.unwrap_or_default(), texture),
+            zones: bounds.into_iter().map(zone).collect(),
             flow: Field::from_fn(field.bounds(), BLOCK, flow),
-            minutiae,
-            period: ridges.period(),
             ridges: ridges.thinned(STORED_CELL),
+            minutiae,
         }
     }
 
@@ -137,8 +158,9 @@ impl Template {
         Features { minutiae: self.minutiae.clone(), ridges: self.ridges.clone() }
     }
 
-    pub fn signature(&self) -> Signature {
-        *self.signature
+    /// One for each zone.
+    pub fn signatures(&self) -> Vec<Signature> {
+        self.zones.iter().map(|zone| *zone.signature).collect()
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

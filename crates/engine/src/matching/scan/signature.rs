@@ -1,4 +1,4 @@
-//! What the first stage reads of a print: the bit codes of its minutiae, compared sixteen at a time.
+//! What the first stage reads of a zone: the bit codes of its minutiae, compared sixteen at a time.
 
 use std::f32::consts::TAU;
 
@@ -13,7 +13,7 @@ use crate::signal::simd::LANES;
 
 const BATCHES: usize = 7;
 /// The minutiae in a signature: the most confident ones.
-pub(crate) const SIGNATURE_MINUTIAE: usize = BATCHES * LANES;
+const SIGNATURE_MINUTIAE: usize = BATCHES * LANES;
 /// The rank of no minutia: more than any distance between codes can give.
 pub(crate) const NO_RANK: i32 = 1 << 24;
 

@@ -106,7 +106,7 @@ impl<'a> Alignment<'a> {
             finished.iter().flat_map(|(view, track)| self.neighbours(view, track)).collect(),
         );
         let all = finished.iter().chain(&tracks);
-        let leader = all.max_by(|a, b| self.merit(&a.1).total_cmp(&self.merit(&b.1)));
+        let leader = all.max_by(|a, b| a.1.merit.total_cmp(&b.1.merit));
         let rivals = leader.map(|(view, track)| self.under_other_hypotheses(view, track));
         tracks.extend(two_best(rivals.unwrap_or_default()));
         tracks
@@ -133,26 +133,21 @@ impl<'a> Alignment<'a> {
                     },
                 )
             });
-        let stencil =
-            (self.side.confident < self.effort.overlay_below).then_some(&self.side.stencil);
-        let from_overlay = stencil.zip(self.exemplar.sheet).into_iter().zip(views).flat_map(
-            |((stencil, sheet), view)| {
-                let voters = &view.features.minutiae[..view.features.minutiae.len().min(VOTERS)];
-                let minutiae = [voters, self.exemplar.minutiae];
-                let poses = stencil.best_poses(
-                    sheet,
-                    minutiae,
-                    self.effort.overlay_poses,
-                    &self.params.overlay,
-                );
-                poses.into_iter().map(move |pose| {
-                    (
-                        view,
-                        Start { seed: &view.centre, pose, slack: OVERLAY_SLACK, reversed: false },
-                    )
-                })
-            },
-        );
+        let sheet = self.exemplar.sheet.filter(|_| self.side.confident < self.effort.overlay_below);
+        let overlaid = sheet.and_then(|sheet| Some((self.side.stencil(self.params)?, sheet)));
+        let from_overlay = overlaid.into_iter().zip(views).flat_map(|((stencil, sheet), view)| {
+            let voters = &view.features.minutiae[..view.features.minutiae.len().min(VOTERS)];
+            let minutiae = [voters, self.exemplar.minutiae];
+            let poses = stencil.best_poses(
+                sheet,
+                minutiae,
+                self.effort.overlay_poses,
+                &self.params.overlay,
+            );
+            poses.into_iter().map(move |pose| {
+                (view, Start { seed: &view.centre, pose, slack: OVERLAY_SLACK, reversed: false })
+            })
+        });
         from_anchors.chain(from_overlay).collect()
     }
 
@@ -166,13 +161,9 @@ impl<'a> Alignment<'a> {
             (view, view.course.track(start, self.exemplar.ridges, samples))
         };
         let mut tracks: Vec<_> = starts.into_iter().map(follow).collect();
-        tracks.sort_by(|a, b| self.merit(&b.1).total_cmp(&self.merit(&a.1)));
+        tracks.sort_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
         tracks.truncate(count);
         tracks
-    }
-
-    fn merit(&self, track: &Track) -> f32 {
-        track.merit
     }
 
     /// A track may have locked on a ridge or a valley beside the true one, or slid along it.
@@ -191,10 +182,7 @@ impl<'a> Alignment<'a> {
     }
 
     fn under_other_hypotheses(&self, own: &View, track: &Track<'a>) -> Vec<(&'a View, Start<'a>)> {
-        let others = self.side.views.iter().filter(|view| {
-            view.hypothesis != own.hypothesis
-                && view.features.ridges.0.bounds() == own.features.ridges.0.bounds()
-        });
+        let others = self.side.views.iter().filter(|view| view.hypothesis != own.hypothesis);
         let start = |view: &'a View| {
             let pose = own.course.pose_at(track, &view.centre, self.exemplar.ridges);
             (view, Start { seed: &view.centre, pose, slack: 2.0, ..track.start })
@@ -306,6 +294,7 @@ impl<'a> Alignment<'a> {
             place,
             by_ridges: self.has_ridges(),
             pairs: pairs.iter().filter(|pair| pair.closeness > 0.2).map(ends).collect(),
+            mark: 0,
             hypothesis: view.hypothesis,
             mirrored,
         }
