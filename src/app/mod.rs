@@ -4,6 +4,7 @@
 //! A page is a struct with a `ui` method; what pages share is the [`Shell`].
 
 mod acev;
+mod agency;
 mod analyse;
 mod chart;
 mod compare;
@@ -132,6 +133,7 @@ pub struct App {
     pub shell: Shell,
     frame: frame::Frame,
     pages: Pages,
+    agency: agency::Dialogs,
 }
 
 impl App {
@@ -142,7 +144,12 @@ impl App {
             Some(file) => shell.open(vec![file]),
             None => shell.open_practice(),
         }
-        Self { shell, frame: frame::Frame::default(), pages: Pages::default() }
+        Self {
+            shell,
+            frame: frame::Frame::default(),
+            pages: Pages::default(),
+            agency: Default::default(),
+        }
     }
 }
 
@@ -157,6 +164,7 @@ impl eframe::App for App {
         self.pages.gallery.tick(shell);
         self.pages.train.guide(ui, shell);
         self.pages.ui(ui, shell);
+        self.agency.show(shell);
         shell.end_frame();
     }
 

@@ -2,18 +2,24 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use casework::Profile;
 use engine::analysis::{Analyser, Exemplar, Params};
 use engine::formats;
-use engine::formats::ansi_nist::{Envelope, Transaction};
-use engine::formats::{ImageFormat, Item, Listing, Output, Target};
+use engine::formats::ansi_nist::{Detection, Envelope, Method, Priority, Standard, Transaction};
+use engine::formats::{ImageFormat, Item, Listing, Origin, Output, Resolution, Target};
+use engine::geometry::{Bounds, Point, Polygon};
 use engine::print::{ANALYSIS_PPI, Markup, Minutia, Position};
 use engine::progress::Progress;
 use jiff::Timestamp;
+use jiff::civil::Date;
 
 use super::{Console, Outcome, usage};
 
 /// The most that every template format holds.
 const MOST_MINUTIAE: usize = 255;
+
+/// The room around marked minutiae that stands in for an outline, in inches (2 mm).
+const AROUND_MINUTIAE: f32 = 0.08;
 
 /// Convert between images, ANSI/NIST transactions, minutiae templates and markup
 #[derive(clap::Args)]
@@ -49,9 +55,72 @@ pub struct Args {
     /// The agency that receives a new transaction
     #[arg(long, value_name = "ID")]
     destination: Option<String>,
+    /// A laboratory profile, for its identifiers, further fields and choice of standard
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// Whose rules a new transaction follows [default: the profile's, else ebts]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = ["ebts", "interpol"])]
+    standard: Option<String>,
+    /// The day on which the image was made, such as 2026-01-30 [default: as its file says]
+    #[arg(long, value_name = "DATE")]
+    captured: Option<Date>,
+    /// The lift or photograph within the case, for INTERPOL
+    #[arg(long, value_name = "NAME")]
+    exhibit: Option<String>,
+    /// Which of the case's marks a request is for [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=9999))]
+    mark: Option<u16>,
+    /// How urgent a request is, from 1 for the highest to 3 [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=3))]
+    priority: Option<u8>,
+    /// The ppi of a request's image [default: 1000 if the image has the detail and fits in 2 MB]
+    #[arg(long, value_name = "PPI", value_parser = ["500", "1000"])]
+    resolution: Option<String>,
     /// The time of a new transaction, such as 2026-01-31T09:00Z [default: now]
     #[arg(long)]
     time: Option<Timestamp>,
+}
+
+impl Args {
+    fn describes_a_transaction(&self) -> bool {
+        let texts = [&self.subject, &self.case, &self.agency, &self.destination];
+        let choices = [&self.standard, &self.exhibit, &self.resolution];
+        texts.iter().chain(&choices).any(|text| text.is_some())
+            || self.finger.or(self.priority).is_some()
+            || self.latent
+            || self.time.is_some()
+            || self.profile.is_some()
+            || self.captured.is_some()
+            || self.mark.is_some()
+    }
+
+    fn envelope(&self) -> Outcome<Envelope> {
+        let profile = self.profile.as_deref().map(Profile::read).transpose()?.unwrap_or_default();
+        let (sender, receiver) = (self.agency.as_deref(), self.destination.as_deref());
+        let mut agency = profile.agency.between(
+            sender.unwrap_or(""),
+            receiver.unwrap_or(""),
+            &profile.laboratory,
+        );
+        if let Some(name) = &self.standard {
+            agency.standard =
+                if name.eq_ignore_ascii_case("ebts") { Standard::Ebts } else { Standard::Interpol };
+        }
+        let resolution =
+            |ppi: &str| if ppi == "500" { Resolution::Ppi500 } else { Resolution::Ppi1000 };
+        Ok(Envelope {
+            agency,
+            case: self.case.clone().unwrap_or_default(),
+            exhibit: self.exhibit.clone().unwrap_or_default(),
+            mark: self.mark.unwrap_or(1),
+            priority: self
+                .priority
+                .map(|it| Priority::ALL[usize::from(it) - 1])
+                .unwrap_or_default(),
+            resolution: self.resolution.as_deref().map(resolution),
+            time: self.time.unwrap_or_else(Timestamp::now),
+        })
+    }
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
@@ -62,8 +131,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         return Err(usage("a folder can only be converted to a folder"));
     }
     let inputs = console.listed(Listing::of(&args.input)?);
-    let mut conversion = Conversion { args: &args, console, target, kept: BTreeSet::new() };
-    for input in inputs.iter().chain(&args.image) {
+    let envelope = args.envelope()?;
+    let mut conversion =
+        Conversion { args: &args, console, target, envelope, kept: BTreeSet::new() };
+    for input in inputs.iter().chain(&args.image).chain(&args.profile) {
         conversion.keep(input);
     }
     console.working("Converting", |progress| {
@@ -80,6 +151,7 @@ struct Conversion<'a> {
     args: &'a Args,
     console: &'a Console,
     target: Target,
+    envelope: Envelope,
     /// The files that this run has read or written, and so must not replace.
     kept: BTreeSet<PathBuf>,
 }
@@ -92,17 +164,18 @@ impl Conversion<'_> {
     fn convert(&mut self, input: &Path) -> Outcome {
         let bytes = formats::read_file(input)?;
         let outputs = match self.saved_whole(input, &bytes)? {
-            Some(bytes) => vec![Output { path: self.args.output.clone(), bytes }],
+            Some(bytes) => vec![Output::new(&self.args.output, bytes)],
             None => {
                 let items = self.items(input, &bytes)?;
-                self.target.outputs(&items, &self.args.output, &self.envelope())?
+                self.target.outputs(&items, &self.args.output, &self.envelope)?
             }
         };
         let outputs = self.checked(outputs)?;
         if self.target == Target::Folder {
             fs::create_dir_all(&self.args.output)?;
         }
-        for Output { path, bytes } in outputs {
+        for Output { path, bytes, remarks } in outputs {
+            remarks.iter().for_each(|remark| self.console.warn(path.display(), remark));
             formats::write_atomic(&path, &bytes)?;
             self.keep(&path);
             self.console.line(path.display())?;
@@ -123,12 +196,7 @@ impl Conversion<'_> {
         if !self.target.accepts(&transaction) {
             return Ok(None);
         }
-        let texts = [&args.subject, &args.case, &args.agency, &args.destination];
-        if texts.iter().any(|text| text.is_some())
-            || args.finger.is_some()
-            || args.latent
-            || args.time.is_some()
-        {
+        if args.describes_a_transaction() {
             return Err("a transaction is saved as it is: use --item to start a new one".into());
         }
         // Records whose images we cannot decode are no obstacle to saving them.
@@ -138,8 +206,7 @@ impl Conversion<'_> {
                     let received = item.markup.clone();
                     item.read_markup_beside(input)?;
                     if item.markup != received {
-                        // Decisions recorded about the earlier markup do not vouch for this one.
-                        transaction.add_markup(&Item { efs: Default::default(), ..item })?;
+                        transaction.add_markup(&Item { efs: item.efs.of_the_image(), ..item })?;
                     }
                 }
             }
@@ -169,10 +236,23 @@ impl Conversion<'_> {
             };
             items = vec![picked.ok_or_else(|| format!("has no print {number}, only {count}"))?];
         }
+        let dated = match &args.image {
+            _ if !self.target.is_request() && self.target != Target::Transaction => None,
+            Some(image) => Origin::date_in_image(&formats::read_file(image)?),
+            None => Origin::date_in_image(bytes),
+        };
         for item in &mut items {
             if args.image.is_none() {
+                let received = item.markup.clone();
                 item.read_markup_beside(input)?;
                 self.keep(&item.markup_path(input));
+                if item.markup != received {
+                    item.efs = item.efs.of_the_image();
+                }
+            }
+            item.origin.captured = args.captured.or(item.origin.captured).or(dated);
+            if self.target.is_request() && item.needs_outline() {
+                find_outline(item)?;
             }
             item.finger = args.finger.map_or(item.finger, Position::from_code);
             item.subject = args.subject.clone().or(item.subject.take());
@@ -188,17 +268,6 @@ impl Conversion<'_> {
             }
         }
         Ok(items)
-    }
-
-    fn envelope(&self) -> Envelope {
-        let args = self.args;
-        let blank = Envelope::at(args.time.unwrap_or_else(Timestamp::now));
-        Envelope {
-            agency: args.agency.clone().unwrap_or(blank.agency),
-            destination: args.destination.clone().unwrap_or(blank.destination),
-            case: args.case.clone().unwrap_or(blank.case),
-            ..blank
-        }
     }
 
     /// Refuses all of `outputs` if one would replace an input, an earlier output, somebody's
@@ -242,6 +311,29 @@ fn other_markup(path: &Path) -> Box<dyn std::error::Error + Send + Sync> {
     format!("{} holds other markup: move it away first", path.display()).into()
 }
 
+/// Outlines the mark on a large image, so that the rest stays behind: around its minutiae if it has
+/// any, and else as the analysis finds it.
+fn find_outline(item: &mut Item) -> Outcome {
+    let (Some(print), Some(ppi)) = (item.print.clone(), item.ppi()) else { return Ok(()) };
+    let marked = Bounds::around(item.markup.minutiae.iter().map(|minutia| minutia.at));
+    item.markup.roi = match marked.map(|bounds| bounds.padded(AROUND_MINUTIAE * ppi, 1.0)) {
+        Some(Bounds { min, max }) => {
+            Polygon(vec![min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)])
+        }
+        None => {
+            let analysis = Analyser::new(print).analyse(
+                &item.markup,
+                &Params::default(),
+                &Progress::default(),
+            )?;
+            analysis.proposed_markup(0).roi
+        }
+    };
+    item.warnings
+        .push("no outline was drawn, so one was found automatically: check what leaves".into());
+    Ok(())
+}
+
 /// Gives an unmarked image its confident automatic minutiae, labelled as automatic.
 fn find_minutiae(item: &mut Item, latent: bool) -> Outcome {
     let Some(print) = item.print.clone() else { return Ok(()) };
@@ -256,7 +348,7 @@ fn find_minutiae(item: &mut Item, latent: bool) -> Outcome {
     let confident = found.into_iter().filter(|minutia| minutia.confidence >= Minutia::CONFIDENT);
     let placed = confident.map(|minutia| Minutia { at: minutia.at * growth, ..minutia });
     item.markup.minutiae = placed.take(MOST_MINUTIAE).collect();
-    item.efs.automatic = true;
+    item.efs.detections.push(Detection::here(Detection::MINUTIAE, Method::Automatic, None));
     let count = item.markup.minutiae.len();
     item.warnings.push(format!("no minutiae were marked; {count} were found automatically"));
     Ok(())

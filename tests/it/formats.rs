@@ -7,13 +7,17 @@ mod images;
 mod limits;
 mod others;
 mod outputs;
+mod requests;
+pub mod responses;
 mod scales;
 mod sheets;
 mod specimens;
 mod templates;
 mod text;
-mod transactions;
+pub mod transactions;
 mod wsq;
+mod xml;
+pub mod xml_specimens;
 
 use engine::formats;
 use engine::formats::ansi_nist::Envelope;

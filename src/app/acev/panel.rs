@@ -1,6 +1,6 @@
 //! The record of the analysis, beside the print.
 
-use casework::{Change, Command, Edit, Evidence, Gyro, Mark, MarkId, Request, Skin, Value};
+use casework::{Change, Command, Edit, Evidence, Gyro, Mark, MarkId, Skin, Value};
 use egui::{Key, RichText, Ui};
 use engine::formats;
 
@@ -8,7 +8,7 @@ use super::brush::Brush;
 use super::{Signer, keyed_button, list_row, text_field};
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Ask, Canvas, gyro_outline, keys, theme, widgets};
-use crate::app::{Page, Shell};
+use crate::app::{Page, Shell, agency};
 
 const ATTACH: &str = "Attach a processed copy";
 const CONFIDENCES: [(Gyro, Key); 3] =
@@ -136,20 +136,10 @@ impl Panel {
                 shell.ask(ATTACH, Ask::File(formats::EXTENSIONS));
             }
         }
-        widgets::caption(ui, "An ANSI/NIST request for another agency to search:");
-        ui.horizontal(|ui| {
-            for (request, name, extension) in [
-                (Request::Features, "Features (LFFS)…", "lffs"),
-                (Request::Image, "Image (LFIS)…", "lfis"),
-            ] {
-                if ui.button(name).clicked() {
-                    let file_name = format!("{}.{extension}", mark.label);
-                    shell.export_from_case(Some(id), &file_name, move |case| {
-                        case.request_file(id, request)
-                    });
-                }
-            }
-        });
+        if ui.button(agency::REQUEST).on_hover_text("An LFFS or LFIS for another agency").clicked()
+        {
+            shell.wants_request = Some(id);
+        }
     }
 }
 

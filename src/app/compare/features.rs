@@ -7,8 +7,8 @@ use engine::formats::ImageFormat;
 use engine::print::MinutiaKind;
 
 use super::Both;
-use crate::app::Shell;
 use crate::app::kit::widgets;
+use crate::app::{Shell, agency};
 
 pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
     let (mark, against, comparison) = (both.mark, both.against, &mut both.comparison);
@@ -60,11 +60,10 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
         }
         let transaction = ui.add(Button::new("ANSI/NIST…").min_size(width));
         if transaction.on_hover_text("This comparison with its EFS markup").clicked() {
-            shell.export_from_case(Some(mark), &format!("{name}.comp"), move |case| {
-                case.comparison_file(mark, against)
-            });
+            agency::send_comparison(shell, mark, against, &name);
         }
     });
+    agency::senders_pairs::switch(ui, shell, mark, against);
 }
 
 /// Whether a pair is still the software's.

@@ -9,7 +9,7 @@ use engine::progress::Cancelled;
 
 use crate::app::acev::{conclusion_colour, list_row, reveal_button};
 use crate::app::kit::{Ask, Job, keys, theme, widgets};
-use crate::app::{Shell, frame};
+use crate::app::{Shell, agency, frame};
 
 const ADD_PRINTS: &str = "Add prints to the case";
 
@@ -50,7 +50,8 @@ impl List {
             let ppi = shell.ppi;
             self.reading.start(&shell.ctx, move |progress| Intake::read(&paths, ppi, progress));
         }
-        if let Some(Ok(Intake { files, remarks })) = self.reading.poll() {
+        if let Some(Ok(Intake { files, answers, remarks })) = self.reading.poll() {
+            shell.answers.extend(answers);
             remarks.iter().for_each(|remark| shell.messages.error(remark));
             let prints: Vec<_> = files.into_iter().flatten().collect();
             let subject = prints.iter().find_map(|print| print.item.subject.clone());
@@ -95,7 +96,9 @@ fn step(ui: &Ui, shell: &mut Shell, candidates: &[Candidate]) -> bool {
 }
 
 fn provenance(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
-    if let Some((_, search)) = shell.case.searches_of(mark).next_back() {
+    if let Some(list) = shell.case.latest_agency_list(mark).cloned() {
+        agency::provenance(ui, shell, &list);
+    } else if let Some((_, search)) = shell.case.searches_of(mark).next_back() {
         let gallery = search.gallery.rsplit(std::path::is_separator).next().unwrap_or_default();
         let size = widgets::count(search.size);
         widgets::caption(ui, format!("From {gallery}, {size} prints"))
@@ -116,7 +119,11 @@ fn row(ui: &mut Ui, shell: &mut Shell, candidate: &Candidate, stepped: bool) {
         None if candidate.viewed => ("Viewed".into(), palette.text),
         None => ("Not viewed".into(), palette.weak),
     };
-    let listed = candidate.listed.map(|(rank, score)| format!("#{rank}  {score:.1}"));
+    let listed = match (candidate.agency_rank, candidate.listed) {
+        (Some(theirs), Some((ours, _))) => Some(format!("theirs #{theirs}, ours #{ours}")),
+        (Some(theirs), None) => Some(format!("theirs #{theirs}")),
+        (None, ours) => ours.map(|(rank, score)| format!("#{rank}  {score:.1}")),
+    };
     let selected = shell.against == Some(candidate.id);
     let row =
         list_row(ui, &candidate.name, (&state, colour), &listed.unwrap_or_default(), selected);

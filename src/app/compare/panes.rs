@@ -8,6 +8,7 @@ use super::Both;
 use super::tools::Tools;
 use crate::app::Shell;
 use crate::app::acev::{extent, oriented};
+use crate::app::agency::senders_pairs;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Drag, Picture, Transform, View, Viewer, keys};
 
@@ -153,6 +154,9 @@ impl Panes {
         let canvases = [mark, exemplar];
         for (index, side) in [Side::Mark, Side::Exemplar].into_iter().enumerate() {
             tools.pane(&canvases[index], side, shell, both);
+            if !tools.hidden {
+                senders_pairs::paint(&canvases[index], side, shell, both.mark, both.against);
+            }
             if let Some(at) = canvases[1 - index].pointer() {
                 crosshair(&canvases[index], link.across(1 - index, at));
             }

@@ -6,8 +6,8 @@ use casework::{Error, Profile, Steps};
 use egui::{ScrollArea, Ui};
 use engine::formats;
 
-use crate::app::Shell;
 use crate::app::kit::{Ask, widgets};
+use crate::app::{Shell, agency};
 
 const CHOOSE: &str = "Choose the laboratory's profile";
 const CREATE: &str = "Make a laboratory profile";
@@ -23,12 +23,13 @@ struct Draft {
 pub struct Laboratory {
     is_open: bool,
     draft: Option<Draft>,
+    shows_agency: bool,
 }
 
 impl Laboratory {
     pub fn open(&mut self, shell: &mut Shell) {
         let draft = shell.read_profile().map(|read| Draft { edited: read.clone(), read });
-        *self = Self { is_open: true, draft };
+        *self = Self { is_open: true, draft, shows_agency: false };
     }
 
     fn choose(&mut self, shell: &mut Shell, path: PathBuf) {
@@ -61,10 +62,17 @@ impl Laboratory {
                         Some((CREATE, Ask::Save(format!("Laboratory.{}", Profile::EXTENSION))));
                 }
             });
-            if let Some(draft) = &mut self.draft
-                && form(ui, &mut draft.edited)
-            {
-                question = Some((ADMIT, Ask::Files(&["pub"])));
+            if let Some(draft) = &mut self.draft {
+                widgets::tabs(
+                    ui,
+                    &mut self.shows_agency,
+                    &[(false, "Laboratory"), (true, "Other agency")],
+                );
+                if self.shows_agency {
+                    agency::agreement(ui, &mut draft.edited.agency);
+                } else if form(ui, &mut draft.edited) {
+                    question = Some((ADMIT, Ask::Files(&["pub"])));
+                }
             }
             widgets::confirm(
                 ui,

@@ -76,6 +76,8 @@ impl Menus {
             save_as(shell);
         }
         ui.separator();
+        crate::app::agency::menu(ui, shell);
+        ui.separator();
         if item(ui, "Laboratory profile…", "") {
             self.laboratory.open(shell);
         }

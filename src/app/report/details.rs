@@ -31,6 +31,7 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell) {
     widgets::section(ui, "ANSI/NIST files");
     field(ui, shell, "Our agency", |settings| &mut settings.agency);
     field(ui, shell, "Destination", |settings| &mut settings.destination);
+    widgets::caption(ui, "Left empty, these are the laboratory profile's.");
 }
 
 fn field(ui: &mut Ui, shell: &mut Shell, caption: &str, line: fn(&mut Settings) -> &mut String) {

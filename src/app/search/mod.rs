@@ -13,7 +13,7 @@ use casework::{Command, MarkId};
 use egui::{Panel, Ui};
 
 use super::kit::{Icon, theme, widgets};
-use super::{Page, Shell, frame, source};
+use super::{Page, Shell, agency, frame, source};
 
 #[derive(Default)]
 pub struct SearchPage {
@@ -67,6 +67,7 @@ impl SearchPage {
         let entered = shell.case.searches_of(mark).nth(index);
         let search = entered.map(|(_, search)| search.clone());
         let hands = entered.and_then(|(stamp, _)| shell.case.hand_search(stamp)).cloned();
+        let outside = entered.and_then(|(stamp, _)| shell.case.agency_list(stamp)).cloned();
         // A list of hands names the candidates of all its marks.
         let mut named = hands.iter().flat_map(|hands| &hands.marks).chain([&mark]);
         let is_blind = named.any(|&mark| shell.case.is_blind(mark));
@@ -112,14 +113,18 @@ impl SearchPage {
             Some(search) => {
                 widgets::side_panel(ui, Panel::left("list"), list::WIDTH, |ui| {
                     self.history(ui, shell, mark, index);
-                    if index + 1 == count && self.run.is_outdated(shell, mark) {
+                    if index + 1 == count && outside.is_none() && self.run.is_outdated(shell, mark)
+                    {
                         widgets::notice(
                             ui,
                             theme::palette(ui).warning,
                             "The markup has changed since this search.",
                         );
                     }
-                    list::show(ui, shell, &search);
+                    match &outside {
+                        Some(outside) => agency::list(ui, shell, outside),
+                        None => list::show(ui, shell, &search),
+                    }
                 });
                 let listed = |id: &MarkId| search.candidates.iter().any(|row| row.exemplar == *id);
                 let candidate = shell
@@ -146,6 +151,7 @@ impl SearchPage {
                 shell.search();
             }
             widgets::trailing(ui, |ui| {
+                widgets::menu(ui, "Other agency", |ui| agency::menu(ui, shell));
                 let keep =
                     ui.add_enabled(has_gallery && searched, egui::Button::new("Keep as unsolved…"));
                 if keep

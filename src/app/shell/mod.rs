@@ -46,6 +46,10 @@ pub struct Shell {
     pub(super) wants_search: bool,
     /// Marks to offer on the Search page as the fingers of one hand.
     pub(super) wants_hand: Option<Vec<MarkId>>,
+    /// The mark for which a request to another agency is to be made.
+    pub(super) wants_request: Option<MarkId>,
+    /// Responses that were read, and wait for their marks.
+    pub(super) answers: Vec<casework::Answer>,
     /// Files dropped on the window in this frame, for a page to claim. The rest are opened.
     pub(super) dropped: Vec<PathBuf>,
     pub messages: Messages,
@@ -86,6 +90,8 @@ impl Shell {
             aids: record::Aids::default(),
             wants_search: false,
             wants_hand: None,
+            wants_request: None,
+            answers: Vec::new(),
             dropped: Vec::new(),
             messages: Messages::default(),
             chooser: Chooser::new(options.desktop_dialogs),

@@ -104,7 +104,8 @@ impl Shell {
     ) {
         let ppi = self.ppi;
         let read = move |progress: &_| Intake::read(&paths, ppi, progress);
-        self.spawn_long("Reading", read, |shell, Intake { files, remarks }| {
+        self.spawn_long("Reading", read, |shell, Intake { files, answers, remarks }| {
+            shell.answers.extend(answers);
             remarks.iter().for_each(|remark| shell.messages.error(remark));
             if !files.is_empty() {
                 sequel(shell, files);

@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use casework::Case;
 use casework::Digest;
 use casework::Error;
-use casework::Request;
 use casework::report;
 use tempfile::TempDir;
 
@@ -65,8 +64,8 @@ fn check(bytes: &[u8]) {
         case.reviews(mark.id).for_each(|review| _ = case.side_by_side(review));
     }
     for mark in case.latents() {
-        _ = case.request_file(mark.id, Request::Image);
-        mark.comparisons.keys().for_each(|&against| _ = case.comparison_file(mark.id, against));
+        _ = case.draft_request(mark.id).and_then(|request| case.build_request(&request));
+        mark.comparisons.keys().for_each(|&against| _ = case.build_comparison(mark.id, against));
     }
     if is_sampled(bytes) {
         _ = (report::summary(&case), report::notes(&case));

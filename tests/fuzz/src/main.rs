@@ -16,6 +16,9 @@ mod transaction;
 #[path = "../../it/fixtures/worked_case.rs"]
 mod worked_case;
 mod wsq;
+mod xml;
+#[path = "../../it/formats/xml_specimens.rs"]
+mod xml_specimens;
 
 use std::sync::LazyLock;
 
@@ -41,7 +44,7 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     let all = [wsq::TARGET, transaction::TARGET, template::TARGET, table::TARGET, case::TARGET];
     all.into_iter()
         .chain(images::TARGETS)
-        .chain([pages::TARGET])
+        .chain([pages::TARGET, xml::TARGET])
         .find(|target| target.name == name)
         .expect("no such target")
 });

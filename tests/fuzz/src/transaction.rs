@@ -28,9 +28,9 @@ fn seeds() -> Vec<Vec<u8>> {
     let bounds = Bounds { min: Point::default(), max: Point::new(32.0, 32.0) };
     latent.efs.quality = Some(Field::from_fn(bounds, 8.0, |at| at.x as u8 / 6));
     latent.efs.assessment =
-        Some(Assessment { value: Value::Identification, by: by.clone(), comment: "a".into() });
+        Some(Assessment { value: Value::Identification, by: by.clone(), comment: "a".into(), complex: true });
     let (conclusion, comment) = (Conclusion::Identification, String::new());
-    let decided = Determination { other: 0, conclusion, is_final: true, by, comment };
+    let decided = Determination { other: 0, conclusion, is_final: true, by, comment, complex: false };
     let pairs = [(latent.markup.cores[0], Point::new(3.0, 4.0))];
     let plain = Item::new(stripes("", 4, 4), Default::default());
     let exemplar = Item { subject: Some("A".into()), finger: Position::from_code(2), ..plain };
@@ -48,6 +48,12 @@ fn seeds() -> Vec<Vec<u8>> {
         seeds.push(card.clone());
         seeds.last_mut().unwrap().insert(record);
     }
+    let mut list = LogicalRecord::new(2, Some(0));
+    for (number, value) in [(64, "1\x1FA\x1E2\x1FB"), (74, "2\x1E3"), (79, "1"), (89, "9\x1E8")] {
+        list.set(number, value.as_bytes());
+    }
+    seeds.push(card.clone());
+    seeds.last_mut().unwrap().insert(list);
     let binary = |kind: u8| {
         let header = format!("1.001:0\x1D1.003:1\x1F1\x1E{kind}\x1F1\x1D1.011:19.69\x1C");
         let record = b"\0\0\0\x16\x01\x01\x02\xFF\xFF\xFF\xFF\xFF\x01\0\x02\0\x02\0abcd";
@@ -72,12 +78,14 @@ fn with_true_lengths(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn check(bytes: &[u8]) {
+    _ = Response::read("file", bytes, None);
     let mended = with_true_lengths(bytes);
     let Some(bytes) = [bytes, &mended].into_iter().find(|b| Transaction::parse(b).is_ok()) else {
         return drop(formats::decode("file", bytes, None));
     };
     let mut transaction = Transaction::parse(bytes).unwrap();
     assert!(transaction.to_bytes() == bytes);
+    _ = Response::read("file", bytes, None);
     let Ok(items) = formats::decode("file", bytes, None) else { return };
     items.iter().for_each(write_and_read_back);
     if transaction.add_markup(&Item { efs: Default::default(), ..items[0].clone() }).is_ok() {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use casework::{Autosave, BrushStroke, Error, Request};
+use casework::{Autosave, BrushStroke, Error};
 use engine::formats;
 use engine::ridges::Clarity;
 use rand::{RngExt, SeedableRng};
@@ -262,7 +262,7 @@ fn a_value_decision_and_a_clarity_map_arrive_with_their_mark() {
         let path = vec![Point::new(x, 145.0), Point::new(x, 165.0)];
         sender.edit(mark, Edit::Paint(BrushStroke { clarity, radius: 9.0, path })).unwrap();
     }
-    let request = sender.request_file(mark, Request::Features).unwrap();
+    let request = sender.build_request(&sender.draft_request(mark).unwrap()).unwrap().bytes;
     let incoming = Evidence::decode("in.lffs", request.into(), None).unwrap().remove(0);
     let sent = incoming.item.efs.quality.clone().unwrap();
     let mut case = Case::new("Receiver", Purpose::Casework).unwrap();

@@ -1,5 +1,6 @@
 //! Cases: the record, the file, review, training and the report.
 
+mod agencies;
 mod file;
 mod help;
 mod nine_marks;

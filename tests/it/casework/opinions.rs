@@ -31,7 +31,8 @@ fn relabelling_a_print_is_flagged_and_only_a_new_opinion_names_another_person() 
         );
         omits(&text, &["Identification: Bo Roe", "with card-0 (Bo Roe", "1. card-0 (Bo Roe"]);
     }
-    let sent = formats::decode("x", &case.comparison_file(mark, listed[0]).unwrap(), None).unwrap();
+    let sent =
+        formats::decode("x", &case.build_comparison(mark, listed[0]).unwrap().bytes, None).unwrap();
     assert_eq!(sent[1].finger, "right index".parse().ok());
     case.save(&scratch.path("c")).unwrap();
     scratch.run(&["verify", "c"]).exits(0).says("relabelled");

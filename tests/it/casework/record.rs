@@ -1,12 +1,9 @@
 //! Commands, undo and the rules of ACE-V.
 
 use casework::{
-    Adjustments, Alignment, BrushStroke, Change, Gyro, Levels, Pair, Request, Settings, Standing,
-    Steps, count_ridges,
+    Adjustments, Alignment, Change, Gyro, Levels, Pair, Settings, Standing, Steps, count_ridges,
 };
-use engine::formats;
 use engine::progress::Progress;
-use engine::ridges::Clarity;
 use proptest::prelude::*;
 
 use super::*;
@@ -130,7 +127,7 @@ fn elimination_prints_stay_inside_their_case() {
         Exemplar { subject: "Householder".into(), elimination: true, ..Exemplar::default() };
     let prints =
         [7.0, 8.0].map(|period| case.add_exemplar(evidence("h", period), source.clone()).unwrap());
-    refused(case.comparison_file(mark, prints[0]), "stay inside");
+    refused(case.build_comparison(mark, prints[0]), "stay inside");
     assert!(!case.exercise(mark, None, false, 9).candidates.contains(&prints[0]));
 }
 
@@ -202,31 +199,6 @@ fn the_cases_own_prints_are_ranked_and_paired_without_a_gallery() {
     };
     assert!(pairs.len() >= 5 && pairs.iter().filter(is_true).count() * 10 >= pairs.len() * 8);
     assert!(case.mark(mark).unwrap().comparisons.is_empty());
-}
-
-#[test]
-fn agency_files_carry_the_analysis_and_the_conclusion() {
-    let (mut case, mark, listed) = searched_case();
-    let stroke = |clarity, radius| {
-        Edit::Paint(BrushStroke { clarity, radius, path: vec![Point::new(240.0, 160.0)] })
-    };
-    case.edit(mark, stroke(Clarity::DoubtfulFlow, 18.0)).unwrap();
-    case.edit(mark, stroke(Clarity::SureEdges, 8.0)).unwrap();
-    let request =
-        formats::decode("x", &case.request_file(mark, Request::Features).unwrap(), None).unwrap();
-    assert_eq!(request[0].markup.minutiae.len(), 2);
-    let quality = request[0].efs.quality.as_ref().unwrap();
-    assert_eq!(
-        [240.0, 253.0, 200.0].map(|x| quality.get(Point::new(x, 160.0)).copied()),
-        [4, 1, 0].map(Some)
-    );
-    conclude(&mut case, mark, listed[1], Conclusion::Exclusion);
-    let both = formats::decode("x", &case.comparison_file(mark, listed[1]).unwrap(), None).unwrap();
-    let said = &both[0].efs.determinations[0];
-    assert_eq!(
-        (said.conclusion.code(), said.is_final, &*said.by.surname),
-        ("EX_SRC", false, "Examiner")
-    );
 }
 
 proptest! {

@@ -102,8 +102,8 @@ fn a_latent_is_searched_as_its_file_says() {
         mirror
     };
     let efs = Examination {
-        mirrored: true,
-        tones_reversed: true,
+        mirrored: Some(ansi_nist::Mirrored::Surely),
+        tones_reversed: Some(ansi_nist::Reversed::Wholly),
         positions: vec![7],
         ..Default::default()
     };
@@ -123,6 +123,13 @@ fn a_latent_is_searched_as_its_file_says() {
         rows.len()
     };
     assert_eq!(found(&["mirrored.lfis"], "only left index"), 1);
+    scratch.write("truth.csv", "latent,mate\nmirrored.lfis,f1\n");
+    let trials = engine::evaluation::read_truth(&scratch.path("truth.csv")).unwrap();
+    let gallery = engine::gallery::Gallery::open(scratch.path("g.db")).unwrap();
+    let (setup, quiet) = Default::default();
+    let outcome =
+        engine::evaluation::run(&gallery, &trials, &setup, &quiet, |_| ()).unwrap().remove(0);
+    assert_eq!((outcome.rank, outcome.non_mates), (Some(1), 0));
     assert_eq!(found(&["turned.lfis", "--max-rotation", "20"], "-90°"), 3);
     let palms = scratch.run(&["gallery", "list", "g.db", "--finger", "L Thenar", "--csv"]).exits(0);
     assert_eq!(palms.column(0), ["f2"]);
@@ -172,4 +179,31 @@ fn a_case_takes_in_the_guidance_and_the_senders_comparison() {
         "{journal}"
     );
     assert!(mark.comparisons.is_empty());
+    let pairs = &mark.senders_pairs[&case.exemplars().next().unwrap().id];
+    assert_near(
+        &[pairs[0].mark, pairs[0].exemplar],
+        &[(80.5, 25.0).into(), (5.0, 95.0).into()],
+        0.3,
+    );
+}
+
+#[test]
+fn a_stated_finger_holds_for_a_hand_and_for_leads() {
+    let scratch = Scratch::new();
+    scratch.run_on(&["enroll", "g.db"], &scratch.write_minutiae(0..3)).exits(0);
+    let mark = scratch.write_minutiae([7]).remove(0);
+    scratch.run(&["convert", &mark, "mark.lffs", "--finger", "7"]).exits(0);
+    scratch.run(&["unsolved", "add", "g.db", "mark.lffs"]).exits(0);
+    // The very same minutiae, filed under a finger that the file rules out and one that it allows.
+    for name in ["right", "left"] {
+        let minutiae = crate::support::random_minutiae(7);
+        scratch.write(&format!("new/{name}.xyt"), format!("{minutiae}# {name}\n"));
+    }
+    scratch.write("details.csv", "print,subject,finger\nright,Ann,2\nleft,Ann,7\n");
+    scratch.run(&["enroll", "g.db", "new", "--details", "details.csv"]).exits(0);
+    assert_eq!(scratch.run(&["unsolved", "leads", "g.db", "--csv"]).exits(0).column(2), ["left"]);
+    scratch.run(&["convert", &mark, "other.lffs", "--finger", "2"]).exits(0);
+    for (file, print) in [("mark.lffs", "left"), ("other.lffs", "right")] {
+        assert_eq!(scratch.run(&["hand", "g.db", file, "--csv"]).exits(0).column(5), [print]);
+    }
 }

@@ -102,7 +102,7 @@ fn an_unmarked_print_gets_automatic_minutiae_that_say_so() {
     scratch.write_print("p.png", &rolled, false);
     scratch.run(&["convert", "p.png", "p.lffs"]).exits(0).says("found automatically");
     let back = load(&scratch, "p.lffs");
-    assert!(back.efs.automatic);
+    assert!(back.efs.is_automatic());
     let is_real = |at: Point| rolled.truth.minutiae.iter().any(|real| real.at.distance(at) < 12.0);
     let real = back.markup.minutiae.iter().filter(|found| is_real(found.at)).count();
     assert!(real >= 20 && 4 * real >= 3 * back.markup.minutiae.len(), "{real}");

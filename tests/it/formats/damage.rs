@@ -107,6 +107,21 @@ fn damaged_transactions_are_refused_or_saved_as_they_are() {
 }
 
 #[test]
+fn damaged_xml_and_responses() {
+    let list = responses::list("64:1|A~2|B 74:2~3 89:9~8", &[2, 3]);
+    for file in [
+        xml_specimens::marked_request().into_bytes(),
+        xml_specimens::hit("7", 1, "A", &[]).into_bytes(),
+        list,
+    ] {
+        with_edits(&file, 4000, 500, |bytes| {
+            _ = ansi_nist::Response::read("file", bytes, None);
+            loads_soundly_or_is_refused(bytes);
+        });
+    }
+}
+
+#[test]
 fn damaged_templates_and_markup() {
     let mut files = templates();
     files.push(encode_template(Xyt, &[marked(500.0)]).unwrap());

@@ -234,7 +234,7 @@ fn a_format_that_is_not_read_is_named_with_the_way_out() {
         (b"RIFF\x24\0\0\0WEBPVP8 ", "WebP", "save it as TIFF"),
         (b"GIF89a\x01\0\x01\0", "GIF", "save it as TIFF"),
         (b"FUJIFILMCCD-RAW 0201", "camera raw", "develop"),
-        (b"<?xml version=\"1.0\"?><a/>", "XML", "Traditional"),
+        (b"<?xml version=\"1.0\"?><a/>", "XML", "ANSI/NIST"),
         (&workbook(&["a"]), "ZIP", "unpack"),
     ];
     for (file, name, way_out) in files {

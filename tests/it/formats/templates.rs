@@ -23,6 +23,16 @@ fn binary_templates_keep_features_and_fingers_at_true_size() {
 }
 
 #[test]
+fn templates_have_a_product_owner_and_an_impression_type_that_their_standards_allow() {
+    for latent in [false, true] {
+        let item = [Item { latent, ..marked(500.0) }];
+        let [ansi, iso] = [Ansi378, Iso19794].map(|format| encode_template(format, &item).unwrap());
+        assert_eq!(ansi[10..12], [1, 3]);
+        assert!(ansi[27] & 0xF <= 3 && iso[25] & 0xF <= 3);
+    }
+}
+
+#[test]
 fn each_standard_has_its_own_header_and_unit_of_angle() {
     let view = b"\0\xC8\0\xC8\0\xC5\0\xC5\x01\0\x03\0\x50\x01\x80\x0A\0\x14\x40\x32\0\0";
     let ansi = [b"FMR\0 20\0\0\x26\0\0\0\0\0\0", &view[..]].concat();

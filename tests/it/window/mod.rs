@@ -1,6 +1,7 @@
 //! The window, driven as a user would.
 
 mod access;
+mod agencies;
 mod analyse;
 mod bad_input;
 #[cfg(feature = "cluster")]

@@ -27,7 +27,7 @@ impl BrushStroke {
         Some(Bounds { min: around.min - corner, max: around.max + corner })
     }
 
-    fn paint(&self, map: &mut Field<Clarity>) {
+    fn paint(&self, map: &mut Field<Option<Clarity>>) {
         let ends = self.path.iter().zip(self.path.iter().skip(1).chain(self.path.last()));
         let (origin, step, (rows, columns)) = (map.origin, map.step, map.cells.dim());
         let cells = |from: f32, to: f32, count: usize| {
@@ -40,7 +40,7 @@ impl BrushStroke {
                 for column in cells(min.x, max.x, columns) {
                     let at = map.centre((row, column));
                     if at.nearest_on(from, to).distance(at) <= self.radius {
-                        map.cells[(row, column)] = self.clarity;
+                        map.cells[(row, column)] = Some(self.clarity);
                     }
                 }
             }
@@ -51,10 +51,15 @@ impl BrushStroke {
 impl Findings {
     /// The strokes laid over each other in order. `None` until there is one.
     pub fn clarity_map(&self, ppi: f32) -> Option<Field<Clarity>> {
+        Some(self.painted_map(ppi)?.map(|_, level| level.unwrap_or_default()))
+    }
+
+    /// The same, telling what was painted as background from what was not painted.
+    pub(crate) fn painted_map(&self, ppi: f32) -> Option<Field<Option<Clarity>>> {
         let reaches = self.clarity.iter().filter_map(|stroke| stroke.reach(&stroke.path));
         let bounds = Bounds::around(reaches.flat_map(|reach| [reach.min, reach.max]))?;
         let step = (CELL * ppi).max(bounds.size().x.max(bounds.size().y) / MOST_CELLS);
-        let mut map = Field::from_fn(bounds, step, |_| Clarity::Background);
+        let mut map = Field::from_fn(bounds, step, |_| None);
         self.clarity.iter().for_each(|stroke| stroke.paint(&mut map));
         Some(map)
     }

@@ -15,10 +15,13 @@ pub enum Aid {
     /// The quality figure or the clarity map.
     Quality,
     Pairings,
+    /// Not the software's own, but they sway as much: those of a comparison that was received.
+    SendersPairs,
 }
 
 impl Aid {
-    pub const ALL: [Self; 4] = [Self::Ridges, Self::Proposals, Self::Quality, Self::Pairings];
+    pub const ALL: [Self; 5] =
+        [Self::Ridges, Self::Proposals, Self::Quality, Self::Pairings, Self::SendersPairs];
 }
 
 impl fmt::Display for Aid {
@@ -28,6 +31,7 @@ impl fmt::Display for Aid {
             Self::Proposals => "Proposed features",
             Self::Quality => "Estimates of quality",
             Self::Pairings => "Proposed pairings",
+            Self::SendersPairs => "The sender's pairs",
         })
     }
 }
@@ -71,8 +75,6 @@ impl Record {
                 "Some accepted minutiae were not graded by the examiner",
             ),
             (pairs().any(|pair| pair.machine), "Pairs were accepted from the software"),
-            (self.searches_of(mark.id).next().is_some(), "The software ranked the candidates"),
-            (self.revealed.contains(&mark.id), "Names and ranks were revealed before signing"),
         ];
         let crossed = mark.markup().crossing.as_ref().map(|_| {
             let shared = minutiae().filter(|minutia| mark.markup().is_shared(minutia.at)).count();
@@ -82,9 +84,9 @@ impl Record {
                 minutiae().count()
             )
         });
-        shown
-            .chain(others.into_iter().filter(|it| it.0).map(|it| it.1.into()))
-            .chain(crossed)
-            .collect()
+        let others = others.into_iter().filter(|it| it.0).map(|it| it.1.into());
+        let revealed = self.revealed.contains(&mark.id);
+        let revealed = revealed.then(|| "Names and ranks were revealed before signing".into());
+        shown.chain(others).chain(self.rankers(mark.id)).chain(revealed).chain(crossed).collect()
     }
 }

@@ -9,8 +9,10 @@ use crate::{Conclusion, Digest, MarkId, Person, Record};
 pub struct Candidate {
     pub id: MarkId,
     pub name: String,
-    /// Rank and score in the latest search, unless the list is blind.
+    /// Ridgeline's rank and score in the latest search, unless the list is blind.
     pub listed: Option<(usize, f32)>,
+    /// Likewise its person's rank, if the latest list is another agency's.
+    pub agency_rank: Option<usize>,
     pub viewed: bool,
     pub conclusion: Option<Conclusion>,
 }
@@ -78,10 +80,13 @@ impl Record {
             pool.sort_by_cached_key(|&id| self.lot(mark, id));
         }
         let latest = self.searches_of(mark).next_back().filter(|_| !blind);
+        let outside = latest.and_then(|(stamp, _)| self.agency_list(stamp));
+        let ranking = outside.map_or(latest.map(|(_, search)| search), |list| list.own.as_ref());
         let candidate = |id| Candidate {
             id,
             name: self.name(mark, id),
-            listed: latest.and_then(|(_, search)| {
+            agency_rank: outside.and_then(|list| list.candidate_of(id)?.rank),
+            listed: ranking.and_then(|search| {
                 let mut rows = (1..).zip(&search.candidates);
                 rows.find(|(_, row)| row.exemplar == id).map(|(rank, row)| (rank, row.score))
             }),

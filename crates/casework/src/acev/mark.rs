@@ -29,6 +29,8 @@ pub struct Mark {
     pub ruler: Option<Ruler>,
     /// By the mark compared against.
     pub comparisons: BTreeMap<MarkId, Comparison>,
+    /// Likewise, the pairs of a comparison that came with the mark.
+    pub senders_pairs: BTreeMap<MarkId, Vec<crate::SendersPair>>,
 }
 
 /// Two places on a ruler in the image, and the distance between them.
@@ -77,6 +79,7 @@ impl Mark {
             processed: None,
             ruler: None,
             comparisons: BTreeMap::new(),
+            senders_pairs: BTreeMap::new(),
         }
     }
 
@@ -168,7 +171,7 @@ impl Mark {
                 self.findings.clarity.push(stroke);
                 text
             }
-            Edit::Received(received) => received.enter(&mut self.findings),
+            Edit::Received(received) => received.enter(self),
             Edit::Label(label) => {
                 format!("Renamed from {}", std::mem::replace(&mut self.label, label))
             }

@@ -52,6 +52,7 @@ impl Record {
                 self.check_comparison(*id, *against, comparison)
             }
             Command::Search(search) => self.check_committed(search.mark),
+            Command::AgencyList(list) => self.check_committed(list.mark),
             Command::SearchHand(search) => {
                 search.marks.iter().try_for_each(|&mark| self.check_committed(mark))
             }

@@ -8,13 +8,15 @@ use engine::print::Markup;
 use engine::progress::{Cancelled, Progress};
 use rayon::prelude::*;
 
-use crate::{Case, Edit, Error, Evidence, Exemplar, MarkId, Purpose, Received, View};
+use crate::{Answer, Case, Edit, Error, Evidence, Exemplar, MarkId, Purpose, Received, View};
 
 /// Files that were read, and why the others could not be.
 #[derive(Debug, Default)]
 pub struct Intake {
     /// The images of each file.
     pub files: Vec<Vec<Evidence>>,
+    /// Other agencies' responses, whose prints belong to no one person.
+    pub answers: Vec<Answer>,
     /// Refusals and warnings, each naming its file.
     pub remarks: Vec<String>,
 }
@@ -39,9 +41,14 @@ impl Intake {
             files.iter().filter_map(|file| beside(file)).collect();
         files.retain(|file| !markup.contains(file));
         progress.start(files.len());
-        let read = files.par_iter().map(|file| progress.step(|| Evidence::read(file, given_ppi)));
+        let read = files.par_iter().map(|file| progress.step(|| read_one(file, given_ppi)));
         for file in read.collect::<Result<Vec<_>, _>>()? {
-            let Some(images) = intake.note(file) else { continue };
+            let Some((answer, images)) = intake.note(file) else { continue };
+            if let Some(answer) = answer {
+                intake.remarks.extend(answer.remarks());
+                intake.answers.push(answer);
+                continue;
+            }
             for item in images.iter().map(|evidence| &evidence.item) {
                 let named = item
                     .refused
@@ -58,6 +65,16 @@ impl Intake {
     fn note<T>(&mut self, result: Result<T, impl std::fmt::Display>) -> Option<T> {
         result.map_err(|error| self.remarks.push(error.to_string())).ok()
     }
+}
+
+/// A response, or else the file's images.
+fn read_one(path: &Path, given_ppi: Option<f32>) -> Result<(Option<Answer>, Vec<Evidence>), Error> {
+    let bytes = formats::read_file(path)?.into();
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    Ok(match Answer::decode(&file_name, &bytes, given_ppi)? {
+        None => (None, Evidence::of_file(path, bytes, given_ppi)?),
+        answer => (answer, Vec::new()),
+    })
 }
 
 impl Case {
@@ -84,24 +101,27 @@ impl Case {
     pub fn add_file(&mut self, images: Vec<Evidence>) -> Result<Vec<MarkId>, Error> {
         let has_latents = images.iter().any(|evidence| evidence.item.latent);
         let items: Vec<_> = images.iter().map(|evidence| evidence.item.clone()).collect();
-        let mut marks = Vec::new();
-        for (own, mut evidence) in images.into_iter().enumerate() {
+        // `added` has what each item became.
+        let (mut marks, mut added, before) = (Vec::new(), Vec::new(), self.marks.len());
+        for mut evidence in images {
             if has_latents && !evidence.item.latent {
                 let subject = evidence.item.subject.clone().unwrap_or_default();
-                self.add_print(evidence, Exemplar { subject, ..Exemplar::default() })?;
+                added.push(self.add_print(evidence, Exemplar { subject, ..Exemplar::default() })?);
                 continue;
             }
             let image = self.receive(evidence.clone())?;
             let held = self.latents().find(|mark| mark.image == image).map(|mark| mark.id);
             evidence.item.name = self.free_label(&evidence.item.name);
             let mark = held.map_or_else(|| self.add_latent(evidence), Ok)?;
-            let others =
-                items.iter().enumerate().filter(|(other, _)| held.is_none() && *other != own);
-            for received in others.filter_map(|(_, other)| Received::comparison(&items[own], other))
-            {
+            added.push(mark);
+            marks.push(mark);
+        }
+        let all = || added.iter().copied().zip(&items);
+        for (mark, item) in all().filter(|(id, _)| id.0 >= before && marks.contains(id)) {
+            let others = all().filter(|(other, _)| *other != mark);
+            for received in others.filter_map(|other| Received::comparison(item, other)) {
                 self.edit(mark, Edit::Received(received))?;
             }
-            marks.push(mark);
         }
         Ok(marks)
     }

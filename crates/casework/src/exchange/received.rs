@@ -8,7 +8,7 @@ use engine::print::{Field, Markup};
 use engine::ridges::Clarity;
 use serde::{Deserialize, Serialize};
 
-use crate::{Adjustments, BrushStroke, Findings, Value};
+use crate::{Adjustments, BrushStroke, Mark, MarkId, Value};
 
 /// The side of a cell of the examiner's own map, in inches (0.2 mm).
 const CELL: f32 = 0.2 / 25.4;
@@ -23,8 +23,22 @@ pub struct Received {
     pub clarity: Vec<BrushStroke>,
     #[serde(default)]
     pub guidance: Guidance,
+    #[serde(default)]
+    pub complex: bool,
+    /// The impression that the sender compared it with, and their pairs.
+    #[serde(default)]
+    pub pairs: Option<(MarkId, Vec<SendersPair>)>,
     /// What came, and from whom, in the journal's words.
     pub account: String,
+}
+
+/// Two places that another examiner holds to correspond, in each image's pixels.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SendersPair {
+    pub label: String,
+    pub mark: Point,
+    pub exemplar: Point,
+    pub debatable: bool,
 }
 
 impl Received {
@@ -45,6 +59,8 @@ impl Received {
             value: assessment.map(value_of),
             clarity: clarity.flatten().unwrap_or_default(),
             guidance,
+            complex: assessment.is_some_and(|it| it.complex),
+            pairs: None,
             account: format!("Received with the file: {}", parts.join("; ")),
         })
     }
@@ -53,7 +69,8 @@ impl Received {
     pub(crate) fn display(item: &Item) -> Option<Adjustments> {
         let Markup { channel, remove_pattern, .. } = item.markup;
         let plain = Adjustments { channel, remove_pattern, ..Adjustments::default() };
-        let (mirrored, inverted) = (item.efs.mirrored, item.efs.tones_reversed);
+        let (mirrored, inverted) =
+            (item.efs.mirrored.is_some(), item.efs.tones_reversed == Some(nist::Reversed::Wholly));
         let lean = Guidance::of(item).lean.map_or(0.0, |(degrees, _)| f32::from(degrees));
         let rotation = if mirrored { lean } else { 0.0 - lean };
         Some(Adjustments { mirrored, inverted, rotation, ..plain }).filter(|shown| *shown != plain)
@@ -61,7 +78,7 @@ impl Received {
 
     /// The sender's comparison of two of a file's impressions, if it holds one. It goes on record
     /// as theirs, and never as a comparison of this case's examiner.
-    pub(crate) fn comparison(mark: &Item, other: &Item) -> Option<Self> {
+    pub(crate) fn comparison(mark: &Item, (against, other): (MarkId, &Item)) -> Option<Self> {
         let about = |ours: &Item, theirs: &Item| {
             let all = ours.efs.determinations.iter();
             all.filter(|each| Some(each.other) == theirs.idc).cloned().collect::<Vec<_>>()
@@ -70,26 +87,33 @@ impl Received {
         let decided = decided.unwrap_or_else(|| about(other, mark));
         let pair = |ours: &Correspondence| {
             let theirs = other.efs.correspondences.iter().find(|each| each.label == ours.label)?;
-            let doubt = if ours.debatable || theirs.debatable { ", debatable" } else { "" };
-            let [from, to] = [ours.at, theirs.at].map(|Point { x, y }| format!("({x:.0}, {y:.0})"));
-            Some(format!("{}: {from} to {to}{doubt}", ours.label))
+            let (label, debatable) = (ours.label.clone(), ours.debatable || theirs.debatable);
+            Some(SendersPair { label, mark: ours.at, exemplar: theirs.at, debatable })
         };
         let pairs: Vec<_> = mark.efs.correspondences.iter().filter_map(pair).collect();
+        let in_words = |SendersPair { label, mark, exemplar, debatable }: &SendersPair| {
+            let [from, to] = [mark, exemplar].map(|Point { x, y }| format!("({x:.0}, {y:.0})"));
+            format!("{label}: {from} to {to}{}", if *debatable { ", debatable" } else { "" })
+        };
+        let listed = pairs.iter().map(in_words).collect::<Vec<_>>().join("; ");
         let mut parts: Vec<_> = decided.iter().map(conclusion_of).collect();
         parts.extend(
-            (!pairs.is_empty())
-                .then(|| format!("{} corresponding points ({})", pairs.len(), pairs.join("; "))),
+            (!pairs.is_empty()).then(|| format!("{} corresponding points ({listed})", pairs.len())),
         );
         let account = format!(
             "Received with the file: a comparison with {}: {}",
             other.name,
             parts.join("; ")
         );
-        (!parts.is_empty()).then(|| Self { account, ..Self::default() })
+        let pairs = (!pairs.is_empty()).then_some((against, pairs));
+        (!parts.is_empty()).then(|| Self { account, pairs, ..Self::default() })
     }
 
-    /// Makes it part of `findings`, and says what it was.
-    pub(crate) fn enter(self, findings: &mut Findings) -> String {
+    /// Makes it part of `mark`, and says what it was.
+    pub(crate) fn enter(self, mark: &mut Mark) -> String {
+        mark.senders_pairs.extend(self.pairs);
+        let findings = &mut mark.findings;
+        findings.notes.complex |= self.complex;
         findings.value = self.value.or(findings.value);
         findings.clarity.extend(self.clarity);
         if self.guidance != Guidance::default() {

@@ -42,6 +42,8 @@ impl Record {
             | Command::Assign(mark, _)
             | Command::Remark(mark, _) => (Some(mark), None),
             Command::Search(ref search) => (Some(search.mark), None),
+            Command::Send(ref sent) => (Some(sent.mark), None),
+            Command::AgencyList(ref list) => (Some(list.mark), None),
             Command::SignStatement(ref signed) => (Some(signed.mark), None),
             Command::Export { mark, .. } => (mark, None),
             Command::Undo => (self.undoable().map(|step| step.0), None),
@@ -136,6 +138,25 @@ impl Record {
                 let (labels, gallery, size) = (labels.join(", "), &search.gallery, search.size);
                 let text = format!("Searched {gallery} ({size} prints) with {labels} as one hand");
                 self.hand_searches.insert(stamp.entry, search);
+                text
+            }
+            Command::Send(sent) => {
+                let text = format!(
+                    "{} {} for {} written as {}, SHA-256 {}",
+                    sent.purpose,
+                    sent.control_number,
+                    sent.destination,
+                    sent.file_name,
+                    sent.sha256.short()
+                );
+                self.sent.push((stamp.clone(), sent));
+                text
+            }
+            Command::AgencyList(list) => {
+                self.snapshot(list.mark, stamp);
+                let text = list.account();
+                self.searches.push((stamp.clone(), list.as_search()));
+                self.agency_lists.insert(stamp.entry, list);
                 text
             }
             Command::Browse(seen) => {

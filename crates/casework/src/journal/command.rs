@@ -40,6 +40,10 @@ pub enum Command {
     Search(RecordedSearch),
     /// Several marks searched together, as fingers of one hand.
     SearchHand(HandSearch),
+    /// A request or a comparison was written for another agency.
+    Send(crate::Sent),
+    /// Made by [`Case::record_answer`](crate::Case::record_answer), or by ranking its list.
+    AgencyList(crate::AgencyList),
     /// A gallery's pictures were seen outside any comparison. It snapshots every mark.
     Browse(Browsed),
     /// `against` was opened beside `mark`.

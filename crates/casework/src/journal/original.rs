@@ -51,7 +51,7 @@ pub struct Original {
     /// Width and height in pixels.
     pub size: (u32, u32),
     pub scale: Option<Scale>,
-    /// The file holds markup alone, which is shown on a blank sheet.
+    /// The file holds no image. Any markup in it is shown on a blank sheet.
     pub imageless: bool,
     /// The SHA-256 of the card that Ridgeline cut it from, if it was never a file of its own.
     #[serde(default)]
@@ -91,8 +91,17 @@ pub struct Evidence {
 impl Evidence {
     /// Every image in the file at `path`, each with the markup that lies beside it.
     pub fn read(path: &Path, given_ppi: Option<f32>) -> Result<Vec<Self>, Error> {
+        Self::of_file(path, formats::read_file(path)?.into(), given_ppi)
+    }
+
+    /// As [`Self::read`], for a file whose `bytes` are at hand.
+    pub(crate) fn of_file(
+        path: &Path,
+        bytes: Arc<[u8]>,
+        given_ppi: Option<f32>,
+    ) -> Result<Vec<Self>, Error> {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-        let mut all = Self::decode(&file_name, formats::read_file(path)?.into(), given_ppi)?;
+        let mut all = Self::decode(&file_name, bytes, given_ppi)?;
         all.iter_mut().try_for_each(|evidence| evidence.item.read_markup_beside(path))?;
         Ok(all)
     }
@@ -105,7 +114,11 @@ impl Evidence {
     ) -> Result<Vec<Self>, Error> {
         let items = formats::decode(&formats::print_name(Path::new(file_name)), &bytes, given_ppi)
             .map_err(|error| error.within(file_name))?;
-        let sha256 = Digest::of(&bytes);
+        Ok(Self::of_items(file_name, &bytes, items))
+    }
+
+    pub(crate) fn of_items(file_name: &str, bytes: &Arc<[u8]>, items: Vec<Item>) -> Vec<Self> {
+        let sha256 = Digest::of(bytes);
         let evidence = |(part, item)| Self {
             file_name: file_name.into(),
             bytes: bytes.clone(),
@@ -114,7 +127,7 @@ impl Evidence {
             sha256: sha256.clone(),
             cut_from: None,
         };
-        Ok(items.into_iter().enumerate().map(evidence).collect())
+        items.into_iter().enumerate().map(evidence).collect()
     }
 
     /// Wraps a print that has no file, such as a generated one, as a PNG without markup.

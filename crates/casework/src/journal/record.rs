@@ -26,6 +26,9 @@ pub struct Record {
     pub searches: Vec<(Stamp, RecordedSearch)>,
     /// By journal entry. Each is among `searches` too, once for each of its marks.
     pub hand_searches: BTreeMap<usize, HandSearch>,
+    /// By journal entry. Each is among `searches` too.
+    pub agency_lists: BTreeMap<usize, crate::AgencyList>,
+    pub sent: Vec<(Stamp, crate::Sent)>,
     pub viewings: Vec<Viewing>,
     /// The place in `viewings` of each mark and exemplar.
     pub(crate) viewed: BTreeMap<(MarkId, MarkId), usize>,

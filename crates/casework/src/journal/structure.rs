@@ -35,6 +35,10 @@ fn further_marks(command: &Command) -> Vec<MarkId> {
             let prints = search.hands.iter().flat_map(|hand| hand.prints.iter().flatten());
             prints.map(|row| row.exemplar).chain(search.marks.iter().copied()).collect()
         }
+        Command::AgencyList(list) => {
+            let ranked = list.own.iter().flat_map(|own| &own.candidates);
+            list.prints().chain(ranked.map(|row| row.exemplar)).collect()
+        }
         Command::Edit(_, Edit::Exclude(others)) => others.clone(),
         Command::Assign(_, Assignment { candidates, mate }) => {
             candidates.iter().chain(mate).copied().collect()

@@ -4,6 +4,7 @@
 //! whenever it is reported. Only letters that the built-in font lacks depend on the machine, whose
 //! fonts draw them.
 
+mod agencies;
 mod chart;
 mod examination;
 mod layout;

@@ -4,16 +4,20 @@ use std::collections::BTreeSet;
 
 use engine::gallery::SearchRequest;
 
-use super::Block;
+use super::{Block, agencies};
 use crate::{Opinion, Record};
 
 pub(super) fn blocks(record: &Record, opinion: &Opinion) -> Vec<Block> {
-    let (mark, mut blocks) = (opinion.mark, Vec::new());
+    let (mark, mut blocks) = (opinion.mark, agencies::sent(record, opinion.mark));
     let name = |print| match opinion.prints.get(&print) {
         Some(then) if !record.withholds_names(mark) => then.title(),
         _ => record.name(mark, print),
     };
     for (number, (stamp, search)) in (1..).zip(record.searches_of(mark)) {
+        if let Some(list) = record.agency_list(stamp) {
+            blocks.extend(agencies::list(record, (number, stamp), list, name));
+            continue;
+        }
         let ranked = (1..).zip(&search.candidates);
         let viewed = ranked.filter(|(_, row)| record.viewing(mark, row.exemplar).is_some());
         let viewed: Vec<_> = viewed

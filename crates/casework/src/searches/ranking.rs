@@ -167,9 +167,19 @@ impl Case {
         progress: &Progress,
     ) -> Result<RecordedSearch, Error> {
         let own = self.exemplars().filter(|each| !each.is_from_gallery()).map(|each| each.id);
+        self.search_among(mark, &own.collect::<Vec<_>>(), request, progress)
+    }
+
+    pub(crate) fn search_among(
+        &self,
+        mark: MarkId,
+        prints: &[MarkId],
+        request: &SearchRequest,
+        progress: &Progress,
+    ) -> Result<RecordedSearch, Error> {
         let request = self.request_for(&[mark], request)?;
         let query = self.query(mark, &request, None, progress)?;
-        let lineup = Lineup::of(self, &own.collect::<Vec<_>>())?;
+        let lineup = Lineup::of(self, prints)?;
         let list = lineup.list(&query, progress)?;
         let candidates = lineup.rows(list.as_ref());
         let standing_out = list.as_ref().map(CandidateList::standing_out);

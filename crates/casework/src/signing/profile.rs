@@ -1,8 +1,10 @@
-//! The laboratory's profile: its letterhead, its rules and its roster, as one file to share.
+//! The laboratory's profile: its letterhead, its rules, its roster and its agreement with an
+//! agency, as one file to share.
 
 use std::path::Path;
 
 use engine::formats;
+use engine::formats::ansi_nist::Agency;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ssh_key::{HashAlg, PublicKey};
@@ -21,6 +23,13 @@ pub struct Profile {
     pub blind_lists: bool,
     pub withhold_help: bool,
     pub roster: Vec<Member>,
+    /// Left out while empty, so that a profile without one keeps its digest.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub agency: Agency,
+}
+
+fn is_unset(agency: &Agency) -> bool {
+    *agency == Agency::default()
 }
 
 /// A key that the laboratory gives to one of its examiners.
@@ -53,9 +62,8 @@ impl Profile {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let unusable = |cause: String| Error::Profile { cause, path: path.into() };
         let bytes = formats::read_file(path)?;
-        let text = str::from_utf8(&bytes).map_err(|_| unusable("it is not UTF-8 text".into()))?;
-        let profile: Self = ron::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| unusable(error.to_string()))?;
+        let text = formats::decode_text(&bytes).map_err(|error| unusable(error.to_string()))?;
+        let profile: Self = ron::from_str(&text).map_err(|error| unusable(error.to_string()))?;
         profile.check().map_err(|error| unusable(error.to_string()))?;
         Ok(profile)
     }
@@ -74,7 +82,7 @@ impl Profile {
             let is_new = self.roster[..place].iter().all(|it| it.bare_key() != member.bare_key());
             require(is_new, "a key can be on the roster only once")?;
         }
-        Ok(())
+        Ok(self.agency.check()?)
     }
 
     /// Adds the line of a `.pub` file under the name in it, and retires that examiner's earlier keys.

@@ -32,10 +32,13 @@ pub fn portable_name(text: &str) -> String {
     sanitize_filename::sanitize_with_options(text, options)
 }
 
+/// XML may have long comments before it says what it is.
+pub(super) const START: usize = 16 << 10;
+
 /// Enough of a file to recognise it by; nothing if it cannot be read.
 pub(super) fn first_bytes(path: &Path) -> Vec<u8> {
     let mut start = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
+    _ = File::open(path).and_then(|file| file.take(START as u64).read_to_end(&mut start));
     start
 }
 
@@ -64,7 +67,7 @@ pub(super) fn check_length(length: u64, megabytes: u64) -> Result<(), Error> {
 }
 
 /// UTF-8, or UTF-16 with a byte-order mark, with every line ending as `\n`.
-pub(super) fn text(bytes: &[u8]) -> Result<String, Error> {
+pub fn text(bytes: &[u8]) -> Result<String, Error> {
     let mut text = String::new();
     encoding_rs_io::DecodeReaderBytes::new(bytes)
         .read_to_string(&mut text)

@@ -12,19 +12,72 @@ pub struct Examination {
     pub orientation: Option<Lean>,
     /// Every finger or palm position that the impression may be of.
     pub positions: Vec<u8>,
-    /// Every pattern class still possible: `AU`, `WU`, `RS`, `LS` and so on.
+    /// Every pattern class still possible: `AU`, `WU`, `RS`, `LS` and so on, each with any
+    /// subclass and whorl tracing after a space.
     pub patterns: Vec<String>,
-    /// Ridge quality from 0 (background) to 5 (pores are clear), over the image's own pixels.
+    /// Ridge quality from 0 (background) to 5 (pores are clear) or [`UNRATED`], over the image's own pixels.
     pub quality: Option<Field<u8>>,
-    /// Whether the ridges are light on a dark ground.
-    pub tones_reversed: bool,
-    /// Whether the impression is, or may be, a mirror image.
-    pub mirrored: bool,
-    /// Whether a program found the minutiae and nobody reviewed them.
-    pub automatic: bool,
+    pub tones_reversed: Option<Reversed>,
+    pub mirrored: Option<Mirrored>,
+    /// Who or what marked the features.
+    pub detections: Vec<Detection>,
     pub assessment: Option<Assessment>,
     pub correspondences: Vec<Correspondence>,
     pub determinations: Vec<Determination>,
+}
+
+/// In a quality map, a cell that nobody rated. Level 0 would say that it has no ridges.
+pub const UNRATED: u8 = u8::MAX;
+
+impl Examination {
+    /// The pattern classes without their subclasses.
+    pub fn general_patterns(&self) -> impl Iterator<Item = &str> {
+        self.patterns.iter().filter_map(|codes| codes.split(' ').next())
+    }
+
+    /// Whether a program found the minutiae and nobody reviewed them.
+    pub fn is_automatic(&self) -> bool {
+        let of_minutiae = self.detections.iter().rfind(|it| it.covers(Detection::MINUTIAE));
+        of_minutiae.is_some_and(|it| it.method == Method::Automatic)
+    }
+
+    /// What still holds when the image is marked anew. Decisions about the earlier markup do not
+    /// vouch for the next.
+    pub fn of_the_image(&self) -> Self {
+        let Self { orientation, positions, patterns, tones_reversed, mirrored, .. } = self.clone();
+        Self { orientation, positions, patterns, tones_reversed, mirrored, ..Self::default() }
+    }
+}
+
+/// How some kinds of feature came to be marked.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Detection {
+    /// The EFS fields that it speaks for; none stands for all.
+    pub fields: Vec<u16>,
+    pub method: Method,
+    pub vendor: String,
+    pub algorithm: String,
+    pub by: Option<Signer>,
+    pub note: String,
+}
+
+impl Detection {
+    pub const CORES: u16 = 320;
+    pub const DELTAS: u16 = 321;
+    pub const MINUTIAE: u16 = 331;
+
+    /// Of a field that was marked in Ridgeline.
+    pub fn here(field: u16, method: Method, by: Option<Signer>) -> Self {
+        let (vendor, algorithm) = match method {
+            Method::Manual => Default::default(),
+            _ => ("Ridgeline".into(), concat!("Ridgeline ", env!("CARGO_PKG_VERSION")).into()),
+        };
+        Self { fields: vec![field], method, vendor, algorithm, by, note: String::new() }
+    }
+
+    pub fn covers(&self, field: u16) -> bool {
+        self.fields.is_empty() || self.fields.contains(&field)
+    }
 }
 
 /// How far an impression is turned from upright.
@@ -51,6 +104,7 @@ pub struct Assessment {
     pub value: Value,
     pub by: Signer,
     pub comment: String,
+    pub complex: bool,
 }
 
 /// A point that corresponds to the one with the same label in another impression.
@@ -72,6 +126,7 @@ pub struct Determination {
     pub is_final: bool,
     pub by: Signer,
     pub comment: String,
+    pub complex: bool,
 }
 
 macro_rules! coded {
@@ -124,5 +179,31 @@ coded! {
         FingerExcluded = "EX_SRC",
         SubjectExcluded = "EX_SUB",
         None = "NONE",
+    }
+}
+
+coded! {
+    /// Where the ridges are light on a dark ground.
+    Reversed {
+        Wholly = "N",
+        Partly = "P",
+    }
+}
+
+coded! {
+    /// How sure it is that an impression is a mirror image.
+    Mirrored {
+        Surely = "L",
+        Possibly = "U",
+    }
+}
+
+coded! {
+    /// What a program and an examiner each did in marking features.
+    Method {
+        Automatic = "AUTO",
+        Reviewed = "REV",
+        Edited = "EDIT",
+        Manual = "MAN",
     }
 }

@@ -30,6 +30,14 @@ pub enum Target {
 pub struct Output {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+    /// What had to be assumed or changed in making it.
+    pub remarks: Vec<String>,
+}
+
+impl Output {
+    pub fn new(path: &Path, bytes: Vec<u8>) -> Self {
+        Self { path: path.to_owned(), bytes, remarks: Vec::new() }
+    }
 }
 
 impl Target {
@@ -49,6 +57,10 @@ impl Target {
                 .map(Self::Image)
                 .or(TemplateFormat::of_extension(path).map(Self::Template)),
         }
+    }
+
+    pub fn is_request(self) -> bool {
+        matches!(self, Self::FeatureSearch | Self::ImageSearch)
     }
 
     pub fn needs_minutiae(self) -> bool {
@@ -78,6 +90,10 @@ impl Target {
                 items.len()
             ))),
         };
+        let built = |transaction: Transaction| {
+            let bytes = transaction.to_bytes();
+            vec![Output { remarks: transaction.remarks, ..Output::new(path, bytes) }]
+        };
         let bytes = match self {
             Self::Folder => {
                 let each = items.iter().map(|item| in_folder(item, path));
@@ -92,11 +108,11 @@ impl Target {
                 encode_template(format, std::slice::from_ref(only()?))?
             }
             Self::Template(format) => encode_template(format, items)?,
-            Self::FeatureSearch => ansi_nist::feature_search(envelope, only()?)?.to_bytes(),
-            Self::ImageSearch => ansi_nist::image_search(envelope, only()?)?.to_bytes(),
-            Self::Transaction => ansi_nist::collection(envelope, items)?.to_bytes(),
+            Self::FeatureSearch => return ansi_nist::feature_search(envelope, only()?).map(built),
+            Self::ImageSearch => return ansi_nist::image_search(envelope, only()?).map(built),
+            Self::Transaction => return ansi_nist::collection(envelope, items).map(built),
         };
-        Ok(vec![Output { path: path.to_owned(), bytes }])
+        Ok(vec![Output::new(path, bytes)])
     }
 }
 
@@ -120,7 +136,7 @@ fn image_with_markup(item: &Item, format: ImageFormat, path: &Path) -> Result<Ve
     }) {
         markup.ppi = Some(ppi);
     }
-    let mut outputs = vec![Output { path: path.to_owned(), bytes }];
+    let mut outputs = vec![Output::new(path, bytes)];
     if markup != Markup::default() {
         outputs.push(markup_beside(path, &markup)?);
     }
@@ -128,5 +144,5 @@ fn image_with_markup(item: &Item, format: ImageFormat, path: &Path) -> Result<Ve
 }
 
 fn markup_beside(image: &Path, markup: &Markup) -> Result<Output, Error> {
-    Ok(Output { path: markup_path(image), bytes: encode_markup(markup)?.into_bytes() })
+    Ok(Output::new(&markup_path(image), encode_markup(markup)?.into_bytes()))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use file_format::{FileFormat, Kind};
 
-use super::ansi_nist::Transaction;
+use super::ansi_nist::{Transaction, xml};
 use super::disk::{MEGABYTE, extension, first_bytes, print_name, read_at_most};
 use super::error::within;
 use super::template::fmr;
@@ -17,7 +17,7 @@ use super::{Error, ImageFormat, TemplateFormat, finger_image, foreign, markup, r
 pub const EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "tif", "tiff", "bmp", "wsq", "jp2", "j2k", "j2c", "pgm", "ppm", "pbm",
     "pnm", "psd", "psb", "pdf", "pct", "fir", "an2", "an2k", "eft", "ebts", "nist", "nst", "lff",
-    "lffs", "lfis", "comp", "srl",
+    "lffs", "lfis", "comp", "srl", "sre", "mps", "xml",
 ];
 
 const CAMERA_RAW: &[&str] =
@@ -49,7 +49,10 @@ impl Holds {
             Some(ImageFormat::Pdf | ImageFormat::Psd)
         ) {
             Self::Document
-        } else if starts_images(&start) || EXTENSIONS.contains(&extension.as_str()) {
+        } else if starts_images(&start)
+            // Most XML files beside prints are a camera's or an editor's notes.
+            || extension != "xml" && EXTENSIONS.contains(&extension.as_str())
+        {
             Self::Image
         } else if start.starts_with(fmr::SIGNATURE) || TemplateFormat::of_extension(path).is_some()
         {
@@ -66,7 +69,7 @@ impl Holds {
 
 fn starts_images(start: &[u8]) -> bool {
     ImageFormat::of_content(start).is_some()
-        || Transaction::recognises(start)
+        || Transaction::recognises_either_encoding(start)
         || start.starts_with(finger_image::SIGNATURE)
 }
 
@@ -157,8 +160,11 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
             return read_at_most(path, markup::MAX_MEGABYTES);
         }
         if fs::metadata(path)?.len() > markup::MAX_MEGABYTES * MEGABYTE {
-            if !starts_images(&first_bytes(path)) {
+            let start = first_bytes(path);
+            if !starts_images(&start) {
                 return Err(foreign::refusal(FileFormat::from_file(path)?));
+            } else if xml::recognises(&start) {
+                return read_at_most(path, xml::MAX_MEGABYTES);
             }
             raster::check_header(BufReader::new(File::open(path)?))?;
         }

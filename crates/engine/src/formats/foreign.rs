@@ -29,7 +29,7 @@ pub(super) fn refusal(format: FileFormat) -> Error {
             named("unpack the archive or, if it is an office document, ask for the original images")
         }
         (FileFormat::ExtensibleMarkupLanguage, _) => {
-            named("if it is an ANSI/NIST transaction, ask for the Traditional encoding")
+            named("of XML, only an ANSI/NIST-ITL information exchange package is read")
         }
         (FileFormat::Sqlite3, _) => named("if it is a case or a gallery, open it as one"),
         (_, Kind::Archive | Kind::Compressed) => named("unpack it first"),

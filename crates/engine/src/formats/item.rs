@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::Error;
 use super::examination::Examination;
 use super::raster::{MAX_PIXELS, Raster};
+use super::{Error, Origin};
 use crate::geometry::Point;
 use crate::print::{ANALYSIS_PPI, Markup, Position, Print, Scale};
 
@@ -22,6 +22,7 @@ pub struct Item {
     /// Whether the file calls it a latent.
     pub latent: bool,
     pub efs: Examination,
+    pub origin: Origin,
     /// Its number within a transaction: the image designation character.
     pub idc: Option<u8>,
     /// The size of the absent image, where a template states it.

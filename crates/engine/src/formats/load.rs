@@ -70,7 +70,7 @@ pub fn decode(name: &str, bytes: &[u8], given_ppi: Option<f32>) -> Result<Vec<It
             pages.add(format!("page {}", pages.count() + 1), item)
         })?;
         pages.named(name)
-    } else if Transaction::recognises(bytes) {
+    } else if Transaction::recognises_either_encoding(bytes) {
         Transaction::salvage_items(bytes, name, given_ppi)
     } else if bytes.starts_with(finger_image::SIGNATURE) {
         finger_image::decode(bytes, given_ppi)?.named(name)

@@ -1,62 +1,51 @@
 //! New transactions: latent searches, comparisons and plain collections of prints.
 
-use jiff::Timestamp;
-
 use super::efs::{self, Correspondence, Determination};
-use super::record::{LogicalRecord, row};
-use super::{Transaction, image};
+use super::envelope::Purpose;
+use super::record::LogicalRecord;
+use super::{Envelope, Standard, Transaction, UNKNOWN_DATE, image};
 use crate::formats::error::within;
+use crate::formats::excerpt::{MOST_PLAIN_PIXELS, excerpt};
 use crate::formats::{Error, Item};
 use crate::geometry::Point;
 use crate::print::Position;
 
-/// Who sends a transaction to whom, and under which numbers.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Envelope {
-    /// The sender's agency identifier.
-    pub agency: String,
-    /// The receiver's agency identifier.
-    pub destination: String,
-    /// The sender's own number for this transaction.
-    pub control_number: String,
-    /// The case number; may be empty.
-    pub case: String,
-    pub time: Timestamp,
-}
+/// EBTS gives a Type-13 record's length seven digits.
+const LONGEST_REQUEST: usize = 9_999_999;
 
-impl Envelope {
-    /// With the agencies unspecified and the time as the control number.
-    pub fn at(time: Timestamp) -> Self {
-        let unspecified = || "UNSPECIFIED".to_owned();
-        let control_number = efs::timestamp(time);
-        Self {
-            agency: unspecified(),
-            destination: unspecified(),
-            control_number,
-            case: String::new(),
-            time,
-        }
-    }
-
-    fn date(&self) -> String {
-        self.time.strftime("%Y%m%d").to_string()
-    }
-}
-
-/// An LFFS: the latent's markup, and its image if it has one.
+/// An LFFS: the mark's features, and its image if it has one.
 pub fn feature_search(envelope: &Envelope, latent: &Item) -> Result<Transaction, Error> {
     if latent.markup.minutiae.is_empty() {
         return Err(Error::invalid("a feature search needs minutiae"));
     }
-    build("LFFS", envelope, &[as_latent(latent)?])
+    search(Purpose::Features, envelope, latent)
 }
 
-/// An LFIS: the latent's image, and its markup if it has any.
+/// An LFIS: the mark's image, and its markup if it has any.
 pub fn image_search(envelope: &Envelope, latent: &Item) -> Result<Transaction, Error> {
     if latent.print.is_none() {
         return Err(Error::invalid("an image search needs an image"));
     }
-    build("LFIS", envelope, &[as_latent(latent)?])
+    search(Purpose::Image, envelope, latent)
+}
+
+fn search(purpose: Purpose, envelope: &Envelope, latent: &Item) -> Result<Transaction, Error> {
+    if latent.print.is_none() && envelope.agency.standard == Standard::Interpol {
+        return Err(Error::invalid("INTERPOL's profile wants the image with every mark"));
+    }
+    let mut latent = Item { latent: true, ..latent.clone() };
+    // A search has no use for anybody's remarks, or for comparisons that were made before.
+    latent.efs.assessment.iter_mut().for_each(|assessment| assessment.comment.clear());
+    (latent.efs.correspondences, latent.efs.determinations) = Default::default();
+    let mut remarks = Vec::new();
+    let alone = excerpt(&latent, envelope.resolution, &mut remarks)?;
+    let request = build(purpose, envelope, &[alone], remarks)?;
+    if request.records().iter().any(|record| record.to_bytes().len() > LONGEST_REQUEST) {
+        return Err(Error::invalid(
+            "the mark takes over 10 MB: send it at 500 ppi, or outline less of it",
+        ));
+    }
+    Ok(request)
 }
 
 /// A COMP: two impressions, the `pairs` of corresponding points in their own pixels, and what was
@@ -71,7 +60,8 @@ pub fn comparison(
     if pairs.len() > 999 {
         return Err(Error::invalid("a comparison holds at most 999 pairs"));
     }
-    let mut sides = [as_latent(latent)?, exemplar.clone()];
+    let mut sides = [Item { latent: true, ..latent.clone() }, exemplar.clone()];
+    let mut remarks = Vec::new();
     for (side, item) in sides.iter_mut().enumerate() {
         let labelled = |(label, &(a, b)): (u32, &(Point, Point))| Correspondence {
             label: label.to_string(),
@@ -81,95 +71,85 @@ pub fn comparison(
         let of_other = |one: &Determination| Determination { other: 2 - side as u8, ..one.clone() };
         item.efs.correspondences = (1..).zip(pairs).map(labelled).collect();
         item.efs.determinations = determinations.iter().map(of_other).collect();
+        item.efs.assessment.iter_mut().for_each(|assessment| assessment.comment.clear());
+        *item = excerpt(item, envelope.resolution, &mut remarks)?;
     }
-    build("COMP", envelope, &sides)
+    build(Purpose::Comparison, envelope, &sides, remarks)
 }
 
-/// Any prints of at most one subject, such as a ten-print card, each with its markup.
+/// Any prints of at most one subject, such as a ten-print card, each whole and with its markup.
 pub fn collection(envelope: &Envelope, items: &[Item]) -> Result<Transaction, Error> {
-    build("MISC", envelope, items)
+    build(Purpose::Collection, envelope, items, Vec::new())
 }
 
-fn as_latent(item: &Item) -> Result<Item, Error> {
-    item.ppi().ok_or(Error::ScaleUnknown)?;
-    Ok(Item { latent: true, ..item.clone() })
-}
-
-fn build(purpose: &str, envelope: &Envelope, items: &[Item]) -> Result<Transaction, Error> {
+fn build(
+    purpose: Purpose,
+    envelope: &Envelope,
+    items: &[Item],
+    mut remarks: Vec<String>,
+) -> Result<Transaction, Error> {
     if !(1..=99).contains(&items.len()) {
         return Err(Error::invalid("a transaction holds 1 to 99 prints"));
     }
-    let mut transaction = Transaction::new(header(purpose, envelope)?);
-    transaction.insert(details(purpose, envelope, items)?);
+    envelope.agency.check()?;
+    let mut transaction = Transaction::new(envelope.header(purpose, &mut remarks));
+    transaction.insert(envelope.details(purpose, items, &mut remarks)?);
     for (idc, item) in (1..).zip(items) {
         // Image records state whole pixels per inch, and the markup must use the same figure.
         let ppi = item.ppi().map(f32::round);
         within(&item.name, || {
-            if item.has_markup() || item.print.is_none() {
+            let has_finer_position = purpose.is_search()
+                && item.positions() != envelope.agency.standard.coarse_positions(&item.positions());
+            if item.has_markup() || item.print.is_none() || has_finer_position {
                 transaction.insert(markup_record(item, idc, ppi)?);
             }
-            if let Some(print) = &item.print {
-                let positions = item.positions();
-                let palm = positions
-                    .iter()
-                    .all(|&code| Position::from_code(code).is_some_and(Position::is_palm));
-                let kind = if item.latent { 13 } else { 14 + u8::from(palm) };
-                let mut record = LogicalRecord::new(kind, Some(idc));
-                record.set_text(3, impression_code(item));
-                record.set_text(4, &envelope.agency);
-                record.set_text(5, envelope.date());
-                image::write(&mut record, &print.pixels, ppi, &positions)?;
-                if item.markup.ppi_estimated {
-                    record.set_text(image::COMMENT, image::ESTIMATED);
-                }
+            if let Some(record) = image_record(purpose, envelope, item, idc)? {
                 transaction.insert(record);
             }
             Ok(())
         })?;
     }
+    if items.iter().any(|item| item.print.is_some() && item.origin.captured.is_none()) {
+        remarks.push(format!("the date of capture is not known, so it is written {UNKNOWN_DATE}"));
+    }
     transaction.declare_character_set();
+    transaction.set_control_number(&envelope.control_number(&transaction.to_bytes()));
+    transaction.remarks = remarks;
     Ok(transaction)
 }
 
-fn header(purpose: &str, envelope: &Envelope) -> Result<LogicalRecord, Error> {
-    let mut header = LogicalRecord::new(1, None);
-    header.set_text(2, "0502");
-    header.set_text(4, purpose);
-    header.set_text(5, envelope.date());
-    for (field, name, value) in [
-        (7, "destination", &envelope.destination),
-        (8, "agency", &envelope.agency),
-        (9, "control number", &envelope.control_number),
-    ] {
-        if value.trim().is_empty() || !value.is_ascii() {
-            return Err(Error::invalid(format!("the {name} must be given, in ASCII characters")));
-        }
-        header.set_text(field, value);
+fn image_record(
+    purpose: Purpose,
+    envelope: &Envelope,
+    item: &Item,
+    idc: u8,
+) -> Result<Option<LogicalRecord>, Error> {
+    let Some(print) = &item.print else { return Ok(None) };
+    let mut positions = item.positions();
+    let palm =
+        positions.iter().all(|&code| Position::from_code(code).is_some_and(Position::is_palm));
+    let kind = if item.latent { 13 } else { 14 + u8::from(palm) };
+    if purpose.is_search() || positions.len() > 6 {
+        positions = envelope.agency.standard.coarse_positions(&positions);
     }
-    // Only transactions with Type-4 records state a resolution here.
-    header.set_text(11, "00.00");
-    header.set_text(12, "00.00");
-    header.set_text(14, efs::timestamp(envelope.time));
-    Ok(header)
-}
-
-fn details(purpose: &str, envelope: &Envelope, items: &[Item]) -> Result<LogicalRecord, Error> {
-    let mut details = LogicalRecord::new(2, Some(0));
-    if !envelope.case.is_empty() {
-        details.set_rows(10, [row![envelope.agency, envelope.case]]);
+    let mut record = LogicalRecord::new(kind, Some(idc));
+    record.set_text(3, impression_code(item));
+    // Whoever captured the image stays its source, if the profile can name them.
+    let is_legal = |name: &String| {
+        envelope.agency.standard == Standard::Interpol
+            || (9..=35).contains(&name.len()) && name.bytes().all(|c| c.is_ascii_alphanumeric())
+    };
+    let source = item.origin.agency.clone().filter(is_legal);
+    record.set_text(4, source.unwrap_or_else(|| envelope.sender()));
+    let area = print.pixels.width() as usize * print.pixels.height() as usize;
+    let is_packed = purpose != Purpose::Collection && area > MOST_PLAIN_PIXELS;
+    image::write(&mut record, &print.pixels, item.ppi().map(f32::round), &positions, is_packed)?;
+    image::write_origin(&mut record, item);
+    // Neither profile has a field for it.
+    if !purpose.is_search() {
+        image::write_hash(&mut record);
     }
-    let mut subjects = items.iter().filter(|item| !item.latent).filter_map(|i| i.subject.as_ref());
-    if let Some(subject) = subjects.next() {
-        if subjects.any(|other| other != subject) {
-            return Err(Error::invalid("a transaction holds the prints of one subject"));
-        }
-        details.set_text(18, subject);
-    }
-    if purpose.starts_with("LF") {
-        details
-            .set_rows(74, items[0].positions().iter().map(|code| row![format_args!("{code:02}")]));
-    }
-    Ok(details)
+    Ok(Some(record))
 }
 
 /// Latent, or unknown: nothing here records whether a print was rolled.

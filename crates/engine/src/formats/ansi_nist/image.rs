@@ -1,23 +1,29 @@
 //! Friction-ridge image records: binary Types 4 and 7, tagged Types 13, 14 and 15.
 
 use image::{DynamicImage, GrayImage, ImageBuffer, Luma, Rgb, RgbImage};
+use jiff::civil::Date;
 use sha2::{Digest, Sha256};
 
-use super::damaged;
 use super::record::{DATA, LogicalRecord, row};
+use super::{UNKNOWN_DATE, damaged};
 use crate::formats::bytes::Reader;
 use crate::formats::raster::{self, Raster};
 use crate::formats::resolution::{Density, INCH, MILLIMETRE};
-use crate::formats::{Error, ImageFormat, encode_image};
+use crate::formats::{Error, ImageFormat, Item, Origin, encode_image};
 
-pub(super) const COMMENT: u16 = 20;
+const SOURCE: u16 = 4;
+const CAPTURED: u16 = 5;
+const COMMENT: u16 = 20;
 const HASH: u16 = 996;
 
 /// The bytes of a Type-4 record before its image. A finger that is missing may have no more.
 const BINARY_HEADER: usize = 18;
 
-/// No field says how a scale was found, so an estimate travels with this comment.
-pub(super) const ESTIMATED: &str = "Scale estimated from the ridge spacing, not measured";
+/// No field says how a scale was found or that an image was reshaped, so the comment does. All
+/// three together fit its 126 characters.
+const ESTIMATED: &str = "Scale estimated from the ridge spacing, not measured";
+const CORRECTED: &str = "Geometry corrected for perspective or curvature";
+const UNDATED: &str = "Capture date unknown";
 
 pub(super) struct Impression {
     pub raster: Raster,
@@ -154,15 +160,17 @@ fn unpack(data: &[u8], (width, height): (u32, u32), depth: u8) -> Result<Dynamic
     pixels.ok_or_else(misfit)
 }
 
-/// Puts `pixels` into a Type-13, 14 or 15 record without loss: raw if 8-bit grey, else as PNG.
+/// Puts `pixels` into a Type-13, 14 or 15 record without loss: as PNG if it `is_packed` or
+/// not 8-bit grey, and else raw.
 pub(super) fn write(
     record: &mut LogicalRecord,
     pixels: &DynamicImage,
     ppi: Option<f32>,
     positions: &[u8],
+    is_packed: bool,
 ) -> Result<(), Error> {
     let (compression, data) = match pixels {
-        DynamicImage::ImageLuma8(grey) => ("NONE", grey.to_vec()),
+        DynamicImage::ImageLuma8(grey) if !is_packed => ("NONE", grey.to_vec()),
         other => ("PNG", encode_image(ImageFormat::Png, other, ppi)?),
     };
     record.set_text(6, pixels.width());
@@ -172,8 +180,42 @@ pub(super) fn write(
     record.set_text(10, ppi.unwrap_or(1.0));
     record.set_text(11, compression);
     record.set_text(12, pixels.color().bits_per_pixel());
-    record.set_rows(13, positions.iter().take(6).map(|position| row![position]));
-    record.set_text(HASH, hash(&data));
+    record.set_rows(13, positions.iter().map(|position| row![position]));
     record.set(DATA, &data);
     Ok(())
+}
+
+pub(super) fn write_hash(record: &mut LogicalRecord) {
+    record.set_text(HASH, hash(record.field(DATA).unwrap_or_default()));
+}
+
+/// Writes the date of capture, and the comment on all that the receiver must know of the image.
+pub(super) fn write_origin(record: &mut LogicalRecord, item: &Item) {
+    let Origin { captured, is_corrected, .. } = item.origin;
+    let date = captured.map_or(UNKNOWN_DATE.into(), |date| date.strftime("%Y%m%d").to_string());
+    record.set_text(CAPTURED, date);
+    let comments = [
+        (item.markup.ppi_estimated, ESTIMATED),
+        (is_corrected, CORRECTED),
+        (captured.is_none(), UNDATED),
+    ];
+    let comments: Vec<_> = comments.iter().filter(|it| it.0).map(|it| it.1).collect();
+    record.set_rows(COMMENT, (!comments.is_empty()).then(|| row![comments.join("; ")]));
+}
+
+/// The reverse of [`write_origin`], with the agency that captured the image.
+pub(super) fn read_origin(record: &LogicalRecord, item: &mut Item) {
+    let (comment, date) = (record.text(COMMENT).unwrap_or_default(), record.row(CAPTURED));
+    let date = Some(date.text(0)).filter(|&date| date != UNKNOWN_DATE);
+    item.origin = Origin {
+        captured: date.and_then(|date| Date::strptime("%Y%m%d", date).ok()),
+        agency: record.row(SOURCE).filled().next().map(str::to_owned),
+        is_corrected: comment.contains(CORRECTED),
+    };
+    if comment.contains(ESTIMATED) {
+        item.call_scale_an_estimate();
+    }
+    if item.origin.is_corrected {
+        item.warnings.push("the sender corrected this image for perspective or curvature".into());
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::record::LogicalRecord;
 use super::transaction::{Break, Transaction, place};
-use super::{image, minutiae, subject};
+use super::{Respondent, image, minutiae, subject};
 use crate::formats::error::contained;
 use crate::formats::item::{Gathered, sole_position};
 use crate::formats::{Error, Item, markup};
@@ -14,26 +14,30 @@ const MAX_MAP_CELLS: usize = 50_000_000;
 impl Transaction {
     /// Each friction-ridge image with its markup, then each markup that has no image.
     pub fn items(&self, name: &str, given_ppi: Option<f32>) -> Result<Vec<Item>, Error> {
-        self.items_before(None, name, given_ppi)
+        Ok(self.read_prints(None, name, given_ppi)?.or_refusal(self)?.items)
     }
 
-    /// As [`Self::items`], for a file that may break off.
+    /// As [`Self::items`], for a file in either encoding that may break off.
     pub(in crate::formats) fn salvage_items(
         bytes: &[u8],
         name: &str,
         given_ppi: Option<f32>,
     ) -> Result<Vec<Item>, Error> {
-        let (intact, damage) = Self::parse_up_to_damage(bytes)?;
-        intact.items_before(damage, name, given_ppi)
+        let (intact, damage) = Self::salvage(bytes)?;
+        Ok(intact.read_prints(damage, name, given_ppi)?.or_refusal(&intact)?.items)
     }
 
-    fn items_before(
+    pub(super) fn read_prints(
         &self,
         damage: Option<Break>,
         name: &str,
         given_ppi: Option<f32>,
-    ) -> Result<Vec<Item>, Error> {
+    ) -> Result<Prints, Error> {
         let records = self.records();
+        // Each item's record, and each record's type, with those that were lost.
+        let mut sources = Vec::new();
+        let kinds = records.iter().map(LogicalRecord::kind);
+        let kinds: Vec<_> = kinds.chain(damage.iter().flat_map(|at| at.lost.clone())).collect();
         let (mut found, mut warnings, mut unread) = (Gathered::default(), Vec::new(), Vec::new());
         for (index, record) in records.iter().enumerate() {
             let place = place(index, record.kind());
@@ -41,6 +45,7 @@ impl Transaction {
                 Some(impression) => {
                     unread.extend(impression.is_err().then_some(record.idc()));
                     found.add(place, impression.map(|image| item_of(image, record, given_ppi)))?;
+                    sources.resize(found.items.len(), index);
                 }
                 None => {
                     warnings.extend(why_left_out(record.kind()).map(|why| format!("{place} {why}")))
@@ -73,20 +78,41 @@ impl Transaction {
                 Ok(warning) => warnings.extend(warning.map(|warning| format!("{place} {warning}"))),
                 Err(cause) => found.fail(&place, cause),
             }
+            sources.resize(found.items.len(), index);
             if map_cells > MAX_MAP_CELLS {
                 return Err(Error::invalid("the quality maps add up to over 50 million cells"));
             }
         }
-        if found.is_empty() {
-            warnings
-                .insert(0, "the transaction holds no friction-ridge image and no minutiae".into());
-            return Err(Error::invalid(warnings.join("; ")));
+        let mut items = if found.is_empty() { Vec::new() } else { found.named(name)? };
+        let (people, doubt) = subject::assign(self, name, &mut items, &sources, &kinds);
+        warnings.extend(doubt);
+        if let Some(first) = items.first_mut() {
+            first.warnings.append(&mut warnings);
         }
-        let is_whole = !is_cut_short && unread.is_empty();
-        let mut items = found.named(name)?;
-        warnings.extend(subject::assign(self, name, &mut items, is_whole));
-        items[0].warnings.extend(warnings);
-        Ok(items)
+        Ok(Prints { items, people, warnings })
+    }
+}
+
+/// What a transaction holds, which may be no print at all.
+pub(super) struct Prints {
+    pub items: Vec<Item>,
+    pub people: Vec<Respondent>,
+    /// Those that no item could carry.
+    pub warnings: Vec<String>,
+}
+
+impl Prints {
+    fn or_refusal(mut self, transaction: &Transaction) -> Result<Self, Error> {
+        if !self.items.is_empty() {
+            return Ok(self);
+        }
+        self.warnings
+            .insert(0, "the transaction holds no friction-ridge image and no minutiae".into());
+        if transaction.is_response() {
+            self.warnings
+                .push("it answers a search, so open it in the window with its case".into());
+        }
+        Err(Error::invalid(self.warnings.join("; ")))
     }
 }
 
@@ -95,8 +121,8 @@ fn item_of(impression: image::Impression, record: &LogicalRecord, given_ppi: Opt
     (item.latent, item.idc) = (impression.latent, record.idc());
     item.finger = sole_position(&impression.positions);
     item.efs.positions = impression.positions;
-    if record.row(image::COMMENT).text(0) == image::ESTIMATED {
-        item.call_scale_an_estimate();
+    if record.binary().is_none() {
+        image::read_origin(record, &mut item);
     }
     item
 }

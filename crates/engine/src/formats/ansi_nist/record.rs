@@ -92,7 +92,9 @@ impl LogicalRecord {
         if declared_length(self.kind, &bytes) != Some(bytes.len()) {
             // The length counts its own digits.
             let others = bytes.len() - self.parts[0].len();
-            let field = |length: usize| format!("{}.001:{length}", self.kind).into_bytes();
+            // INTERPOL's table gives the length of a Type-9 at least four.
+            let digits = if self.kind == 9 { 4 } else { 1 };
+            let field = |length: usize| format!("{}.001:{length:0digits$}", self.kind).into_bytes();
             let mut length = others;
             while length != others + field(length).len() {
                 length = others + field(length).len();
@@ -125,6 +127,11 @@ impl LogicalRecord {
             let (found, start) = tag(self.kind, part)?;
             (found == number).then(|| &part[start..])
         })
+    }
+
+    /// The numbers of a tagged record's fields, in the order of the file.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = u16> {
+        self.parts.iter().filter_map(|part| Some(tag(self.kind, part)?.0))
     }
 
     pub fn text(&self, number: u16) -> Option<String> {
@@ -197,6 +204,11 @@ impl Items {
     /// The items that are not empty.
     pub fn filled(&self) -> impl Iterator<Item = &str> {
         self.items.iter().map(String::as_str).filter(|item| !item.is_empty())
+    }
+
+    /// The items from `index` on.
+    pub fn rest(&self, index: usize) -> &[String] {
+        self.items.get(index..).unwrap_or_default()
     }
 
     pub fn text(&self, index: usize) -> &str {

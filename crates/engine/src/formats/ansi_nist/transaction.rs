@@ -1,13 +1,14 @@
-use super::damaged;
 use super::record::{LogicalRecord, declared_length, row};
+use super::{damaged, subject, xml};
 use crate::formats::Error;
 use crate::formats::error::within;
 
 /// Field 1.003 lists the records, and is the only way to know which of them are binary.
 const CONTENT: u16 = 3;
+const CONTROL_NUMBER: u16 = 9;
 
 /// The most that field 1.003 can count, after the header.
-const MAX_RECORDS: usize = 999;
+pub(super) const MAX_RECORDS: usize = 999;
 
 /// A file of records. Saving gives back every record and field as it was read.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub struct Transaction {
     records: Vec<LogicalRecord>,
     /// Whatever followed the last record.
     trailer: Vec<u8>,
+    /// What had to be assumed or changed in building it, for the sender to know.
+    pub remarks: Vec<String>,
 }
 
 /// Where a damaged file breaks off.
@@ -32,8 +35,27 @@ pub(super) fn place(index: usize, kind: u8) -> String {
 }
 
 impl Transaction {
+    /// Whether `bytes` begin a transaction in the Traditional encoding.
     pub fn recognises(bytes: &[u8]) -> bool {
         declared_length(1, bytes).is_some()
+    }
+
+    pub fn recognises_either_encoding(bytes: &[u8]) -> bool {
+        Self::recognises(bytes) || xml::recognises(bytes)
+    }
+
+    /// The control number of the transaction in `bytes`, if they hold one.
+    pub fn control_number_of(bytes: &[u8]) -> Option<String> {
+        let read = Self::recognises_either_encoding(bytes).then(|| Self::salvage(bytes))?;
+        Some(read.ok()?.0.control_number())
+    }
+
+    /// What is intact of a file in either encoding.
+    pub(super) fn salvage(bytes: &[u8]) -> Result<(Self, Option<Break>), Error> {
+        match Self::recognises(bytes) {
+            true => Self::parse_up_to_damage(bytes),
+            false => Ok((xml::parse(bytes)?, None)),
+        }
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
@@ -44,7 +66,7 @@ impl Transaction {
     }
 
     /// A record of the wrong length hides where the later ones begin.
-    pub(super) fn parse_up_to_damage(mut bytes: &[u8]) -> Result<(Self, Option<Break>), Error> {
+    fn parse_up_to_damage(mut bytes: &[u8]) -> Result<(Self, Option<Break>), Error> {
         let header = within(place(0, 1), || LogicalRecord::read(1, &mut bytes))?;
         let content = header.rows(CONTENT);
         if content.is_empty() {
@@ -61,19 +83,21 @@ impl Transaction {
                 Ok(record) => records.push(record),
                 Err(cause) => {
                     let lost = kinds[index - 1..].to_vec();
-                    return Ok((
-                        Self { records, trailer: Vec::new() },
-                        Some(Break { index, lost, cause }),
-                    ));
+                    return Ok((Self::of(records), Some(Break { index, lost, cause })));
                 }
             }
         }
-        Ok((Self { records, trailer: bytes.to_vec() }, None))
+        Ok((Self { trailer: bytes.to_vec(), ..Self::of(records) }, None))
     }
 
     pub(super) fn new(mut header: LogicalRecord) -> Self {
         header.set_rows(CONTENT, [row![1, 0]]);
-        Self { records: vec![header], trailer: Vec::new() }
+        Self::of(vec![header])
+    }
+
+    /// `records` begin with the header.
+    pub(super) fn of(records: Vec<LogicalRecord>) -> Self {
+        Self { records, trailer: Vec::new(), remarks: Vec::new() }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -92,6 +116,15 @@ impl Transaction {
         self.records[0].text(4).unwrap_or_default()
     }
 
+    /// The sender's own number for it, by which a response refers to it.
+    pub fn control_number(&self) -> String {
+        self.records[0].row(CONTROL_NUMBER).text(0).to_owned()
+    }
+
+    pub(super) fn set_control_number(&mut self, number: &str) {
+        self.records[0].set_text(CONTROL_NUMBER, number);
+    }
+
     /// Adds a record after the last one whose type is not higher, and lists it in the header.
     pub fn insert(&mut self, record: LogicalRecord) {
         let last = self.records.iter().rposition(|other| other.kind() <= record.kind());
@@ -106,7 +139,9 @@ impl Transaction {
     /// Declares UTF-8 in the header if any text needs it.
     pub(super) fn declare_character_set(&mut self) {
         if !self.records.iter().all(LogicalRecord::text_is_ascii) {
-            self.records[0].set_rows(15, [row!["003", "UTF-8", "4.0"]]);
+            // EBTS wants three digits, and no full stop in the version.
+            let index = if subject::names_interpol(&self.records[0]) { "3" } else { "003" };
+            self.records[0].set_rows(15, [row![index, "UTF-8", "4"]]);
         }
     }
 }

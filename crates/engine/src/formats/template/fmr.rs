@@ -17,6 +17,8 @@ const FORMAT: &str = "minutiae template";
 /// A coordinate's bits; the two above them hold a type.
 const COORDINATE: u16 = 0x3FFF;
 const CORES_AND_DELTAS: u16 = 2;
+/// The product owner that IBIA has registered for those who have no code. Zero is not allowed.
+const UNKNOWN_VENDOR: u16 = 0x0103;
 const MAX_SINGULAR_POINTS: usize = 15;
 
 /// Neighbouring minutiae lie over a millimetre apart. Under this gap, in inches, they are too
@@ -171,7 +173,8 @@ pub fn encode(iso: bool, items: &[Item]) -> Result<Vec<u8>, Error> {
         let position =
             |item: &Item| item.finger.and_then(Position::sole_finger).map_or(0, Position::code);
         let view = items[..index].iter().filter(|other| position(other) == position(item)).count();
-        let impression = if item.latent { 4 } else { 0 };
+        // Neither standard has a code for a latent. The nearest is a plain print not scanned live.
+        let impression = if item.latent { 2 } else { 0 };
         views.extend([position(item), (view.min(15) as u8) << 4 | impression, 0]);
         write_features(&mut views, &markup, iso)?;
     }
@@ -181,8 +184,8 @@ pub fn encode(iso: bool, items: &[Item]) -> Result<Vec<u8>, Error> {
     let length = u16::try_from(views.len() + if iso { 24 } else { 26 })
         .map_err(|_| Error::invalid("too many minutiae for one template"))?;
     let density = (f64::from(ppi) / CENTIMETRE).round() as u16;
-    // Zeros stand for an unregistered product and unreported equipment.
-    let mut words = if iso { vec![0, length, 0] } else { vec![length, 0, 0, 0] };
+    // Zeros stand for an unreported product type and equipment.
+    let mut words = if iso { vec![0, length, 0] } else { vec![length, UNKNOWN_VENDOR, 0, 0] };
     words.extend([size.x.round() as u16, size.y.round() as u16, density, density]);
     let header: Vec<u8> = words.into_iter().flat_map(u16::to_be_bytes).collect();
     Ok([SIGNATURE, VERSION, &header, &[count, 0], &views].concat())

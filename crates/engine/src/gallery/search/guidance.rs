@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Searcher;
+use super::every_print::EveryPrint;
 use crate::formats::Item;
 use crate::formats::ansi_nist::Lean;
-use crate::gallery::SearchRequest;
+use crate::gallery::{Error, Query, SearchRequest};
 use crate::print::{PatternClass, Position};
+use crate::progress::Progress;
 
 /// What a file that states no orientation is taken to mean. Most such files mean nothing by it.
 const UNSTATED: Lean = Lean { degrees: 0, uncertainty: 15 };
@@ -46,22 +49,26 @@ impl Guidance {
                 .filter(|p| code != 19 && Position::all().any(|named| named == *p))
         };
         let positions: Option<Vec<_>> = efs.positions.iter().map(position).collect();
-        let class = |code: &String| match code.as_str() {
+        let class = |code: &str| match code {
             "AU" => Some(&[PatternClass::Arch, PatternClass::TentedArch][..]),
             "WU" => Some(&[PatternClass::Whorl][..]),
-            "LS" | "RS" if efs.mirrored => {
+            "LS" | "RS" if efs.mirrored.is_some() => {
                 Some(&[PatternClass::LeftLoop, PatternClass::RightLoop][..])
             }
             "LS" => Some(&[PatternClass::LeftLoop][..]),
             "RS" => Some(&[PatternClass::RightLoop][..]),
             _ => None,
         };
-        let mut classes =
-            efs.patterns.iter().map(class).collect::<Option<Vec<_>>>().unwrap_or_default().concat();
+        let mut classes = efs
+            .general_patterns()
+            .map(class)
+            .collect::<Option<Vec<_>>>()
+            .unwrap_or_default()
+            .concat();
         classes.sort();
         classes.dedup();
         Self {
-            mirrored: efs.mirrored,
+            mirrored: efs.mirrored.is_some(),
             lean: lean.map(|lean| (lean.degrees, lean.uncertainty)),
             positions: positions
                 .into_iter()
@@ -119,5 +126,30 @@ impl Guidance {
         let said = parts.iter().filter(|(what, _)| !what.is_empty());
         let said: Vec<_> = said.map(|(what, effect)| format!("{what} ({effect})")).collect();
         (!said.is_empty()).then(|| format!("the statement that the mark is {}", said.join("; ")))
+    }
+}
+
+impl Query {
+    /// Whether the latent's file lets it be of this finger.
+    pub(super) fn may_be_of(&self, finger: Position) -> bool {
+        self.fingers.is_empty() || self.fingers.iter().any(|&stated| finger.may_show(stated))
+    }
+}
+
+impl Searcher {
+    /// The same among the positions that the latent's file allows, if that narrows it.
+    pub(super) fn narrowed(
+        &self,
+        query: &Query,
+        progress: &Progress,
+    ) -> Result<Option<Self>, Error> {
+        if query.fingers.is_empty() || !self.request.filter.fingers.is_empty() {
+            return Ok(None);
+        }
+        let (gallery, mut request) = (self.gallery.clone(), self.request.clone());
+        request.filter.fingers.clone_from(&query.fingers);
+        let read = |matcher| EveryPrint::read(&gallery, matcher, &request.filter, progress);
+        let every_print = request.matcher.as_ref().map(read).transpose()?;
+        Ok(Some(Self { gallery, request, every_print }))
     }
 }

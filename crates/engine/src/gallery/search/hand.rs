@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::gallery::{CandidateList, Entry, Error, Filter, Gallery, Query, SearchRequest};
 use crate::matching::fusion::{Fusion, FusionError, Rule, best_assignment};
+use crate::print::Position;
 use crate::progress::Progress;
 
 const FINGERS: usize = 5;
@@ -14,6 +15,8 @@ const FINGERS: usize = 5;
 const SHORTLIST: usize = 30;
 /// More prints of one subject than this are not read.
 const CARD_PRINTS: usize = 200;
+/// The evidence for a finger that a latent's file rules out. No other evidence makes up for it.
+const RULED_OUT: f32 = -1e6;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct HandCandidate {
@@ -102,11 +105,16 @@ impl Gallery {
             found.map_or(0.0, |(_, score)| model.fuse(Rule::LikelihoodRatio, &[score]))
         };
         let hands = [("right", 0), ("left", FINGERS)].into_iter().filter_map(|(hand, first)| {
-            let table: Vec<Vec<f32>> = best
-                .iter()
-                .map(|all| all[first..first + FINGERS].iter().map(evidence).collect())
-                .collect();
-            let (score, fingers) = best_assignment(&table);
+            let row = |(query, all): (&Query, &[Option<(&Entry, f32)>; 2 * FINGERS])| {
+                let fingers = Position::fingers().zip(all).skip(first).take(FINGERS);
+                let weighed = |(finger, found)| {
+                    if query.may_be_of(finger) { evidence(found) } else { RULED_OUT }
+                };
+                fingers.map(weighed).collect()
+            };
+            let table: Vec<Vec<f32>> = queries.iter().zip(&best).map(row).collect();
+            let (score, fingers) =
+                Some(best_assignment(&table)).filter(|it| it.0 > RULED_OUT / 2.0)?;
             let print = |(all, finger): (&[Option<(&Entry, f32)>; 2 * FINGERS], usize)| {
                 all[first + finger].map(|(entry, score)| (entry.clone(), score))
             };

@@ -68,6 +68,9 @@ impl Searcher {
         progress: &Progress,
         on_first: Option<impl FnOnce(&[Candidate])>,
     ) -> Result<CandidateList, Error> {
+        if let Some(narrowed) = self.narrowed(query, progress)? {
+            return narrowed.run(query, progress, on_first);
+        }
         let Self { gallery, request, every_print } = self;
         if let Some(prints) = every_print {
             return prints.search(query, request.top);

@@ -7,6 +7,7 @@ use super::latent::bare_minutiae;
 use crate::analysis::{Analysis, Params};
 use crate::gallery::{Crowd, Error, Filter, Latent, PluggedMatcher};
 use crate::matching::{Depth, Probe, SearchOptions};
+use crate::print::Position;
 use crate::progress::Progress;
 
 /// All that decides a list, besides the latent and the prints.
@@ -35,13 +36,15 @@ pub struct Query {
     /// What the probe was made from, if the latent has an image.
     pub analysis: Option<Arc<Analysis>>,
     pub crowd: Crowd,
+    /// The positions that the latent's file limits it to, unless the request has its own.
+    pub(super) fingers: Vec<Position>,
     /// The latent as the request's plugged matcher sees it.
     pub(super) plugged: Option<Features>,
 }
 
 impl From<Probe> for Query {
     fn from(probe: Probe) -> Self {
-        Self { probe, analysis: None, crowd: Crowd::NONE, plugged: None }
+        Self { probe, analysis: None, crowd: Crowd::NONE, fingers: Vec::new(), plugged: None }
     }
 }
 
@@ -82,6 +85,13 @@ impl SearchRequest {
         };
         let read = |matcher: &PluggedMatcher| matcher.latent(latent, analysis.as_deref(), request);
         let plugged = self.matcher.as_ref().map(read).transpose()?;
-        Ok(Query { probe, analysis, crowd: Crowd::NONE, plugged })
+        let stated = latent.guidance.positions.iter().filter(|_| self.filter.fingers.is_empty());
+        Ok(Query {
+            probe,
+            analysis,
+            crowd: Crowd::NONE,
+            fingers: stated.copied().collect(),
+            plugged,
+        })
     }
 }

@@ -14,10 +14,11 @@ use crate::gallery::entry::check_name;
 use crate::gallery::extractor::probe_extractor;
 use crate::gallery::stored_print::Change;
 use crate::gallery::{
-    Candidate, Entry, Error, Event, Filter, Gallery, Latent, Notice, PrintId, SearchRequest, Shard,
+    Candidate, Entry, Error, Event, Filter, Gallery, Latent, Notice, PrintId, Query, SearchRequest,
+    Shard,
 };
 use crate::matching::{Probe, SearchOptions};
-use crate::print::{Markup, Print};
+use crate::print::{Markup, Position, Print};
 use crate::progress::Progress;
 
 /// A latent with all that is needed to search it again.
@@ -31,6 +32,8 @@ pub struct Unsolved {
     pub markup: Markup,
     pub params: Params,
     pub options: SearchOptions,
+    /// The positions that its file limits it to.
+    pub fingers: Vec<Position>,
     /// Whether it is practice data. It is kept only in a gallery of its own kind.
     pub practice: bool,
 }
@@ -49,6 +52,7 @@ impl Unsolved {
             markup: Markup { ppi: latent.markup.ppi.or(given), ..latent.markup.clone() },
             params: request.params.clone(),
             options: latent.guidance.applied_to(request).options,
+            fingers: latent.guidance.positions.clone(),
             practice: false,
         })
     }
@@ -136,7 +140,7 @@ impl Leads {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Kept {
     pub entry: UnsolvedEntry,
-    /// The markup, parameters and options, in RON.
+    /// [`Settings`], in RON.
     pub settings: String,
     /// Stamps `probe`, which saves analysing the latent for every enrolment.
     pub extractor: i64,
@@ -145,12 +149,16 @@ pub(crate) struct Kept {
     pub review: Review,
 }
 
+#[derive(Deserialize)]
+struct Settings(Markup, Params, SearchOptions, #[serde(default)] Vec<Position>);
+
 impl Kept {
     fn unpack(&self, practice: bool) -> Result<Unsolved, Error> {
-        let (markup, params, options) = ron::from_str(&self.settings).map_err(Error::damaged)?;
+        let Settings(markup, params, options, fingers) =
+            ron::from_str(&self.settings).map_err(Error::damaged)?;
         let (UnsolvedEntry { name, note, .. }, original) =
             (self.entry.clone(), self.original.clone());
-        Ok(Unsolved { name, note, original, markup, params, options, practice })
+        Ok(Unsolved { name, note, original, markup, params, options, fingers, practice })
     }
 
     pub fn is_readable(&self) -> bool {
@@ -162,7 +170,7 @@ impl Gallery {
     /// Keeps a latent. Keeping the same image under the same name again replaces its markup and
     /// note, and leaves its leads pending.
     pub fn keep_unsolved(&self, latent: &Unsolved) -> Result<(), Error> {
-        let Unsolved { name, note, original, markup, params, options, practice } = latent;
+        let Unsolved { name, note, original, markup, params, options, fingers, practice } = latent;
         check_name(name)?;
         self.takes(*practice)?;
         let (earlier, searched) = match self.keeper().kept(name) {
@@ -179,7 +187,8 @@ impl Gallery {
         };
         let kept = Kept {
             entry: UnsolvedEntry { name: name.clone(), note: note.clone(), since },
-            settings: ron::to_string(&(markup, params, options)).map_err(Error::damaged)?,
+            settings: ron::to_string(&(markup, params, options, fingers))
+                .map_err(Error::damaged)?,
             extractor: probe_extractor(),
             probe: latent.probe()?.to_bytes(),
             original: original.clone(),
@@ -238,8 +247,8 @@ impl Gallery {
         let filter = Filter { arrived_after, ..Filter::default() };
         let mut leads = Leads { latent: latent.into(), ..Leads::default() };
         if self.count(&filter)? > 0 {
-            let query = match self.probe_of(latent) {
-                Ok(probe) => probe.into(),
+            let query = match self.query_of(latent) {
+                Ok(query) => query,
                 Err(cause) => {
                     return Ok(Leads { skipped: vec![Notice::new(latent, cause)], ..leads });
                 }
@@ -265,9 +274,15 @@ impl Gallery {
         })
     }
 
+    fn query_of(&self, latent: &str) -> Result<Query, Error> {
+        let kept = self.kept(latent)?;
+        let Settings(.., fingers) = ron::from_str(&kept.settings).map_err(Error::damaged)?;
+        Ok(Query { fingers, ..self.probe_of(latent, kept)?.into() })
+    }
+
     /// The probe that is kept with the latent, made again if it is out of date or damaged.
-    fn probe_of(&self, latent: &str) -> Result<Probe, Error> {
-        let (kept, extractor) = (self.kept(latent)?, probe_extractor());
+    fn probe_of(&self, latent: &str, kept: Kept) -> Result<Probe, Error> {
+        let extractor = probe_extractor();
         if kept.extractor == extractor {
             if let Ok(probe) = Probe::from_bytes(&kept.probe) {
                 return Ok(probe);

@@ -13,7 +13,8 @@ pub(super) use read::{positions, read};
 pub(super) use write::write;
 
 pub use crate::formats::examination::{
-    Assessment, Conclusion, Correspondence, Determination, Examination, Lean, Signer, Value,
+    Assessment, Conclusion, Correspondence, Detection, Determination, Examination, Lean, Method,
+    Mirrored, Reversed, Signer, UNRATED, Value,
 };
 
 pub(super) const REGION: u16 = 300;
@@ -24,14 +25,23 @@ const QUALITY_MAP: u16 = 308;
 const QUALITY_FORMAT: u16 = 309;
 const TONAL_REVERSAL: u16 = 314;
 const LATERAL_REVERSAL: u16 = 315;
-const CORES: u16 = 320;
-const DELTAS: u16 = 321;
-const MINUTIAE: u16 = 331;
+const CORES: u16 = Detection::CORES;
+const DELTAS: u16 = Detection::DELTAS;
+const MINUTIAE: u16 = Detection::MINUTIAE;
 const METHOD: u16 = 350;
 const ASSESSMENT: u16 = 353;
 const LOCAL_ISSUES: u16 = 357;
 const CORRESPONDENCES: u16 = 361;
 const DETERMINATIONS: u16 = 362;
+
+/// The least level of the quality map at which minutiae are definitive.
+const DEFINITIVE: u8 = 3;
+
+/// Flags an analysis or a comparison as complex.
+const COMPLEX: &str = "COMPLEX";
+
+/// Stands in a mandatory name that is not known.
+const NOT_GIVEN: &str = "Not given";
 
 /// EFS regions have no holes, so a hole travels as a local quality issue with this comment.
 const HOLE: &str = "Excluded from the region of interest";

@@ -3,16 +3,19 @@
 use ndarray::Array2;
 
 use super::region::Frame;
-use super::{QUALITY_FORMAT, QUALITY_MAP};
+use super::{DEFINITIVE, Examination, QUALITY_FORMAT, QUALITY_MAP, UNRATED};
 use crate::formats::Error;
 use crate::formats::ansi_nist::damaged;
 use crate::formats::ansi_nist::record::{LogicalRecord, row};
-use crate::geometry::Point;
-use crate::print::Field;
+use crate::geometry::{Bounds, Point};
+use crate::print::{Field, Markup, Minutia};
 
 /// The side of a cell that the standard recommends, in its units.
 const GRID: f32 = 20.0;
 const BEST: u8 = 5;
+
+/// The least confidence at which an examiner calls a minutia definitive: green, in GYRO.
+const SURE: f32 = 0.8;
 
 /// The largest region at the recommended grid has 6.25 million cells.
 const MAX_CELLS: usize = 1 << 24;
@@ -55,13 +58,40 @@ fn append(row: &str, run_lengths: bool, cells: &mut Vec<u8>) -> Option<()> {
     (count == 0).then_some(())
 }
 
-pub(super) fn write(record: &mut LogicalRecord, frame: Frame, quality: &Field<u8>) {
-    let centres = |length: f32| (0..(length / GRID).ceil() as u32).map(|i| (i as f32 + 0.5) * GRID);
-    let digit = |x, y| {
-        let level = quality.get(frame.pixel(Point::new(x, y))).map_or(0, |&level| level.min(BEST));
-        char::from(b'0' + level)
+/// EFS gives a minutia no confidence but the map's level around it. So doubtful minutiae need a
+/// map, even where nobody painted one. Ground that was not rated gets the level that claims least
+/// about minutiae: that they are debatable there.
+pub(super) fn write(record: &mut LogicalRecord, frame: Frame, markup: &Markup, efs: &Examination) {
+    let least = if efs.is_automatic() { Minutia::CONFIDENT } else { SURE };
+    let (sure, doubtful): (Vec<&Minutia>, Vec<_>) =
+        markup.minutiae.iter().partition(|minutia| minutia.confidence >= least);
+    if efs.quality.is_none() && doubtful.is_empty() {
+        return;
+    }
+    let shape = [frame.size.y, frame.size.x].map(|length| (length / GRID).ceil() as usize);
+    let (origin, step) = (frame.bounds().min, GRID * frame.pixels_per_unit);
+    let whole = frame.polygon_text(&markup.roi).is_none();
+    let mut region = Field { origin, step, cells: Array2::from_elem(shape, whole) };
+    region.fill(&markup.roi, true);
+    markup.holes.iter().for_each(|hole| region.fill(hole, false));
+    let mut map = region.map(|at, &inside| match &efs.quality {
+        _ if !inside => 0,
+        painted => *painted.as_ref().and_then(|map| map.get(at)).unwrap_or(&UNRATED),
+    });
+    let mut rate_around = |minutiae: Vec<&Minutia>, rate: fn(u8) -> u8| {
+        let reach = Point::new(step, step);
+        for &Minutia { at, .. } in minutiae {
+            for cell in region.cells_within(Bounds { min: at - reach, max: at + reach }) {
+                map.cells[cell] = rate(map.cells[cell]);
+            }
+        }
     };
-    let digits = |y| centres(frame.size.x).map(|x| digit(x, y)).collect::<String>();
-    record.set_rows(QUALITY_MAP, centres(frame.size.y).map(|y| row![digits(y)]));
+    rate_around(sure, |level| if level == UNRATED { DEFINITIVE } else { level });
+    rate_around(doubtful, |level| level.min(DEFINITIVE - 1));
+    let digit = |&level: &u8| {
+        char::from(b'0' + if level == UNRATED { DEFINITIVE - 1 } else { level.min(BEST) })
+    };
+    let rows = map.cells.rows().into_iter();
+    record.set_rows(QUALITY_MAP, rows.map(|cells| vec![cells.iter().map(digit).collect()]));
     record.set_rows(QUALITY_FORMAT, [row![GRID, "UNC"]]);
 }

@@ -4,14 +4,12 @@ use jiff::tz::Offset;
 use super::region::{Frame, rectangle};
 use super::*;
 use crate::formats::Error;
+use crate::formats::ansi_nist::UNKNOWN_DATE;
 use crate::formats::ansi_nist::record::{Items, LogicalRecord};
 use crate::geometry::{Direction, Point, Polygon};
 use crate::print::{Field, Markup, Minutia, MinutiaKind};
 
-/// The least level of the quality map at which minutiae are definitive.
-const DEFINITIVE: u8 = 3;
-
-/// The confidence given to the minutiae below that level.
+/// The confidence given to the minutiae that the quality map does not call definitive.
 const DEBATABLE: f32 = 0.3;
 
 pub fn read(
@@ -41,14 +39,11 @@ pub fn read(
     let examination = Examination {
         orientation: Some(orientation).filter(|lean| lean.uncertainty < 180),
         positions: positions(record, POSITIONS),
-        patterns: each(record, PATTERNS, |row| Ok(row.text(0).to_owned()))?,
+        patterns: each(record, PATTERNS, |row| Ok(row.rest(0).join(" ").trim_end().into()))?,
         quality,
-        tones_reversed: record.row(TONAL_REVERSAL).text(0) == "N",
-        mirrored: matches!(record.row(LATERAL_REVERSAL).text(0), "L" | "U"),
-        automatic: record.rows(METHOD).iter().any(|row| {
-            row.text(1) == "AUTO"
-                && (row.text(0) == "ALL" || row.number::<u16>(0).ok() == Some(MINUTIAE))
-        }),
+        tones_reversed: record.row(TONAL_REVERSAL).text(0).parse().ok(),
+        mirrored: record.row(LATERAL_REVERSAL).text(0).parse().ok(),
+        detections: record.rows(METHOD).iter().filter_map(detection).collect(),
         assessment: each(record, ASSESSMENT, assessment)?.pop(),
         correspondences: located.into_iter().flatten().collect(),
         determinations: each(record, DETERMINATIONS, determination)?,
@@ -119,7 +114,26 @@ fn correspondence(
 }
 
 fn assessment(row: &Items) -> Result<Assessment, Error> {
-    Ok(Assessment { value: row.number(0)?, by: signer(row, 1), comment: row.text(5).to_owned() })
+    let (comment, complex) = (row.text(5).to_owned(), row.text(6) == COMPLEX);
+    Ok(Assessment { value: row.number(0)?, by: signer(row, 1), comment, complex })
+}
+
+/// `None` if it names no field or no method.
+fn detection(row: &Items) -> Option<Detection> {
+    // Release 0.1.0 wrote `331` for `9.331`.
+    let field = |tag: &str| tag.trim().trim_start_matches("9.").parse().ok();
+    let fields = match row.text(0) {
+        "ALL" => Vec::new(),
+        listed => listed.split(',').map(field).collect::<Option<_>>()?,
+    };
+    Some(Detection {
+        fields,
+        method: row.text(1).parse().ok()?,
+        vendor: row.text(2).to_owned(),
+        algorithm: row.text(3).to_owned(),
+        by: Some(signer(row, 4)).filter(|by| *by != Signer::default()),
+        note: row.text(8).to_owned(),
+    })
 }
 
 fn determination(row: &Items) -> Result<Determination, Error> {
@@ -129,12 +143,17 @@ fn determination(row: &Items) -> Result<Determination, Error> {
         is_final: row.text(2) == "FINAL",
         by: signer(row, 3),
         comment: row.text(7).to_owned(),
+        complex: row.text(8) == COMPLEX,
     })
 }
 
 fn signer(row: &Items, first: usize) -> Signer {
     let [surname, given_name, affiliation, time] =
-        std::array::from_fn(|index| row.text(first + index).to_owned());
+        std::array::from_fn(|index| match row.text(first + index) {
+            NOT_GIVEN => String::new(),
+            text if text.starts_with(UNKNOWN_DATE) => String::new(),
+            text => text.to_owned(),
+        });
     // Some programs write the date alone.
     let digits = format!("{:0<14}", time.trim_end_matches('Z'));
     let time = DateTime::strptime("%Y%m%d%H%M%S", digits).and_then(|t| Offset::UTC.to_timestamp(t));

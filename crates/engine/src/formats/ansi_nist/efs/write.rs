@@ -1,13 +1,19 @@
 use super::region::{Frame, clipped};
 use super::*;
-use crate::formats::ansi_nist::UNITS_PER_INCH;
 use crate::formats::ansi_nist::record::{LogicalRecord, row};
+use crate::formats::ansi_nist::{UNITS_PER_INCH, UNKNOWN_DATE};
 use crate::formats::template::observed;
 use crate::formats::{Error, Item};
 use crate::geometry::{Bounds, Point};
 use crate::print::{Markup, Minutia, MinutiaKind};
 
 const MAX_MINUTIAE: usize = 999;
+const MAX_POSITIONS: usize = 20;
+const MAX_PATTERNS: usize = 7;
+const MAX_DETECTIONS: usize = 99;
+
+/// The position code for friction ridges from anywhere.
+const ANY_SKIN: u8 = 18;
 
 /// A minutia of unknown type must state how far off it may be: half a ridge period, in units.
 const UNKNOWN_TYPE_RADIUS: u32 = 25;
@@ -22,33 +28,34 @@ pub fn write(record: &mut LogicalRecord, item: &Item, ppi: f32) -> Result<(), Er
         return Err(Error::invalid("EFS holds at most 999 minutiae"));
     }
     let frame = Frame::around(extent(item, markup), ppi / UNITS_PER_INCH)?;
-    let mut region = row![frame.size.x, frame.size.y, frame.offset.x, frame.offset.y];
+    // INTERPOL's table wants an offset of 0 left out.
+    let offset = |units: f32| if units > 0.0 { units.to_string() } else { String::new() };
+    let mut region =
+        row![frame.size.x, frame.size.y, offset(frame.offset.x), offset(frame.offset.y)];
     region.extend(frame.polygon_text(&markup.roi));
-    record.set_rows(REGION, [region]);
+    record.set_rows(REGION, [trimmed(region)]);
 
     let lean = efs.orientation.unwrap_or(Lean { degrees: 0, uncertainty: 180 });
     let degrees = 180 - (180 - i32::from(lean.degrees)).rem_euclid(360);
     record.set_rows(ORIENTATION, [row![degrees, lean.uncertainty.min(180)]]);
-    record.set_rows(POSITIONS, item.positions().iter().map(|position| row![position]));
-    record.set_rows(PATTERNS, efs.patterns.iter().map(|pattern| row![pattern]));
-    if let Some(map) = &efs.quality {
-        quality::write(record, frame, map);
-    }
-    record.set_rows(TONAL_REVERSAL, efs.tones_reversed.then(|| row!["N"]));
-    record.set_rows(LATERAL_REVERSAL, efs.mirrored.then(|| row!["U"]));
+    let positions = Some(item.positions()).filter(|all| all.len() <= MAX_POSITIONS);
+    record.set_rows(POSITIONS, positions.unwrap_or(vec![ANY_SKIN]).iter().map(|code| row![code]));
+    // Leaving out one class of too many would rule it out, so none is given then.
+    let patterns = efs.patterns.iter().filter(|_| efs.patterns.len() <= MAX_PATTERNS);
+    record.set_rows(PATTERNS, patterns.map(|codes| codes.split(' ').map(Into::into).collect()));
+    quality::write(record, frame, markup, efs);
+    record.set_rows(TONAL_REVERSAL, efs.tones_reversed.map(|how| row![how.code()]));
+    record.set_rows(LATERAL_REVERSAL, efs.mirrored.map(|how| row![how.code()]));
 
     let point = |&at: &Point| frame.units(at).map(|number| number.to_string()).to_vec();
     record.set_rows(CORES, markup.cores.iter().map(point));
     record.set_rows(DELTAS, markup.deltas.iter().map(point));
     record.set_rows(MINUTIAE, markup.minutiae.iter().map(|one| minutia(one, frame)));
-    let version = env!("CARGO_PKG_VERSION");
-    record.set_rows(METHOD, efs.automatic.then(|| row![MINUTIAE, "AUTO", "Ridgeline", version]));
+    record.set_rows(METHOD, efs.detections.iter().take(MAX_DETECTIONS).map(detection));
     let holes = markup.holes.iter().filter_map(|hole| frame.polygon_text(hole));
     record.set_rows(LOCAL_ISSUES, holes.map(|hole| row!["OTHER", hole, HOLE]));
 
-    let assessment = efs.assessment.iter();
-    record
-        .set_rows(ASSESSMENT, assessment.map(|a| signed(row![a.value.code()], &a.by, &a.comment)));
+    record.set_rows(ASSESSMENT, efs.assessment.iter().map(assessment));
     let correspondences = efs.correspondences.iter();
     record.set_rows(CORRESPONDENCES, correspondences.map(|one| correspondence(one, frame, markup)));
     record.set_rows(DETERMINATIONS, efs.determinations.iter().map(determination));
@@ -93,14 +100,46 @@ fn correspondence(one: &Correspondence, frame: Frame, markup: &Markup) -> Vec<St
     }
 }
 
-fn determination(one: &Determination) -> Vec<String> {
-    let state = if one.is_final { "FINAL" } else { "PRELIMINARY" };
-    signed(row![one.other, one.conclusion.code(), state], &one.by, &one.comment)
+fn detection(one: &Detection) -> Vec<String> {
+    let fields: Vec<_> = one.fields.iter().map(|field| format!("9.{field}")).collect();
+    let fields = if fields.is_empty() { "ALL".into() } else { fields.join(",") };
+    let source = row![fields, one.method.code(), cut(&one.vendor, 40), cut(&one.algorithm, 40)];
+    let by = one.by.as_ref().map_or(vec![String::new(); 4], signer);
+    trimmed([source, by, row![cut(&one.note, 99)]].concat())
 }
 
-fn signed(mut items: Vec<String>, by: &Signer, comment: &str) -> Vec<String> {
-    let time = by.time.map(timestamp).unwrap_or_default();
-    items.extend(row![by.surname, by.given_name, by.affiliation, time]);
-    items.extend((!comment.is_empty()).then(|| comment.to_owned()));
+fn assessment(one: &Assessment) -> Vec<String> {
+    signed(row![one.value.code()], &one.by, &one.comment, one.complex)
+}
+
+fn determination(one: &Determination) -> Vec<String> {
+    let state = if one.is_final { "FINAL" } else { "PRELIMINARY" };
+    signed(row![one.other, one.conclusion.code(), state], &one.by, &one.comment, one.complex)
+}
+
+fn signed(decision: Vec<String>, by: &Signer, comment: &str, complex: bool) -> Vec<String> {
+    let remarks = row![cut(comment, 200), if complex { COMPLEX } else { "" }];
+    trimmed([decision, signer(by), remarks].concat())
+}
+
+/// All four items are mandatory.
+fn signer(by: &Signer) -> Vec<String> {
+    let name = |text: &str, most| {
+        Some(cut(text, most)).filter(|name| !name.is_empty()).unwrap_or(NOT_GIVEN.into())
+    };
+    let time = by.time.map_or(format!("{UNKNOWN_DATE}000000Z"), timestamp);
+    vec![name(&by.surname, 40), name(&by.given_name, 40), name(&by.affiliation, 99), time]
+}
+
+/// `text` within `most` bytes, and so within as many characters, with dots where it breaks off.
+fn cut(text: &str, most: usize) -> String {
+    match text.trim() {
+        whole if whole.len() <= most => whole.into(),
+        long => format!("{}...", &long[..long.floor_char_boundary(most - 3)]),
+    }
+}
+
+fn trimmed(mut items: Vec<String>) -> Vec<String> {
+    while items.pop_if(|item| item.is_empty()).is_some() {}
     items
 }
