@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use engine::formats;
+use engine::formats::ansi_nist::{self, Conclusion, Determination, Envelope, Response};
 use engine::print::Minutia;
 use engine::stats::Rate;
 
@@ -23,9 +24,13 @@ pub fn samples(rig: &Rig, block: &mut Block) -> Outcome {
         block.check(name, counted(rate), "all", rate.count == rate.total && rate.total > 0);
     };
     let opens = |file: &PathBuf| {
-        formats::load(file, Some(500.0)).inspect_err(|cause| eprintln!("{cause}")).is_ok()
+        let answer = formats::read_file(file).and_then(|bytes| Response::read("", &bytes, None));
+        answer.is_ok_and(|response| response.is_some())
+            || formats::load(file, Some(500.0)).inspect_err(|cause| eprintln!("{cause}")).is_ok()
     };
-    all("Sample files that open", files_in(&folder)?.iter().map(opens).collect());
+    let (rules, mut files) = (folder.join("rules"), files_in(&folder)?);
+    files.retain(|file| !file.starts_with(&rules));
+    all("Sample files that open", files.iter().map(opens).collect());
 
     let survives = |file: &PathBuf| {
         let copy = rig.empty_folder("converted")?.join("copy.an2");
@@ -36,6 +41,7 @@ pub fn samples(rig: &Rig, block: &mut Block) -> Outcome {
     let survived = transactions.iter().map(survives).collect::<Outcome<_>>()?;
     all("Transactions that are saved byte for byte", survived);
     all("Our LFFS and LFIS files that `nistitl` reads", read_by_peer(rig)?);
+    all("Our requests and COMPs that break no rule of their profile", conform(rig, &rules)?);
 
     let (decoded, worst) = wsq_differences(&folder.join("wsq"))?;
     let name = format!("Grey levels between {decoded} WSQ files and NBIS's decoding");
@@ -97,4 +103,30 @@ fn read_by_peer(rig: &Rig) -> Outcome<Vec<bool>> {
     }
     let peer = rig.peer("ansi_nist.py", &[&features, &image])?;
     Ok(peer.rows().map(|row| row.get("types").split(' ').any(|kind| kind == "13")).collect())
+}
+
+/// Both kinds of request under both profiles, and a COMP.
+fn conform(rig: &Rig, rules: &Path) -> Outcome<Vec<bool>> {
+    let folder = rig.empty_folder("requests")?;
+    rig.run(&[&"generate", &folder, &"--fingers=1"])?;
+    let latent = formats::expand(&folder.join("staged"))?.remove(0);
+    let names = ["ebts.lffs", "ebts.lfis", "interpol.lffs", "interpol.lfis", "pair.comp"];
+    let [a, b, c, d, pair] = names.map(|name| folder.join(name));
+    for file in [&a, &b, &c, &d] {
+        rig.run(&[&"convert", &latent, file, &"--standard", &formats::print_name(file)])?;
+    }
+    let mark = formats::load(&a, None)?.remove(0);
+    let print = formats::load(&formats::expand(&folder.join("gallery"))?[0], None)?.remove(0);
+    let pairs: Vec<_> = mark.markup.minutiae.iter().map(|it| (it.at, it.at * 0.5)).collect();
+    let (by, comment) = Default::default();
+    let conclusion = Conclusion::None;
+    let decided =
+        Determination { other: 0, conclusion, is_final: false, by, comment, complex: true };
+    let envelope = Envelope::at(jiff::Timestamp::now());
+    fs::write(
+        &pair,
+        ansi_nist::comparison(&envelope, &mark, &print, &pairs, &[decided])?.to_bytes(),
+    )?;
+    let peer = rig.peer("profiles.py", &[&rules, &a, &b, &c, &d, &pair])?;
+    Ok(peer.rows().map(|row| row.get("violations") == "0").collect())
 }
