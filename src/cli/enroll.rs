@@ -11,7 +11,8 @@ use super::{Console, Outcome, usage};
 ///
 /// A run that was interrupted resumes when it is started again. New prints are searched against
 /// the gallery's unsolved latents. A print that is enrolled already takes a corrected scale,
-/// subject or finger.
+/// subject or finger. A card, slap or palm stays one print, whose fingers and parts are found
+/// and checked for sequence.
 #[derive(clap::Args)]
 pub struct Args {
     /// A gallery file or a nats:// address
@@ -22,7 +23,7 @@ pub struct Args {
     /// Whose prints they are
     #[arg(long)]
     subject: Option<String>,
-    /// Which finger they show: 1 to 10, or a name such as left-index
+    /// Which finger they show: 1 to 10, or a name such as left-index or right-full-palm
     #[arg(long, conflicts_with = "boxes")]
     finger: Option<Position>,
     /// A table with the columns print, subject and finger
@@ -31,7 +32,7 @@ pub struct Args {
     /// One finger on a scanned card, in the image's pixels; repeat it for each
     #[arg(long = "box", value_name = "FINGER=X,Y,WIDTH,HEIGHT", value_parser = finger_box)]
     boxes: Vec<FingerBox>,
-    /// Mark the gallery as practice data
+    /// The prints are practice data. Only a gallery of such prints takes them
     #[arg(long)]
     practice: bool,
 }
@@ -55,9 +56,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         }
     }
     let gallery = Gallery::open_or_create(&args.gallery)?;
-    if args.practice {
-        gallery.admit_practice(&submissions)?;
-    }
+    gallery.admit_prints(&submissions, args.practice)?;
 
     let started = gallery.moment()?;
     let mut table = console.table(ENTRY_COLUMNS);

@@ -25,11 +25,14 @@ pub struct Args {
     /// Add each finger's second rolled print, natural and altered in four ways, under DIR/altered
     #[arg(long, conflicts_with = "only")]
     altered: bool,
+    /// Add a ten-print card, three slaps and two palms for each ten fingers
+    #[arg(long, conflicts_with = "only")]
+    cards: bool,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    let Args { folder, fingers, seed, only, truth, altered } = args;
-    let set = Set { seed, fingers, only_gallery: only.is_some(), truth, altered };
+    let Args { folder, fingers, seed, only, truth, altered, cards } = args;
+    let set = Set { seed, fingers, only_gallery: only.is_some(), truth, altered, cards };
     console.working("Generating", |progress| set.write(&folder, progress))?;
     console.note(format_args!("Fingers generated in {}: {fingers}", folder.display()));
     Ok(())

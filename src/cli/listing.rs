@@ -29,8 +29,9 @@ pub fn entry_row(table: &mut Table, entry: &Entry) -> io::Result<()> {
 }
 
 pub fn candidate_row(table: &mut Table, latent: &str, candidate: &Candidate) -> io::Result<()> {
-    let Candidate { rank, mark, score, entry, chance, fit } = candidate;
-    let [subject, finger] = cells(&entry.details);
+    let Candidate { rank, mark, score, entry, chance, fit, .. } = candidate;
+    let [subject, finger] =
+        cells(&Details { finger: candidate.position(), ..entry.details.clone() });
     let fit = fit.map(|Fit { scale, place }| {
         [format!("{scale:.2}"), format!("{:.0}", place.x), format!("{:.0}", place.y)]
     });
@@ -73,9 +74,10 @@ pub fn report_problems(console: &Console, enrolment: &Enrolment) {
 /// Names each lead, and what could not be searched for any.
 pub fn report_leads(console: &Console, all: &[Leads]) {
     for Leads { latent, candidates, .. } in all {
-        for Candidate { entry, score, .. } in candidates {
+        for Candidate { entry, score, segment, .. } in candidates {
+            let part = segment.as_ref().map(|part| format!(", {part}")).unwrap_or_default();
             console.note(format_args!(
-                "lead: compare {latent} with {} (score {score:.2})",
+                "lead: compare {latent} with {}{part} (score {score:.2})",
                 entry.name
             ));
         }

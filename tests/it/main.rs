@@ -4,6 +4,7 @@
 mod alteration;
 mod analysis;
 mod bad_input;
+mod cards;
 mod casework;
 mod chance;
 mod classic;

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use engine::formats;
-use engine::synth::{Finger, Grade, Impression};
+use engine::print::Position;
+use engine::synth::{Finger, Grade, Hands, Impression, Sheet};
 use rand::{RngExt, SeedableRng};
 
 /// A temporary folder in which the real binary runs.
@@ -55,6 +56,12 @@ impl Scratch {
         path
     }
 
+    pub fn write_sheet(&self, name: &str, sheet: &Sheet) -> PathBuf {
+        let path = self.write(name, "");
+        formats::write_image(&path, &sheet.print.pixels, Some(500.0)).unwrap();
+        path
+    }
+
     /// Writes `prints/f0.png`, `prints/f1.png`...
     pub fn write_exemplars(&self, fingers: impl IntoIterator<Item = u64>) {
         for number in fingers {
@@ -94,6 +101,15 @@ impl Scratch {
 
 pub fn finger(number: u64) -> Finger {
     Finger::new(7, number)
+}
+
+/// Person N has fingers `10 * N - 9` to `10 * N`.
+pub fn hands(number: u64) -> Hands {
+    Hands::new(7, number)
+}
+
+pub fn position(code: u8) -> Position {
+    Position::from_code(code).unwrap()
 }
 
 /// The text of an NBIS `.xyt` file.

@@ -31,6 +31,8 @@ pub mod pattern;
 
 pub mod matching;
 
+pub mod cards;
+
 pub mod pages;
 
 pub mod gallery;

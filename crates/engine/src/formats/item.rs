@@ -7,7 +7,7 @@ use super::examination::Examination;
 use super::raster::{MAX_PIXELS, Raster};
 use super::{Error, Origin};
 use crate::geometry::Point;
-use crate::print::{ANALYSIS_PPI, Markup, Position, Print, Scale};
+use crate::print::{ANALYSIS_PPI, Markup, Position, Print, Scale, Segment};
 
 /// One print or mark in a file.
 #[derive(Debug, Clone, Default)]
@@ -18,6 +18,8 @@ pub struct Item {
     pub print: Option<Print>,
     pub markup: Markup,
     pub finger: Option<Position>,
+    /// The boxes that the file draws around its fingers.
+    pub segments: Vec<Segment>,
     pub subject: Option<String>,
     /// Whether the file calls it a latent.
     pub latent: bool,

@@ -48,8 +48,8 @@ pub enum Error {
     Replica,
     /// `practice` is what the gallery holds.
     #[error(
-        "real and practice prints are never kept in one gallery, and this one holds {} prints",
-        if *practice { "practice" } else { "real" }
+        "real and practice prints are never kept in one gallery, and this one holds {}",
+        if *practice { "practice prints: declare yours to be such, as with --practice" } else { "real prints" }
     )]
     Mixed { practice: bool },
     /// A request that cannot be met as it stands.

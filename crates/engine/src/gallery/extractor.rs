@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use sha2::{Digest, Sha256};
 
+use crate::cards::Split;
 use crate::learn::{Network, Stored};
 use crate::matching::{Signature, Template};
 use crate::pattern::{ClassModel, IndexKey};
@@ -15,7 +16,12 @@ pub fn extractor() -> i64 {
         let classes = ClassModel::shipped().map(Stored::to_bytes).unwrap_or_default();
         let forms =
             format!("{} {} {}", Template::VERSION, IndexKey::VERSION, size_of::<Signature>());
-        stamp(&[forms.as_bytes(), Network::Exemplar.weights(), &classes])
+        stamp(&[
+            forms.as_bytes(),
+            &Split::VERSION.to_le_bytes(),
+            Network::Exemplar.weights(),
+            &classes,
+        ])
     });
     *STAMP
 }

@@ -14,6 +14,7 @@ mod extractor;
 mod filter;
 mod practice;
 mod search;
+mod segments;
 mod shard;
 mod source;
 mod store;

@@ -27,17 +27,18 @@ impl Gallery {
         }
     }
 
-    /// Marks the gallery as practice data, as `submissions` are. If it has prints that were not
-    /// marked so, the submissions must be among them: that declares them, and mixes nothing.
-    pub fn admit_practice(&self, submissions: &[Submission]) -> Result<(), Error> {
+    /// Fails unless the gallery is of the kind that `submissions` are declared to be, and marks it
+    /// if they are practice data. If it has prints that were not marked so, the submissions must be
+    /// among them: that declares them, and mixes nothing.
+    pub fn admit_prints(&self, submissions: &[Submission], practice: bool) -> Result<(), Error> {
         let is_here = |submission: &Submission| {
             let Ok(sha256) = submission.read().map(Sha256::digest) else { return false };
             let shard = self.shard_of(PrintId::of_original(&sha256.into()));
             shard.made_from(&hex::encode(sha256)).is_ok_and(|prints| !prints.is_empty())
         };
-        match self.admit(true) {
+        match self.admit(practice) {
             Err(Error::Mixed { .. })
-                if !submissions.is_empty() && submissions.iter().all(is_here) =>
+                if practice && !submissions.is_empty() && submissions.iter().all(is_here) =>
             {
                 self.set_practice(true)
             }

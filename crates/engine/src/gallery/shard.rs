@@ -11,6 +11,7 @@ use super::store::Store;
 use super::stored_print::{Change, StoredPrint};
 use super::{Entry, Error, Filter, PrintId, Summary, UnsolvedEntry};
 use crate::matching::{Depth, Probe, Stage};
+use crate::print::Segment;
 use crate::progress::Progress;
 
 pub(super) enum Shard {
@@ -55,6 +56,7 @@ questions! {
     fn lookup(ids: &[PrintId]) -> Vec<Entry>;
     fn made_from(sha256: &str) -> Vec<Entry>;
     fn thumbnail(id: &PrintId) -> Vec<u8>;
+    fn segments(ids: &[PrintId]) -> Vec<(PrintId, Vec<Segment>)>;
     fn template(id: &PrintId) -> Vec<u8>;
     fn record(id: &PrintId) -> StoredPrint;
     fn received(id: &PrintId) -> StoredPrint;

@@ -10,10 +10,11 @@ use super::search::latent::bare_minutiae;
 use super::search::unsolved::{Kept, Review};
 use super::{Details, Entry, Error, PrintId};
 use crate::analysis::Exemplar;
+use crate::cards::Split;
 use crate::formats::{self, Item};
 use crate::gallery::extractor::extractor;
 use crate::matching::{CoarseRidges, Template};
-use crate::print::{ANALYSIS_PPI, Markup, Print, Scale, ScaleSource};
+use crate::print::{ANALYSIS_PPI, Markup, Position, Print, Scale, ScaleSource, Segment};
 
 /// The longer side of a thumbnail, in pixels.
 const THUMBNAIL_SIDE: u32 = 160;
@@ -40,6 +41,9 @@ pub(super) struct Recipe {
     pub given_ppi: Option<f32>,
     /// In the print's pixels, after cropping.
     pub markup: Markup,
+    /// Its parts as a transaction or an examiner gave them. Without any, they are found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub segments: Vec<Segment>,
 }
 
 impl StoredPrint {
@@ -59,7 +63,7 @@ impl StoredPrint {
 
     /// The print as it was enrolled, whatever scale its file would be given today.
     pub fn reopen(&self) -> Result<(Item, Recipe), Error> {
-        let recipe: Recipe = ron::from_str(&self.recipe).map_err(Error::damaged)?;
+        let mut recipe: Recipe = ron::from_str(&self.recipe).map_err(Error::damaged)?;
         let Entry { name, ppi, .. } = &self.entry;
         let mut item = formats::reopen(name, &self.original, recipe.item, None, recipe.given_ppi)?;
         item.print = item.print.map(|whole| {
@@ -69,6 +73,10 @@ impl StoredPrint {
             let scale = print.scale.filter(|scale| scale.ppi == *ppi).or(Scale::new(*ppi, source));
             Print { scale, ..print }
         });
+        // A gallery of format 1 kept no boxes, but its transactions have them.
+        if recipe.segments.is_empty() && recipe.crop.is_none() {
+            recipe.segments.clone_from(&item.segments);
+        }
         Ok((Item { name: name.clone(), ..item }, recipe))
     }
 }
@@ -91,8 +99,8 @@ pub(super) struct Derived {
     pub failure: Option<String>,
     /// One for each zone.
     pub signature: Vec<u8>,
-    /// A JPEG; empty if there is no image.
-    pub thumbnail: Vec<u8>,
+    /// An [`Overview`].
+    pub overview: Vec<u8>,
     pub template: Vec<u8>,
     /// [`CoarseRidges`].
     pub coarse: Vec<u8>,
@@ -100,22 +108,49 @@ pub(super) struct Derived {
     pub pattern: Vec<u8>,
 }
 
-impl Derived {
-    pub fn new(print: Option<&Print>, markup: &Markup) -> Result<Self, Error> {
-        Ok(Self::with_exemplar(print, markup)?.0)
-    }
+/// What lists show of a print. It is stored in the column `thumbnail`.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Overview {
+    /// A JPEG; empty if there is no image.
+    pub thumbnail: Vec<u8>,
+    pub segments: Vec<Segment>,
+}
 
-    /// Also gives what the template was made from, if there is an image.
-    pub fn with_exemplar(
+impl Overview {
+    /// A print that has none is stored with no bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        postcard::from_bytes(bytes).unwrap_or_default()
+    }
+}
+
+/// What an image's [`Derived`] was made from.
+pub(super) struct Reading {
+    pub exemplar: Exemplar,
+    pub template: Template,
+    pub split: Split,
+    /// Analysis pixels to one of the image's.
+    pub zoom: f32,
+}
+
+impl Derived {
+    /// `stated` is what the print is said to show.
+    pub fn new(
         print: Option<&Print>,
-        markup: &Markup,
-    ) -> Result<(Self, Option<Exemplar>), Error> {
-        let exemplar = print.map(|print| Exemplar::read(print, markup)).transpose()?;
-        let template = match &exemplar {
-            Some(exemplar) => Template::of_ridges(&exemplar.ridges)?,
-            None => Template::from_minutiae(bare_minutiae(markup))?,
+        Recipe { markup, segments, .. }: &Recipe,
+        stated: Option<Position>,
+    ) -> Result<(Self, Option<Reading>), Error> {
+        let Some(print) = print else {
+            return Ok((Self::of(&Template::from_minutiae(bare_minutiae(markup))?), None));
         };
-        Ok((Self { thumbnail: thumbnail(print)?, ..Self::of(&template) }, exemplar))
+        let exemplar = Exemplar::read(print, markup)?;
+        let template = Template::of_ridges(&exemplar.ridges)?;
+        let zoom = print.scale_with(markup).map_or(1.0, |scale| scale.zoom());
+        let split = Split::unless_given(segments, &exemplar, zoom, stated);
+        let overview =
+            Overview { thumbnail: thumbnail(Some(print))?, segments: split.segments.clone() };
+        let overview = postcard::to_stdvec(&overview).map_err(Error::invalid)?;
+        let derived = Self { overview, ..Self::of(&template) };
+        Ok((derived, Some(Reading { exemplar, template, split, zoom })))
     }
 
     fn of(template: &Template) -> Self {
@@ -123,7 +158,7 @@ impl Derived {
             extractor: extractor(),
             failure: None,
             signature: bytemuck::cast_slice(&template.signatures()).to_vec(),
-            thumbnail: Vec::new(),
+            overview: Vec::new(),
             template: template.to_bytes(),
             coarse: CoarseRidges::of(template).to_bytes(),
             pattern: template.index_key().map(|key| key.to_bytes()).unwrap_or_default(),
@@ -132,8 +167,11 @@ impl Derived {
 
     /// Derives a stored print again. A failure is kept, and does not stop the other prints.
     pub fn again(record: &StoredPrint) -> Self {
-        let derived = record.open().and_then(|(print, markup)| Self::new(print.as_ref(), &markup));
-        derived.unwrap_or_else(|cause| Self::failed(&cause))
+        let stated = record.entry.details.finger;
+        let made = record
+            .reopen()
+            .and_then(|(item, recipe)| Self::new(item.print.as_ref(), &recipe, stated));
+        made.map_or_else(|cause| Self::failed(&cause), |(derived, _)| derived)
     }
 
     pub fn failed(cause: &Error) -> Self {

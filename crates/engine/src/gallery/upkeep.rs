@@ -31,8 +31,7 @@ impl Gallery {
 
     /// Replaces the print's subject and finger.
     pub fn describe(&self, id: PrintId, details: &Details) -> Result<(), Error> {
-        self.entry(id)?;
-        self.shard_of(id).apply(&[Change::Describe(id, details.tidied())])
+        self.shard_of(id).apply(&[self.description(id, details.tidied())?])
     }
 
     /// Erases the print, its original and all that was derived from it. A card or a transaction

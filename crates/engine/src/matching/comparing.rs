@@ -5,6 +5,7 @@ use super::features::side::Side;
 use super::scan::anchor_pairs::{AnchorPairs, PairGroup};
 use super::tracking::alignment::{Alignment, Effort, Skin};
 use super::{CoarseRidges, Depth, Efforts, Probe, Signature, Similarity, Stage, Template};
+use crate::geometry::Point;
 use crate::print::Minutia;
 
 /// A mark that starts in a zone is paired with the minutiae within this many pixels of it.
@@ -67,6 +68,22 @@ impl Probe {
             zones.sort_by(|a, b| b.0.total_cmp(&a.0));
         }
         best(zones.into_iter().take(BEST_ZONES).map(|(_, zone)| at(Stage::FullTrace, zone)))
+    }
+
+    /// The final score of a quick search, for an exemplar of a finger's size.
+    pub fn quick_score(&self, exemplar: &Template) -> f32 {
+        let at = |zone| self.rescore((Depth::Quick, Stage::FullTrace), exemplar, zone);
+        best((0..exemplar.zones.len()).map(at)).score
+    }
+
+    /// All about the fit that a search of this depth has found at `place`.
+    pub fn fit_at(&self, depth: Depth, exemplar: &Template, place: Point) -> Option<Similarity> {
+        let mut zones: Vec<usize> = (0..exemplar.zones.len()).collect();
+        zones.sort_by_key(|&zone| exemplar.zones[zone].bounds.centre().distance(place) as u32);
+        let marks = || self.each_mark().map(|(_, mark)| mark);
+        let fits =
+            |zone| marks().map(move |mark| mark.rescore((depth, Stage::FullTrace), exemplar, zone));
+        zones.into_iter().flat_map(fits).find(|found| found.place.distance(place) < 1.0)
     }
 }
 

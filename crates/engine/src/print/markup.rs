@@ -32,6 +32,22 @@ pub struct Markup {
 }
 
 impl Markup {
+    /// Only what is true of all of the image, and so of any part of it.
+    pub fn of_whole_image(&self) -> Self {
+        let (roi, holes, cores, deltas, minutiae, no_minutiae, strokes) = Default::default();
+        Self {
+            roi,
+            holes,
+            cores,
+            deltas,
+            minutiae,
+            no_minutiae,
+            strokes,
+            crossing: None,
+            ..self.clone()
+        }
+    }
+
     /// The same markup with every position passed through `transform`. Directions stay as they are.
     pub fn map(&self, transform: impl Fn(Point) -> Point) -> Self {
         let points = |points: &Vec<Point>| points.iter().copied().map(&transform).collect();

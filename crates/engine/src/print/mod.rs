@@ -13,6 +13,7 @@ mod patches;
 mod picture;
 mod position;
 mod scale;
+mod segment;
 
 pub use class::PatternClass;
 pub use crossing::Crossing;
@@ -24,3 +25,4 @@ pub use patches::beside;
 pub use picture::picture;
 pub use position::{NoSuchPosition, Position};
 pub use scale::{ANALYSIS_PPI, Scale, ScaleSource, USUAL_PERIOD};
+pub use segment::Segment;

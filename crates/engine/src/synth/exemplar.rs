@@ -65,7 +65,13 @@ pub(super) fn plain_contact(random: &mut Random) -> Contact {
 }
 
 /// The deposit of a deliberate touch, with the slips and blots that come with `wear`.
-fn pressed(random: &mut Random, skin: &Skin, touch: &Touch, shape: Shape, wear: f32) -> Deposit {
+pub(super) fn pressed(
+    random: &mut Random,
+    skin: &Skin,
+    touch: &Touch,
+    shape: Shape,
+    wear: f32,
+) -> Deposit {
     let mut deposit = Transfer::new(random, wear).apply(random, skin, touch, shape);
     if random.chance(0.6 * wear) {
         let (share, length) = (random.between(0.1, 0.45), random.between(4.0, 14.0));

@@ -6,13 +6,16 @@
 //! impression, and is drawn at 500 ppi.
 
 mod alteration;
+mod card_set;
 mod crime_scene;
 mod decoy;
 mod deposit;
 mod drawing;
 mod exemplar;
 mod finger;
+mod form;
 mod growth;
+mod hands;
 mod impression;
 mod latent;
 mod lift;
@@ -31,6 +34,8 @@ mod touch;
 pub use alteration::{Alteration, Altered, Surgery};
 pub use decoy::decoy;
 pub use finger::Finger;
+pub use form::Form;
+pub use hands::{Hands, Mishap, Sheet, Slap};
 pub use impression::{Impression, Truth};
 pub use latent::Grade;
 pub use lift::Lift;

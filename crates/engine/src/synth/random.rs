@@ -20,6 +20,8 @@ pub(super) enum Purpose {
     Alteration,
     Palm = 20,
     Lift,
+    Slap = 100,
+    Card,
 }
 
 /// A reproducible stream of random choices.

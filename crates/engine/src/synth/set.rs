@@ -29,6 +29,8 @@ pub struct Set {
     pub truth: bool,
     /// Whether to add altered prints.
     pub altered: bool,
+    /// Whether to add a card, slaps and palms for each ten fingers.
+    pub cards: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -51,6 +53,9 @@ impl Set {
     pub fn write(&self, root: &Path, progress: &Progress) -> Result<(), SetError> {
         if !self.only_gallery {
             self.write_answers(root)?;
+        }
+        if self.cards {
+            self.write_cards(root, progress)?;
         }
         progress.start(self.fingers as usize);
         (1..=self.fingers).into_par_iter().try_for_each(|number| {
@@ -147,15 +152,15 @@ impl Set {
 }
 
 /// What one finger's two rolled prints and its latent are called.
-struct Names {
+pub(super) struct Names {
     first: String,
     second: String,
-    latent: String,
+    pub latent: String,
     grade: Grade,
 }
 
 impl Names {
-    fn of(number: u64) -> Self {
+    pub fn of(number: u64) -> Self {
         let grade = Grade::ALL[(number as usize - 1) % Grade::ALL.len()];
         let latent = format!("{}-{number:06}", grade.name());
         Self { first: format!("r{number:06}"), second: format!("s{number:06}"), latent, grade }
@@ -178,7 +183,7 @@ fn field_table(Impression { markup, truth, .. }: &Impression) -> io::Result<Vec<
 }
 
 /// Writes a new file and its folders, or accepts one that already holds these bytes.
-fn create(path: &Path, bytes: &[u8]) -> Result<(), SetError> {
+pub(super) fn create(path: &Path, bytes: &[u8]) -> Result<(), SetError> {
     if path.exists() {
         let same = formats::read_file(path).is_ok_and(|held| held == bytes);
         return if same { Ok(()) } else { Err(SetError::Occupied(path.into())) };

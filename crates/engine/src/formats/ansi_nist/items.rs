@@ -2,7 +2,7 @@
 
 use super::record::LogicalRecord;
 use super::transaction::{Break, Transaction, place};
-use super::{Respondent, image, minutiae, subject};
+use super::{Respondent, image, minutiae, segments, subject};
 use crate::formats::error::contained;
 use crate::formats::item::{Gathered, sole_position};
 use crate::formats::{Error, Item, markup};
@@ -121,6 +121,7 @@ fn item_of(impression: image::Impression, record: &LogicalRecord, given_ppi: Opt
     (item.latent, item.idc) = (impression.latent, record.idc());
     item.finger = sole_position(&impression.positions);
     item.efs.positions = impression.positions;
+    item.segments = segments::read(record, item.size().unwrap_or_default(), &mut item.warnings);
     if record.binary().is_none() {
         image::read_origin(record, &mut item);
     }

@@ -15,6 +15,7 @@ mod listing;
 mod minutiae;
 mod record;
 mod response;
+mod segments;
 mod subject;
 mod transaction;
 pub(super) mod xml;

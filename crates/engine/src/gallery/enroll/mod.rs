@@ -2,6 +2,7 @@
 //! is stopped keeps what it confirmed, and running it again does only the rest.
 
 pub(super) mod details;
+mod person;
 mod prepare;
 mod repeat;
 mod submission;
@@ -10,6 +11,7 @@ mod timing_copies;
 use std::fmt;
 
 use jiff::Timestamp;
+use person::Person;
 use rayon::prelude::*;
 pub use submission::{Content, FingerBox, Submission, apply_details};
 
@@ -70,6 +72,7 @@ impl Enrolment {
             }
             Verdict::Refused(cause) => self.refused.push(Notice::new(label, cause)),
             Verdict::Warning(text) => self.warnings.push(Notice::new(label, text)),
+            Verdict::Person(_) => {}
         }
     }
 }
@@ -83,6 +86,8 @@ pub(super) enum Verdict {
     Replace(Box<StoredPrint>, String),
     Refused(Error),
     Warning(String),
+    /// To be looked for under other names, once the prints are stored.
+    Person(Person),
 }
 
 impl Gallery {
@@ -125,7 +130,16 @@ impl Gallery {
                     record.entry.enrolled = now;
                 }
             }
-            let stored = self.store(verdicts)?;
+            let people: Vec<_> =
+                verdicts.extract_if(.., |own| matches!(own.1, Verdict::Person(_))).collect();
+            let mut stored = self.store(verdicts)?;
+            for (label, verdict) in people.iter().filter(|_| !stored.enrolled.is_empty()) {
+                let Verdict::Person(person) = verdict else { continue };
+                let warning = self.other_names(person).unwrap_or_else(|cause| {
+                    Some(format!("this person was not looked for under other names: {cause}"))
+                });
+                stored.warnings.extend(warning.map(|warning| Notice::new(label, warning)));
+            }
             on_stored(&stored);
             all.extend(stored);
         }
@@ -139,7 +153,7 @@ impl Gallery {
         let mut corrections = Vec::new();
         for (label, verdict) in verdicts {
             corrections.extend(match &verdict {
-                Verdict::Describe(id, new, _) => Some((*id, Change::Describe(*id, new.clone()))),
+                Verdict::Describe(id, new, _) => Some((*id, self.description(*id, new.clone())?)),
                 Verdict::Replace(new, _) => Some((new.entry.id, Change::Replace(new.clone()))),
                 _ => None,
             });

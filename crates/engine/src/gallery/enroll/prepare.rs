@@ -5,13 +5,15 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
+use super::person::Person;
 use super::{Content, FingerBox, Submission, Verdict};
 use crate::analysis::scale_warning;
+use crate::cards::{Fingertip, check_sequence};
 use crate::formats::{self, Item};
-use crate::gallery::stored_print::{Derived, Recipe, StoredPrint};
+use crate::gallery::stored_print::{Derived, Reading, Recipe, StoredPrint};
 use crate::gallery::{Details, Entry, Error, Gallery, PrintId};
 use crate::pattern::Screening;
-use crate::print::{ANALYSIS_PPI, Markup, Print};
+use crate::print::{ANALYSIS_PPI, Position, Print};
 
 /// One print of a submission, before anything is derived from it.
 pub(super) struct Part {
@@ -31,20 +33,23 @@ impl Part {
         scale.map_or(ANALYSIS_PPI, |scale| scale.ppi)
     }
 
-    /// Any warnings, and then the record or the refusal.
-    pub fn derive(self, id: PrintId) -> Result<Vec<Verdict>, Error> {
+    /// Any warnings, and then the record or the refusal. The fingers that it shows join `tips`.
+    pub fn derive(self, id: PrintId, tips: &mut Vec<Fingertip>) -> Result<Vec<Verdict>, Error> {
         let ppi = self.ppi();
         let Self { name, recipe, details, whole, original: (sha256, original) } = self;
         let mut verdicts = Vec::new();
         let print = whole.map(|whole| recipe.cut(&name, &whole));
-        if let Some(warning) = print.as_ref().and_then(scale_warning) {
+        let made = Derived::new(print.as_ref(), &recipe, details.finger);
+        // The middle of a card is no ridges, and at a wrong scale it would not have split.
+        let is_split = matches!(&made, Ok((_, Some(reading))) if reading.split.kind.is_some());
+        if let Some(warning) = print.as_ref().filter(|_| !is_split).and_then(scale_warning) {
             verdicts.push(Verdict::Warning(warning.to_string()));
         }
         let entry = Entry { id, name, sha256, details, ppi, enrolled: Timestamp::UNIX_EPOCH };
-        let verdict = match Derived::with_exemplar(print.as_ref(), &recipe.markup) {
-            Ok((derived, exemplar)) => {
-                let screening = exemplar.and_then(|read| Screening::of_exemplar(&read).ok());
-                verdicts.extend(screening.iter().flat_map(Screening::flags).map(Verdict::Warning));
+        let verdict = match made {
+            Ok((derived, reading)) => {
+                let flags = reading.map(|reading| look_over(reading, entry.details.finger, tips));
+                verdicts.extend(flags.into_iter().flatten().map(Verdict::Warning));
                 let recipe = ron::to_string(&recipe).map_err(Error::invalid)?;
                 Verdict::Ready(Box::new(StoredPrint {
                     entry,
@@ -59,6 +64,18 @@ impl Part {
         verdicts.push(verdict);
         Ok(verdicts)
     }
+}
+
+/// What a person should look at in a print. The fingers that it shows join `tips`.
+fn look_over(reading: Reading, stated: Option<Position>, tips: &mut Vec<Fingertip>) -> Vec<String> {
+    let Reading { exemplar, template, split, zoom } = reading;
+    if split.segments.is_empty() {
+        tips.extend(stated.and_then(|stated| Fingertip::whole(stated, template)));
+        let screening = Screening::of_exemplar(&exemplar).ok();
+        return screening.iter().flat_map(Screening::flags).chain(split.remarks).collect();
+    }
+    tips.extend(Fingertip::of_segments(&exemplar.ridges, zoom, &split.segments));
+    split.remarks
 }
 
 impl Gallery {
@@ -85,6 +102,10 @@ impl Gallery {
         };
         let mut verdicts: Vec<_> =
             remarks.into_iter().map(|remark| (label.clone(), remark)).collect();
+        let subject = parts.first().and_then(|part| part.details.subject.clone());
+        // A card that splits itself has checked its own sequence.
+        let is_named = parts.len() > 1 || parts.iter().any(|part| !part.recipe.segments.is_empty());
+        let mut tips = Vec::new();
         for part in parts {
             let Part { name, recipe, .. } = &part;
             let alone = *name == submission.name;
@@ -94,12 +115,15 @@ impl Gallery {
             };
             let label = if alone { label.clone() } else { format!("{label} ({name})") };
             let own = match (self.lookup(id)?, self.obstacle(id, name)?) {
-                (Some(known), _) => self.resubmit(known, part, submission)?,
+                (Some(known), _) => self.resubmit(known, part, submission, &mut tips)?,
                 (None, Some(obstacle)) => vec![obstacle],
-                (None, None) => part.derive(id)?,
+                (None, None) => part.derive(id, &mut tips)?,
             };
             verdicts.extend(own.into_iter().map(|verdict| (label.clone(), verdict)));
         }
+        let sequence = is_named.then(|| check_sequence(&tips)).flatten().map(Verdict::Warning);
+        let person = Person::new(subject, hex::encode(sha256), tips).map(Verdict::Person);
+        verdicts.extend(sequence.into_iter().chain(person).map(|verdict| (label.clone(), verdict)));
         Ok(verdicts)
     }
 
@@ -136,17 +160,21 @@ fn parts(submission: &Submission, original: &Original) -> Result<(Vec<Part>, Vec
             (None, Content::File(path)) => item.read_markup_beside(path)?,
             (None, Content::Bytes(_)) => {}
         }
-        let Item { name, print, markup, finger, subject, .. } = item;
+        let Item { name, print, markup, finger, subject, segments, .. } = item;
         remarks.extend(item.warnings.into_iter().map(Verdict::Warning));
         let details = submission.details.or(&Details { subject, finger });
-        let recipe = Recipe { item: index, crop: None, given_ppi: submission.ppi, markup };
+        let recipe =
+            Recipe { item: index, crop: None, given_ppi: submission.ppi, markup, segments };
         parts.push(Part { name, recipe, details, whole: print, original: original.clone() });
     }
-    if !submission.boxes.is_empty() {
-        let [card] = &parts[..] else {
+    if !submission.boxes.is_empty() || !submission.segments.is_empty() {
+        let [card] = &mut parts[..] else {
             return Err(Error::Invalid("boxes need a file with a single image".into()));
         };
-        parts = submission.boxes.iter().map(|&at| boxed(card, at)).collect::<Result<_, _>>()?;
+        card.recipe.segments.clone_from(&submission.segments);
+        if !submission.boxes.is_empty() {
+            parts = submission.boxes.iter().map(|&at| boxed(card, at)).collect::<Result<_, _>>()?;
+        }
     }
     Ok((parts, remarks))
 }
@@ -162,12 +190,15 @@ fn boxed(card: &Part, FingerBox { bounds, finger }: FingerBox) -> Result<Part, E
     if width == 0 || height == 0 {
         return Err(Error::Invalid(format!("the box of the {finger} holds none of the image")));
     }
-    // Of the card's markup, only what is true of the whole image holds for one finger.
-    let Markup { ppi, ppi_estimated, channel, remove_pattern, .. } = card.recipe.markup;
-    let markup = Markup { ppi, ppi_estimated, channel, remove_pattern, ..Markup::default() };
+    let markup = card.recipe.markup.of_whole_image();
     Ok(Part {
         name: format!("{}-{:02}", card.name, finger.code()),
-        recipe: Recipe { crop: Some([left, top, width, height]), markup, ..card.recipe },
+        recipe: Recipe {
+            crop: Some([left, top, width, height]),
+            markup,
+            segments: Vec::new(),
+            ..card.recipe
+        },
         details: Details { finger: Some(finger), ..card.details.clone() }.tidied(),
         whole: card.whole.clone(),
         original: card.original.clone(),

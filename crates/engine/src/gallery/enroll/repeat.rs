@@ -2,6 +2,7 @@
 
 use super::Verdict;
 use super::prepare::Part;
+use crate::cards::Fingertip;
 use crate::gallery::stored_print::{Recipe, StoredPrint};
 use crate::gallery::{Details, Entry, Error, Gallery, Submission};
 use crate::print::Markup;
@@ -33,6 +34,7 @@ impl Gallery {
     pub(super) fn is_plain_repeat(&self, known: &Entry, submission: &Submission) -> bool {
         submission.ppi.is_none_or(|ppi| ppi == known.ppi)
             && !submission.has_markup()
+            && submission.segments.is_empty()
             && differences(&known.details, &submission.details).is_empty()
             && self.shard_of(known.id).received(&known.id).is_ok()
     }
@@ -43,6 +45,7 @@ impl Gallery {
         known: Entry,
         mut part: Part,
         submission: &Submission,
+        tips: &mut Vec<Fingertip>,
     ) -> Result<Vec<Verdict>, Error> {
         let shard = self.shard_of(known.id);
         let held: Recipe = ron::from_str(&shard.recipe(&known.id)?).map_err(Error::damaged)?;
@@ -58,6 +61,11 @@ impl Gallery {
             changes.push(format!("scale from {} to {} ppi", known.ppi, part.ppi()));
         } else if as_stored(&part.recipe.markup) != Some(held.markup) {
             changes.push(if part.whole.is_some() { "markup" } else { "minutiae's scale" }.into());
+        }
+        if submission.segments.is_empty() && !held.segments.is_empty() {
+            part.recipe.segments = held.segments;
+        } else if !submission.segments.is_empty() && submission.segments != held.segments {
+            changes.push("fingers' boxes".into());
         }
         let reread = !changes.is_empty();
         changes.extend(differences(&known.details, &submission.details));
@@ -77,7 +85,7 @@ impl Gallery {
             Verdict::Ready(record) => Verdict::Replace(record, said.clone()),
             other => other,
         };
-        Ok(part.derive(known.id)?.into_iter().map(replace).collect())
+        Ok(part.derive(known.id, tips)?.into_iter().map(replace).collect())
     }
 
     /// The scale that was given when a print of this file was enrolled, so that it can be read again.

@@ -10,7 +10,7 @@ use crate::formats;
 use crate::gallery::entry::check_name;
 use crate::gallery::{Details, Error, Notice, read_details, unused_details};
 use crate::geometry::Bounds;
-use crate::print::{Markup, Position};
+use crate::print::{Markup, Position, Segment};
 
 /// SQLite holds no value over 1,000 MB.
 const MAX_ORIGINAL_MEGABYTES: u64 = 900;
@@ -30,6 +30,24 @@ pub struct FingerBox {
     pub finger: Position,
 }
 
+impl FingerBox {
+    /// The segments that can be prints of their own, each under a position that no other has: the
+    /// rolled fingers, the plain thumbs, a plain finger that was not rolled, and the parts of palms.
+    pub fn of_segments(segments: &[Segment]) -> Vec<Self> {
+        let mut boxes: Vec<Self> = Vec::new();
+        let (rolled, plain): (Vec<_>, Vec<_>) = segments.iter().partition(|own| own.rolled);
+        for &Segment { position, rolled, ref outline } in rolled.into_iter().chain(plain) {
+            let as_plain =
+                Position::all().find(|it| !it.is_finger() && it.sole_finger() == Some(position));
+            let finger = as_plain.filter(|_| !rolled).unwrap_or(position);
+            if boxes.iter().all(|held| held.finger != finger) {
+                boxes.extend(outline.bounds().map(|bounds| Self { bounds, finger }));
+            }
+        }
+        boxes
+    }
+}
+
 /// One file to enrol.
 #[derive(Debug, Clone)]
 pub struct Submission {
@@ -43,6 +61,8 @@ pub struct Submission {
     pub markup: Option<Markup>,
     /// If there are any, each becomes a print named `NAME-02` after its finger.
     pub boxes: Vec<FingerBox>,
+    /// The parts of an image that stays one print, if an examiner has drawn or confirmed them.
+    pub segments: Vec<Segment>,
 }
 
 impl Submission {
@@ -57,7 +77,15 @@ impl Submission {
 
     fn new(name: String, content: Content) -> Self {
         let details = Details::default();
-        Self { name, content, details, ppi: None, markup: None, boxes: Vec::new() }
+        Self {
+            name,
+            content,
+            details,
+            ppi: None,
+            markup: None,
+            boxes: Vec::new(),
+            segments: Vec::new(),
+        }
     }
 
     /// What messages call it: its path, if it has one.

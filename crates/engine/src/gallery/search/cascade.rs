@@ -162,9 +162,9 @@ impl Cascade<'_> {
             let own_pixels =
                 |fit: Fit| Fit { place: fit.place * (entry.ppi / ANALYSIS_PPI), ..fit };
             let (score, fit) = (hit.score, hit.fit.map(own_pixels));
-            Candidate { rank, mark, score, entry, chance: chances.of(score), fit }
+            Candidate { rank, mark, score, entry, chance: chances.of(score), fit, segment: None }
         };
-        Ok((1..).zip(present).map(candidate).collect())
+        self.gallery.with_segments((1..).zip(present).map(candidate).collect())
     }
 }
 

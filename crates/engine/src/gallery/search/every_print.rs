@@ -155,6 +155,7 @@ impl EveryPrint {
                     entry: entry.clone(),
                     chance: chances.of(score),
                     fit: None,
+                    segment: None,
                 })
                 .collect(),
         })

@@ -9,6 +9,7 @@ use crate::analysis::mark_letter;
 use crate::gallery::{Entry, Filter, Notice, Summary};
 use crate::geometry::Point;
 use crate::matching::Depth;
+use crate::print::Segment;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
@@ -23,6 +24,8 @@ pub struct Candidate {
     pub chance: f32,
     /// `None` from a matcher that does not say.
     pub fit: Option<Fit>,
+    /// The part of a card, slap or palm in which the fit lies.
+    pub segment: Option<Segment>,
 }
 
 /// How a latent lies on a candidate.

@@ -274,7 +274,8 @@ impl Gallery {
         })
     }
 
-    fn query_of(&self, latent: &str) -> Result<Query, Error> {
+    /// An unsolved latent, ready to be searched.
+    pub fn query_of(&self, latent: &str) -> Result<Query, Error> {
         let kept = self.kept(latent)?;
         let Settings(.., fingers) = ron::from_str(&kept.settings).map_err(Error::damaged)?;
         Ok(Query { fingers, ..self.probe_of(latent, kept)?.into() })

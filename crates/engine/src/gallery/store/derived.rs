@@ -12,8 +12,9 @@ use super::rows::{get, select};
 use super::seal::Label;
 use crate::gallery::event::Event;
 use crate::gallery::extractor::extractor;
-use crate::gallery::stored_print::{Derived, StoredPrint, thumbnail};
+use crate::gallery::stored_print::{Derived, Overview, StoredPrint, thumbnail};
 use crate::gallery::{Error, Filter, Notice, PrintId};
+use crate::print::Segment;
 use crate::progress::Progress;
 
 /// How many prints are derived again between two commits.
@@ -23,6 +24,7 @@ const REFRESH_BATCH: usize = 64;
 pub(super) enum Part {
     Template,
     Signature,
+    /// The [`Overview`].
     Thumbnail,
     Pattern,
     Coarse,
@@ -88,7 +90,7 @@ impl Part {
         match self {
             Self::Template => &derived.template,
             Self::Signature => &derived.signature,
-            Self::Thumbnail => &derived.thumbnail,
+            Self::Thumbnail => &derived.overview,
             Self::Pattern => &derived.pattern,
             Self::Coarse => &derived.coarse,
         }
@@ -98,12 +100,12 @@ impl Part {
 impl Derived {
     /// From the parts in the order of [`Part::ALL`]. `None` if any is missing.
     pub(super) fn of_parts(parts: [Option<Vec<u8>>; 5]) -> Option<Self> {
-        let [Some(template), Some(signature), Some(thumbnail), Some(pattern), Some(coarse)] = parts
+        let [Some(template), Some(signature), Some(overview), Some(pattern), Some(coarse)] = parts
         else {
             return None;
         };
         let (extractor, failure) = (extractor(), None);
-        Some(Self { extractor, failure, signature, thumbnail, template, coarse, pattern })
+        Some(Self { extractor, failure, signature, overview, template, coarse, pattern })
     }
 
     pub(super) fn put(&self, database: &Connection, slot: i64, id: PrintId) -> Result<(), Error> {
@@ -124,10 +126,32 @@ impl Store {
     }
 
     pub fn thumbnail(&self, id: &PrintId) -> Result<Vec<u8>, Error> {
-        match self.read(|now| Part::Thumbnail.read(now.database, *id, |_, bytes| bytes.to_vec()))? {
-            Some(stored) if !stored.is_empty() => Ok(stored),
+        match self.overview(*id)? {
+            Some(stored) if !stored.thumbnail.is_empty() => Ok(stored.thumbnail),
             _ => thumbnail(self.received(id)?.open()?.0.as_ref()),
         }
+    }
+
+    /// Of those of `ids` that are here.
+    pub fn segments(&self, ids: &[PrintId]) -> Result<Vec<(PrintId, Vec<Segment>)>, Error> {
+        let mut found = Vec::new();
+        for &id in ids {
+            let overview = match self.overview(id)? {
+                Some(stored) => stored,
+                None => match self.mend(id) {
+                    Err(Error::Gone(_)) => continue,
+                    mended => Overview::from_bytes(&mended?.overview),
+                },
+            };
+            found.push((id, overview.segments));
+        }
+        Ok(found)
+    }
+
+    fn overview(&self, id: PrintId) -> Result<Option<Overview>, Error> {
+        self.read(|now| {
+            Part::Thumbnail.read(now.database, id, |_, bytes| Overview::from_bytes(bytes))
+        })
     }
 
     /// Whether the print was last found to give no template.

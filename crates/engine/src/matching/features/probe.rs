@@ -68,6 +68,12 @@ impl Probe {
         self.marks.iter().map(|mark| (mark.number(), Self { marks: vec![mark.clone()] }))
     }
 
+    /// The first mark's best hypothesis in an exemplar's role, so that latents can be ranked against each other.
+    pub fn template(&self) -> Option<Template> {
+        let (_, best) = self.sources().next()?.hypotheses.first()?;
+        (!best.minutiae.is_empty()).then(|| Template::new(best.clone()))
+    }
+
     /// Whether it has enough minutiae for the scan and the coarse trace to mean anything.
     pub fn has_anchors(&self) -> bool {
         self.marks.iter().all(|mark| mark.has_anchors())
