@@ -6,6 +6,7 @@
 mod acev;
 mod agency;
 mod analyse;
+mod boxes;
 mod chart;
 mod compare;
 mod displays;
@@ -25,6 +26,7 @@ mod storage;
 mod train;
 mod upkeep;
 mod workbench;
+mod worklist;
 
 use std::path::PathBuf;
 
@@ -161,6 +163,7 @@ impl eframe::App for App {
 
         self.frame.ui(ui, shell);
         self.pages.search.tick(shell);
+        self.pages.compare.tick(shell);
         self.pages.gallery.tick(shell);
         self.pages.train.guide(ui, shell);
         self.pages.ui(ui, shell);

@@ -15,6 +15,7 @@ pub mod report;
 mod searches;
 mod signing;
 mod training;
+pub mod worklist;
 
 pub use acev::adjustments::{Adjustments, Levels};
 pub use acev::challenges::Challenge;
@@ -40,6 +41,7 @@ pub use exchange::handout::{Alias, Handout};
 pub use exchange::intake::Intake;
 pub use exchange::merge::Work;
 pub use exchange::received::{Received, SendersPair};
+pub use exchange::sorting::{Sorted, Sorting};
 pub use journal::autosave::{Autosave, Unsaved};
 pub use journal::case::Case;
 pub use journal::chain::{Entry, Journal, Stamp};

@@ -51,7 +51,7 @@ pub fn keyed_button(ui: &mut Ui, text: &str, key: Key, chosen: bool) -> Response
     response
 }
 
-/// A row of a list: a name over its state, and an aside at the right.
+/// A row of a list: a name, on as many lines as it needs, over its state, and an aside at the right.
 pub fn list_row(
     ui: &mut Ui,
     name: &str,
@@ -59,14 +59,17 @@ pub fn list_row(
     aside: &str,
     selected: bool,
 ) -> Response {
-    let response = widgets::selectable(ui, vec2(ui.available_width(), 40.0), name, selected);
+    let (width, colour) = (ui.available_width(), theme::palette(ui).text);
+    let title = ui.painter().layout(name.into(), FontId::proportional(13.0), colour, width - 16.0);
+    let response =
+        widgets::selectable(ui, vec2(width, (title.size().y + 24.0).max(40.0)), name, selected);
     widgets::describe(&response, &format!("{} {aside}", state.0));
     if !ui.is_rect_visible(response.rect) {
         return response;
     }
     let (palette, rect) = (theme::palette(ui), response.rect.shrink2(vec2(8.0, 4.0)));
     let (painter, small) = (ui.painter_at(rect), FontId::proportional(11.5));
-    painter.text(rect.left_top(), Align2::LEFT_TOP, name, FontId::proportional(13.0), palette.text);
+    painter.galley(rect.left_top(), title, colour);
     painter.text(rect.left_bottom(), Align2::LEFT_BOTTOM, state.0, small.clone(), state.1);
     painter.text(rect.right_bottom(), Align2::RIGHT_BOTTOM, aside, small, palette.weak);
     response

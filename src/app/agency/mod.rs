@@ -29,7 +29,7 @@ impl Dialogs {
     /// Called on every frame, whichever page is open.
     pub fn show(&mut self, shell: &mut Shell) {
         if let Some(paths) = shell.chooser.answers(OPEN) {
-            shell.read_prints(paths, |shell, files| {
+            shell.read_prints(paths, std::convert::identity, |shell, files| {
                 for print in files.iter().filter_map(|file| file.first()) {
                     shell.messages.error(format!("{} is no SRL or SRE response", print.file_name));
                 }

@@ -135,6 +135,14 @@ fn way_on(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
         if search.on_hover_text("Ctrl+F").clicked() {
             shell.search();
         }
+        if shell.case.own_prints().next().is_some() {
+            let compare =
+                ui.button("Commit and compare").on_hover_text("Shows its row of the worklist");
+            if compare.clicked() && shell.apply(Command::Commit(mark.id)) {
+                shell.turn_to(mark.id);
+                shell.go(Page::Compare);
+            }
+        }
         return;
     }
     let on = widgets::primary(ui, "Commit and compare", mark.findings.value.is_some());

@@ -23,6 +23,8 @@ pub struct Evaluation {
     ppi: String,
     /// Adjustments whose slider is still held.
     pub adjusting: Option<(MarkId, Adjustments)>,
+    /// A print whose parts the examiner has asked to check.
+    pub to_check: Option<MarkId>,
 }
 
 impl Evaluation {
@@ -34,7 +36,7 @@ impl Evaluation {
             grounds(ui, shell, both);
             features::ui(ui, shell, both);
             self.tones(ui, shell, both);
-            exemplar::ui(ui, shell, both, &mut self.ppi);
+            self.to_check = exemplar::ui(ui, shell, both, &mut self.ppi);
         });
         self.ask_reason(ui, both);
     }

@@ -1,6 +1,6 @@
 //! What the examiner can say about an exemplar: its scale, what it shows and whose it is.
 
-use casework::{Command, Edit, Exemplar, Role, View};
+use casework::{Command, Edit, Exemplar, MarkId, Role, View};
 use egui::{Button, Ui};
 use engine::print::{Markup, Position, Scale};
 
@@ -9,8 +9,13 @@ use crate::app::Shell;
 use crate::app::acev::text_field;
 use crate::app::kit::{theme, widgets};
 
-/// `typed_ppi` is kept between frames.
-pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &Both, typed_ppi: &mut String) {
+/// `typed_ppi` is kept between frames. Gives a print whose parts are to be checked.
+pub(super) fn ui(
+    ui: &mut Ui,
+    shell: &mut Shell,
+    both: &Both,
+    typed_ppi: &mut String,
+) -> Option<MarkId> {
     let (id, exemplar) = (both.against, shell.case.marks[both.against.0].clone());
     if shell.case.ppi(&exemplar).is_none() {
         let text = "The exemplar's scale is unknown. Give its pixels per inch.";
@@ -27,10 +32,12 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &Both, typed_ppi: &mut String) {
         });
     }
     let is_open = !shell.case.purpose.is_handout() && !shell.case.is_blind(both.mark);
-    let Some(mut source) = exemplar.exemplar.filter(|source| is_open && !source.from_gallery)
-    else {
-        return;
-    };
+    let mut source = exemplar.exemplar.filter(|source| is_open && !source.from_gallery)?;
+    // Whose a card is holds for all its parts, so that is corrected on the card.
+    if let Some(whole) = source.part_of.or(shell.case.has_parts(id).then_some(id)) {
+        ui.add_space(6.0);
+        return ui.button("Check the whole print…").clicked().then_some(whole);
+    }
     ui.collapsing("Correct this print's details", |ui| {
         let mut changed = position(ui, &mut source);
         if !shell.case.withholds_names(both.mark) {
@@ -44,6 +51,7 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &Both, typed_ppi: &mut String) {
             shell.edit(id, Edit::Source(source));
         }
     });
+    None
 }
 
 /// True when it was changed.

@@ -2,85 +2,69 @@
 
 use std::collections::BTreeSet;
 
-use casework::{Candidate, Command, Evidence, Exemplar, Intake, MarkId};
+use casework::{Candidate, MarkId};
 use egui::{Key, Ui};
 use engine::formats;
-use engine::progress::Cancelled;
 
-use crate::app::acev::{conclusion_colour, list_row, reveal_button};
-use crate::app::kit::{Ask, Job, keys, theme, widgets};
+use crate::app::acev::{conclusion_colour, keyed_button, list_row, reveal_button};
+use crate::app::kit::{Ask, keys, theme, widgets};
+use crate::app::worklist::{ADD_PRINTS, Worklist};
 use crate::app::{Shell, agency, frame};
 
-const ADD_PRINTS: &str = "Add prints to the case";
-
-#[derive(Default)]
-pub struct List {
-    /// Prints that wait to be told whose they are.
-    arriving: Option<(Vec<Evidence>, Exemplar)>,
-    reading: Job<Result<Intake, Cancelled>>,
-}
-
-impl List {
-    /// While a pane is `panning`, the arrows are its own.
-    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, mark: MarkId, panning: bool) {
-        frame::mark_menu(ui, shell);
-        let candidates = shell.case.candidates(mark);
-        let stepped = !panning && step(ui, shell, &candidates);
-        let viewed = candidates.iter().filter(|candidate| candidate.viewed).count();
-        widgets::section(ui, &format!("{viewed} of {} viewed", candidates.len()));
-        provenance(ui, shell, mark);
-        if !shell.case.purpose.is_handout() {
-            let bottom =
-                egui::Panel::bottom("own prints").frame(egui::Frame::NONE).resizable(false);
-            bottom.show_separator_line(false).show(ui, |ui| own_prints(ui, shell, mark));
+/// While a pane is `panning`, the arrows are its own.
+pub fn ui(ui: &mut Ui, shell: &mut Shell, mark: MarkId, panning: bool, worklist: &mut Worklist) {
+    let is_own_case = !shell.case.purpose.is_handout();
+    frame::mark_menu(ui, shell);
+    if is_own_case {
+        let is_shown = shell.against.is_none() && worklist.is_offered(shell);
+        if keyed_button(ui, "Worklist", Key::W, is_shown).clicked() || keys::pressed(ui, Key::W) {
+            worklist.show(shell);
         }
-        widgets::scrolling(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 1.0;
-            candidates.iter().for_each(|candidate| row(ui, shell, candidate, stepped));
-            other_marks(ui, shell, mark, &candidates);
-        });
-        self.receive(shell);
     }
-
-    fn receive(&mut self, shell: &mut Shell) {
-        let own_case = !shell.case.purpose.is_handout();
-        let dropped =
-            own_case.then(|| shell.take_dropped_prints()).filter(|paths| !paths.is_empty());
+    let candidates = shell.case.candidates(mark);
+    if !panning {
+        step(ui, shell, &candidates);
+        step_through_person(ui, shell, mark);
+    }
+    // A print that was chosen by a key or in the worklist may be far down the list.
+    let was_shown = ui.data_mut(|data| {
+        std::mem::replace(data.get_temp_mut_or_default(ui.scope_id()), shell.against)
+    });
+    let stepped = was_shown != shell.against;
+    let viewed = candidates.iter().filter(|candidate| candidate.viewed).count();
+    widgets::section(ui, &format!("{viewed} of {} viewed", candidates.len()));
+    provenance(ui, shell, mark);
+    if is_own_case {
+        let bottom = egui::Panel::bottom("own prints").frame(egui::Frame::NONE).resizable(false);
+        bottom.show_separator_line(false).show(ui, |ui| own_prints(ui, shell, mark, worklist));
+        let dropped = Some(shell.take_dropped_prints()).filter(|paths| !paths.is_empty());
         if let Some(paths) = shell.chooser.answers(ADD_PRINTS).or(dropped) {
-            let ppi = shell.ppi;
-            self.reading.start(&shell.ctx, move |progress| Intake::read(&paths, ppi, progress));
+            shell.sort(paths, true);
         }
-        if let Some(Ok(Intake { files, answers, remarks })) = self.reading.poll() {
-            shell.answers.extend(answers);
-            remarks.iter().for_each(|remark| shell.messages.error(remark));
-            let prints: Vec<_> = files.into_iter().flatten().collect();
-            let subject = prints.iter().find_map(|print| print.item.subject.clone());
-            let source = Exemplar { subject: subject.unwrap_or_default(), ..Exemplar::default() };
-            self.arriving = (!prints.is_empty()).then_some((prints, source));
-        }
-        let Some((prints, source)) = &mut self.arriving else { return };
-        let answer = widgets::dialog(&shell.ctx, "Whose prints are these?", |ui| {
-            widgets::row(ui, "Subject", |ui| {
-                widgets::focus_first(&ui.text_edit_singleline(&mut source.subject))
-            });
-            super::exemplar::role(ui, source);
-            if matches!(prints.as_slice(), [print] if print.item.finger.is_none()) {
-                super::exemplar::position(ui, source);
-            }
-            widgets::caption(ui, "They are kept in this case, and enrolled in no gallery.");
-            widgets::confirm(ui, "Add", true)
-        });
-        if answer == Some(true) {
-            for print in prints.drain(..) {
-                shell.messages.report(shell.case.add_print(print, source.clone()));
-            }
-        }
-        self.arriving.take_if(|_| answer != Some(false));
     }
+    widgets::scrolling(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        candidates.iter().for_each(|candidate| row(ui, shell, candidate, stepped));
+        other_marks(ui, shell, mark, &candidates);
+    });
 }
 
-/// Moves through the list by keyboard, and says whether it did.
-fn step(ui: &Ui, shell: &mut Shell, candidates: &[Candidate]) -> bool {
+/// Left and right move through the fingers and palms of the person on screen. A blind list does not
+/// tell which prints are one person's.
+fn step_through_person(ui: &Ui, shell: &mut Shell, mark: MarkId) -> Option<()> {
+    let shown = shell.case.mark(shell.against?).ok().filter(|_| !shell.case.is_blind(mark))?;
+    let forwards = keys::pressed(ui, Key::ArrowRight);
+    (forwards || keys::pressed(ui, Key::ArrowLeft)).then_some(())?;
+    ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    let prints = shell.case.same_person(shown);
+    let place = prints.iter().position(|&print| print == shown.id)?;
+    shell.against =
+        Some(prints[(place + if forwards { 1 } else { prints.len() - 1 }) % prints.len()]);
+    Some(())
+}
+
+/// Moves through the list by keyboard.
+fn step(ui: &Ui, shell: &mut Shell, candidates: &[Candidate]) {
     let current = candidates.iter().position(|candidate| Some(candidate.id) == shell.against);
     let next = match (keys::pressed(ui, Key::ArrowDown), keys::pressed(ui, Key::ArrowUp)) {
         (true, _) => Some(current.map_or(0, |index| index + 1)),
@@ -91,8 +75,7 @@ fn step(ui: &Ui, shell: &mut Shell, candidates: &[Candidate]) -> bool {
         // The arrows must not also move the keyboard focus.
         ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
     }
-    let next = next.and_then(|index| candidates.get(index));
-    next.inspect(|candidate| shell.against = Some(candidate.id)).is_some()
+    shell.against = next.and_then(|index| Some(candidates.get(index)?.id)).or(shell.against);
 }
 
 fn provenance(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
@@ -155,21 +138,23 @@ fn other_marks(ui: &mut Ui, shell: &mut Shell, mark: MarkId, candidates: &[Candi
     });
 }
 
-fn own_prints(ui: &mut Ui, shell: &mut Shell, mark: MarkId) {
+fn own_prints(ui: &mut Ui, shell: &mut Shell, mark: MarkId, worklist: &mut Worklist) {
     ui.add_space(6.0);
     ui.horizontal(|ui| {
         let add = ui.button("Add prints…").on_hover_text("A suspect's or a householder's");
         if add.clicked() {
             shell.ask(ADD_PRINTS, Ask::Files(formats::EXTENSIONS));
         }
-        let any = shell.case.exemplars().any(|exemplar| !exemplar.is_from_gallery());
-        let rank = ui.add_enabled(any, egui::Button::new("Rank them"));
-        if rank.on_hover_text("Searches the prints that were added to this case").clicked() {
-            let (case, request) = (shell.case.clone(), shell.request.clone());
-            let record =
-                shell.on_this_case(|shell, search| _ = shell.apply(Command::Search(search)));
-            let search = move |progress: &_| case.search_own(mark, &request, progress);
-            shell.spawn_long("Searching the case's prints", search, record);
+        let possible = shell.case.own_prints().next().is_some() && !worklist.is_ranking(mark);
+        let rank = ui.add_enabled(possible, egui::Button::new("Rank them"));
+        if rank
+            .on_hover_text("Lists the prints that were added to this case by their scores")
+            .clicked()
+        {
+            worklist.rank(shell, mark);
+        }
+        if worklist.is_ranking(mark) {
+            widgets::spinner(ui);
         }
     });
 }

@@ -1,7 +1,7 @@
 //! The Compare page: a mark beside one exemplar at a time, and the examiner's conclusion.
 
 mod evaluation;
-mod exemplar;
+pub(super) mod exemplar;
 mod features;
 mod list;
 mod panes;
@@ -13,17 +13,18 @@ use egui::{Panel, Ui};
 
 use super::acev::Signer;
 use super::kit::{Icon, widgets};
+use super::worklist::Worklist;
 use super::{Page, Shell, frame};
 
 #[derive(Default)]
 pub struct Compare {
     /// The case and the two marks that the panes and tools are set up for.
     shown: Option<(String, MarkId, MarkId)>,
-    list: list::List,
     panes: panes::Panes,
     tools: tools::Tools,
     evaluation: evaluation::Evaluation,
     signer: Signer,
+    worklist: Worklist,
 }
 
 /// The two marks on screen, with a copy of their comparison to change.
@@ -34,7 +35,15 @@ struct Both {
 }
 
 impl Compare {
+    /// Called on every frame, so that the worklist fills whichever page is open.
+    pub fn tick(&mut self, shell: &mut Shell) {
+        self.worklist.tick(shell);
+    }
+
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        if self.worklist.shows_card(ui, shell) {
+            return;
+        }
         let Some(mark) = shell.mark else {
             return widgets::centre(ui, 16, |ui| frame::no_latent(ui, shell));
         };
@@ -49,10 +58,11 @@ impl Compare {
         }
         widgets::side_panel(ui, Panel::left("candidates"), 236.0, |ui| {
             let panning = shell.against.is_some() && self.panes.has_focus();
-            self.list.ui(ui, shell, mark, panning)
+            list::ui(ui, shell, mark, panning, &mut self.worklist)
         });
         match shell.against.filter(|&against| against != mark && shell.mark == Some(mark)) {
             Some(against) => self.compare(ui, shell, mark, against),
+            None if self.worklist.is_offered(shell) => self.worklist.ui(ui, shell),
             None if shell.case.viewed_of(mark).1 == 0 => {
                 shell.hint("Search a gallery (Ctrl+F), or drop a suspect's or a householder's prints here.");
                 let text = "Search a gallery for candidates, or add known prints to the case with Add prints, below on the left.";
@@ -86,8 +96,12 @@ impl Compare {
         }
 
         let pictures = self.panes.pictures(shell, &both, self.evaluation.adjusting);
+        let is_first_sight = shell.case.viewing(mark, against).is_none();
         // Recorded before its first pixel is drawn, and only if that is about to happen.
         let pictures = pictures.filter(|_| shell.apply(Command::View { mark, against }));
+        if is_first_sight && pictures.is_some() {
+            both.comparison.alignment = self.worklist.alignment(shell, mark, against);
+        }
         widgets::side_panel(ui, Panel::right("evaluation"), 252.0, |ui| {
             let viewed = pictures.is_some();
             ui.add_enabled_ui(viewed, |ui| {
@@ -101,6 +115,9 @@ impl Compare {
             Some(pictures) => self.panes.ui(ui, shell, &mut both, &pictures, &mut self.tools),
             None => shell.await_picture(ui, against),
         });
+        if let Some(print) = self.evaluation.to_check.take() {
+            self.worklist.check(shell, print);
+        }
         self.tools.describe_note(ui, &mut both.comparison);
         if both.comparison != recorded {
             shell.edit(mark, Edit::Compare { against, comparison: both.comparison });

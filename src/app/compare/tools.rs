@@ -107,7 +107,7 @@ impl Tools {
             }
         }
         shell.hint(match (self.tool, self.begun) {
-            (Tool::Pan, _) => "Up and down: candidates.  Digits: conclusion.  N: none of these.  Hold O: originals",
+            (Tool::Pan, _) => "Up and down: candidates.  Left and right: this person's other fingers.  W: worklist.  Digits: conclusion.  N: none of these.  Hold O: originals",
             (Tool::Pair, None) => "Click a feature in one image, then in the other.  Drag to correct, right-click to remove",
             (Tool::Pair, Some(_)) => "Click the same feature in the other image.  Esc: cancel",
             (Tool::Trace, _) => "Drag along a ridge, or click along it and twice at its end.  Right-click a trace to remove it",
@@ -245,9 +245,10 @@ impl Tools {
                 ink::YELLOW,
             );
         }
+        let mut labels = Vec::new();
         for (letter, pair) in (1..).zip(proposed) {
             canvas.ring(pair.on(side), 7.0, ink::PURPLE);
-            canvas.label(pair.on(side), &format!("s{letter}"), ink::PURPLE);
+            labels.push((pair.on(side), format!("s{letter}"), ink::PURPLE));
         }
         for (index, pair) in comparison.pairs.iter().enumerate() {
             let moved = self.moving.filter(|moving| (moving.0, moving.1) == (index, side));
@@ -259,8 +260,9 @@ impl Tools {
                 (false, false) => ("", Color32::WHITE),
             };
             canvas.dot(at, 3.0, tint);
-            canvas.label(at, &format!("{}{sign}", index + 1), tint);
+            labels.push((at, format!("{}{sign}", index + 1), tint));
         }
+        canvas.labels(&labels);
         if let Some((_, at)) = self.begun.filter(|first| first.0 == side) {
             canvas.ring(at, 9.0, Color32::WHITE);
         }

@@ -41,6 +41,8 @@ const SEARCH: Lines = &[
 
 const COMPARE: Lines = &[
     ("Up, Down", "The previous or next candidate"),
+    ("Left, Right", "The same person's other fingers and palms"),
+    ("W", "The worklist"),
     ("Digits, N", "Your conclusion; none of these"),
     ("V, P, T, C", "Pan; pair features; trace a ridge; count ridges"),
     ("D", "Note a discrepancy, scar, crease or other detail"),

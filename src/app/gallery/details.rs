@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use egui::{TextEdit, Ui, vec2};
+use engine::cards::Split;
 use engine::gallery;
 use engine::gallery::{Entry, Error, Gallery, PrintId};
-use engine::print::Position;
+use engine::print::{Position, Segment};
 
 use crate::app::kit::{Ask, Drag, Lazy, Picture, Viewer, widgets};
 use crate::app::source::OpenGallery;
-use crate::app::{Shell, frame};
+use crate::app::{Shell, boxes, frame};
 
 const CHOOSE_TABLE: &str = "Choose a table of subjects and fingers";
 
@@ -42,13 +43,17 @@ pub fn fields(ui: &mut Ui, details: &mut gallery::Details) {
     );
 }
 
+type Shown = (Picture, Vec<Segment>);
+
 #[derive(Default)]
 pub struct Details {
     /// The print as it is stored, and as it is being edited.
     editing: Option<(Entry, Entry)>,
-    picture: Lazy<PrintId, Result<Picture, String>>,
+    picture: Lazy<(PrintId, u64), Result<Shown, String>>,
     viewer: Viewer,
     removing: Option<Entry>,
+    /// The user has asked to check the boxes on the print.
+    pub wants_boxes: bool,
 }
 
 impl Details {
@@ -73,7 +78,7 @@ impl Details {
         if pictures && super::browse(shell, gallery, Some(entry)) {
             let size =
                 vec2(ui.available_width(), (ui.available_height() - 240.0).clamp(120.0, 380.0));
-            ui.allocate_ui(size, |ui| self.picture(ui, gallery, entry));
+            ui.allocate_ui(size, |ui| self.picture(ui, (gallery, shell.source.revision), entry));
         }
         let Some((_, edited)) = &mut self.editing else { return };
         ui.add_space(4.0);
@@ -89,6 +94,12 @@ impl Details {
             if ui.button("Remove…").clicked() {
                 self.removing = Some(entry.clone());
             }
+            if Split::applies_to(entry.details.finger) && !open.built_in {
+                let boxes = ui
+                    .button("Boxes…")
+                    .on_hover_text("Check where its fingers or parts were found");
+                self.wants_boxes |= boxes.clicked();
+            }
             if widgets::trailing(ui, |ui| {
                 widgets::primary(ui, "Save changes", edited != entry).clicked()
             }) {
@@ -103,20 +114,22 @@ impl Details {
         });
     }
 
-    fn picture(&mut self, ui: &mut Ui, gallery: &Gallery, entry: &Entry) {
+    fn picture(&mut self, ui: &mut Ui, (gallery, revision): (&Gallery, u64), entry: &Entry) {
         ui.take_available_space();
         let decode = || {
             let (gallery, id) = (gallery.clone(), entry.id);
             move || {
-                gallery
+                let both = gallery
                     .print(id)
-                    .map(|print| Picture::new(&print.pixels))
-                    .map_err(|error| error.to_string())
+                    .and_then(|print| Ok((Picture::new(&print.pixels), gallery.segments(id)?)));
+                both.map_err(|error| error.to_string())
             }
         };
-        match self.picture.get(ui, entry.id, decode) {
-            Some(Ok(picture)) => {
-                self.viewer.show(ui, "Print", picture, Drag::Pans).scale_bar(entry.ppi)
+        match self.picture.get(ui, (entry.id, revision), decode) {
+            Some(Ok((picture, segments))) => {
+                let canvas = self.viewer.show(ui, "Print", picture, Drag::Pans);
+                boxes::paint(&canvas, segments, None);
+                canvas.scale_bar(entry.ppi);
             }
             Some(Err(cause)) => _ = ui.weak(cause),
             None => widgets::waiting(ui, ""),

@@ -33,6 +33,9 @@ struct Plan {
     ppi: Option<f32>,
 }
 
+/// Submissions, with the table of their details.
+type Batch = (Vec<Submission>, Option<PathBuf>);
+
 struct Report {
     headline: String,
     remarks: Vec<String>,
@@ -43,6 +46,8 @@ struct Report {
 pub struct Enrol {
     listing: Job<Vec<Result<formats::Listing, formats::Error>>>,
     plan: Option<Plan>,
+    /// Ready to start, once a practice gallery has been told that they are practice prints.
+    offered: Option<Batch>,
     job: Job<Result<Report, Error>>,
     report: Option<Report>,
 }
@@ -84,6 +89,7 @@ impl Enrol {
             });
         }
         self.confirm(shell);
+        self.declare(shell);
         if self.job.is_running() || self.report.is_some() {
             let frame = egui::Frame::new().fill(theme::palette(ui).bar).inner_margin(12);
             Panel::bottom("enrolment").resizable(false).frame(frame).show(ui, |ui| self.status(ui));
@@ -125,25 +131,41 @@ impl Enrol {
                     ppi: plan.ppi,
                     ..Submission::file(path)
                 };
-                self.start(shell, plan.files.iter().map(submit).collect(), plan.table.clone());
+                self.offered = Some((plan.files.iter().map(submit).collect(), plan.table.clone()));
             }
             Some(false) => self.plan = Some(plan),
             None => {}
         }
     }
 
-    pub fn start(
-        &mut self,
-        shell: &mut Shell,
-        submissions: Vec<Submission>,
-        table: Option<PathBuf>,
-    ) {
+    pub fn offer(&mut self, submissions: Vec<Submission>) {
+        self.offered = Some((submissions, None));
+    }
+
+    fn declare(&mut self, shell: &mut Shell) {
+        let practice =
+            shell.source.current().is_some_and(|open| open.summary.practice && !open.built_in);
+        let question = ("This is a practice gallery", "They are practice prints");
+        let warning = |_: &Batch| {
+            "Real prints are never kept in it. Choose another gallery for those.".into()
+        };
+        let batch = match practice {
+            true => widgets::confirmed(&shell.ctx, &mut self.offered, question, warning),
+            false => self.offered.take(),
+        };
+        if let Some(batch) = batch {
+            self.start(shell, batch, practice);
+        }
+    }
+
+    fn start(&mut self, shell: &mut Shell, (submissions, table): Batch, practice: bool) {
         let Some(open) = shell.source.current().cloned() else { return };
         if open.built_in {
             return shell.messages.error("The practice gallery is made afresh each time, and takes no prints. Create a gallery of your own.");
         }
         self.report = None;
         self.job.start(&shell.ctx, move |progress| {
+            open.gallery.admit_prints(&submissions, practice)?;
             kit::apart(|| enrol(&open.gallery, submissions, table, progress))
         });
     }
@@ -200,10 +222,18 @@ fn enrol(
     let unmatched =
         table.map(|table| gallery::apply_details(&table, &mut submissions)).transpose()?;
     let done = gallery.enroll(&submissions, progress)?;
-    let headline = format!("{}{done}.", if done.cancelled { "Stopped. " } else { "" });
-    let Enrolment { repeats, corrected, refused, cancelled, .. } = done;
+    let warned = Some(done.warnings.len())
+        .filter(|&count| count > 0)
+        .map(|count| format!(" Warnings: {count}."));
+    let headline = format!(
+        "{}{done}.{}",
+        if done.cancelled { "Stopped. " } else { "" },
+        warned.unwrap_or_default()
+    );
+    let Enrolment { repeats, corrected, refused, warnings, cancelled, .. } = done;
     let refused = refused.iter().map(|notice| format!("Refused {notice}"));
     let mut remarks: Vec<_> = refused
+        .chain(warnings.iter().map(|notice| format!("Warning: {notice}")))
         .chain(corrected.iter().map(|notice| format!("Corrected {notice}")))
         .chain(unmatched.iter().flatten().chain(&repeats).map(ToString::to_string))
         .collect();

@@ -41,9 +41,7 @@ impl Gallery {
         shell.gallery();
         let open = shell.source.current().cloned();
         if let Some(submission) = self.card.poll(shell).then(|| self.card.ui(ui, shell)) {
-            return submission
-                .into_iter()
-                .for_each(|card| self.enrol.start(shell, vec![card], None));
+            return submission.into_iter().for_each(|card| self.enrol.offer(vec![card]));
         }
         widgets::toolbar(ui, "gallery", |ui| {
             source::menu(ui, shell);
@@ -73,7 +71,11 @@ impl Gallery {
 
         let unanalysed = unanalysed(shell);
         widgets::side_panel(ui, Panel::right("details"), 340.0, |ui| {
-            self.details.ui(ui, shell, &open, self.grid.selected.as_ref(), unanalysed.is_empty());
+            let chosen = self.grid.selected.as_ref();
+            self.details.ui(ui, shell, &open, chosen, unanalysed.is_empty());
+            if let Some(entry) = chosen.filter(|_| std::mem::take(&mut self.details.wants_boxes)) {
+                self.card.check(shell, &open.gallery, entry);
+            }
         });
         widgets::centre(ui, 12, |ui| {
             if open.summary.prints == 0 {
@@ -132,7 +134,7 @@ impl Gallery {
 }
 
 /// The latents whose analysis has not been snapshotted. While there are any, no exemplar is shown.
-fn unanalysed(shell: &Shell) -> Vec<MarkId> {
+pub(super) fn unanalysed(shell: &Shell) -> Vec<MarkId> {
     shell
         .case
         .latents()
@@ -147,7 +149,7 @@ fn browse(shell: &mut Shell, gallery: &engine::gallery::Gallery, print: Option<&
     shell.apply(Command::Browse(Browsed { gallery: gallery.location().into(), print }))
 }
 
-fn veil(ui: &mut Ui, shell: &mut Shell) {
+pub(super) fn veil(ui: &mut Ui, shell: &mut Shell) {
     ui.label("Known prints can sway an analysis, so they are hidden until yours has a snapshot.");
     let button = ui.button("Snapshot and show").on_hover_text(
         "The journal records what you see here, and later changes to the case's marks as made after it",

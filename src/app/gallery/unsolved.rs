@@ -91,10 +91,10 @@ impl Unsolved {
             ui.colored_label(colour, "There are leads. Open the latent and search it.");
         } else {
             leads.iter().for_each(|candidate| {
-                _ = ui.colored_label(
-                    colour,
-                    format!("Lead: {}, score {:.1}", candidate.entry.name, candidate.score),
-                )
+                let (name, score) = (&candidate.entry.name, candidate.score);
+                let part =
+                    candidate.segment.as_ref().map(|part| format!(", {part}")).unwrap_or_default();
+                ui.colored_label(colour, format!("Lead: {name}{part}, score {score:.1}"));
             });
         }
         for notice in &skipped {

@@ -1,5 +1,7 @@
 //! Drawing over a print in the print's own pixels, at sizes that stay the same on screen.
 
+use std::f32::consts::FRAC_PI_4;
+
 use casework::Gyro;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Vec2, vec2};
 use engine::geometry::{Bounds, Direction, Orientation, Point, Polygon};
@@ -214,6 +216,42 @@ impl Canvas {
     pub fn label(&self, at: Point, text: &str, colour: Color32) {
         let corner = self.transform.to_screen(at) + vec2(7.0, -7.0);
         self.plate(corner, Align2::LEFT_BOTTOM, text, colour, vec2(3.0, 1.0));
+    }
+
+    /// Labels for places that may lie close together. Each takes the nearest spot where it covers no
+    /// other label and no place, with a leader if that is far.
+    pub fn labels(&self, labels: &[(Point, String, Color32)]) {
+        const PADDING: Vec2 = vec2(3.0, 1.0);
+        let places = labels.iter().map(|label| self.transform.to_screen(label.0));
+        let mut taken: Vec<Rect> =
+            places.clone().map(|at| Rect::from_center_size(at, Vec2::splat(9.0))).collect();
+        for (at, (_, text, colour)) in places.zip(labels) {
+            let size =
+                self.painter.layout_no_wrap(text.clone(), theme::semibold(11.0), *colour).size()
+                    + PADDING * 2.0;
+            let spot = |try_number: u8| {
+                let (far, way) = (
+                    6.0 + 13.0 * f32::from(try_number / 8),
+                    Vec2::angled((f32::from(try_number) - 1.0) * FRAC_PI_4),
+                );
+                (
+                    Rect::from_center_size(
+                        at + way * far + way / way.abs().max_elem() * size / 2.0,
+                        size,
+                    ),
+                    try_number >= 8,
+                )
+            };
+            let is_free =
+                |(rect, _): &(Rect, bool)| taken.iter().all(|other| !other.intersects(*rect));
+            let (rect, is_far) = (0..64).map(spot).find(is_free).unwrap_or(spot(0));
+            if is_far {
+                self.haloed(1.0, *colour, |stroke| {
+                    Shape::line_segment([at, rect.clamp(at)], stroke)
+                });
+            }
+            taken.push(self.plate(rect.min, Align2::LEFT_TOP, text, *colour, PADDING).expand(1.0));
+        }
     }
 
     /// Standing notices along the pane's top edge, such as "Mirrored".

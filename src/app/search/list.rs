@@ -124,8 +124,8 @@ fn row(
     let image = egui::Rect::from_min_size(rect.min + vec2(26.0, 0.0), vec2(48.0, 48.0));
     painter.rect_filled(image, 2, palette.well);
     if let Some(picture) = shell.picture(listed.exemplar) {
-        Canvas::still(painter, &response, image, View::default(), picture.bounds())
-            .picture(&picture, 1.0);
+        let shown = acev::extent(&shell.case, &shell.case.marks[listed.exemplar.0]);
+        Canvas::still(painter, &response, image, View::default(), shown).picture(&picture, 1.0);
     }
     let (left, right) = (image.right() + 10.0, rect.right() - 8.0);
     let words = painter.with_clip_rect(rect.with_max_x(right - 42.0));

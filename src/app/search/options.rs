@@ -59,12 +59,18 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
 pub fn filter_controls(ui: &mut Ui, filter: &mut gallery::Filter) {
     widgets::optional_text(ui, "Only the subject", &mut filter.subject);
     widgets::section(ui, "Only these fingers");
-    for (hand, first) in [("Right", 0), ("Left", FINGERS.len())] {
+    let fingers = |first| FINGERS.into_iter().zip(Position::fingers().skip(first)).collect();
+    let palms = [("Right", 21), ("Left", 23)]
+        .into_iter()
+        .filter_map(|(name, code)| Some((name, Position::from_code(code)?)));
+    let rows: [(_, Vec<_>); 3] =
+        [("Right", fingers(0)), ("Left", fingers(FINGERS.len())), ("Palm", palms.collect())];
+    for (row, positions) in rows {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding.x = 6.0;
-            ui.add_sized([36.0, 24.0], egui::Label::new(hand));
-            for (name, finger) in FINGERS.into_iter().zip(Position::fingers().skip(first)) {
+            ui.add_sized([36.0, 24.0], egui::Label::new(row));
+            for (name, finger) in positions {
                 let on = filter.fingers.contains(&finger);
                 if ui
                     .add(egui::Button::new(name).selected(on))

@@ -15,6 +15,8 @@ type Subject = (String, MarkId, Option<MarkId>);
 #[derive(Default)]
 pub struct Pair {
     subject: Option<Subject>,
+    /// The candidate has not been drawn yet.
+    is_new: bool,
     latent: Viewer,
     candidate: Viewer,
     /// The mark for which the examiner asked to see the software's correspondences.
@@ -32,7 +34,7 @@ impl Pair {
             (self.latent, self.candidate) = Default::default();
             self.latent.fit(acev::extent(&shell.case, &latent));
         }
-        let is_new = self.subject.replace(subject.clone()) != Some(subject);
+        self.is_new |= self.subject.replace(subject.clone()) != Some(subject);
         let comparison = self.controls(ui, shell, mark, candidate);
 
         // Analysis pixels to one of each image's.
@@ -65,7 +67,9 @@ impl Pair {
             let view = match &comparison {
                 Some(comparison) => aligned(self.latent.view, comparison, scale, candidate_zoom),
                 None => {
-                    let centre = if is_new { picture.bounds().centre() } else { own.centre };
+                    let skin = acev::extent(&shell.case, &shell.case.marks[id.0]);
+                    let centre =
+                        if std::mem::take(&mut self.is_new) { skin.centre() } else { own.centre };
                     View { centre, zoom: self.latent.view.zoom / scale, ..View::default() }
                 }
             };

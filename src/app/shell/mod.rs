@@ -8,7 +8,7 @@ mod writing;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use casework::{Adjustments, Case, Command, Edit, Keyring, MarkId};
+use casework::{Adjustments, Case, Command, Edit, Keyring, Mark, MarkId};
 use egui::Context;
 use engine::analysis::Analysis;
 use engine::gallery::SearchRequest;
@@ -21,6 +21,7 @@ use super::source::Source;
 use super::storage::{Event, Storage};
 use super::upkeep::Upkeep;
 use super::workbench::Workbench;
+use super::worklist::Arrivals;
 use super::{Options, Page};
 
 pub struct Shell {
@@ -52,6 +53,7 @@ pub struct Shell {
     pub(super) answers: Vec<casework::Answer>,
     /// Files dropped on the window in this frame, for a page to claim. The rest are opened.
     pub(super) dropped: Vec<PathBuf>,
+    pub(super) arrivals: Option<Arrivals>,
     pub messages: Messages,
     pub chooser: Chooser,
     /// The case's own file, and the revision that it holds.
@@ -93,6 +95,7 @@ impl Shell {
             wants_request: None,
             answers: Vec::new(),
             dropped: Vec::new(),
+            arrivals: None,
             messages: Messages::default(),
             chooser: Chooser::new(options.desktop_dialogs),
             file: None,
@@ -180,6 +183,13 @@ impl Shell {
         mark: MarkId,
         adjustments: Option<Adjustments>,
     ) -> Option<Picture> {
+        // The parts of a card share its picture, unless their tones are their own.
+        let is_plain = |part: &&Mark| {
+            adjustments
+                .is_none_or(|own| own.tones() == Adjustments::default() && part.processed.is_none())
+        };
+        let whole = self.case.mark(mark).ok().filter(is_plain).and_then(Mark::whole);
+        let (mark, adjustments) = whole.map_or((mark, adjustments), |whole| (whole, None));
         self.messages.report(self.displays.get(&self.ctx, &self.case, mark, adjustments))?
     }
 

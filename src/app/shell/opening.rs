@@ -3,13 +3,15 @@
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
-use casework::{self, Case, Evidence, Intake, Purpose, practice};
+use casework::{self, Case, Evidence, Intake, Purpose, Sorting, practice};
 use engine::matching::SearchOptions;
+use engine::progress::Cancelled;
 
 use super::Shell;
 use crate::app::Page;
 use crate::app::storage::Task;
 use crate::app::upkeep::Damaged;
+use crate::app::worklist::Arrivals;
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|e| found.eq_ignore_ascii_case(e)))
@@ -92,24 +94,39 @@ impl Shell {
             self.go(Page::Gallery);
         }
         if !paths.is_empty() {
-            self.read_prints(paths, |shell, files| shell.add_latents(files, Purpose::Casework));
+            self.sort(paths, false);
         }
     }
 
-    /// Reads files and folders, names those that are refused, and gives `sequel` the rest.
-    pub(in crate::app) fn read_prints(
+    /// Reads files for the case. If there are prints among them, the examiner is asked whose.
+    pub(in crate::app) fn sort(&mut self, paths: Vec<PathBuf>, as_prints: bool) {
+        let sort = move |files| Sorting::of(files, as_prints);
+        self.read_prints(paths, sort, move |shell, mut sorting| {
+            if !sorting.people.is_empty() {
+                shell.arrivals = Some(Arrivals { sorting, as_prints });
+            } else if !sorting.files.is_empty() {
+                shell.add_latents(sorting.take_marks(), Purpose::Casework);
+            }
+        });
+    }
+
+    /// Reads files and folders, and names those that are refused. `sequel` gets what `look` makes of
+    /// the rest in the background.
+    pub(in crate::app) fn read_prints<T: Send + 'static>(
         &mut self,
         paths: Vec<PathBuf>,
-        sequel: impl FnOnce(&mut Self, Vec<Vec<Evidence>>) + Send + 'static,
+        look: impl FnOnce(Vec<Vec<Evidence>>) -> T + Send + 'static,
+        sequel: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
         let ppi = self.ppi;
-        let read = move |progress: &_| Intake::read(&paths, ppi, progress);
-        self.spawn_long("Reading", read, |shell, Intake { files, answers, remarks }| {
+        let read = move |progress: &_| {
+            let Intake { files, answers, remarks } = Intake::read(&paths, ppi, progress)?;
+            Ok::<_, Cancelled>((look(files), answers, remarks))
+        };
+        self.spawn_long("Reading", read, |shell, (seen, answers, remarks)| {
             shell.answers.extend(answers);
             remarks.iter().for_each(|remark| shell.messages.error(remark));
-            if !files.is_empty() {
-                sequel(shell, files);
-            }
+            sequel(shell, seen);
         });
     }
 

@@ -121,13 +121,19 @@ fn ranking_and_pairing_follow_the_examiners_method_and_hypothesis() {
         .unwrap();
     let (usual, mut chosen) = (SearchRequest::default(), SearchRequest::default());
     (chosen.params.method, chosen.options.hypothesis) = (engine::analysis::Method::Ransac, Some(0));
-    let [first, second] =
-        [&usual, &chosen].map(|it| case.search_own(mark, it, &Default::default()).unwrap());
-    assert_ne!(first.candidates[0].score, second.candidates[0].score);
+    let gallery = engine::gallery::Gallery::in_memory("prints").unwrap();
+    let file = case.bytes(case.marks[mate.0].image).unwrap().clone();
+    gallery
+        .enroll(&[engine::gallery::Submission::bytes("mate", file)], &Default::default())
+        .unwrap();
+    let [first, second] = [&usual, &chosen].map(|it| {
+        case.search_gallery(mark, None, (&gallery, it), &Default::default(), |_| ()).unwrap().0
+    });
+    assert_ne!(first.candidates[0].2, second.candidates[0].2);
     assert_ne!(
         case.propose_pairs(mark, mate, &usual).unwrap(),
         case.propose_pairs(mark, mate, &chosen).unwrap()
     );
-    case.apply(Command::Search(second)).unwrap();
+    case.record_search(mark, second).unwrap();
     tells(&notes_of(&case), &["With method Ransac, hypothesis 1; all else as usual"]);
 }

@@ -12,6 +12,7 @@ mod review;
 mod salvage;
 mod signatures;
 mod training;
+mod worklist;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex};

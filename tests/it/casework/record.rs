@@ -3,7 +3,6 @@
 use casework::{
     Adjustments, Alignment, Change, Gyro, Levels, Pair, Settings, Standing, Steps, count_ridges,
 };
-use engine::progress::Progress;
 use proptest::prelude::*;
 
 use super::*;
@@ -190,7 +189,7 @@ fn the_cases_own_prints_are_ranked_and_paired_without_a_gallery() {
     };
     add(Print { scale: None, ..stripes("unscaled", 9.0) });
     let [.., mate] = [2, 1, 0].map(|index| add(rolled[index].print.clone()));
-    let search = case.search_own(mark, &Default::default(), &Progress::default()).unwrap();
+    let search = super::worklist::ranked(&mut case, mark);
     assert_eq!((search.candidates[0].exemplar, search.size), (mate, 3));
     assert!(search.parameters.contains("unscaled (Scale unknown"));
     let pairs = case.propose_pairs(mark, mate, &Default::default()).unwrap();

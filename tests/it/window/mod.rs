@@ -14,6 +14,7 @@ mod gallery;
 mod record;
 mod search;
 mod viewer;
+mod worklist;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;

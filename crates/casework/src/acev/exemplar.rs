@@ -1,9 +1,11 @@
 //! Whose print an exemplar is.
 
+use std::ops::Not;
+
 use engine::print::Position;
 use serde::{Deserialize, Serialize};
 
-use crate::Role;
+use crate::{MarkId, Role};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Journalled", into = "Journalled")]
@@ -20,12 +22,19 @@ pub struct Exemplar {
     pub elimination: bool,
     /// It came with a candidate list.
     pub from_gallery: bool,
+    /// The card, slap or palm that it is outlined on.
+    pub part_of: Option<MarkId>,
+    /// Such a part is a finger that was pressed flat.
+    pub plain: bool,
+    /// The examiner has checked the print's parts.
+    pub confirmed: bool,
 }
 
 impl Exemplar {
     /// Empty if unknown.
     pub fn finger_name(&self) -> String {
-        self.finger.map_or_else(|| self.finger_remark.clone(), |finger| finger.to_string())
+        let plain = if self.plain { "plain " } else { "" };
+        self.finger.map_or_else(|| self.finger_remark.clone(), |finger| format!("{plain}{finger}"))
     }
 
     /// What the print shows, if that is known.
@@ -57,22 +66,68 @@ struct Journalled {
     suspect: bool,
     elimination: bool,
     from_gallery: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    part_of: Option<MarkId>,
+    #[serde(skip_serializing_if = "Not::not")]
+    plain: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    confirmed: bool,
 }
 
 impl From<Journalled> for Exemplar {
     fn from(journalled: Journalled) -> Self {
-        let Journalled { subject, finger: words, card, suspect, elimination, from_gallery } =
-            journalled;
+        let Journalled {
+            subject,
+            finger: words,
+            card,
+            suspect,
+            elimination,
+            from_gallery,
+            part_of,
+            plain,
+            confirmed,
+        } = journalled;
         let finger = words.parse().ok();
         let finger_remark = if finger.is_some() { String::new() } else { words };
-        Self { subject, finger, finger_remark, card, suspect, elimination, from_gallery }
+        Self {
+            subject,
+            finger,
+            finger_remark,
+            card,
+            suspect,
+            elimination,
+            from_gallery,
+            part_of,
+            plain,
+            confirmed,
+        }
     }
 }
 
 impl From<Exemplar> for Journalled {
     fn from(exemplar: Exemplar) -> Self {
-        let finger = exemplar.finger_name();
-        let Exemplar { subject, card, suspect, elimination, from_gallery, .. } = exemplar;
-        Self { subject, finger, card, suspect, elimination, from_gallery }
+        let finger = Exemplar { plain: false, ..exemplar.clone() }.finger_name();
+        let Exemplar {
+            subject,
+            card,
+            suspect,
+            elimination,
+            from_gallery,
+            part_of,
+            plain,
+            confirmed,
+            ..
+        } = exemplar;
+        Self {
+            subject,
+            finger,
+            card,
+            suspect,
+            elimination,
+            from_gallery,
+            part_of,
+            plain,
+            confirmed,
+        }
     }
 }

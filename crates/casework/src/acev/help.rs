@@ -17,11 +17,19 @@ pub enum Aid {
     Pairings,
     /// Not the software's own, but they sway as much: those of a comparison that was received.
     SendersPairs,
+    /// Its row of the worklist, or a print laid as that row scored it.
+    Worklist,
 }
 
 impl Aid {
-    pub const ALL: [Self; 5] =
-        [Self::Ridges, Self::Proposals, Self::Quality, Self::Pairings, Self::SendersPairs];
+    pub const ALL: [Self; 6] = [
+        Self::Ridges,
+        Self::Proposals,
+        Self::Quality,
+        Self::Pairings,
+        Self::SendersPairs,
+        Self::Worklist,
+    ];
 }
 
 impl fmt::Display for Aid {
@@ -32,6 +40,7 @@ impl fmt::Display for Aid {
             Self::Quality => "Estimates of quality",
             Self::Pairings => "Proposed pairings",
             Self::SendersPairs => "The sender's pairs",
+            Self::Worklist => "The worklist's scores and alignments",
         })
     }
 }

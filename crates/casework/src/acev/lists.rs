@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Conclusion, Digest, MarkId, Person, Record};
+use crate::{Conclusion, Digest, Mark, MarkId, Person, Record};
 
 /// An exemplar as the examiner may see it.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,7 +49,10 @@ impl Record {
     /// The list of a mark's latest search, and then the case's own exemplars.
     pub(crate) fn found(&self, mark: MarkId) -> impl Iterator<Item = MarkId> {
         let latest = self.searches_of(mark).next_back().map(|(_, search)| &search.candidates);
+        // A card is compared finger by finger.
+        let divided: BTreeSet<_> = self.exemplars().filter_map(Mark::whole).collect();
         let own = self.exemplars().filter(|each| !each.is_from_gallery()).map(|each| each.id);
+        let own = own.filter(move |id| !divided.contains(id));
         latest.into_iter().flatten().map(|row| row.exemplar).chain(own)
     }
 

@@ -178,7 +178,9 @@ impl Mark {
             Edit::Source(exemplar) => {
                 let role = exemplar.role().to_string().to_lowercase();
                 let position = exemplar.position_name().unwrap_or("position unknown".into());
-                let text = format!("Source given as {} ({role}), {position}", exemplar.subject);
+                let parts = if exemplar.confirmed { "; its parts checked" } else { "" };
+                let text =
+                    format!("Source given as {} ({role}), {position}{parts}", exemplar.subject);
                 self.exemplar = Some(exemplar);
                 text
             }

@@ -10,6 +10,7 @@ pub mod help;
 pub mod lists;
 pub mod mark;
 pub mod opinion;
+pub mod parts;
 pub mod persons;
 pub mod policy;
 pub mod ridge_count;

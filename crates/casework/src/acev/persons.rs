@@ -41,7 +41,8 @@ impl fmt::Display for Role {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Register(BTreeMap<Identity, (usize, Vec<MarkId>)>);
 
-/// Prints are one person's if they have one subject. A print without a subject stands alone.
+/// Prints are one person's if they have one subject. A print without a subject stands alone,
+/// with its parts.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Identity {
     Subject(String),
@@ -51,7 +52,7 @@ pub(crate) enum Identity {
 impl Mark {
     pub(crate) fn identity(&self) -> Identity {
         match self.exemplar.as_ref().map(|source| source.subject.trim()) {
-            None | Some("") => Identity::Unnamed(self.id),
+            None | Some("") => Identity::Unnamed(self.whole().unwrap_or(self.id)),
             Some(subject) => Identity::Subject(subject.into()),
         }
     }
@@ -169,6 +170,7 @@ impl Record {
         let (person, place) = (self.neutral_person(print), self.register.place(print).1);
         match print.exemplar.as_ref().and_then(Exemplar::position_name) {
             Some(position) => format!("{person}, {position}"),
+            None if self.has_parts(print.id) => format!("{person}, all of a print"),
             None if place == 0 => person,
             None => format!("{person}, print {}", place + 1),
         }

@@ -157,7 +157,10 @@ impl Case {
         let has_image = !self.original(mark.image)?.imageless;
         require(has_image, "markup without an image cannot be examined by another")?;
         let ppi = self.ppi(mark).ok_or(Error::ScaleUnknown(mark.label.clone()))?;
-        Ok((ppi, mark.window(&print, MARGIN * ppi)))
+        // A mark may lie across the parts of a palm, so a palm goes whole.
+        let of_palm =
+            mark.whole().filter(|_| mark.segment().is_some_and(|part| part.position.is_palm()));
+        Ok((ppi, of_palm.map_or(Ok(mark), |palm| self.mark(palm))?.window(&print, MARGIN * ppi)))
     }
 
     /// Copies a mark's pixels and scale, and nothing else, under a new random label.

@@ -77,20 +77,28 @@ fn read_one(path: &Path, given_ppi: Option<f32>) -> Result<(Option<Answer>, Vec<
     })
 }
 
-impl Case {
-    /// A new case of a latent that was left in `gallery` as unsolved.
-    pub fn of_unsolved(gallery: &Gallery, name: &str, examiner: &str) -> Result<Self, Error> {
+impl Evidence {
+    /// A latent that was left in `gallery` as unsolved, with its markup.
+    pub fn of_unsolved(gallery: &Gallery, name: &str) -> Result<Vec<Self>, Error> {
         let kept = gallery.unsolved_latent(name)?;
         let (file_name, bytes) = if kept.original.is_empty() {
             (format!("{name}.markup.ron"), formats::encode_markup(&kept.markup)?.into_bytes())
         } else {
             (format!("{name}.png"), kept.original)
         };
+        let images = Self::decode(&file_name, bytes.into(), None)?;
+        Ok(images.into_iter().map(|image| image.with_markup(kept.markup.clone())).collect())
+    }
+}
+
+impl Case {
+    /// A new case of a latent that was left in `gallery` as unsolved.
+    pub fn of_unsolved(gallery: &Gallery, name: &str, examiner: &str) -> Result<Self, Error> {
         let practice = gallery.summary()?.practice;
         let mut case =
             Self::new(examiner, if practice { Purpose::Practice } else { Purpose::Casework })?;
-        for evidence in Evidence::decode(&file_name, bytes.into(), None)? {
-            case.add_latent(evidence.with_markup(kept.markup.clone()))?;
+        for evidence in Evidence::of_unsolved(gallery, name)? {
+            case.add_latent(evidence)?;
         }
         Ok(case)
     }
@@ -126,10 +134,15 @@ impl Case {
         Ok(marks)
     }
 
-    /// Adds a print of known source, under the finger that its file states.
+    /// Adds a print of known source, under the finger and with the parts that its file states.
     pub fn add_print(&mut self, print: Evidence, source: Exemplar) -> Result<MarkId, Error> {
         let finger = print.item.finger.or(source.finger);
-        self.add_exemplar(print, Exemplar { finger, ..source })
+        let segments = print.item.segments.clone();
+        let added = self.add_exemplar(print, Exemplar { finger, ..source })?;
+        if !segments.is_empty() && !self.is_split(self.mark(added)?) {
+            self.set_parts(added, &segments)?;
+        }
+        Ok(added)
     }
 
     /// A further mark on the image of `other`. It shares that mark's calibration, and nothing else.

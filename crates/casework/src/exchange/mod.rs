@@ -6,4 +6,5 @@ pub mod handout;
 pub mod intake;
 pub mod merge;
 pub mod received;
+pub mod sorting;
 mod uniform;

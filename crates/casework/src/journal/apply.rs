@@ -13,8 +13,13 @@ impl Record {
     pub(crate) fn apply(&mut self, command: Command, stamp: &Stamp) -> Result<(), Error> {
         self.check_structure(&command)?;
         let (mark, against) = self.concerns(&command);
-        let routine =
-            matches!(command, Command::Receive(_) | Command::AddMark { exemplar: Some(_), .. });
+        let routine = match command {
+            Command::Receive(_) | Command::AddMark { exemplar: Some(_), .. } => true,
+            Command::Edit(id, Edit::Markup { view: View::Imported, .. }) => {
+                self.marks[id.0].whole().is_some()
+            }
+            _ => false,
+        };
         let value = |record: &Self| mark.map(|id| record.marks[id.0].findings.value);
         let (before, text) = (value(self), self.change(command, stamp)?);
         if let Some(mark) = mark.filter(|_| value(self) != before) {

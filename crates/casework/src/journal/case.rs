@@ -143,7 +143,9 @@ impl Case {
     pub fn add_exemplar(&mut self, evidence: Evidence, source: Exemplar) -> Result<MarkId, Error> {
         let (label, markup) = (evidence.item.name.clone(), evidence.item.markup.clone());
         let image = self.receive(evidence)?;
-        let Some(held) = self.exemplars().find(|mark| mark.image == image) else {
+        let Some(held) =
+            self.exemplars().find(|mark| mark.image == image && mark.whole().is_none())
+        else {
             let mark = self.add_mark(image, label, Some(source))?;
             return self.edit(mark, Edit::Markup { markup, view: View::Imported }).map(|()| mark);
         };
@@ -182,6 +184,8 @@ impl Case {
             sources.iter().all(|source| !self.marks[source.id.0].may_share_skin(&self.marks[id.0]))
         };
         let open = candidates.iter().filter(|each| each.viewed && each.conclusion.is_none());
+        // Having seen a card at one place, the examiner has not compared its fingers.
+        let open = open.filter(|each| !self.has_parts(each.id));
         self.edit(mark, Edit::Exclude(open.map(|each| each.id).filter(is_other).collect()))?;
         Ok(candidates.iter().filter(|each| !each.viewed).count())
     }

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use engine::geometry::Point;
-use engine::print::Minutia;
+use engine::print::{ANALYSIS_PPI, Minutia};
 
 use crate::acev::persons::Register;
 use crate::{
@@ -94,6 +94,11 @@ impl Record {
     /// The scale in force on a mark, in pixels per inch.
     pub fn ppi(&self, mark: &Mark) -> Option<f32> {
         mark.markup().ppi.or(self.original(mark.image).ok()?.scale.map(|scale| scale.ppi))
+    }
+
+    /// Analysis pixels to one of a mark's own.
+    pub(crate) fn zoom(&self, mark: &Mark) -> f32 {
+        self.ppi(mark).map_or(1.0, |ppi| ANALYSIS_PPI / ppi)
     }
 
     /// Whether the prints are generated ones.

@@ -39,6 +39,8 @@ fn further_marks(command: &Command) -> Vec<MarkId> {
             let ranked = list.own.iter().flat_map(|own| &own.candidates);
             list.prints().chain(ranked.map(|row| row.exemplar)).collect()
         }
+        Command::AddMark { exemplar: Some(source), .. }
+        | Command::Edit(_, Edit::Source(source)) => source.part_of.into_iter().collect(),
         Command::Edit(_, Edit::Exclude(others)) => others.clone(),
         Command::Assign(_, Assignment { candidates, mate }) => {
             candidates.iter().chain(mate).copied().collect()

@@ -56,7 +56,11 @@ fn heading(case: &Case) -> Vec<Block> {
 /// As the case has them now. Each opinion names its own.
 fn persons(case: &Case) -> Vec<Block> {
     let row = |person: Person| {
-        let sources = person.prints.iter().flat_map(|id| &case.marks[id.0].exemplar);
+        let sources = person
+            .prints
+            .iter()
+            .filter(|&&id| !case.has_parts(id))
+            .flat_map(|id| &case.marks[id.0].exemplar);
         let position =
             |source: &Exemplar| source.position_name().unwrap_or("position unknown".into());
         let positions: Vec<_> = sources.map(position).collect();

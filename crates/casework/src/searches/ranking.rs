@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::{Case, Comparison, Error, Listed, MarkId, Pair, Purpose, RecordedSearch};
 
-const OWN_PRINTS: &str = "the case's own prints";
+pub(crate) const OWN_PRINTS: &str = "the case's own prints";
 
 /// Some of a case's prints as a gallery in memory, ready to be searched again and again.
 #[derive(Debug, Clone)]
@@ -158,18 +158,8 @@ impl Case {
         )?)
     }
 
-    /// Ranks all the prints that were added to the case, such as elimination prints. The request's
-    /// filter and length are for galleries, and do not apply.
-    pub fn search_own(
-        &self,
-        mark: MarkId,
-        request: &SearchRequest,
-        progress: &Progress,
-    ) -> Result<RecordedSearch, Error> {
-        let own = self.exemplars().filter(|each| !each.is_from_gallery()).map(|each| each.id);
-        self.search_among(mark, &own.collect::<Vec<_>>(), request, progress)
-    }
-
+    /// Ranks some of the case's prints. The request's filter and length are for galleries, and do not
+    /// apply.
     pub(crate) fn search_among(
         &self,
         mark: MarkId,

@@ -61,7 +61,7 @@ pub struct Returned {
     pub gallery: String,
     pub size: usize,
     pub parameters: String,
-    /// Best first, each with its score.
+    /// Best first, each with its score. A file's one segment is the part that was hit.
     pub candidates: Vec<(Evidence, Exemplar, f32)>,
     pub standing_out: Option<usize>,
     pub remarks: Vec<String>,
@@ -74,7 +74,11 @@ impl Returned {
         list: &CandidateList,
         request: &SearchRequest,
     ) -> Result<Self, Error> {
-        let fetch = |found: &Candidate| copy_out(gallery, &found.entry, found.score);
+        let fetch = |found: &Candidate| {
+            let mut copy = copy_out(gallery, &found.entry, found.score)?;
+            copy.0.item.segments.extend(found.segment.clone());
+            Ok(copy)
+        };
         Ok(Self {
             gallery: list.gallery.location.clone(),
             size: list.searched,
@@ -97,7 +101,9 @@ pub(crate) fn copy_out(
         finger: entry.details.finger,
         ..Exemplar::default()
     };
-    Ok((Evidence::of_enrolled(gallery, entry.id)?, source, score))
+    let mut evidence = Evidence::of_enrolled(gallery, entry.id)?;
+    evidence.item.segments.clear();
+    Ok((evidence, source, score))
 }
 
 impl Case {
@@ -139,7 +145,9 @@ impl Case {
 
     pub(crate) fn keep(&mut self, found: (Evidence, Exemplar, f32)) -> Result<Listed, Error> {
         let (evidence, source, score) = found;
-        let exemplar = self.add_exemplar(evidence, Exemplar { from_gallery: true, ..source })?;
+        let hit = evidence.item.segments.first().cloned();
+        let whole = self.add_exemplar(evidence, Exemplar { from_gallery: true, ..source })?;
+        let exemplar = hit.map_or(Ok(whole), |hit| self.listed_part(whole, &hit))?;
         Ok(Listed { exemplar, score })
     }
 }

@@ -161,6 +161,16 @@ pub fn choice<T: PartialEq>(
     current: &mut T,
     choices: impl IntoIterator<Item = (T, impl Display)>,
 ) -> bool {
+    row(ui, name, |ui| bare_choice(ui, name, current, choices).changed())
+}
+
+/// The drop-down alone. `name` tells it from others, and is not shown.
+pub fn bare_choice<T: PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    current: &mut T,
+    choices: impl IntoIterator<Item = (T, impl Display)>,
+) -> Response {
     let mut choices: Vec<_> =
         choices.into_iter().map(|(value, text)| (value, text.to_string())).collect();
     let shown = choices.iter().find(|(value, _)| value == current).map_or("", |(_, text)| text);
@@ -171,8 +181,12 @@ pub fn choice<T: PartialEq>(
             .iter()
             .position(|(value, text)| ui.selectable_label(value == current, text).clicked())
     };
-    let picked = row(ui, name, |ui| list.show_ui(ui, pick).inner.flatten());
-    picked.map(|index| *current = choices.swap_remove(index).0).is_some()
+    let egui::InnerResponse { inner: picked, mut response } = list.show_ui(ui, pick);
+    if let Some(index) = picked.flatten() {
+        *current = choices.swap_remove(index).0;
+        response.mark_changed();
+    }
+    response
 }
 
 /// A named text field on one row, for text that may be left out.
