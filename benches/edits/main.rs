@@ -6,6 +6,7 @@
 
 mod gallery;
 mod large;
+mod sliders;
 mod window;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +36,9 @@ struct Args {
     /// The same, on a gallery of this many copies of a generated print
     #[arg(long, value_name = "N", conflicts_with = "gallery")]
     copies: Option<usize>,
+    /// Time only the darkroom's sliders
+    #[arg(long)]
+    sliders: bool,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -46,6 +50,10 @@ fn main() -> Outcome {
     let copies = args.copies.map(|count| gallery::of_copies(folder, count)).transpose()?;
     if let Some(file) = args.gallery.or(copies) {
         return gallery::browse(&file, folder);
+    }
+    sliders::sliders(folder)?;
+    if args.sliders {
+        return Ok(());
     }
     edits(folder)?;
     large::images(folder)?;

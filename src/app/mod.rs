@@ -9,6 +9,7 @@ mod analyse;
 mod boxes;
 mod chart;
 mod compare;
+mod darkroom;
 mod displays;
 mod evaluate;
 mod frame;

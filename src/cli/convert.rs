@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use casework::Profile;
 use engine::analysis::{Analyser, Exemplar, Params};
+use engine::darkroom::Sendable;
 use engine::formats;
 use engine::formats::ansi_nist::{Detection, Envelope, Method, Priority, Standard, Transaction};
 use engine::formats::{ImageFormat, Item, Listing, Origin, Output, Resolution, Target};
@@ -257,6 +258,7 @@ impl Conversion<'_> {
             item.finger = args.finger.map_or(item.finger, Position::from_code);
             item.subject = args.subject.clone().or(item.subject.take());
             item.latent |= args.latent;
+            develop(item, self.target)?;
             if self.target.needs_minutiae() && item.markup.minutiae.is_empty() {
                 find_minutiae(item, item.latent || self.target == Target::FeatureSearch)?;
             }
@@ -305,6 +307,23 @@ impl Conversion<'_> {
         }
         Ok(wanted)
     }
+}
+
+/// Carries out the darkroom's steps for a format that cannot hold them. A template has no tones.
+fn develop(item: &mut Item, target: Target) -> Outcome {
+    let is_reshaped =
+        item.print.as_ref().is_some_and(|print| print.flattening(&item.markup).reshapes());
+    if target.is_request()
+        || is_reshaped && matches!(target, Target::Template(_) | Target::Transaction)
+    {
+        let processed = Sendable::of(item, target.is_request(), &[])?;
+        let remark = processed.remark();
+        *item = processed.item;
+        item.warnings.extend(remark);
+    } else if target == Target::Transaction && !item.markup.steps.is_empty() {
+        item.warnings.push("the image is written as received, without the darkroom's steps".into());
+    }
+    Ok(())
 }
 
 fn other_markup(path: &Path) -> Box<dyn std::error::Error + Send + Sync> {

@@ -16,7 +16,7 @@ pub struct AnalysisArgs {
     /// How many of the best hypotheses to keep
     #[arg(long, value_name = "N", default_value_t = Params::default().hypotheses, value_parser = count(100))]
     hypotheses: usize,
-    /// Ignore the markup, and find the region and singular points automatically
+    /// Ignore the markup except its scale and steps, and find the region and singular points automatically
     #[arg(long)]
     auto: bool,
     /// Seeds the random sampling of hypotheses

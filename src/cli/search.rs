@@ -90,7 +90,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
 /// Where each mark of the image lies, if it has several.
 fn marks_found(analysis: &Analysis) -> Vec<String> {
     let place = |(number, mark): (usize, &FoundMark)| {
-        let Point { x, y } = mark.middle() * analysis.zoom.recip();
+        let Point { x, y } = analysis.in_image(mark.middle());
         let crossed = mark.crossed_by.map(|other| format!(", across mark {}", other + 1));
         format!("mark {number} is at {x:.0}, {y:.0}{}", crossed.unwrap_or_default())
     };

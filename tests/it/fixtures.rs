@@ -10,7 +10,7 @@ use std::path::Path;
 use casework::{Agreement, Case, Command, Conclusion, MarkId, Standing, Value, report};
 use engine::formats;
 use engine::gallery::Gallery;
-use engine::print::Print;
+use engine::print::{Channel, Markup, Operation, Print};
 use engine::ridges::Clarity;
 use engine::synth::Impression;
 
@@ -48,7 +48,14 @@ fn the_case_opens_whole_and_can_be_continued() {
     assert_eq!(case.remarks[0].2, "\"Ζωή\" =1+1");
 
     let mark = case.mark(id).unwrap();
-    assert_eq!((&*mark.label, mark.markup()), ("Window sill", &worked_case::markup()));
+    let steps = [
+        Operation::Channel(Channel::Green),
+        Operation::FlattenPeaks,
+        Operation::LocalContrast(0.5),
+        Operation::Levels { black: 0.1, white: 0.9, gamma: 1.2 },
+    ];
+    let markup = Markup { steps: steps.map(Into::into).into(), ..worked_case::markup() };
+    assert_eq!((&*mark.label, mark.markup()), ("Window sill", &markup));
     assert_eq!(mark.findings.value, Some(Value::Identification));
     assert_eq!((&*mark.findings.notes.substrate, mark.adjustments.rotation), ("glass", 15.0));
     let map = mark.findings.clarity_map(500.0).unwrap();

@@ -7,7 +7,6 @@ use engine::flow::{
 use engine::geometry::{Bounds, Orientation, Point};
 use engine::print::{Field, Mask, SingularPoints};
 use engine::progress::{Cancelled, Progress};
-use engine::signal::remove_periodic;
 
 const AREA: Bounds = Bounds { min: Point::new(0.0, 0.0), max: Point::new(320.0, 320.0) };
 
@@ -100,15 +99,4 @@ fn cores_and_deltas_are_found_and_not_swapped() {
     assert_eq!((found.cores.len(), found.deltas.len()), (1, 1));
     assert!(found.cores[0].distance(a_loop().cores[0]) < 8.0);
     assert!(found.deltas[0].distance(a_loop().deltas[0]) < 8.0);
-}
-
-#[test]
-fn a_screen_is_removed_and_curved_ridges_stay() {
-    let ridges =
-        Field::from_fn(AREA, 1.0, |at| 0.1 * (0.7 * at.distance(Point::new(150.0, 170.0))).cos());
-    let screened = ridges
-        .map(|at, ridge| ridge + 0.2 * stripes(at, 45.0, 6.3) + 0.2 * stripes(at, 135.0, 6.3));
-    let power =
-        |image: &ndarray::Array2<f32>| (image - &ridges.cells).mapv(|error| error * error).sum();
-    assert!(power(&remove_periodic(&screened.cells)) < 0.1 * power(&screened.cells));
 }

@@ -8,6 +8,7 @@ mod cards;
 mod casework;
 mod chance;
 mod classic;
+mod darkroom;
 #[cfg(feature = "gui")]
 mod driver;
 mod evaluation;

@@ -42,6 +42,10 @@ pub enum Error {
     #[error(transparent)]
     Analysis(#[from] engine::analysis::Error),
     #[error(transparent)]
+    Darkroom(#[from] engine::darkroom::Error),
+    #[error(transparent)]
+    Steps(#[from] engine::print::BadSteps),
+    #[error(transparent)]
     Gallery(#[from] engine::gallery::Error),
     #[error(transparent)]
     Cancelled(#[from] engine::progress::Cancelled),

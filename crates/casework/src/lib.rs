@@ -17,7 +17,7 @@ mod signing;
 mod training;
 pub mod worklist;
 
-pub use acev::adjustments::{Adjustments, Levels};
+pub use acev::adjustments::{Adjustments, AdjustmentsOfFormat1};
 pub use acev::challenges::Challenge;
 pub use acev::clarity::BrushStroke;
 pub use acev::comparison::{

@@ -19,6 +19,8 @@ pub mod stats;
 
 pub mod learn;
 
+pub mod darkroom;
+
 pub mod flow;
 
 pub mod ridges;

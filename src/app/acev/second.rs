@@ -69,7 +69,9 @@ impl SecondLook {
                 .into_iter()
                 .filter(|it| comparison.pairs.iter().any(|pair| pairing(pair) == it.0));
             let key = key.map(|(pairing, text)| (text, tint(pairing)));
-            on_print[index].badges([(said.as_str(), Color32::WHITE)].into_iter().chain(key));
+            let reshaped = picture.flattening().notice().map(|notice| (notice, ink::ORANGE));
+            let badges = [(said.as_str(), Color32::WHITE)].into_iter().chain(reshaped).chain(key);
+            on_print[index].badges(badges);
         }
         on_mark[1].badges([(work.examiner.as_str(), Color32::WHITE)]);
         on_print[0].scale_bar(ppi[1]);
@@ -105,7 +107,7 @@ impl SecondLook {
         let opacity = if against.is_some() { 0.45 } else { 1.0 };
         paint_markup(&ours.faded(opacity), mark.markup(), |minutia| case.gyro(mark, minutia));
         paint_markup(&theirs.faded(opacity), &work.findings.markup, |minutia| work.gyro(minutia));
-        let steps = display.steps().join(", ");
+        let steps = display.captions(&case.marks[work.mark.0].markup().steps).join(", ");
         let badges = [(first_examiner(case, work), Color32::WHITE), (&steps, ink::YELLOW)];
         ours.badges(badges.into_iter().filter(|badge| !badge.0.is_empty()));
         if let Some(ppi) = case.ppi(mark) {

@@ -37,21 +37,25 @@ impl PartialEq for Basis {
 }
 
 impl Extender {
-    /// The extension of the present analysis once it is ready, with that analysis's zoom.
-    fn current(&mut self, shell: &mut Shell, markup: &Markup) -> Option<(&Extension, f32)> {
+    /// The extension of the present analysis once it is ready, with that analysis.
+    fn current(
+        &mut self,
+        shell: &mut Shell,
+        markup: &Markup,
+    ) -> Option<(&Extension, Arc<Analysis>)> {
         let (kind, analysis) = (self.model?, shell.analysis()?);
         shell.disclose(shell.mark?, Aid::Proposals).then_some(())?;
-        let (index, zoom) = (shell.request.options.hypothesis.unwrap_or(0), analysis.zoom);
+        let (index, own) = (shell.request.options.hypothesis.unwrap_or(0), analysis.clone());
         let basis = Basis(Arc::clone(&analysis), index, kind);
         let extension = self.extension.get(&shell.ctx, basis, || {
-            let Markup { cores, deltas, .. } = markup.map(|at| at * zoom);
+            let Markup { cores, deltas, .. } = markup.map(|at| analysis.place_of(at));
             move || {
                 let (flow, marked) =
                     (&analysis.hypotheses.get(index)?.flow, SingularPoints { cores, deltas });
                 Extension::new(flow, &analysis.region, &marked, kind, REACH)
             }
         });
-        Some((extension?.as_ref()?, zoom))
+        Some((extension?.as_ref()?, own))
     }
 
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
@@ -63,23 +67,23 @@ impl Extender {
             &mut self.model,
             [(None, "off")].into_iter().chain(models),
         );
-        let Some((extension, zoom)) = self.current(shell, mark.markup()) else { return };
+        let Some((extension, analysis)) = self.current(shell, mark.markup()) else { return };
         let SingularPoints { cores, deltas } = &extension.proposed;
         widgets::fact(ui, "Fit inside the region", format!("{:.1}°", extension.error));
         widgets::fact(ui, "Proposed cores, deltas", format!("{}, {}", cores.len(), deltas.len()));
         let any = !(cores.is_empty() && deltas.is_empty());
         if ui.add_enabled(any, egui::Button::new("Accept proposed points")).clicked() {
             let mut markup = mark.markup().clone();
-            markup.cores.extend(cores.iter().map(|&at| at * zoom.recip()));
-            markup.deltas.extend(deltas.iter().map(|&at| at * zoom.recip()));
+            markup.cores.extend(cores.iter().map(|&at| analysis.in_image(at)));
+            markup.deltas.extend(deltas.iter().map(|&at| analysis.in_image(at)));
             shell.edit(mark.id, Edit::Markup { markup, view: View::Machine });
         }
         widgets::caption(ui, "A model's guess, in purple: nothing in the image supports it.");
     }
 
     pub fn paint(&mut self, canvas: &Canvas, shell: &mut Shell, mark: &Mark) {
-        let Some((extension, zoom)) = self.current(shell, mark.markup()) else { return };
-        let canvas = canvas.in_pixels_of(zoom);
+        let Some((extension, analysis)) = self.current(shell, mark.markup()) else { return };
+        let canvas = canvas.in_pixels_of(analysis.zoom);
         for stroke in [Stroke::new(3.0, ink::HALO), Stroke::new(1.4, ink::PURPLE)] {
             canvas.faded(0.8).flow(&extension.flow, 15.0, stroke, |_| true);
         }

@@ -97,13 +97,12 @@ pub struct Shown<'a> {
 impl Shown<'_> {
     /// The software's minutiae, in image pixels.
     pub fn found(&self, markup: &Markup) -> Vec<Minutia> {
-        let scale = self.analysed.analysis.zoom.recip();
         let all = self
             .hypothesis
             .ridges
             .minutiae
             .iter()
-            .map(|each| Minutia { at: each.at * scale, ..*each });
+            .map(|each| self.analysed.analysis.minutia_in_image(*each));
         let spoken_for =
             || markup.minutiae.iter().map(|own| own.at).chain(markup.no_minutiae.iter().copied());
         all.filter(|each| spoken_for().all(|at| at.distance(each.at) > 0.5)).collect()
@@ -191,7 +190,7 @@ impl Layers {
         let others = (0..analysis.marks.len()).filter(shows).map(|mark| &analysed.ridges[mark]);
         let pictures = others.chain([*ridges]).map(|picture| (Layer::Ridges, picture));
         for (layer, picture) in pictures.chain([(Layer::Clarity, &analysed.clarity)]) {
-            self.canvas(layer, canvas).inspect(|canvas| canvas.picture(picture, 1.0));
+            self.canvas(layer, &canvas.flat()).inspect(|canvas| canvas.picture(picture, 1.0));
         }
         self.canvas(Layer::Region, canvas).inspect(|canvas| marks::paint_found(canvas, analysed));
         let fields = canvas.in_pixels_of(analysis.zoom);

@@ -1,6 +1,5 @@
 //! The Analyse page: the latent, its markup, and every stage of its analysis as a layer.
 
-pub(super) mod adjust;
 mod editor;
 mod extend;
 mod handle;
@@ -15,15 +14,16 @@ mod toolbar;
 
 use std::sync::Arc;
 
-use casework::{Adjustments, Aid, Edit, Mark, MarkId};
+use casework::{Aid, Mark, MarkId};
 use editor::{Editor, Scene};
 use egui::{Color32, Key, Ui};
 use engine::geometry::{Direction, Point};
-use engine::print::Markup;
+use engine::print::{Flattening, Markup, Minutia};
 use layers::{Layer, Layers, Shown};
 use side::Tab;
 use tool::Tool;
 
+use super::darkroom::{Darkroom, Look};
 use super::kit::theme::ink;
 use super::kit::{Canvas, Drag, Viewer, keys, widgets};
 use super::workbench::{Analysed, Preview};
@@ -40,8 +40,9 @@ pub struct Analyse {
     calibration: scale::Calibration,
     acev: acev::Panel,
     extender: extend::Extender,
-    /// Adjustments whose slider is still held.
-    adjusting: Option<Adjustments>,
+    darkroom: Darkroom,
+    /// A look whose control is still held.
+    held: Option<Look>,
     hovered_hypothesis: Option<usize>,
     original_only: bool,
     /// An unmarked print is shown bare until the examiner asks for a layer or a hypothesis.
@@ -60,44 +61,53 @@ impl Analyse {
             return widgets::centre(ui, 16, |ui| frame::no_latent(ui, shell));
         };
         self.turn_to(shell, &mark);
-        shell.analysis();
+        // Steps come in quick succession, and an analysis of each would hold up their pictures.
+        if !self.darkroom.is_in_use() {
+            shell.analysis();
+        }
         self.editor.notice_undo(shell.case.redoable().is_some().then(|| shell.case.revision()));
 
-        let mut adjustments = self.adjusting.take().unwrap_or(mark.adjustments);
-        self.side_panel(ui, shell, &mark, &mut adjustments);
-        self.toolbar(ui, shell, &mark, &mut adjustments);
+        let mut look = self.held.take().unwrap_or_else(|| Look::of(&mark));
+        self.side_panel(ui, shell, &mark, &mut look);
+        self.toolbar(ui, shell, &mark, &mut look);
         if let Some(tool) = self.editor.tool.rail(ui) {
             self.take_up(tool);
         }
-        self.wants_analysis |= self.layers.keys(ui) || shell.request.options.hypothesis.is_some();
+        if self.layers.keys(ui) || self.wants_proposal {
+            self.wants_analysis |= !self.wants_proposal;
+            self.tab = if self.tab == Tab::Darkroom { Tab::Layers } else { self.tab };
+        }
+        self.wants_analysis |= shell.request.options.hypothesis.is_some();
         self.remember_ridges(shell);
         self.disclose(shell, &mark);
         let analysed =
             shell.workbench.latest().filter(|_| !shell.case.withholds_help(mark.id)).cloned();
-        self.hovered_hypothesis = strip::show(
-            ui,
-            analysed.as_deref(),
-            self.is_aided && self.layers.is_on(Layer::Ridges),
-            &mut shell.request.options.hypothesis,
-            self.viewer.view,
-        );
+        if self.tab == Tab::Darkroom {
+            self.hovered_hypothesis = None;
+            self.darkroom.strip(ui, shell, &mark, &mut look, self.viewer.view);
+        } else {
+            self.darkroom.rest();
+            self.hovered_hypothesis = strip::show(
+                ui,
+                analysed.as_deref(),
+                self.is_aided && self.layers.is_on(Layer::Ridges),
+                &mut shell.request.options.hypothesis,
+                self.viewer.view,
+            );
+        }
         self.acev.keys(shell, mark.id, self.editor.selected_minutia());
-        self.calibration.dialog(shell, &mark);
+        self.darkroom.keys(ui);
         if let Some(outcome) = self.editor.keys(ui, mark.markup()) {
             self.carry_out(outcome, shell, &mark);
         }
         if std::mem::take(&mut self.wants_proposal) {
             record::propose(shell, &mark);
         }
-        if adjustments != mark.adjustments {
-            if ui.input(|input| input.pointer.any_down()) {
-                self.adjusting = Some(adjustments);
-            } else {
-                shell.edit(mark.id, Edit::Adjust(adjustments));
-            }
-        }
-        widgets::centre(ui, 0, |ui| self.latent(ui, shell, mark.id, adjustments));
-        shell.hint(self.editor.tool.instruction().unwrap_or_else(|| next_step(shell, &mark)));
+        widgets::centre(ui, 0, |ui| self.latent(ui, shell, mark.id, &mut look));
+        let instruction = self.darkroom.instruction(&look);
+        let instruction = instruction.as_deref().or(self.editor.tool.instruction());
+        shell.hint(instruction.unwrap_or_else(|| next_step(shell, &mark, self.tab)));
+        self.held = look.enter(shell, &mark);
     }
 
     /// Starts afresh when another mark comes up. The layers stay as they were set.
@@ -107,7 +117,7 @@ impl Analyse {
             return;
         }
         let (mut layers, acev) = (std::mem::take(&mut self.layers), std::mem::take(&mut self.acev));
-        let mut tab = if shell.scale(mark.id).is_none() { Tab::Image } else { self.tab };
+        let mut tab = if shell.scale(mark.id).is_none() { Tab::Darkroom } else { self.tab };
         let is_handout = shell.case.purpose.is_handout();
         layers.switch(Layer::Ridges, shell.preferences.enhanced_ridges && !is_handout);
         if is_handout {
@@ -131,6 +141,7 @@ impl Analyse {
             || !mark.markup().roi.is_empty();
         self.is_aided = wanted
             && !self.original_only
+            && self.tab != Tab::Darkroom
             && shell.workbench.latest().is_some()
             && !shell.case.withholds_help(mark.id);
         for aid in Aid::ALL.into_iter().filter(|&aid| self.is_aided && self.layers.show(aid)) {
@@ -141,6 +152,7 @@ impl Analyse {
     /// Changes tool, and shows the layer that it draws on.
     fn take_up(&mut self, tool: Tool) {
         (self.editor, self.original_only) = (Editor::with(tool), false);
+        self.darkroom.rest();
         match tool {
             Tool::Polygon | Tool::Freehand | Tool::Hole | Tool::Stroke => {
                 self.layers.switch(Layer::Region, true)
@@ -160,35 +172,41 @@ impl Analyse {
         })
     }
 
-    fn latent(&mut self, ui: &mut Ui, shell: &mut Shell, id: MarkId, adjustments: Adjustments) {
+    fn latent(&mut self, ui: &mut Ui, shell: &mut Shell, id: MarkId, look: &mut Look) {
         let bare = self.original_only || keys::held(ui, Key::O);
-        let adjusted = shell.picture_with(id, Some(adjustments));
+        let shown = self.darkroom.shown(look);
+        let developed = shell.picture_with(id, Some(&shown));
         // Asked for at all times, so that it is ready the moment the key goes down.
-        let picture = if bare {
-            shell.picture_with(id, None)
-        } else {
-            shell.picture_with(id, None).and(adjusted)
-        };
+        let original = shell.picture_with(id, None);
+        let picture = if bare { original } else { original.and(developed) };
         let Some((picture, mark)) = picture.zip(shell.case.mark(id).ok().cloned()) else {
             return shell.await_picture(ui, id);
         };
-        self.viewer.view = acev::oriented(self.viewer.view, &adjustments);
+        self.viewer.view = acev::oriented(self.viewer.view, &look.adjustments);
+        let has_pointer = self.darkroom.has_pointer(look);
         let canvas =
             self.viewer.show(ui, "Latent", &picture, if bare { Drag::Pans } else { Drag::Tool });
 
         self.showed_ridges &= !bare;
         let mut badges = if bare {
-            let turned = Adjustments {
-                rotation: adjustments.rotation,
-                mirrored: adjustments.mirrored,
-                ..Default::default()
-            };
-            [vec![("Original".into(), Color32::WHITE)], frame::display_badges(turned, false)]
+            let turned = Look { adjustments: look.adjustments, ..Look::default() };
+            [vec![("Original".into(), Color32::WHITE)], turned.badges(Flattening::default(), false)]
                 .concat()
         } else {
-            self.marked(&canvas, shell, &mark);
-            frame::display_badges(adjustments, mark.processed.is_some())
+            if has_pointer {
+                (self.editor, self.showed_ridges) = (Editor::default(), false);
+                canvas.faded(0.5).outline(&mark.markup().roi, ink::YELLOW);
+            } else {
+                self.marked(&canvas, shell, &mark);
+            }
+            self.darkroom.on_print(&canvas, shell, &mark, look);
+            if self.darkroom.lets_pan() && canvas.response.dragged_by(egui::PointerButton::Primary)
+            {
+                self.viewer.pan(canvas.response.drag_delta());
+            }
+            shown.badges(picture.flattening(), mark.processed.is_some())
         };
+        self.calibration.paint(&canvas);
         if self.showed_ridges {
             badges.insert(
                 0,
@@ -199,14 +217,18 @@ impl Analyse {
             );
         }
         canvas.badges(badges.iter().map(|(text, colour)| (text.as_str(), *colour)));
-        if let Some(scale) = shell.scale(id) {
+        // No one scale holds across a slanted or curved image.
+        let is_true_to_scale = picture.flattening() == shell.case.flattening(&mark);
+        if let Some(scale) = shell.scale(id).filter(|_| is_true_to_scale) {
             canvas.scale_bar(scale.ppi);
         }
     }
 
     /// Takes the gesture under way, then draws the layers as it leaves them.
     fn marked(&mut self, canvas: &Canvas, shell: &mut Shell, mark: &Mark) {
-        let analysed = shell.workbench.latest().filter(|_| self.is_aided).cloned();
+        // An analysis of another geometry would lie beside its ridges.
+        let fits = |it: &&Arc<Analysed>| it.analysis.flattening == canvas.transform.flattening();
+        let analysed = shell.workbench.latest().filter(|_| self.is_aided).filter(fits).cloned();
         let mut shown = analysed
             .as_ref()
             .and_then(|analysed| self.shown(analysed, shell.request.options.hypothesis));
@@ -220,9 +242,15 @@ impl Analyse {
         } else {
             let along_ridge = |at: Point| {
                 let flow = |shown: &Shown| {
-                    shown.hypothesis.flow.orientation(at * shown.analysed.analysis.zoom)
+                    let analysis = &shown.analysed.analysis;
+                    let at = analysis.place_of(at);
+                    let direction =
+                        Direction::from_degrees(shown.hypothesis.flow.orientation(at).degrees());
+                    let along =
+                        Minutia { at, direction, kind: Default::default(), confidence: 1.0 };
+                    analysis.minutia_in_image(along).direction
                 };
-                Direction::from_degrees(shown.as_ref().map_or(0.0, |shown| flow(shown).degrees()))
+                shown.as_ref().map(flow).unwrap_or_default()
             };
             let scene = Scene {
                 canvas,
@@ -235,8 +263,9 @@ impl Analyse {
             }
         }
 
-        self.extender.paint(canvas, shell, mark);
-        let preview = self.preview(shell);
+        let is_shown = self.tab != Tab::Darkroom;
+        is_shown.then(|| self.extender.paint(canvas, shell, mark));
+        let preview = is_shown.then(|| self.preview(shell)).flatten();
         if let Some((shown, preview)) = shown.as_mut().zip(preview.as_deref()) {
             (shown.hypothesis, shown.ridges) = (&preview.hypothesis, &preview.ridges);
         }
@@ -263,10 +292,12 @@ impl Analyse {
     }
 }
 
-fn next_step(shell: &Shell, mark: &Mark) -> &'static str {
+fn next_step(shell: &Shell, mark: &Mark, tab: Tab) -> &'static str {
     let markup = mark.markup();
     if shell.scale(mark.id).is_none() {
-        "Give the scale first: measure a ruler in the image (K), or type it under Image."
+        "Give the scale first: measure a ruler in the image (K), or type it under Darkroom."
+    } else if tab == Tab::Darkroom && !markup.roi.is_empty() {
+        "Add steps until the ridges are clear. Hold O for the original; N brings the analysis back."
     } else if shell.case.purpose.is_handout() {
         "Mark what you can see and decide the value (1 to 4). Then commit, and the candidates appear."
     } else if shell.case.withholds_help(mark.id) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use casework::{Adjustments, Aid, Edit, Error, Evidence, Mark, View};
+use casework::{Aid, Edit, Error, Evidence, Mark, View};
 use engine::analysis::{Analyser, Analysis, Params};
 use engine::geometry::Point;
 use engine::print::{ANALYSIS_PPI, Print, Scale, ScaleSource};
@@ -20,14 +20,14 @@ impl Analyse {
                 return shell.ctx.request_repaint();
             }
             Outcome::Measured(ends) => {
-                self.editor = Editor::default();
+                (self.editor, self.tab) = (Editor::default(), super::Tab::Darkroom);
                 self.calibration.ask_length(ends);
                 return shell.ctx.request_repaint();
             }
             Outcome::Accepted(markup) => (markup, View::Machine),
             Outcome::Marked(markup) if self.showed_ridges => (markup, View::Enhanced),
             Outcome::Marked(markup) if mark.processed.is_some() => (markup, View::Processed),
-            Outcome::Marked(markup) if mark.adjustments.tones() != Adjustments::default() => {
+            Outcome::Marked(markup) if mark.markup().steps.iter().any(|step| !step.off) => {
                 (markup, View::Adjusted)
             }
             Outcome::Marked(markup) => (markup, View::Original),

@@ -1,19 +1,20 @@
-//! The side panel of Analyse: layers, image and ACE-V.
+//! The side panel of Analyse: layers, darkroom and ACE-V.
 
 use std::path::PathBuf;
 
-use casework::{Adjustments, Aid, Edit, Mark, MarkId, Purpose, View};
-use egui::{Panel, Ui};
-use engine::analysis::Method;
+use casework::{Aid, Edit, Mark, MarkId, Purpose, View};
+use egui::{Key, Panel, Ui};
+use engine::analysis::{Method, Warning};
 use engine::formats;
 use engine::geometry::{Bounds, Point};
 use engine::print::{ANALYSIS_PPI, Markup, Minutia};
 
 use super::editor::Editor;
 use super::tool::Tool;
-use super::{Analyse, adjust, marks};
+use super::{Analyse, marks};
 use crate::app::Shell;
-use crate::app::kit::{Ask, theme, widgets};
+use crate::app::darkroom::Look;
+use crate::app::kit::{Ask, keys, theme, widgets};
 
 const IMPORT: &str = "Import markup";
 
@@ -21,7 +22,7 @@ const IMPORT: &str = "Import markup";
 pub enum Tab {
     #[default]
     Layers,
-    Image,
+    Darkroom,
     AceV,
 }
 
@@ -31,18 +32,23 @@ impl Analyse {
         ui: &mut Ui,
         shell: &mut Shell,
         mark: &Mark,
-        adjustments: &mut Adjustments,
+        look: &mut Look,
     ) {
+        if keys::pressed(ui, Key::N) {
+            self.tab = if self.tab == Tab::Darkroom { Tab::Layers } else { Tab::Darkroom };
+        }
         widgets::side_panel(ui, Panel::right("side"), 300.0, |ui| {
             ui.add_space(-4.0);
             widgets::tabs(
                 ui,
                 &mut self.tab,
-                &[(Tab::Layers, "Layers"), (Tab::Image, "Image"), (Tab::AceV, "ACE-V")],
+                &[(Tab::Layers, "Layers"), (Tab::Darkroom, "Darkroom"), (Tab::AceV, "ACE-V")],
             );
-            problems(ui, shell, mark);
+            problems(ui, shell, mark, self.tab);
             marks::caution(ui, mark);
-            self.wants_analysis |= marks::offer(ui, shell, mark);
+            if self.tab != Tab::Darkroom {
+                self.wants_analysis |= marks::offer(ui, shell, mark);
+            }
             ui.push_id(self.tab as u8, |ui| {
                 widgets::scrolling(ui, |ui| match self.tab {
                     Tab::Layers => {
@@ -56,17 +62,35 @@ impl Analyse {
                         }
                         files(ui, shell, mark);
                     }
-                    Tab::Image => {
-                        if self.calibration.ui(ui, shell, mark) {
-                            self.editor = Editor::with(Tool::Ruler);
-                        }
-                        adjust::tones(ui, adjustments);
-                        original(ui, shell, mark);
-                    }
+                    Tab::Darkroom => self.darkroom_tab(ui, shell, mark, look),
                     Tab::AceV => self.acev.ui(ui, shell, mark.id, self.editor.selected_minutia()),
                 });
             });
         });
+    }
+
+    fn darkroom_tab(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark, look: &mut Look) {
+        let (was_measuring, line) = (self.darkroom.is_measuring(), self.calibration.line());
+        // An open step needs the room.
+        if !self.darkroom.is_in_use() && self.calibration.ui(ui, shell, mark) {
+            self.editor = Editor::with(Tool::Ruler);
+        }
+        if !shell.is_imageless(mark.id) {
+            self.darkroom.ui(ui, shell, mark, look, self.viewer.view.centre);
+        }
+        if !self.darkroom.is_in_use() {
+            original(ui, shell, mark);
+        }
+        let has_new_line = self.calibration.line().is_some() && line.is_none();
+        if has_new_line || self.darkroom.is_measuring() && !was_measuring {
+            let (width, height) = shell.case.original(mark.image).map_or((1, 1), |it| it.size);
+            self.viewer.fit(Bounds {
+                min: Point::default(),
+                max: Point::new(width as f32, height as f32),
+            });
+        } else if was_measuring && !self.darkroom.is_measuring() {
+            self.viewer.fit(crate::app::acev::extent(&shell.case, mark));
+        }
     }
 
     fn findings(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
@@ -128,14 +152,25 @@ impl Analyse {
     }
 }
 
-/// Above every tab. An unknown scale has its own place, under Image.
-fn problems(ui: &mut Ui, shell: &Shell, mark: &Mark) {
+/// Above every tab. An unknown scale has its own place, under Darkroom.
+fn problems(ui: &mut Ui, shell: &Shell, mark: &Mark, tab: Tab) {
     let colour = theme::palette(ui).warning;
     if let Some(Err(error)) = shell.workbench.current().filter(|_| shell.scale(mark.id).is_some()) {
         widgets::notice(ui, colour, error);
     }
     let warnings = shell.workbench.latest().into_iter().flat_map(|done| &done.analysis.warnings);
-    warnings.for_each(|warning| widgets::notice(ui, colour, warning));
+    for warning in warnings {
+        match warning {
+            // The darkroom's strip shows the choice.
+            Warning::ColourChosen(_) if tab == Tab::Darkroom => {}
+            Warning::ColourChosen(_) => {
+                let text =
+                    "The analysis reads the colours as the darkroom's first suggestion does (N).";
+                widgets::caption(ui, text).on_hover_text(warning.to_string());
+            }
+            _ => widgets::notice(ui, colour, warning),
+        }
+    }
 }
 
 fn files(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
@@ -171,7 +206,8 @@ fn export_ridges(shell: &mut Shell, mark: &Mark) -> Option<()> {
         (shell.analysis()?, shell.case.original(mark.image).ok()?.size);
     let hypothesis =
         analysis.hypotheses.get(shell.request.options.hypothesis.unwrap_or(0))?.clone();
-    let max = Point::new(width as f32, height as f32) * analysis.zoom;
+    let whole = Bounds { min: Point::default(), max: Point::new(width as f32, height as f32) };
+    let max = analysis.flattening.flat_bounds(whole).max * analysis.zoom;
     shell.export_from_case(Some(mark.id), &format!("{}-enhanced.png", mark.label), move |_| {
         let image = hypothesis.enhanced_image(Bounds { min: Point::default(), max }).into();
         Ok(formats::encode_image(formats::ImageFormat::Png, &image, Some(ANALYSIS_PPI))?)

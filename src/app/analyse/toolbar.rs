@@ -1,24 +1,19 @@
 //! The row above the latent: which mark, what is selected, the view, and the way on.
 
-use casework::{Adjustments, Command, Mark};
+use casework::{Command, Mark};
 use egui::{Key, Modifiers, Ui};
 use engine::print::MinutiaKind;
 
+use super::Analyse;
 use super::editor::Outcome;
 use super::handle::Handle;
 use super::tool::Tool;
-use super::{Analyse, adjust};
+use crate::app::darkroom::Look;
 use crate::app::kit::{Icon, View, keys, widgets};
 use crate::app::{Page, Shell, frame};
 
 impl Analyse {
-    pub(super) fn toolbar(
-        &mut self,
-        ui: &mut Ui,
-        shell: &mut Shell,
-        mark: &Mark,
-        adjustments: &mut Adjustments,
-    ) {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark, look: &mut Look) {
         widgets::toolbar(ui, "analyse", |ui| {
             frame::mark_menu(ui, shell);
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -58,7 +53,7 @@ impl Analyse {
                     self.original_only,
                 );
                 self.original_only ^= eye.clicked();
-                adjust::buttons(ui, adjustments);
+                look.buttons(ui);
                 ui.add_space(8.0);
                 self.zoom_buttons(ui, shell, mark);
             });

@@ -1,13 +1,14 @@
 //! The panel beside the images: the conclusion and what it rests on.
 
-use casework::{Adjustments, Command, Comparison, Conclusion, Edit, MarkId};
+use casework::{Command, Comparison, Conclusion, Edit, MarkId};
 use egui::{Key, Ui};
 use engine::print::Position;
 
 use super::{Both, exemplar, features};
+use crate::app::Shell;
 use crate::app::acev::{Signer, keyed_button, text_area};
+use crate::app::darkroom::{Darkroom, Look};
 use crate::app::kit::{keys, widgets};
-use crate::app::{Shell, analyse};
 
 const REASONS: [&str; 4] = [
     "Too little detail in the mark",
@@ -21,8 +22,10 @@ pub struct Evaluation {
     /// The reason being typed for an inconclusive.
     reason: Option<String>,
     ppi: String,
-    /// Adjustments whose slider is still held.
-    pub adjusting: Option<(MarkId, Adjustments)>,
+    /// A look whose control is still held.
+    pub adjusting: Option<(MarkId, Look)>,
+    /// The darkroom of the image whose tones were last opened.
+    darkroom: Option<((String, MarkId), Darkroom)>,
     /// A print whose parts the examiner has asked to check.
     pub to_check: Option<MarkId>,
 }
@@ -97,16 +100,20 @@ impl Evaluation {
     /// Either image's tones. They enter the case when the slider is let go.
     fn tones(&mut self, ui: &mut Ui, shell: &mut Shell, both: &Both) {
         widgets::section(ui, "Tones");
-        let held = self.adjusting.take();
+        let mut held = self.adjusting.take();
         ui.horizontal(|ui| {
             for (name, id) in [("Mark", both.mark), ("Exemplar", both.against)] {
-                let recorded = shell.case.marks[id.0].adjustments;
-                let mut display = held.filter(|held| held.0 == id).map_or(recorded, |held| held.1);
-                widgets::settings_menu(ui, name, |ui| analyse::adjust::tones(ui, &mut display));
-                if display != recorded && ui.input(|input| input.pointer.any_down()) {
-                    self.adjusting = Some((id, display));
-                } else if display != recorded {
-                    shell.edit(id, Edit::Adjust(display));
+                let mark = shell.case.marks[id.0].clone();
+                let held = held.take_if(|held| held.0 == id);
+                let mut look = held.map_or_else(|| Look::of(&mark), |held| held.1);
+                widgets::settings_menu(ui, name, |ui| {
+                    let subject = (shell.case.id.clone(), id);
+                    self.darkroom.take_if(|open| open.0 != subject);
+                    let (_, darkroom) = self.darkroom.get_or_insert((subject, Darkroom::default()));
+                    darkroom.menu(ui, shell, &mark, &mut look);
+                });
+                if let Some(look) = look.enter(shell, &mark) {
+                    self.adjusting = Some((id, look));
                 }
             }
         });

@@ -95,7 +95,7 @@ impl Compare {
             self.tools.start();
         }
 
-        let pictures = self.panes.pictures(shell, &both, self.evaluation.adjusting);
+        let pictures = self.panes.pictures(shell, &both, self.evaluation.adjusting.as_ref());
         let is_first_sight = shell.case.viewing(mark, against).is_none();
         // Recorded before its first pixel is drawn, and only if that is about to happen.
         let pictures = pictures.filter(|_| shell.apply(Command::View { mark, against }));

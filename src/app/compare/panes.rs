@@ -1,14 +1,16 @@
-//! The two images: one physical scale, moving together, turned but never warped.
+//! The two images: one physical scale, moving together, turned but never warped to fit.
 
 use casework::{Adjustments, Alignment, Case, MarkId, Pair, Side};
 use egui::{Color32, Key, Rect, Stroke, Ui, UiBuilder, vec2};
 use engine::geometry::Point;
+use engine::print::Flattening;
 
 use super::Both;
 use super::tools::Tools;
 use crate::app::Shell;
 use crate::app::acev::{extent, oriented};
 use crate::app::agency::senders_pairs;
+use crate::app::darkroom::Look;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Drag, Picture, Transform, View, Viewer, keys};
 
@@ -41,6 +43,7 @@ pub struct Panes {
 struct Link {
     anchor: [Point; 2],
     displays: [Adjustments; 2],
+    flattenings: [Flattening; 2],
     /// Pixels to the inch, or equal if either is unknown.
     ppi: [f32; 2],
 }
@@ -49,8 +52,10 @@ impl Link {
     /// The place in the other image that is level with `at` in image `from`.
     fn across(&self, from: usize, at: Point) -> Point {
         let to = 1 - from;
-        let on_screen = self.displays[from].turn(at - self.anchor[from]);
-        self.anchor[to] + self.displays[to].turn_back(on_screen) * (self.ppi[to] / self.ppi[from])
+        let [here, there] = [from, to].map(|side| self.flattenings[side]);
+        let on_screen = self.displays[from].turn(here.flat(at) - here.flat(self.anchor[from]));
+        let step = self.displays[to].turn_back(on_screen) * (self.ppi[to] / self.ppi[from]);
+        there.original(there.flat(self.anchor[to]) + step)
     }
 
     /// The other image's view that goes with `view` of image `from`.
@@ -97,7 +102,7 @@ impl Panes {
         &mut self,
         shell: &mut Shell,
         both: &Both,
-        adjusting: Option<(MarkId, Adjustments)>,
+        adjusting: Option<&(MarkId, Look)>,
     ) -> Option<[Picture; 2]> {
         let ids = [both.mark, both.against];
         let shown = ids.map(|id| match adjusting.filter(|held| held.0 == id) {
@@ -120,7 +125,7 @@ impl Panes {
         pictures: &[Picture; 2],
         tools: &mut Tools,
     ) {
-        let link = self.link(&shell.case, both);
+        let link = self.link(&shell.case, both, pictures.each_ref().map(Picture::flattening));
         let whole = ui.available_rect_before_wrap();
         let beside = self.layout == Layout::Beside;
         let width = if beside { whole.width() / 2.0 - 1.0 } else { whole.width() };
@@ -164,7 +169,7 @@ impl Panes {
         }
     }
 
-    fn link(&mut self, case: &Case, both: &Both) -> Link {
+    fn link(&mut self, case: &Case, both: &Both, flattenings: [Flattening; 2]) -> Link {
         if self.aligned != both.comparison.alignment {
             self.aligned = both.comparison.alignment;
             match self.aligned {
@@ -175,7 +180,7 @@ impl Panes {
         let [mark, exemplar] = [both.mark, both.against].map(|id| &case.marks[id.0]);
         let turned = both.comparison.exemplar_display(&mark.adjustments, &exemplar.adjustments);
         let ppi = case.ppi(mark).zip(case.ppi(exemplar)).map_or([1.0; 2], Into::into);
-        Link { anchor: self.anchor, displays: [mark.adjustments, turned], ppi }
+        Link { anchor: self.anchor, displays: [mark.adjustments, turned], flattenings, ppi }
     }
 
     fn pane(
@@ -199,7 +204,8 @@ impl Panes {
         } else {
             0.5 + self.fade
         };
-        let transform = Transform::new(view, mark.response.rect, ui.pixels_per_point());
+        let transform =
+            Transform::over(exemplar.flattening(), view, mark.response.rect, ui.pixels_per_point());
         Canvas { transform, ..mark.clone() }.picture(exemplar, opacity);
     }
 
@@ -215,10 +221,9 @@ impl Panes {
                 None => ("Scale unknown: sizes are not comparable".into(), ink::ORANGE),
             };
             rows.push(vec![(name, Color32::WHITE), scale]);
-            let Adjustments { rotation, mirrored, .. } = link.displays[side];
-            let turned = Adjustments { rotation, mirrored, ..Adjustments::default() };
-            let mut steps = if self.originals { turned } else { link.displays[side] }.steps();
-            steps.extend(self.originals.then(|| "tones as received".into()));
+            let shown = if self.originals { &[][..] } else { &marks[side].markup().steps };
+            let mut steps = link.displays[side].captions(shown);
+            steps.extend(self.originals.then(|| "pixels as received".into()));
             steps.extend(
                 marks[side]
                     .processed
@@ -238,7 +243,8 @@ impl Panes {
             Canvas { painter, ..canvas.clone() }
                 .badges(row.iter().map(|(text, colour)| (text.as_str(), *colour)));
         }
-        if let Some(ppi) = case.ppi(marks[sides[0]]) {
+        let is_true_to_scale = link.flattenings[sides[0]] == case.flattening(marks[sides[0]]);
+        if let Some(ppi) = case.ppi(marks[sides[0]]).filter(|_| is_true_to_scale) {
             canvas.scale_bar(ppi);
         }
     }

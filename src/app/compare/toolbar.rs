@@ -88,7 +88,7 @@ fn alignment(ui: &mut Ui, shell: &Shell, both: &mut Both, panes: &Panes) {
     if align.on_disabled_hover_text("Pair a feature or two first").clicked()
         || keys::pressed(ui, Key::A)
     {
-        let fitted = Alignment::fit(&comparison.pairs, &mark, &exemplar);
+        let fitted = shell.case.alignment([both.mark, both.against], &comparison.pairs);
         comparison.alignment = fitted.filter(|_| fitted != comparison.alignment);
     }
 }

@@ -217,7 +217,7 @@ impl Tools {
         let (case, id, mark, against) =
             (shell.case.clone(), both.id(side), both.mark, both.against);
         let count = move || {
-            let ridges = count_ridges(&case.source(id)?, &case.mark(id)?.adjustments, from, to);
+            let ridges = count_ridges(&case.source(id)?, case.mark(id)?.markup(), from, to);
             Ok(RidgeCount { side, from, to, ridges })
         };
         shell.spawn_on_case("Counting ridges", count, move |shell, count| {

@@ -20,6 +20,7 @@ const ANYWHERE: Lines = &[
 const ANALYSE: Lines = &[
     ("V, P, F, X", "Select; polygon region; freehand region; hole"),
     ("C, D, M, S", "Core; delta; minutia; flow stroke"),
+    ("N", "The darkroom, and back"),
     ("B, K", "Clarity brush; ruler"),
     ("A", "Propose markup"),
     ("1 to 4", "Of value; exclusion only; no value; not a print"),
@@ -51,7 +52,7 @@ const COMPARE: Lines = &[
     ("L, F", "Pan together or apart; fit the mark"),
     ("X, B", "Overlay; blink"),
     ("M", "The software's pairings"),
-    ("H, hold O", "Hide the annotations; see the tones as received"),
+    ("H, hold O", "Hide the annotations; see the pixels as received"),
 ];
 
 const TERMS: Lines = &[

@@ -1,10 +1,9 @@
 //! Choosing the mark to work on, and saying how it is shown.
 
-use casework::{Adjustments, MarkId};
-use egui::{Color32, Key, Ui};
+use casework::MarkId;
+use egui::{Key, Ui};
 
 use crate::app::Shell;
-use crate::app::kit::theme::ink;
 use crate::app::kit::{Icon, keys, widgets};
 
 /// A button that names the current mark and offers the others. Page Up and Page Down step through them.
@@ -56,23 +55,4 @@ pub fn no_latent(ui: &mut Ui, shell: &mut Shell) {
             shell.open_practice();
         }
     });
-}
-
-/// What must stay in view about a print that is not shown as it was received.
-pub fn display_badges(adjustments: Adjustments, processed: bool) -> Vec<(String, Color32)> {
-    let toned = Adjustments { inverted: false, ..adjustments.tones() } != Adjustments::default();
-    [
-        (adjustments.mirrored, "Mirrored".into(), ink::ORANGE),
-        (adjustments.inverted, "Tones reversed".into(), ink::ORANGE),
-        (processed, "Processed copy".into(), ink::ORANGE),
-        (toned, "Tones adjusted".into(), Color32::WHITE),
-        (
-            adjustments.rotation != 0.0,
-            format!("Turned {:.0}°", adjustments.rotation),
-            Color32::WHITE,
-        ),
-    ]
-    .into_iter()
-    .filter_map(|(applies, text, colour)| applies.then_some((text, colour)))
-    .collect()
 }

@@ -9,7 +9,7 @@ mod status;
 
 use egui::{Align2, Color32, Margin, Modifiers, Panel, Ui, vec2};
 pub use laboratory::rules;
-pub use marks::{display_badges, mark_menu, no_latent};
+pub use marks::{mark_menu, no_latent};
 pub use menus::{local_time, step_history};
 pub use status::describe_scale;
 

@@ -92,6 +92,7 @@ pub fn describe_scale(scale: Scale) -> String {
         ScaleSource::File => "from the file",
         ScaleSource::Given => "given with --ppi",
         ScaleSource::Estimate => "estimated from the ridges",
+        ScaleSource::Geometry => "set by a step of geometry",
     };
     format!("{:.0} ppi, {source}", scale.ppi)
 }

@@ -4,8 +4,8 @@ use std::f32::consts::FRAC_PI_4;
 
 use casework::Gyro;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Vec2, vec2};
-use engine::geometry::{Bounds, Direction, Orientation, Point, Polygon};
-use engine::print::{FlowField, Minutia, MinutiaKind};
+use engine::geometry::{Bounds, Orientation, Point, Polygon};
+use engine::print::{Flattening, FlowField, Minutia, MinutiaKind};
 
 use super::theme::{self, ink};
 use super::{Picture, View};
@@ -17,6 +17,8 @@ const LINE: f32 = 2.0;
 #[derive(Debug, Clone, Copy)]
 pub struct Transform {
     view: View,
+    /// What the image's geometry steps do on the way.
+    flattening: Flattening,
     /// Where the image's corner falls. It is a whole screen pixel, so that at full size each
     /// image pixel is exactly one of the screen's.
     corner: Pos2,
@@ -24,8 +26,25 @@ pub struct Transform {
 
 impl Transform {
     pub fn new(view: View, pane: Rect, pixels_per_point: f32) -> Self {
-        let corner = pane.center() - Self { view, corner: Pos2::ZERO }.step(view.centre);
-        Self { view, corner: (corner * pixels_per_point).round() / pixels_per_point }
+        Self::over(Flattening::default(), view, pane, pixels_per_point)
+    }
+
+    /// For an image that is shown laid flat.
+    pub fn over(flattening: Flattening, view: View, pane: Rect, pixels_per_point: f32) -> Self {
+        let unplaced = Self { view, flattening, corner: Pos2::ZERO };
+        let corner = pane.center() - unplaced.to_screen(view.centre).to_vec2();
+        Self { corner: (corner * pixels_per_point).round() / pixels_per_point, ..unplaced }
+    }
+
+    pub fn flattening(&self) -> Flattening {
+        self.flattening
+    }
+
+    /// The image's pixels that can lie within `rect`.
+    pub(super) fn seen(&self, rect: Rect) -> Bounds {
+        let corners = [rect.left_top(), rect.right_top(), rect.left_bottom(), rect.right_bottom()];
+        let flat = corners.map(|at| Self::step_to_image(self.view, at - self.corner));
+        self.flattening.original_bounds(Bounds::around(flat).unwrap_or_default())
     }
 
     pub fn zoom(&self) -> f32 {
@@ -33,16 +52,16 @@ impl Transform {
     }
 
     pub fn to_screen(&self, at: Point) -> Pos2 {
-        self.corner + self.step(at)
+        self.corner + self.step(self.flattening.flat(at))
     }
 
     pub fn to_image(&self, at: Pos2) -> Point {
-        Self::step_to_image(self.view, at - self.corner)
+        self.flattening.original(Self::step_to_image(self.view, at - self.corner))
     }
 
-    /// A step of one screen point along a direction in the image.
-    pub fn heading(&self, direction: Direction) -> Vec2 {
-        self.step(direction.unit()) / self.view.zoom
+    /// A step of one screen point along a minutia's direction.
+    fn heading(&self, minutia: &Minutia) -> Vec2 {
+        self.step(self.flattening.flat_minutia(*minutia).direction.unit()) / self.view.zoom
     }
 
     fn step(&self, step: Point) -> Vec2 {
@@ -86,9 +105,15 @@ impl Canvas {
         faded
     }
 
-    /// The same pane, for things measured in other pixels: `zoom` of them to one of the print's.
+    /// The same pane, for things measured in flat pixels.
+    pub fn flat(&self) -> Self {
+        let transform = Transform { flattening: Flattening::default(), ..self.transform };
+        Self { transform, ..self.clone() }
+    }
+
+    /// The same pane, for things measured in other pixels: `zoom` of them to a flat one.
     pub fn in_pixels_of(&self, zoom: f32) -> Self {
-        let mut scaled = self.clone();
+        let mut scaled = self.flat();
         scaled.transform.view.zoom /= zoom;
         scaled
     }
@@ -152,7 +177,7 @@ impl Canvas {
     /// A circle for an ending, a square for a bifurcation, and a tail along its direction.
     pub fn minutia(&self, minutia: &Minutia, colour: Color32) {
         let centre = self.transform.to_screen(minutia.at);
-        let along = self.transform.heading(minutia.direction);
+        let along = self.transform.heading(minutia);
         let tail = [centre + along * 4.5, centre + along * Self::TAIL];
         self.haloed(LINE, colour, |stroke| Shape::line_segment(tail, stroke));
         if minutia.kind == MinutiaKind::Bifurcation {
@@ -177,8 +202,7 @@ impl Canvas {
 
     /// A minutia's number, on the side away from its tail.
     pub fn number(&self, minutia: &Minutia, number: usize, colour: Color32) {
-        let at =
-            self.transform.to_screen(minutia.at) - self.transform.heading(minutia.direction) * 16.0;
+        let at = self.transform.to_screen(minutia.at) - self.transform.heading(minutia) * 16.0;
         self.plate(at, Align2::CENTER_CENTER, &number.to_string(), colour, vec2(2.5, 0.5));
     }
 

@@ -16,5 +16,5 @@ pub use chooser::{Ask, Chooser};
 pub use icon::Icon;
 pub use job::{Job, Lazy, Outbox, apart, jobs_running};
 pub use messages::Messages;
-pub use picture::Picture;
+pub use picture::{Picture, Sight};
 pub use viewer::{Drag, View, Viewer};

@@ -7,7 +7,7 @@ use egui::epaint::Vertex;
 use egui::mutex::Mutex;
 use egui::{Color32, ColorImage, Mesh, Painter, TextureHandle, TextureOptions, pos2};
 use engine::geometry::{Bounds, Point};
-use engine::print::Field;
+use engine::print::{Field, Flattening};
 use image::{DynamicImage, GrayImage, Luma, RgbaImage};
 use ndarray::Array2;
 
@@ -36,6 +36,27 @@ impl Tile {
     }
 }
 
+/// Where a picture was last looked at most closely: which of its pixels, and halved how often.
+#[derive(Clone, Default)]
+pub struct Sight(Arc<Mutex<Option<(u64, Bounds, u32)>>>);
+
+impl Sight {
+    pub fn last(&self) -> Option<(Bounds, u32)> {
+        self.0.lock().map(|(_, bounds, level)| (bounds, level))
+    }
+
+    fn note(&self, painter: &Painter, bounds: Bounds, level: u32) {
+        let (frame, mut seen) = (painter.ctx().cumulative_frame_nr(), self.0.lock());
+        if seen.is_none_or(|(when, _, closest)| when != frame || level < closest) {
+            let is_first = seen.is_none_or(|(when, ..)| when != frame);
+            let before = seen.replace((frame, bounds, level));
+            if is_first && before.is_none_or(|it| (it.1, it.2) != (bounds, level)) {
+                painter.ctx().request_repaint();
+            }
+        }
+    }
+}
+
 /// Clones share pixels and textures. Build a large one in a job.
 #[derive(Clone)]
 pub struct Picture {
@@ -45,6 +66,9 @@ pub struct Picture {
     bounds: Bounds,
     /// Each with the frame that last drew it.
     textures: Arc<Mutex<HashMap<Tile, (TextureHandle, u64)>>>,
+    flattening: Flattening,
+    /// The whole image, parts of it that are drawn over this, and who is told which part is seen.
+    details: Option<(Bounds, Arc<[Self]>, Sight)>,
 }
 
 impl Picture {
@@ -83,6 +107,37 @@ impl Picture {
         Self { bounds, ..Self::pyramid(image.unwrap_or_default().into()) }
     }
 
+    /// Grey pixels that cover `bounds` of an image.
+    pub fn part(pixels: GrayImage, bounds: Bounds) -> Self {
+        let levels = Arc::new([pixels.into()]);
+        Self {
+            levels,
+            bounds,
+            textures: Arc::default(),
+            flattening: Flattening::default(),
+            details: None,
+        }
+    }
+
+    /// The same with the halvings that let it be shown small.
+    pub fn reducible(pixels: GrayImage, bounds: Bounds) -> Self {
+        Self { bounds, ..Self::pyramid(pixels.into()) }
+    }
+
+    /// As a stand-in for the image `whole`, of which `details` show parts better, the best last.
+    pub fn with_details(self, whole: Bounds, details: Arc<[Self]>, sight: &Sight) -> Self {
+        Self { details: Some((whole, details, sight.clone())), ..self }
+    }
+
+    /// A viewer shows it so.
+    pub fn laid_flat(self, flattening: Flattening) -> Self {
+        Self { flattening, ..self }
+    }
+
+    pub fn flattening(&self) -> Flattening {
+        self.flattening
+    }
+
     fn pyramid(full: DynamicImage) -> Self {
         let max = Point::new(full.width() as f32, full.height() as f32);
         let smaller =
@@ -91,23 +146,48 @@ impl Picture {
             levels: std::iter::successors(Some(full), smaller).collect(),
             bounds: Bounds { min: Point::default(), max },
             textures: Arc::default(),
+            flattening: Flattening::default(),
+            details: None,
         }
     }
 
     pub fn bounds(&self) -> Bounds {
-        self.bounds
+        self.details.as_ref().map_or(self.bounds, |details| details.0)
     }
 
     pub(super) fn paint(&self, painter: &Painter, transform: &Transform, opacity: f32) {
-        let (size, clip) = (self.bounds.size(), painter.clip_rect());
-        let corners = [clip.left_top(), clip.right_top(), clip.left_bottom(), clip.right_bottom()];
-        let seen =
-            Bounds::around(corners.map(|corner| transform.to_image(corner) - self.bounds.min));
-        let Some(seen) = seen.filter(|_| size.x * size.y * opacity > 0.0) else { return };
+        let Some((whole, details, sight)) = &self.details else {
+            return self.paint_own(painter, transform, opacity);
+        };
+        let seen = transform.seen(painter.clip_rect()).clipped(*whole);
+        let level = level_for(transform.zoom() * painter.pixels_per_point());
+        sight.note(painter, seen, level as u32);
+        // A thumbnail does better with the halvings of the whole.
+        let suits = |detail: &&Self| 4.0 * detail.pixel() > (1_u64 << level.min(32)) as f32;
+        let layers: Vec<&Self> = [self].into_iter().chain(details.iter().filter(suits)).collect();
+        let covering = layers.iter().rposition(|layer| seen.clipped(layer.bounds) == seen);
+        for layer in &layers[covering.unwrap_or(0)..] {
+            layer.paint_own(painter, transform, opacity);
+        }
+    }
 
-        let full_pixel = size.x / self.levels[0].width() as f32;
+    /// The width of one of its pixels, in the print's.
+    fn pixel(&self) -> f32 {
+        self.bounds.size().x / self.levels[0].width() as f32
+    }
+
+    fn paint_own(&self, painter: &Painter, transform: &Transform, opacity: f32) {
+        let (size, seen) = (self.bounds.size(), transform.seen(painter.clip_rect()));
+        if size.x * size.y * opacity <= 0.0 {
+            return;
+        }
+        let seen = Bounds { min: seen.min - self.bounds.min, max: seen.max - self.bounds.min };
+        // A tile that is laid flat bends, so it is drawn in many pieces.
+        let pieces: u32 = if transform.flattening().reshapes() { 32 } else { 1 };
+
+        let full_pixel = self.pixel();
         let magnification = transform.zoom() * painter.pixels_per_point() * full_pixel;
-        let level = ((0.25 - magnification.log2()) as usize).min(self.levels.len() - 1);
+        let level = level_for(magnification).min(self.levels.len() - 1);
         let image = &self.levels[level];
         let pixel = full_pixel * (1 << level) as f32;
         let tiles = |from: f32, to: f32, length: u32| {
@@ -122,7 +202,8 @@ impl Picture {
             for column in tiles(seen.min.x, seen.max.x, image.width()) {
                 let mut tile = Tile { level, column, row, square_pixels };
                 uploads += usize::from(!textures.contains_key(&tile));
-                if uploads > TILES_A_FRAME && !textures.contains_key(&tile) {
+                if uploads > TILES_A_FRAME && self.levels.len() > 1 && !textures.contains_key(&tile)
+                {
                     // The smallest level, which is one tile, stands in meanwhile.
                     tile = Tile { level: self.levels.len() - 1, ..Tile::default() };
                     painter.ctx().request_repaint();
@@ -134,9 +215,9 @@ impl Picture {
                 let mut mesh = Mesh::with_texture(texture.id());
                 let ([left, top], extent) = (tile.corner(), texture.resolution_vec2());
                 let texels = 0.5_f32.powi((tile.level - level) as i32);
-                for (across, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-                    let x = (((column + across) * TILE) as f32).min(size.x / pixel);
-                    let y = (((row + down) * TILE) as f32).min(size.y / pixel);
+                for (down, across) in (0..=pieces).flat_map(|y| (0..=pieces).map(move |x| (y, x))) {
+                    let x = ((column * TILE + across * TILE / pieces) as f32).min(size.x / pixel);
+                    let y = ((row * TILE + down * TILE / pieces) as f32).min(size.y / pixel);
                     mesh.vertices.push(Vertex {
                         pos: transform.to_screen(self.bounds.min + Point::new(x, y) * pixel),
                         uv: pos2(
@@ -146,7 +227,12 @@ impl Picture {
                         color: Color32::WHITE.gamma_multiply(opacity),
                     });
                 }
-                mesh.indices = vec![0, 1, 2, 2, 1, 3];
+                for first in
+                    (0..pieces).flat_map(|y| (0..pieces).map(move |x| y * (pieces + 1) + x))
+                {
+                    let below = first + pieces + 1;
+                    mesh.indices.extend([first, first + 1, below, below, first + 1, below + 1]);
+                }
                 painter.add(mesh);
             }
         }
@@ -171,6 +257,11 @@ impl Picture {
             if tile.square_pixels { TextureOptions::NEAREST } else { TextureOptions::LINEAR };
         painter.ctx().load_texture("tile", part, filter)
     }
+}
+
+/// How often an image may be halved at this many screen pixels to one of its own.
+fn level_for(magnification: f32) -> usize {
+    (0.25 - magnification.log2()) as usize
 }
 
 /// Averages blocks of two by two pixels, so that every level lines up exactly with the first.

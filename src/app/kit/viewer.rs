@@ -5,6 +5,7 @@ use egui::{
     WidgetInfo, vec2,
 };
 use engine::geometry::{Bounds, Point, Rigid};
+use engine::print::Flattening;
 
 use super::{Canvas, Picture, Transform, keys, theme, widgets};
 
@@ -15,7 +16,7 @@ const ZOOM_STEP: f32 = 1.25;
 pub struct View {
     /// The image point in the middle of the pane.
     pub centre: Point,
-    /// Screen points to an image pixel.
+    /// Screen points to an image pixel, or to a flat one if the image is laid flat.
     pub zoom: f32,
     /// Radians, counterclockwise on screen.
     pub rotation: f32,
@@ -64,6 +65,8 @@ pub enum Drag {
 #[derive(Debug, Default)]
 pub struct Viewer {
     pub view: View,
+    /// That of the picture last shown.
+    flattening: Flattening,
     placed: bool,
     /// What stays in view as the pane changes size, until the user moves.
     framed: Option<Bounds>,
@@ -106,8 +109,10 @@ impl Viewer {
         if !self.placed {
             self.fit(picture.bounds());
         }
+        self.flattening = picture.flattening();
         if let Some(bounds) = self.framed {
-            self.view = self.view.fitting(bounds, rect.size() * 0.97);
+            let flat = self.view.fitting(self.flattening.flat_bounds(bounds), rect.size() * 0.97);
+            self.view = View { centre: self.flattening.original(flat.centre), ..flat };
         }
         let before = self.view;
         self.follow_pointer(ui, &response, drag);
@@ -120,7 +125,7 @@ impl Viewer {
 
         let painter = ui.painter_at(rect);
         painter.rect_filled(rect, 0, theme::palette(ui).well);
-        let transform = Transform::new(self.view, rect, ui.pixels_per_point());
+        let transform = Transform::over(self.flattening, self.view, rect, ui.pixels_per_point());
         let canvas = Canvas { response, painter, transform };
         canvas.picture(picture, 1.0);
         if !ui.input(|input| input.pointer.has_pointer() && canvas.response.contains_pointer()) {
@@ -179,7 +184,8 @@ impl Viewer {
     /// Moves the print by `delta` screen points.
     pub fn pan(&mut self, delta: Vec2) {
         if delta != Vec2::ZERO {
-            let centre = self.view.centre - Transform::step_to_image(self.view, delta);
+            let step = Transform::step_to_image(self.view, delta);
+            let centre = self.flattening.original(self.flattening.flat(self.view.centre) - step);
             self.set_view(View { centre, ..self.view });
         }
     }

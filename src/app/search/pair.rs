@@ -6,9 +6,10 @@ use engine::geometry::{Point, Rigid};
 use engine::matching::{SearchOptions, Similarity};
 use engine::print::{Markup, Minutia};
 
+use crate::app::darkroom::Look;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, Drag, Icon, Lazy, View, Viewer, keys, widgets};
-use crate::app::{Page, Shell, acev, frame};
+use crate::app::{Page, Shell, acev};
 
 type Subject = (String, MarkId, Option<MarkId>);
 
@@ -65,7 +66,12 @@ impl Pair {
             let scale = latent_zoom / candidate_zoom;
             let own = self.candidate.view;
             let view = match &comparison {
-                Some(comparison) => aligned(self.latent.view, comparison, scale, candidate_zoom),
+                Some(comparison) => {
+                    let centre = latent_canvas.transform.flattening().flat(self.latent.view.centre);
+                    let flat = View { centre, ..self.latent.view };
+                    let flat = aligned(flat, comparison, scale, candidate_zoom);
+                    View { centre: picture.flattening().original(flat.centre), ..flat }
+                }
                 None => {
                     let skin = acev::extent(&shell.case, &shell.case.marks[id.0]);
                     let centre =
@@ -219,11 +225,13 @@ fn correspondences(canvases: [&Canvas; 2], comparison: &Similarity) {
 
 fn caption(canvas: &Canvas, shell: &Shell, id: MarkId, alignment: Option<String>) {
     let Ok(mark) = shell.case.mark(id) else { return };
-    let adjustments =
-        if mark.exemplar.is_some() { mark.adjustments.tones() } else { mark.adjustments };
+    let mut look = Look::of(mark);
+    if mark.exemplar.is_some() {
+        look.adjustments = Default::default();
+    }
     let mut badges = vec![(shell.case.name(shell.mark.unwrap_or(id), id), Color32::WHITE)];
     badges.extend(alignment.map(|text| (text, ink::YELLOW)));
-    badges.extend(frame::display_badges(adjustments, mark.processed.is_some()));
+    badges.extend(look.badges(canvas.transform.flattening(), mark.processed.is_some()));
     canvas.badges(badges.iter().map(|(text, colour)| (text.as_str(), *colour)));
     if let Some(scale) = shell.scale(id) {
         canvas.scale_bar(scale.ppi);

@@ -8,12 +8,13 @@ mod writing;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use casework::{Adjustments, Case, Command, Edit, Keyring, Mark, MarkId};
+use casework::{Case, Command, Edit, Keyring, MarkId};
 use egui::Context;
 use engine::analysis::Analysis;
 use engine::gallery::SearchRequest;
 use engine::print::Scale;
 
+use super::darkroom::Look;
 use super::displays::Displays;
 use super::kit::{self, Ask, Chooser, Messages, Picture};
 use super::preferences::Preferences;
@@ -171,31 +172,25 @@ impl Shell {
         self.go(Page::Search);
     }
 
-    /// A mark with its display adjustments, once it is rendered.
+    /// A mark as its steps leave it, once it is developed.
     pub fn picture(&mut self, mark: MarkId) -> Option<Picture> {
-        let adjustments = self.case.mark(mark).ok()?.adjustments;
-        self.picture_with(mark, Some(adjustments))
+        let look = Look::of(self.case.mark(mark).ok()?);
+        self.picture_with(mark, Some(&look))
     }
 
-    /// A mark with other adjustments, or with `None` as it was received.
-    pub fn picture_with(
-        &mut self,
-        mark: MarkId,
-        adjustments: Option<Adjustments>,
-    ) -> Option<Picture> {
-        // The parts of a card share its picture, unless their tones are their own.
-        let is_plain = |part: &&Mark| {
-            adjustments
-                .is_none_or(|own| own.tones() == Adjustments::default() && part.processed.is_none())
-        };
-        let whole = self.case.mark(mark).ok().filter(is_plain).and_then(Mark::whole);
-        let (mark, adjustments) = whole.map_or((mark, adjustments), |whole| (whole, None));
-        self.messages.report(self.displays.get(&self.ctx, &self.case, mark, adjustments))?
+    /// A mark with another look, or with `None` as it was received.
+    pub(super) fn picture_with(&mut self, mark: MarkId, look: Option<&Look>) -> Option<Picture> {
+        self.messages.report(self.displays.get(&self.ctx, &self.case, mark, look))?
+    }
+
+    /// What a mark's steps are carried out on, once it is ready.
+    pub(super) fn negative(&mut self, mark: MarkId) -> Option<engine::darkroom::Negative> {
+        self.displays.negative(&self.ctx, &self.case, mark)
     }
 
     /// Fills the space of a mark's picture until there is one.
     pub(super) fn await_picture(&self, ui: &mut egui::Ui, mark: MarkId) {
-        match self.displays.failure(mark) {
+        match self.displays.failure(&self.case, mark) {
             Some(cause) => _ = ui.centered_and_justified(|ui| ui.label(cause)),
             None => kit::widgets::waiting(ui, "Preparing the image…"),
         }

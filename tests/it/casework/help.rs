@@ -2,7 +2,6 @@
 
 use casework::{Aid, Gyro, Settings, Standing, shows_ridges};
 use engine::gallery::SearchRequest;
-use engine::print::Channel;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
@@ -93,15 +92,15 @@ fn no_pair_is_offered_where_an_original_is_blank() {
     let wiped = add(Print { pixels: Arc::new(grey.into()), ..rolled[0].print.clone() });
     assert!(wiped.len() >= 5 && wiped.iter().all(|pair| !is_wiped(pair.exemplar, 8.0)));
 
+    let plain = |print| engine::darkroom::Closeup::new(print, &Default::default(), Vec::new());
     let truth = &rolled[0].truth.minutiae;
-    let kept =
-        truth.iter().filter(|it| shows_ridges(&rolled[0].print, Channel::Luminance, it.at)).count();
+    let kept = truth.iter().filter(|it| shows_ridges(&plain(&rolled[0].print), it.at)).count();
     let grain = GrayImage::from_fn(400, 300, |_, _| Luma([dice.random_range(225..245)]));
     let paper = Print { pixels: Arc::new(grain.into()), ..stripes("paper", 9.0) };
     let places = (0..100_u16).map(|step| {
         Point::new(f32::from(step % 10) * 35.0 + 40.0, f32::from(step / 10) * 25.0 + 40.0)
     });
-    let passed = places.filter(|&at| shows_ridges(&paper, Channel::Luminance, at)).count();
+    let passed = places.filter(|&at| shows_ridges(&plain(&paper), at)).count();
     eprintln!(
         "true minutiae kept: {kept} of {}; places on grainy paper passed: {passed} of 100",
         truth.len()

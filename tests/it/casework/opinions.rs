@@ -1,6 +1,6 @@
 //! A signed opinion is complete, and nothing changes it.
 
-use casework::{Adjustments, Challenge, Notes, Pair, Settings, Standing};
+use casework::{Challenge, Notes, Pair, Settings, Standing};
 use engine::formats;
 use proptest::prelude::*;
 
@@ -156,9 +156,7 @@ fn meddle(case: &mut Case, kind: u8, target: usize) {
         5 => case.edit(mark, Edit::Value(Some(Value::ALL[target % 4]))),
         6 => case.edit(mark, Edit::Notes(notes)),
         7 => case.edit(mark, Edit::Compare { against: other, comparison }),
-        8 => {
-            case.edit(other, Edit::Adjust(Adjustments { inverted: true, ..Adjustments::default() }))
-        }
+        8 => case.edit(other, Edit::Develop(vec![engine::print::Operation::Invert.into()])),
         9 => case.apply(Command::Undo),
         10 => case.apply(Command::Redo),
         11 => case.apply(Command::Settings(Settings { blind_lists: true, ..Settings::default() })),

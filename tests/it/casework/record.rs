@@ -1,7 +1,7 @@
 //! Commands, undo and the rules of ACE-V.
 
 use casework::{
-    Adjustments, Alignment, Change, Gyro, Levels, Pair, Settings, Standing, Steps, count_ridges,
+    Adjustments, Alignment, Change, Gyro, Pair, Settings, Standing, Steps, count_ridges,
 };
 use proptest::prelude::*;
 
@@ -94,8 +94,7 @@ fn a_signature_stands_until_the_substance_changes() {
     case.apply(Command::Undo).unwrap();
     sign(&mut case, mark);
     refused(case.apply(Command::Undo), "nothing to undo");
-    case.edit(mark, Edit::Adjust(Adjustments { inverted: true, ..Adjustments::default() }))
-        .unwrap();
+    case.edit(mark, Edit::Develop(vec![engine::print::Operation::Invert.into()])).unwrap();
     assert_eq!(case.standing(mark), Standing::Unverified);
     conclude(&mut case, mark, listed[0], Conclusion::Inconclusive);
     assert_eq!(case.standing(mark), Standing::Draft);
@@ -131,30 +130,6 @@ fn elimination_prints_stay_inside_their_case() {
 }
 
 #[test]
-fn adjustments_replay_bit_for_bit_with_any_number_of_threads() {
-    let mut case = Case::new("A", Purpose::Casework).unwrap();
-    let mark = case.add_latent(Evidence::of_print(PRINTS.0.print.clone()).unwrap()).unwrap();
-    let levels = Levels { black: 0.1 / 3.0, white: 0.9, gamma: 1.7 };
-    let adjustments = Adjustments {
-        levels,
-        local_contrast: 0.7,
-        remove_pattern: true,
-        inverted: true,
-        ..Adjustments::default()
-    };
-    case.edit(mark, Edit::Adjust(adjustments)).unwrap();
-    let scratch = crate::support::Scratch::new();
-    case.save(&scratch.path("case")).unwrap();
-    let render = |case: &Case, threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| case.mark(mark).unwrap().adjustments.render(&case.source(mark).unwrap()))
-    };
-    let shown = render(&case, 1);
-    assert!(shown == render(&Case::open(&scratch.path("case"), "B").unwrap(), 3));
-    assert!(shown.to_luma8() != case.print(mark).unwrap().pixels.to_luma8());
-}
-
-#[test]
 fn a_processed_copy_is_displayed_and_the_original_stays() {
     let (mut case, mark, _) = searched_case();
     let other_size = Evidence::of_print(PRINTS.0.print.clone()).unwrap();
@@ -167,7 +142,7 @@ fn a_processed_copy_is_displayed_and_the_original_stays() {
 #[test]
 fn ridges_are_counted_between_two_places_at_any_scale() {
     let count = |print: &Print, from: f32, to: f32| {
-        count_ridges(print, &Adjustments::default(), Point::new(from, 100.0), Point::new(to, 130.0))
+        count_ridges(print, &Default::default(), Point::new(from, 100.0), Point::new(to, 130.0))
     };
     // Ridges lie at 5, 15, 25 and so on.
     assert_eq!(count(&stripes("", 10.0), 105.0, 175.0), 6);
@@ -205,7 +180,7 @@ proptest! {
     fn alignment_lays_pairs_level_however_either_side_is_shown(
         turn in -3.0f32..3.0, rotation in -180f32..180.0, mirrored: [bool; 2],
     ) {
-        let [mark, exemplar] = mirrored.map(|mirrored| Adjustments { mirrored, rotation, ..Adjustments::default() });
+        let [mark, exemplar] = mirrored.map(|mirrored| Adjustments { mirrored, rotation });
         let flip = if mirrored[0] == mirrored[1] { 1.0 } else { -1.0 };
         let pairs = [(10.0, 20.0), (90.0, 35.0), (40.0, 120.0)].map(|(x, y)| {
             Pair::new(Point::new(x, y), Point::new(x * flip, y).rotated(turn) + Point::new(300.0, 200.0))

@@ -169,7 +169,10 @@ fn a_case_takes_in_the_guidance_and_the_senders_comparison() {
     case.save(&scratch.path("c.ridgecase")).unwrap();
     let case = Case::open(&scratch.path("c.ridgecase"), "").unwrap();
     let mark = case.mark(id).unwrap();
-    assert_eq!((mark.adjustments.inverted, mark.adjustments.rotation), (true, 36.0));
+    assert_eq!(
+        (engine::print::Step::invert(&mark.markup().steps), mark.adjustments.rotation),
+        (true, 36.0)
+    );
     assert_eq!(mark.findings.notes.pattern, "left loop or whorl");
     let request = case.request_for(&[id], &SearchRequest::default()).unwrap();
     assert_eq!((request.filter.fingers.len(), request.options.max_rotation), (2, Some(111.0)));

@@ -48,7 +48,7 @@ fn every_control_of_every_page_has_a_name_and_is_reached_by_tab() {
     let scratch = Scratch::new();
     let (_, gallery) = gallery_of(&scratch, 16..19);
     let mut window = Window::open(Some(&marked_latent(&scratch)));
-    window.audit().click("Image").audit().click("ACE-V").click("Notes").click("Files").audit();
+    window.audit().click("Darkroom").audit().click("ACE-V").click("Notes").click("Files").audit();
     window.click("Search this mark").audit().use_gallery(&gallery).press(Key::ArrowDown).audit();
     for page in Page::ALL.iter().filter(|&&page| page != Page::Analyse) {
         window.click(page.name()).audit();

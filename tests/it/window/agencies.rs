@@ -63,8 +63,15 @@ fn the_day_of_an_outside_search() {
     for at in latent.truth.minutiae.iter().step_by(4).take(3).map(|it| on(it.at + CORNER)) {
         window.drag(&[at, at + vec2(12.0, 0.0), at + vec2(25.0, 0.0)]);
     }
+    // The darkroom: a suggestion, and a rectangle of the card that was photographed square on.
+    window.press(Key::V).press(Key::N).click("Suggestion: Separation 1").add_step("Perspective");
+    let on = window.on_latent();
+    for corner in [(100.0, 100.0), (1100.0, 100.0), (1100.0, 850.0), (100.0, 850.0)] {
+        window.click_at(on(corner.into()));
+    }
+    window.fill("From 1 to 2, mm", "50.8").fill("From 2 to 3, mm", "38.1").click("Apply");
     window
-        .press(Key::V)
+        .press(Key::Escape)
         .press(Key::Num1)
         .click("ACE-V")
         .click("Notes")
@@ -78,6 +85,7 @@ fn the_day_of_an_outside_search() {
         .click("left index")
         .click("whorl")
         .click("Every field");
+    assert!(window.shows("processed: mix of") && window.shows("geometry corrected"));
     assert!(window.shows("XX0010000 | B-17") && window.shows("2.098"));
     window.click("Save request…").choose(&scratch.path("mark.lffs"));
     let (bytes, sent) = (scratch.read("mark.lffs"), window.case().sent[0].1.clone());
@@ -87,6 +95,7 @@ fn the_day_of_an_outside_search() {
     );
     assert!(bytes.len() < 400_000 && !crate::support::holds(&bytes, b"neighbour"));
     let received = formats::decode("mark", &bytes, None).unwrap().remove(0);
+    assert!(received.origin.is_corrected);
     assert_eq!((received.markup.minutiae.len(), received.efs.positions), (3, vec![7]));
 
     // The answer comes while another page is open, and finds its mark.

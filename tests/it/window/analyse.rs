@@ -158,7 +158,11 @@ fn marks_stay_on_their_ridges_when_the_view_is_turned_and_mirrored() {
     window.press(Key::H).press(Key::I);
     let adjustments = window.mark().adjustments;
     assert_eq!(
-        (adjustments.rotation, adjustments.mirrored, adjustments.inverted),
+        (
+            adjustments.rotation,
+            adjustments.mirrored,
+            engine::print::Step::invert(&window.markup().steps)
+        ),
         (-90.0, true, true)
     );
     // Turned left and then mirrored, the image's right edge is at the top.

@@ -153,7 +153,7 @@ fn the_examiners_day() {
         (comparison.notes.len(), comparison.pairs[1].uncharted, comparison.pairs[3].grade),
         (1, true, Some(Gyro::Red))
     );
-    assert!(window.case().marks[against.0].adjustments.inverted);
+    assert!(engine::print::Step::invert(&window.case().marks[against.0].markup().steps));
     window.press(Key::ArrowDown).press(Key::Num2).click("The exemplar is unclear").click("Record");
     window.sign("Ana Examiner");
 

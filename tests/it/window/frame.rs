@@ -26,7 +26,7 @@ fn unsaved_work_is_recovered_and_a_saved_case_becomes_recent() {
 
     let mut window = Window::open_with_data(Some(&latent), &data);
     assert_eq!(window.ctx.theme(), egui::Theme::Light);
-    assert!(window.click("Recover").mark().adjustments.inverted);
+    assert!(engine::print::Step::invert(&window.click("Recover").mark().markup().steps));
     window.chord(Modifiers::COMMAND, Key::S).choose(&scratch.path("burglary"));
     let file = scratch.path("burglary").with_extension(casework::EXTENSION);
     assert_eq!(Case::open(&file, "").unwrap().marks, window.shell().case.marks);
@@ -35,7 +35,7 @@ fn unsaved_work_is_recovered_and_a_saved_case_becomes_recent() {
     let mut window = Window::open_with_data(Some(&latent), &data);
     assert!(!window.shows("unsaved work from"));
     window.click("File").click_containing("Recent cases").click(file.to_str().unwrap());
-    assert!(window.mark().adjustments.inverted);
+    assert!(engine::print::Step::invert(&window.mark().markup().steps));
 }
 
 #[test]
@@ -58,6 +58,9 @@ fn a_damaged_file_is_named_and_the_window_goes_on() {
 #[test]
 fn typing_in_a_field_sets_off_no_shortcut() {
     let mut window = Window::open(Some(&marked_latent(&Scratch::new())));
-    window.click("Image").click("Type it…").press(Key::I).press(Key::Escape);
-    assert!(!window.mark().adjustments.inverted && !window.shows("Set the scale"));
+    window.click("Darkroom").click("Type it…").press(Key::I).press(Key::Escape);
+    assert!(
+        !engine::print::Step::invert(&window.mark().markup().steps)
+            && !window.shows("Set the scale")
+    );
 }

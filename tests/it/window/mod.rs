@@ -6,6 +6,7 @@ mod analyse;
 mod bad_input;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod darkroom;
 mod days;
 mod evaluate;
 mod files;

@@ -1,12 +1,11 @@
-use std::sync::Arc;
+//! How a mark lies on the screen, and the display settings that journals of format 1 hold.
 
 use engine::geometry::Point;
-use engine::print::{ANALYSIS_PPI, Channel, Print};
-use engine::signal;
-use image::{DynamicImage, ImageBuffer, Luma};
+use engine::print::{Channel, Markup, Operation, Step};
 use serde::{Deserialize, Serialize};
 
-/// How a mark is displayed. The original is never changed.
+/// How a mark is turned and mirrored for viewing. That changes no pixel, so it is no step of the
+/// darkroom, and is left to whoever draws.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Adjustments {
@@ -14,49 +13,10 @@ pub struct Adjustments {
     pub rotation: f32,
     /// Left and right exchanged.
     pub mirrored: bool,
-    /// Kept equal to the markup's, so that the analysis reads what the examiner sees.
-    pub channel: Channel,
-    /// Suppress a periodic background. Kept equal to the markup's too.
-    pub remove_pattern: bool,
-    /// The share of locally equalised contrast that is mixed in, from 0 to 1.
-    pub local_contrast: f32,
-    pub levels: Levels,
-    pub inverted: bool,
 }
-
-/// Stretches the tones from `black` to `white` (each 0 to 1) over the whole range.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Levels {
-    pub black: f32,
-    pub white: f32,
-    /// Above 1 lightens the middle tones.
-    pub gamma: f32,
-}
-
-impl Default for Levels {
-    fn default() -> Self {
-        Self { black: 0.0, white: 1.0, gamma: 1.0 }
-    }
-}
-
-impl Levels {
-    fn apply(self, tone: f32) -> f32 {
-        let stretched = (tone - self.black) / (self.white - self.black).max(f32::EPSILON);
-        stretched.clamp(0.0, 1.0).powf(self.gamma.recip())
-    }
-}
-
-/// The neighbourhood over which contrast is equalised, in analysis pixels: about 1 mm, two ridges.
-const CONTRAST_SIGMA: f32 = 20.0;
 
 impl Adjustments {
-    /// The part that [`Self::render`] depends on.
-    pub fn tones(self) -> Self {
-        Self { rotation: 0.0, mirrored: false, ..self }
-    }
-
-    /// A step in the image as it lies on screen. Turning and mirroring move no pixel values, so
-    /// they are left to whoever draws.
+    /// A step in the image as it lies on screen.
     pub fn turn(&self, step: Point) -> Point {
         self.flip(step).rotated(self.rotation.to_radians())
     }
@@ -70,46 +30,64 @@ impl Adjustments {
         if self.mirrored { Point::new(-step.x, step.y) } else { step }
     }
 
-    /// The adjusted tones on the print's own pixel grid: 16-bit grey, or the original itself when
-    /// no tone is adjusted. Window, chart and report all draw this.
-    pub fn render(&self, print: &Print) -> Arc<DynamicImage> {
-        if self.tones() == Self::default() {
-            return print.pixels.clone();
-        }
-        let mut grey = print.grey(self.channel);
-        if self.remove_pattern {
-            grey = signal::remove_periodic(&grey);
-        }
-        if self.local_contrast > 0.0 {
-            let ppi = print.scale.map_or(ANALYSIS_PPI, |scale| scale.ppi);
-            let even = signal::local_contrast(&grey, CONTRAST_SIGMA * ppi / ANALYSIS_PPI);
-            grey.zip_mut_with(&even, |tone, even| *tone += (even - *tone) * self.local_contrast);
-        }
-        grey.par_mapv_inplace(|tone| self.levels.apply(tone));
-        let pixel = |x: u32, y: u32| {
-            let tone = (grey[(y as usize, x as usize)] * f32::from(u16::MAX)).round() as u16;
-            Luma([if self.inverted { u16::MAX - tone } else { tone }])
-        };
-        Arc::new(ImageBuffer::from_fn(grey.ncols() as u32, grey.nrows() as u32, pixel).into())
+    /// All that was done to a mark that has these `steps` and is shown so, in a few words each.
+    pub fn captions(&self, steps: &[Step]) -> Vec<String> {
+        let mut captions: Vec<_> = Step::in_force(steps).into_iter().map(Step::summary).collect();
+        captions.dedup();
+        captions.extend(self.mirrored.then(|| "mirrored".into()));
+        captions.extend((self.rotation != 0.0).then(|| format!("turned {:.1}°", self.rotation)));
+        captions
     }
+}
 
-    /// Each adjustment in force, in words, in the order of application.
-    pub fn steps(&self) -> Vec<String> {
+/// The fixed set of adjustments of format 1.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct AdjustmentsOfFormat1 {
+    rotation: f32,
+    mirrored: bool,
+    channel: Channel,
+    remove_pattern: bool,
+    local_contrast: f32,
+    levels: Levels,
+    inverted: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Levels {
+    black: f32,
+    white: f32,
+    gamma: f32,
+}
+
+impl AdjustmentsOfFormat1 {
+    /// The view and the steps that show the mark as it was shown then.
+    pub(crate) fn migrated(self) -> (Adjustments, Vec<Step>) {
         let Levels { black, white, gamma } = self.levels;
-        [
-            (self.channel != Channel::Luminance, format!("{:?} channel", self.channel)),
-            (self.remove_pattern, "periodic background removed".into()),
-            (self.local_contrast > 0.0, format!("local contrast {:.2}", self.local_contrast)),
-            (
-                self.levels != Levels::default(),
-                format!("levels {black:.3} to {white:.3}, gamma {gamma:.2}"),
-            ),
-            (self.inverted, "tones reversed".into()),
-            (self.mirrored, "mirrored".into()),
-            (self.rotation != 0.0, format!("turned {:.1}°", self.rotation)),
-        ]
-        .into_iter()
-        .filter_map(|(applies, step)| applies.then_some(step))
-        .collect()
+        let is_levelled = (black, white, gamma) != (0.0, 1.0, 1.0);
+        // The sliders could push each other a little beyond their ends.
+        let (black, white) = (black.clamp(0.0, 0.999), white.clamp(0.001, 1.0));
+        let steps = [
+            (self.channel != Channel::Luminance, Operation::Channel(self.channel)),
+            (self.remove_pattern, Operation::FlattenPeaks),
+            (self.local_contrast > 0.0, Operation::LocalContrast(self.local_contrast)),
+            (is_levelled, Operation::Levels { black, white, gamma }),
+            (self.inverted, Operation::Invert),
+        ];
+        (
+            Adjustments { rotation: self.rotation, mirrored: self.mirrored },
+            steps.into_iter().filter(|step| step.0).map(|step| step.1.into()).collect(),
+        )
     }
+}
+
+/// Markup of format 1 stated the channel and the removal of a pattern, and left the rest of the
+/// steps `so_far` alone.
+pub(crate) fn migrated_markup(mut markup: Markup, so_far: &[Step]) -> Markup {
+    for step in markup.steps.iter_mut().filter(|step| step.apply == Operation::RemovePattern) {
+        step.apply = Operation::FlattenPeaks;
+    }
+    let is_stated =
+        |step: &Step| matches!(step.apply, Operation::Channel(_) | Operation::FlattenPeaks);
+    markup.steps.extend(so_far.iter().filter(|step| !is_stated(step)).cloned());
+    markup
 }

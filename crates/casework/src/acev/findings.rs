@@ -2,7 +2,7 @@ use std::fmt;
 
 use engine::gallery::Guidance;
 use engine::geometry::Point;
-use engine::print::{Markup, Minutia};
+use engine::print::{Markup, Minutia, Stage, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::BrushStroke;
@@ -113,7 +113,7 @@ impl Notes {
 pub enum View {
     #[default]
     Original,
-    /// With display adjustments to its tones.
+    /// After steps of the darkroom.
     Adjusted,
     /// A copy processed in another program.
     Processed,
@@ -314,6 +314,7 @@ impl Findings {
             ("cores", now.cores != then.cores),
             ("deltas", now.deltas != then.deltas),
             ("scale", (now.ppi, now.ppi_estimated) != (then.ppi, then.ppi_estimated)),
+            ("geometry", geometry(now) != geometry(then)),
             // Accepting one of the software's minutiae also retires its automatic twin.
             (
                 "rejected minutiae",
@@ -335,4 +336,11 @@ impl Findings {
             .chain(others.into_iter().filter(|other| other.1).map(|other| Change::Other(other.0)))
             .collect()
     }
+}
+
+/// Steps of tone change how a mark looks. These change its shape and scale, on which an opinion rests.
+fn geometry(markup: &Markup) -> Vec<&Step> {
+    let mut steps = Step::in_force(&markup.steps);
+    steps.retain(|step| step.apply.stage() == Stage::Geometry);
+    steps
 }

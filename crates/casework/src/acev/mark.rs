@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
 use engine::geometry::{Bounds, Point};
-use engine::print::{Markup, Print};
+use engine::print::{Markup, Print, Step};
 use serde::{Deserialize, Serialize};
 
+use super::adjustments::migrated_markup;
 use crate::{Adjustments, Change, Comparison, Conclusion, Edit, Exemplar, Findings, ImageId};
 
 /// Names a [`Mark`] within its case, for good.
@@ -128,13 +129,27 @@ impl Mark {
             Edit::Markup { markup, view } => {
                 let before = self.findings.clone();
                 self.ruler.take_if(|_| markup.ppi != before.markup.ppi);
-                self.adjustments.channel = markup.channel;
-                self.adjustments.remove_pattern = markup.remove_pattern;
                 self.findings.set_markup(markup, examiner, view);
                 match self.findings.changes_since(&before).as_slice() {
-                    [] => self.display(),
+                    [] => self.recipe(),
+                    changes if before.markup.steps != self.markup().steps => {
+                        format!("Markup: {} ({view}). {}", Change::summary(changes), self.recipe())
+                    }
                     changes => format!("Markup: {} ({view})", Change::summary(changes)),
                 }
+            }
+            Edit::MarkupOfFormat1 { markup, view } => {
+                let markup = migrated_markup(markup, &self.markup().steps);
+                self.edit(Edit::Markup { markup, view }, examiner)
+            }
+            Edit::Develop(mut steps) => {
+                steps.sort_by_key(|step| step.apply.stage());
+                self.findings.markup.steps = steps;
+                self.recipe()
+            }
+            Edit::AdjustOfFormat1(adjustments) => {
+                (self.adjustments, self.findings.markup.steps) = adjustments.migrated();
+                format!("{}. {}", self.recipe(), self.display())
             }
             Edit::Grade(at, gyro) => {
                 self.findings.grade(at, gyro);
@@ -147,8 +162,6 @@ impl Mark {
                 format!("Calibrated to {:.1} ppi: {ruler}", ruler.ppi())
             }
             Edit::Adjust(adjustments) => {
-                self.findings.markup.channel = adjustments.channel;
-                self.findings.markup.remove_pattern = adjustments.remove_pattern;
                 self.adjustments = adjustments;
                 self.display()
             }
@@ -207,8 +220,15 @@ impl Mark {
         }
     }
 
+    fn recipe(&self) -> String {
+        match Step::recipe(&self.markup().steps).as_slice() {
+            [] => "Darkroom: no steps".into(),
+            steps => format!("Darkroom: {}", steps.join("; ")),
+        }
+    }
+
     fn display(&self) -> String {
-        match self.adjustments.steps().as_slice() {
+        match self.adjustments.captions(&[]).as_slice() {
             [] => "Display: as received".into(),
             steps => format!("Display: {}", steps.join(", ")),
         }

@@ -4,6 +4,7 @@ pub mod adjustments;
 pub mod challenges;
 pub mod clarity;
 pub mod comparison;
+mod darkroom;
 pub mod exemplar;
 pub mod findings;
 pub mod help;

@@ -115,7 +115,7 @@ impl Case {
             ..Exemplar::default()
         };
         // Of the whole's markup, only what is true of the whole image holds for a part.
-        let markup = Markup { roi: segment.outline.clone(), ..findings.markup.of_whole_image() };
+        let markup = Markup { roi: segment.outline.clone(), ..findings.markup.without_features() };
         let (part, view) = match held {
             Some(part) => self.edit(part, Edit::Source(source)).map(|()| (part, View::Original))?,
             None => (self.add_mark(image, label, Some(source))?, View::Imported),

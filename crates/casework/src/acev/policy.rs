@@ -1,7 +1,7 @@
 //! The rules of ACE-V that can refuse a new command. A journal is never held to them again, so a
 //! stricter rule leaves older cases readable.
 
-use engine::print::Scale;
+use engine::print::{Markup, Scale, Step};
 
 use crate::error::require;
 use crate::{
@@ -13,6 +13,13 @@ impl Record {
     /// Whether `command` would be accepted now.
     pub fn check(&self, command: &Command) -> Result<(), Error> {
         self.check_structure(command)?;
+        if let Command::Edit(
+            _,
+            Edit::Develop(steps) | Edit::Markup { markup: Markup { steps, .. }, .. },
+        ) = command
+        {
+            Step::check(steps)?;
+        }
         match command {
             Command::Settings(settings) => {
                 let keeps = |rules: &Profile| {
@@ -67,6 +74,9 @@ impl Record {
             }
             Command::Sign(_) | Command::SignStatement(_) | Command::Merge(_) => {
                 Err(Error::Refused("only signing or merging makes such an entry"))
+            }
+            Command::Edit(_, Edit::MarkupOfFormat1 { .. } | Edit::AdjustOfFormat1(_)) => {
+                Err(Error::Refused("only journals of format 1 hold such an entry"))
             }
             Command::Salvage(_) => Err(Error::Refused("only a salvage makes such an entry")),
             Command::Resolve(id, how) => {

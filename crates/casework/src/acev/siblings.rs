@@ -14,7 +14,7 @@ impl Case {
     /// The marks that `analysis` found on a mark's image, less those that a sibling has outlined.
     pub fn unclaimed(&self, mark: &Mark, analysis: &Analysis) -> Vec<usize> {
         let is_free = |&found: &usize| {
-            let middle = analysis.marks[found].middle() * analysis.zoom.recip();
+            let middle = analysis.in_image(analysis.marks[found].middle());
             !mark.markup().roi.is_empty()
                 || self.siblings(mark).all(|other| !other.markup().roi.contains(middle))
         };
@@ -99,7 +99,8 @@ impl Case {
         let zoom = ANALYSIS_PPI / self.ppi(mark)?;
         let marks: Vec<&Mark> = self.latents().filter(|other| other.image == mark.image).collect();
         let tip = |mark: &&Mark| {
-            let bounds = mark.markup().roi.bounds().filter(|_| mark.markup().crossing.is_none())?;
+            let region = self.flattening(mark).features(mark.markup()).roi;
+            let bounds = region.bounds().filter(|_| mark.markup().crossing.is_none())?;
             let size = bounds.size() * zoom;
             Some((bounds.centre() * zoom, std::f32::consts::FRAC_PI_4 * size.x * size.y))
         };

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use engine::darkroom::Sendable;
 use engine::formats::ansi_nist::{
     Determination, Envelope, Lean, ListedField, Mirrored, Transaction,
 };
@@ -172,10 +173,12 @@ impl Case {
         item.efs.positions = request.positions.iter().map(|position| position.code()).collect();
         item.efs.patterns.clone_from(&request.patterns);
         (item.efs.orientation, item.efs.mirrored) = (request.orientation, request.mirrored);
+        let processed = Sendable::of(&item, true, &[])?;
         let mut built = match request.searched {
-            Searched::Features => nist::feature_search(&request.envelope, &item)?,
-            Searched::Image => nist::image_search(&request.envelope, &item)?,
+            Searched::Features => nist::feature_search(&request.envelope, &processed.item)?,
+            Searched::Image => nist::image_search(&request.envelope, &processed.item)?,
         };
+        built.remarks.extend(processed.remark());
         let remarks = [
             (
                 self.is_practice(),
@@ -221,10 +224,15 @@ impl Case {
             (exemplar.subject, exemplar.finger) = (None, None);
         }
         let (envelope, latent) = (self.envelope(mark)?, self.described(mark)?);
-        Outgoing::of(
-            mark,
-            nist::comparison(&envelope, &latent, &exemplar, &pairs, &[determination])?,
-        )
+        let (ours, theirs): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();
+        let latent = Sendable::of(&latent, true, &ours)?;
+        let exemplar = Sendable::of(&exemplar, exemplar.latent, &theirs)?;
+        let pairs: Vec<_> =
+            pairs.iter().map(|&(a, b)| (latent.place(a), exemplar.place(b))).collect();
+        let mut built =
+            nist::comparison(&envelope, &latent.item, &exemplar.item, &pairs, &[determination])?;
+        built.remarks.extend(latent.remark().into_iter().chain(exemplar.remark()));
+        Outgoing::of(mark, built)
     }
 
     /// Whether a mark can be cut out of its image without another.

@@ -31,7 +31,10 @@ impl Case {
         let source = mark.exemplar.as_ref();
         let mut efs = Examination {
             detections: self.detections(mark, &received),
-            tones_reversed: match (mark.adjustments.inverted, received.efs.tones_reversed) {
+            tones_reversed: match (
+                engine::print::Step::invert(&mark.markup().steps),
+                received.efs.tones_reversed,
+            ) {
                 (true, _) => Some(Reversed::Wholly),
                 (false, stated) => stated.filter(|&how| how == Reversed::Partly),
             },

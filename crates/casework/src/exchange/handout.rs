@@ -8,13 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use engine::geometry::{Point, Polygon};
-use engine::print::{Print, Scale, ScaleSource};
+use engine::geometry::{Bounds, Point, Polygon};
+use engine::print::{Print, Scale, ScaleSource, Step};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::uniform::Uniform;
 use crate::acev::lists::code;
+use crate::acev::mark::pixels_around;
 use crate::error::require;
 use crate::{
     Assignment, Case, Command, Digest, Error, Evidence, Exemplar, Mark, MarkId, Purpose, Settings,
@@ -160,7 +161,22 @@ impl Case {
         // A mark may lie across the parts of a palm, so a palm goes whole.
         let of_palm =
             mark.whole().filter(|_| mark.segment().is_some_and(|part| part.position.is_palm()));
-        Ok((ppi, of_palm.map_or(Ok(mark), |palm| self.mark(palm))?.window(&print, MARGIN * ppi)))
+        let shown = of_palm.map_or(Ok(mark), |palm| self.mark(palm))?;
+        let flattening = self.flattening(mark);
+        let [x, y, width, height] = shown.window(&print, MARGIN * ppi).map(|length| length as f32);
+        let (min, max) = (Point::new(x, y), Point::new(x + width, y + height));
+        // The pixels go untouched, at their scale around the mark. Whatever the geometry was measured
+        // on goes with them, so that the verifier can measure it herself.
+        let on = Step::in_force(&mark.markup().steps).into_iter();
+        let gauges = on.flat_map(|step| step.apply.gauges());
+        let rooms = gauges.map(|at| Bounds { min: at, max: at }.padded(MARGIN * ppi, 1.0));
+        let all = Bounds::around(rooms.flat_map(|room| [room.min, room.max]).chain([min, max]));
+        let size = self.original(mark.image)?.size;
+        let window = all.and_then(|all| pixels_around(all, 0.0, size));
+        Ok((
+            ppi * flattening.density_at((min + max) * 0.5),
+            window.unwrap_or([0, 0, size.0, size.1]),
+        ))
     }
 
     /// Copies a mark's pixels and scale, and nothing else, under a new random label.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use engine::formats::{self, Listing};
 use engine::gallery::Gallery;
-use engine::print::Markup;
+use engine::print::{Markup, Stage};
 use engine::progress::{Cancelled, Progress};
 use rayon::prelude::*;
 
@@ -145,11 +145,13 @@ impl Case {
         Ok(added)
     }
 
-    /// A further mark on the image of `other`. It shares that mark's calibration, and nothing else.
+    /// A further mark on the image of `other`. It shares that mark's calibration and geometry, and
+    /// nothing else.
     pub fn add_mark_beside(&mut self, other: MarkId) -> Result<MarkId, Error> {
         let other = self.mark(other)?;
         let (image, &Markup { ppi, ppi_estimated, .. }) = (other.image, other.markup());
-        let ruler = other.ruler;
+        let (ruler, mut steps) = (other.ruler, other.markup().steps.clone());
+        steps.retain(|step| step.apply.stage() == Stage::Geometry);
         let first = self.marks.iter().find(|mark| mark.image == image).unwrap_or(other);
         let added = self.add_mark(image, self.free_label(&first.label), None)?;
         let markup = Markup { ppi, ppi_estimated, ..Markup::default() };
@@ -157,6 +159,7 @@ impl Case {
             added,
             ruler.map_or(Edit::Markup { markup, view: View::Original }, Edit::Calibrate),
         )?;
+        self.edit(added, Edit::Develop(steps))?;
         Ok(added)
     }
 

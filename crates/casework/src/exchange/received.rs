@@ -4,7 +4,7 @@ use engine::formats::ansi_nist::{Assessment, Correspondence, Determination, Sign
 use engine::formats::{Item, ansi_nist as nist};
 use engine::gallery::Guidance;
 use engine::geometry::Point;
-use engine::print::{Field, Markup};
+use engine::print::Field;
 use engine::ridges::Clarity;
 use serde::{Deserialize, Serialize};
 
@@ -65,15 +65,12 @@ impl Received {
         })
     }
 
-    /// The display that undoes the reversals and the turn that the file states, if it states any.
+    /// The display that undoes the mirroring and the turn that the file states, if it states either.
     pub(crate) fn display(item: &Item) -> Option<Adjustments> {
-        let Markup { channel, remove_pattern, .. } = item.markup;
-        let plain = Adjustments { channel, remove_pattern, ..Adjustments::default() };
-        let (mirrored, inverted) =
-            (item.efs.mirrored.is_some(), item.efs.tones_reversed == Some(nist::Reversed::Wholly));
+        let mirrored = item.efs.mirrored.is_some();
         let lean = Guidance::of(item).lean.map_or(0.0, |(degrees, _)| f32::from(degrees));
         let rotation = if mirrored { lean } else { 0.0 - lean };
-        Some(Adjustments { mirrored, inverted, rotation, ..plain }).filter(|shown| *shown != plain)
+        Some(Adjustments { mirrored, rotation }).filter(|shown| *shown != Adjustments::default())
     }
 
     /// The sender's comparison of two of a file's impressions, if it holds one. It goes on record

@@ -111,8 +111,11 @@ impl Record {
             }
             Command::Edit(id, edit) => {
                 let before = self.marks[id.0].clone();
-                let received = matches!(edit, Edit::Markup { view: View::Imported, .. })
-                    && before.findings == Default::default();
+                let received = matches!(
+                    edit,
+                    Edit::Markup { view: View::Imported, .. }
+                        | Edit::MarkupOfFormat1 { view: View::Imported, .. }
+                ) && before.findings == Default::default();
                 let text = self.marks[id.0].edit(edit, &stamp.examiner);
                 self.register.enter(&self.marks[id.0]);
                 if !received {

@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use engine::print::Print;
+use engine::formats::ansi_nist::Reversed;
+use engine::print::{Operation, Print};
 use jiff::Timestamp;
 
 use super::chain::now;
@@ -128,7 +129,9 @@ impl Case {
 
     /// Adds an image with one mark on it, named after the print, and the markup that came with it.
     pub fn add_latent(&mut self, evidence: Evidence) -> Result<MarkId, Error> {
-        let (label, markup) = (evidence.item.name.clone(), evidence.item.markup.clone());
+        let (label, mut markup) = (evidence.item.name.clone(), evidence.item.markup.clone());
+        let is_reversed = evidence.item.efs.tones_reversed == Some(Reversed::Wholly);
+        markup.steps.extend(is_reversed.then(|| Operation::Invert.into()));
         let received = Received::with(&evidence.item);
         let display = Received::display(&evidence.item);
         let image = self.receive(evidence)?;
@@ -223,7 +226,7 @@ impl Case {
         Ok(Print { name: mark.label.clone(), ..self.image(mark.image)? })
     }
 
-    /// What the mark's adjustments are rendered from: its processed copy if it has one, else its
+    /// What the mark is shown from: its processed copy if it has one, else its
     /// original, at the scale in force.
     pub fn source(&self, mark: MarkId) -> Result<Print, Error> {
         self.source_of(self.mark(mark)?)

@@ -1,11 +1,11 @@
 use engine::geometry::Point;
-use engine::print::Markup;
+use engine::print::{Markup, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Adjustments, Aid, Assignment, BrushStroke, Comparison, Digest, Exemplar, Gyro, HandSearch,
-    Handout, ImageId, MarkId, Notes, Original, Processed, Profile, Received, RecordedSearch, Ruler,
-    Signed, Steps, Value, View,
+    Adjustments, AdjustmentsOfFormat1, Aid, Assignment, BrushStroke, Comparison, Digest, Exemplar,
+    Gyro, HandSearch, Handout, ImageId, MarkId, Notes, Original, Processed, Profile, Received,
+    RecordedSearch, Ruler, Signed, Steps, Value, View,
 };
 
 /// Everything that can happen to a case.
@@ -101,14 +101,26 @@ pub enum Command {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
     /// The whole new markup, and what was on screen while it was made.
+    #[serde(rename = "Marked")]
     Markup {
         markup: Markup,
         view: View,
     },
+    /// The same in format 1, where markup held only some of the steps.
+    #[serde(rename = "Markup")]
+    MarkupOfFormat1 {
+        markup: Markup,
+        view: View,
+    },
+    /// All the darkroom's steps from here on.
+    Develop(Vec<Step>),
     /// The examiner's confidence in the minutia at this place.
     Grade(Point, Gyro),
     Calibrate(Ruler),
+    #[serde(rename = "Turn")]
     Adjust(Adjustments),
+    #[serde(rename = "Adjust")]
+    AdjustOfFormat1(AdjustmentsOfFormat1),
     Processed(Option<Processed>),
     Value(Option<Value>),
     Notes(Notes),

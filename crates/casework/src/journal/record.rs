@@ -93,7 +93,12 @@ impl Record {
 
     /// The scale in force on a mark, in pixels per inch.
     pub fn ppi(&self, mark: &Mark) -> Option<f32> {
-        mark.markup().ppi.or(self.original(mark.image).ok()?.scale.map(|scale| scale.ppi))
+        let set_anew = engine::print::Flattening::ppi_of(&mark.markup().steps);
+        set_anew.or(mark.markup().ppi).or(self
+            .original(mark.image)
+            .ok()?
+            .scale
+            .map(|scale| scale.ppi))
     }
 
     /// Analysis pixels to one of a mark's own.

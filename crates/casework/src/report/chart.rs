@@ -1,5 +1,6 @@
 //! The numbered comparison chart.
 
+use engine::darkroom::developed;
 use engine::geometry::{Bounds, Point};
 use engine::print::Markup;
 use engine::render::{Canvas, Lettering};
@@ -56,8 +57,10 @@ pub(super) fn draw(case: &Case, opinion: &Opinion, against: MarkId) -> Result<Rg
         let ppi = case.ppi(mark).ok_or(Error::ScaleUnknown(name.clone()))?;
         let labels = labels(comparison, compared, first.markup(), *side);
         let (width, height) = case.original(mark.image)?.size;
-        let middle = Point::new(width as f32, height as f32) * 0.5;
-        let extent = Bounds::around(labels.iter().map(|label| adjustments.turn(label.0)));
+        let flattening = case.flattening(mark);
+        let middle = flattening.flat(Point::new(width as f32, height as f32) * 0.5);
+        let extent =
+            Bounds::around(labels.iter().map(|label| adjustments.turn(flattening.flat(label.0))));
         let inches =
             extent.map_or(0.0, |it| it.size().x.max(it.size().y) / ppi) + 2.0 * FIELD_MARGIN;
         views.push((
@@ -71,6 +74,12 @@ pub(super) fn draw(case: &Case, opinion: &Opinion, against: MarkId) -> Result<Rg
     let finest = views.iter().map(|view| view.1).fold(0.0, f32::max);
     let density = (field * finest / PLATE).ceil().clamp(LEAST_DENSITY, MOST_DENSITY);
     let mut legend = legend(comparison, compared, first.markup());
+    for (_, mark, _, name) in &sides {
+        let notice = case.flattening(mark).notice();
+        legend.extend(
+            notice.map(|notice| format!("{name}: {notice}, by measurements on its own image")),
+        );
+    }
     let drawn_ppi = density * PLATE / field;
     legend.extend((drawn_ppi < finest).then(|| format!("Reduced to {drawn_ppi:.0} ppi")));
 
@@ -83,12 +92,14 @@ pub(super) fn draw(case: &Case, opinion: &Opinion, against: MarkId) -> Result<Rg
             sides.into_iter().zip(views).enumerate()
         {
             let corner = Point::new(index as f32 * column + RIM, HEADER + RIM);
-            let plate = Plate { corner, centre, zoom: PLATE / (field * ppi), density, adjustments };
-            plate.draw(canvas, &adjustments.render(&case.source_of(shown)?), Some(ppi));
+            let (zoom, flattening) = (PLATE / (field * ppi), case.flattening(shown));
+            let plate = Plate { corner, centre, zoom, density, adjustments, flattening };
+            plate.draw(canvas, &developed(&case.source_of(shown)?, shown.markup()), Some(ppi));
             plate.inside(canvas, |canvas| lines(canvas, &plate, comparison, side));
             lead(canvas, &plate, &labels);
             let processed = shown.processed.iter().map(|_| "processed copy".to_string());
-            let steps: Vec<_> = processed.chain(adjustments.steps()).collect();
+            let steps: Vec<_> =
+                processed.chain(adjustments.captions(&shown.markup().steps)).collect();
             let note = if steps.is_empty() {
                 "Not adjusted".into()
             } else {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use engine::print::ScaleSource;
+use engine::print::{ScaleSource, Step};
 use image::DynamicImage;
 
 use super::markup_plate::markup_plate;
@@ -36,6 +36,7 @@ pub(super) fn scale(case: &Case, mark: &Mark) -> String {
     let stated = case.originals[mark.image.0].scale;
     engine::print::Scale::in_force(stated, mark.markup()).map_or("Unknown".into(), |scale| {
         let how = match (mark.ruler, scale.source) {
+            (_, ScaleSource::Geometry) => "as the correction of its geometry sets it".into(),
             (Some(ruler), _) => format!("measured as {ruler}"),
             (None, ScaleSource::Calibration) => {
                 "as the examiner gave it, with no ruler on record".into()
@@ -59,20 +60,23 @@ fn images(case: &Case, mark: &Mark) -> Result<Vec<Block>, Error> {
         let text = format!("{}: {}\nSHA-256 {}", file.file_name, copy.how, file.sha256);
         record.push(("Processed elsewhere", text));
     }
-    let shown = mark.adjustments.render(&source);
-    record.push(match mark.adjustments.steps().as_slice() {
+    let shown = engine::darkroom::developed(&source, mark.markup());
+    let steps = [Step::recipe(&mark.markup().steps), mark.adjustments.captions(&[])].concat();
+    record.push(match steps.as_slice() {
         [] => ("Processing steps", "None".into()),
         steps => {
             let pixels = Digest::of(shown.as_bytes());
-            ("Processing steps", format!("{}\nSHA-256 of the pixels {pixels}", steps.join(", ")))
+            ("Processing steps", format!("{}\nSHA-256 of the pixels {pixels}", steps.join("\n")))
         }
     });
     let received = if original.imageless { "No image was received" } else { "The whole original" };
     let plate = markup_plate(case, mark, &shown)?;
+    let notice = case.flattening(mark).notice().map(|notice| format!(". {notice}"));
+    let examined = format!("As examined, with the markup{}", notice.unwrap_or_default());
     Ok(vec![
         Block::Pictures(vec![
             (overview(case.image(mark.image)?.pixels), received.into()),
-            (Arc::new(plate.into()), "As examined, with the markup".into()),
+            (Arc::new(plate.into()), examined),
         ]),
         Block::facts(record),
     ])

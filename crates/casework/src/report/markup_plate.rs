@@ -1,6 +1,6 @@
 //! The picture of a mark with its markup.
 
-use engine::geometry::Point;
+use engine::geometry::{Bounds, Point};
 use engine::ridges::Clarity;
 use image::{DynamicImage, RgbImage};
 
@@ -16,12 +16,15 @@ pub(super) fn markup_plate(
     let (original, markup) = (case.image(mark.image)?, mark.markup());
     let margin = FIELD_MARGIN * case.ppi(mark).unwrap_or_default();
     let [x, y, width, height] = mark.window(&original, margin).map(|length| length as f32);
+    let (flattening, max) = (case.flattening(mark), Point::new(x + width, y + height));
+    let field = flattening.flat_bounds(Bounds { min: Point::new(x, y), max });
     let plate = Plate {
         corner: Point::default(),
-        centre: Point::new(x + width / 2.0, y + height / 2.0),
-        zoom: PLATE / width.max(height),
+        centre: field.centre(),
+        zoom: PLATE / field.size().x.max(field.size().y),
         density: LEAST_DENSITY,
         adjustments: mark.adjustments,
+        flattening,
     };
     sheet(PLATE, PLATE, LEAST_DENSITY, |canvas| {
         plate.draw(canvas, shown, case.ppi(mark));

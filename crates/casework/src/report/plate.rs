@@ -1,6 +1,7 @@
 //! A square view of a print, drawn into a picture.
 
 use engine::geometry::{Bounds, Point};
+use engine::print::Flattening;
 use engine::render::{Canvas, Lettering};
 use image::{DynamicImage, GenericImageView, Rgb, RgbImage, imageops};
 use tiny_skia::{ColorU8, Rect};
@@ -36,13 +37,14 @@ pub fn sheet(
 pub struct Plate {
     /// Its top left on the sheet, in points.
     pub corner: Point,
-    /// The place in the image that lies in its middle.
+    /// The place that lies in its middle, in flat pixels.
     pub centre: Point,
-    /// Points to the image pixel.
+    /// Points to the flat pixel.
     pub zoom: f32,
     /// The sheet's pixels to the point.
     pub density: f32,
     pub adjustments: Adjustments,
+    pub flattening: Flattening,
 }
 
 impl Plate {
@@ -52,7 +54,7 @@ impl Plate {
 
     /// Where a place in the image lies on the sheet.
     pub fn place(&self, at: Point) -> Point {
-        self.middle() + self.adjustments.turn(at - self.centre) * self.zoom
+        self.middle() + self.adjustments.turn(self.flattening.flat(at) - self.centre) * self.zoom
     }
 
     pub fn path(&self, points: &[Point]) -> Vec<[f32; 2]> {
@@ -70,8 +72,8 @@ impl Plate {
     pub fn draw(&self, canvas: &mut Canvas, shown: &DynamicImage, ppi: Option<f32>) {
         // However the plate is turned, it shows nothing further from its centre.
         let reach = 0.75 * PLATE / self.zoom + 2.0;
-        let seen =
-            pixels_around(Bounds { min: self.centre, max: self.centre }, reach, shown.dimensions());
+        let seen = Bounds { min: self.centre, max: self.centre }.padded(reach, 1.0);
+        let seen = pixels_around(self.flattening.original_bounds(seen), 0.0, shown.dimensions());
         let [left, top, width, height] = seen.unwrap_or([0, 0, 1, 1]);
         let mut pixels = shown.crop_imm(left, top, width, height).into_rgb8();
         // Sampling a much finer image would alias its ridges.
@@ -85,7 +87,7 @@ impl Plate {
                 imageops::FilterType::Triangle,
             );
         }
-        let centre = self.centre - Point::new(left as f32, top as f32);
+        let corner = Point::new(left as f32, top as f32);
         let stride = canvas.pixmap.width() as usize;
         let span =
             |from: f32| (from * self.density) as usize..((from + PLATE) * self.density) as usize;
@@ -93,7 +95,7 @@ impl Plate {
         for (y, x) in span(self.corner.y).flat_map(|y| span(self.corner.x).map(move |x| (y, x))) {
             let on_sheet = Point::new(x as f32 + 0.5, y as f32 + 0.5) * self.density.recip();
             let step = self.adjustments.turn_back(on_sheet - self.middle());
-            let at = centre + step * self.zoom.recip();
+            let at = self.flattening.original(self.centre + step * self.zoom.recip()) - corner;
             let tone =
                 imageops::sample_bilinear(&pixels, at.x / width as f32, at.y / height as f32);
             let Rgb([r, g, b]) = tone.unwrap_or(BEYOND);

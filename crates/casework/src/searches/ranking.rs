@@ -197,18 +197,20 @@ impl Case {
         let mut found = query.probe.compare(&self.template(against)?);
         self.keep_supported([mark, against], &mut found.pairs)?;
         let pixels = |id: MarkId, minutia: &Minutia| {
-            minutia.at * self.ppi(&self.marks[id.0]).map_or(1.0, |ppi| ppi / ANALYSIS_PPI)
+            let mark = &self.marks[id.0];
+            let at = minutia.at * self.ppi(mark).map_or(1.0, |ppi| ppi / ANALYSIS_PPI);
+            self.flattening(mark).original_minutia(Minutia { at, ..*minutia })
         };
         let shown = self.mark(mark)?;
         let pair = |(ours, theirs): &(Minutia, Minutia)| {
             // The examiner's own minutiae come back from analysis pixels slightly rounded.
-            let at = pixels(mark, ours);
+            let Minutia { at, direction, .. } = pixels(mark, ours);
             let own = shown.markup().minutiae.iter().find(|own| own.at.distance(at) < 0.5);
             Pair {
                 machine: true,
                 kind: ours.kind,
-                direction: Some(ours.direction),
-                ..Pair::new(own.map_or(at, |own| own.at), pixels(against, theirs))
+                direction: Some(direction),
+                ..Pair::new(own.map_or(at, |own| own.at), pixels(against, theirs).at)
             }
         };
         let mut proposal =

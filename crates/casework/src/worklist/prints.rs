@@ -40,6 +40,11 @@ fn stated(print: &Mark) -> Option<Position> {
 impl Read {
     fn of(case: &Case, print: &Mark) -> Result<Self, Error> {
         let latent = case.latent(print.id)?;
+        // Its boxes would not lie on its fingers.
+        crate::error::require(
+            !case.flattening(print).reshapes(),
+            "a known print cannot have steps of geometry",
+        )?;
         let zoom = case.zoom(print);
         let Some(image) = &latent.print else {
             return Ok(Self {

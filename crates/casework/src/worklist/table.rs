@@ -254,6 +254,10 @@ impl Worklist {
         let [ours, theirs] = [mark, against].map(|id| case.marks[id.0].adjustments);
         // No turn lays a mirror image over its source, so then the places alone are put level.
         let can_turn = hit.mirrored == (ours.mirrored != theirs.mirrored);
-        Alignment::fit(&hit.level?[..1 + usize::from(can_turn)], &ours, &theirs)
+        let [here, there] = [mark, against].map(|id| case.flattening(&case.marks[id.0]));
+        let level = hit
+            .level?
+            .map(|flat| crate::Pair::new(here.original(flat.mark), there.original(flat.exemplar)));
+        case.alignment([mark, against], &level[..1 + usize::from(can_turn)])
     }
 }

@@ -82,7 +82,7 @@ impl Analyser {
             ..marked.clone()
         };
         if let (Some(cues), Some(last)) = (&self.cues, &self.last)
-            && (last.crop, cues.crop, &last.params) == (crop, crop, params)
+            && (&last.crop, &cues.crop, &last.params) == (&crop, &crop, params)
             && last.markup == unmoved(last)
             && (last.markup.cores.len(), last.markup.deltas.len())
                 == (marked.cores.len(), marked.deltas.len())
@@ -114,7 +114,10 @@ impl Analyser {
     ) -> Result<Analysis, Error> {
         let (scale, markup, crop) = frame(&self.print, markup, params.auto)?;
         self.cues.take_if(|cues| cues.crop != crop);
-        let cues = self.cues.get_or_insert_with(|| ImageCues::read(&self.print, crop));
+        let cues = match &mut self.cues {
+            Some(cues) => cues,
+            empty => empty.insert(ImageCues::read(&self.print, crop.clone())?),
+        };
         if matches!(params.method, Method::Learned | Method::Model(_)) || markup.roi.is_empty() {
             cues.learn(progress)?;
         }
@@ -138,6 +141,7 @@ impl Analyser {
             .collect::<Result<_, Cancelled>>()?;
         let (best, main) = hypotheses.first().zip(marks.first()).ok_or(Error::TooLittle)?;
         warnings.extend(scale_check::contradiction(cues, &main.region, scale));
+        warnings.extend(cues.choice.clone());
         let region = region::union(&marks.iter().map(|mark| &mark.region).collect::<Vec<_>>());
         let (mut clarity, mut found) = (region.map(|_, _| Clarity::Background), Vec::new());
         // The hypotheses begin with each mark's best.
@@ -153,6 +157,7 @@ impl Analyser {
         }
         let analysis = Analysis {
             zoom: scale.zoom(),
+            flattening: crop.flattening,
             method: params.method,
             elements: marks.iter().flat_map(|mark| mark.elements.iter().copied()).collect(),
             groups: group_elements(&main.elements, &best.singular, &params.ransac.groups),
@@ -175,9 +180,9 @@ pub(super) fn frame(
     auto: bool,
 ) -> Result<(Scale, Markup, Crop), Error> {
     let scale = print.scale_with(markup).ok_or(Error::ScaleUnknown)?;
-    let markup = examiner_markup::prepared(markup, scale.zoom(), auto)?;
-    let crop = Crop::choose(print, &markup, scale.zoom())?;
-    Ok((scale, markup, crop))
+    let markup = if auto { &markup.without_features() } else { markup };
+    let features = examiner_markup::prepared(markup, print.flattening(markup), scale.zoom())?;
+    Ok((scale, features, Crop::choose(print, markup, scale)?))
 }
 
 fn draw_ridges(

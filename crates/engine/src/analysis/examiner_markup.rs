@@ -1,20 +1,17 @@
 //! The examiner's markup, made ready for analysis, and applied over what the machine found.
 
 use super::Error;
-use crate::print::{Markup, Minutia};
+use crate::print::{Flattening, Markup, Minutia};
 
 /// An automatic minutia this near to a placed or deleted one is the same one, in analysis pixels.
 const SAME_MINUTIA: f32 = 8.0;
 
-/// The markup in analysis pixels. With `auto`, only what says how to read the pixels is kept.
-pub(super) fn prepared(markup: &Markup, zoom: f32, auto: bool) -> Result<Markup, Error> {
-    if auto {
-        return Ok(Markup {
-            channel: markup.channel,
-            remove_pattern: markup.remove_pattern,
-            ..Markup::default()
-        });
-    }
+/// The features of the markup, in analysis pixels.
+pub(super) fn prepared(
+    markup: &Markup,
+    flattening: Flattening,
+    zoom: f32,
+) -> Result<Markup, Error> {
     let vertices = markup.roi.0.len() + markup.holes.iter().map(|hole| hole.0.len()).sum::<usize>();
     for (what, count, limit) in [
         ("cores and deltas", markup.cores.len() + markup.deltas.len(), 32),
@@ -27,7 +24,7 @@ pub(super) fn prepared(markup: &Markup, zoom: f32, auto: bool) -> Result<Markup,
             return Err(Error::TooMany { what, count, limit });
         }
     }
-    Ok(markup.map(|at| at * zoom))
+    Ok(flattening.features(markup).map(|at| at * zoom))
 }
 
 /// Puts the examiner's minutiae first, and drops the automatic ones that they replace or deleted.

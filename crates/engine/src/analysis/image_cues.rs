@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::Error;
 use super::crop::Crop;
 use super::learned::{Learned, ridge_maps};
+use super::{Error, Warning};
 use crate::learn::Network;
 use crate::print::{Field, Print};
 use crate::progress::Progress;
@@ -14,13 +14,16 @@ pub(super) struct ImageCues {
     pub crop: Crop,
     /// From -0.5 to 0.5, with dark ridges.
     pub grey: Field<f32>,
+    /// How the colours were read, if the software chose.
+    pub choice: Option<Warning>,
     band: OnceLock<Field<f32>>,
     pub learned: Option<Arc<Learned>>,
 }
 
 impl ImageCues {
-    pub fn read(print: &Print, crop: Crop) -> Self {
-        Self { crop, grey: crop.read(print), band: OnceLock::new(), learned: None }
+    pub fn read(print: &Print, crop: Crop) -> Result<Self, Error> {
+        let (grey, choice) = crop.read_latent(print)?;
+        Ok(Self { crop, grey, choice, band: OnceLock::new(), learned: None })
     }
 
     /// Runs the network, unless it has run.

@@ -57,7 +57,7 @@ impl Analysis {
             crossing,
             ..Markup::default()
         };
-        proposal.map(|at| at * self.zoom.recip())
+        proposal.map(|at| self.in_image(at))
     }
 
     /// The [`touches`] among its marks.

@@ -33,8 +33,9 @@ pub use touch::touches;
 pub use whole_print::WholePrint;
 
 use crate::flow::{Element, ElementParams, RansacParams};
+use crate::geometry::Point;
 use crate::learn;
-use crate::print::{Field, FlowField, Mask, SingularPoints};
+use crate::print::{Field, Flattening, FlowField, Mask, Minutia, SingularPoints};
 use crate::progress::Cancelled;
 use crate::ridges::{Clarity, Ridges};
 
@@ -44,7 +45,7 @@ pub struct Params {
     pub method: Method,
     /// The most flow hypotheses to keep (Yoon keeps ten).
     pub hypotheses: usize,
-    /// Ignore what the examiner marked, keeping only the scale and the channel.
+    /// Ignore what the examiner marked, keeping only the scale and the darkroom's steps.
     pub auto: bool,
     pub seed: u64,
     pub elements: ElementParams,
@@ -81,6 +82,8 @@ pub enum Error {
     #[error("There is no hypothesis {number}: the analysis found {count}")]
     NoSuchHypothesis { number: usize, count: usize },
     #[error(transparent)]
+    Darkroom(#[from] crate::darkroom::Error),
+    #[error(transparent)]
     Network(learn::Error),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
@@ -104,6 +107,8 @@ pub enum Warning {
     ScaleContradicted { stated: f32, estimated: f32 },
     #[error("Only the {read} clearest marks were read: outline the others to search them")]
     MarksLeft { read: usize },
+    #[error("No step says how to read the colours, so the clearest way was taken: {0}")]
+    ColourChosen(String),
 }
 
 /// One reading of the ridge flow, and the ridges that follow from it.
@@ -124,8 +129,9 @@ pub struct Hypothesis {
 /// Every stage's result, in analysis pixels.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Analysis {
-    /// Analysis pixels per image pixel.
+    /// Analysis pixels per flat pixel.
     pub zoom: f32,
+    pub flattening: Flattening,
     pub method: Method,
     /// The mark that was outlined or, if none was, those that were found, the clearest first. Two
     /// that lie across each other are told apart. It is never empty.
@@ -141,4 +147,20 @@ pub struct Analysis {
     /// That of the best mark.
     pub quality: f32,
     pub warnings: Vec<Warning>,
+}
+
+impl Analysis {
+    /// Where one of its places lies in the image's own pixels.
+    pub fn in_image(&self, at: Point) -> Point {
+        self.flattening.original(at * self.zoom.recip())
+    }
+
+    pub fn minutia_in_image(&self, minutia: Minutia) -> Minutia {
+        self.flattening.original_minutia(Minutia { at: minutia.at * self.zoom.recip(), ..minutia })
+    }
+
+    /// Where a pixel of the image lies in analysis pixels.
+    pub fn place_of(&self, at: Point) -> Point {
+        self.flattening.flat(at) * self.zoom
+    }
 }

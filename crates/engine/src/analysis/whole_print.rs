@@ -2,12 +2,12 @@
 
 use super::Error;
 use super::analyser::frame;
-use super::crop::texture;
 use super::learned::ridge_maps;
 use crate::geometry::Point;
 use crate::learn::Network;
 use crate::print::{Field, FlowField, Markup, Print};
 use crate::progress::Progress;
+use crate::signal::texture;
 
 /// A print's greys and flow, in analysis pixels.
 #[derive(Debug, Clone, PartialEq)]

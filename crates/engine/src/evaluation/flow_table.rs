@@ -32,7 +32,7 @@ pub fn write_flow(
 ) -> Result<(), Error> {
     let flow = &analysis.hypotheses.first().ok_or(analysis::Error::TooLittle)?.flow;
     let image = Bounds { min: Point::default(), max: latent.size() * analysis.zoom };
-    let Markup { roi, holes, .. } = latent.markup.map(|at| at * analysis.zoom);
+    let Markup { roi, holes, .. } = latent.markup.map(|at| analysis.place_of(at));
     let inside = |at| match auto || roi.is_empty() {
         true => analysis.region.contains(at),
         false => roi.contains(at) && !holes.iter().any(|hole| hole.contains(at)),

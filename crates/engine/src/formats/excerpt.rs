@@ -9,7 +9,7 @@ use ndarray::Array2;
 use super::template::observed;
 use super::{Error, Item};
 use crate::geometry::{Bounds, Point};
-use crate::print::{Field, Markup, Mask, Print, Scale, ScaleSource};
+use crate::print::{Channel, Field, Markup, Mask, Print, Scale, ScaleSource};
 use crate::signal;
 
 /// So many pixels, with their features, stay under 2 MB without compression.
@@ -62,6 +62,9 @@ pub(super) fn excerpt(
     if item.markup.crossing.is_some() {
         remarks.push("another mark lies across this one, and its ridges there leave too".into());
     }
+    if item.markup.steps.iter().any(|step| !step.off) {
+        return Err(Error::invalid("the darkroom's steps must be carried out before it leaves"));
+    }
     let markup = observed(item)?;
     let paired = item.efs.correspondences.iter().map(|one| one.at);
     let features: Vec<_> = markup.minutiae.iter().map(|one| one.at).chain(paired).collect();
@@ -89,7 +92,7 @@ pub(super) fn excerpt(
         return Err(Error::invalid("the image would be over 9999 pixels long: check its scale"));
     }
 
-    let mut grey = tones(print, &markup, window);
+    let mut grey = tones(print, window);
     let kept = kept(&markup, &features, window, MARGIN * ppi);
     let ground = blank_the_rest(&mut grey, &kept)?;
     let place = |at: Point| (at - window.min) * zoom;
@@ -111,12 +114,11 @@ pub(super) fn excerpt(
     Ok(alone)
 }
 
-/// The pixels that the search reads, from 0 to 1.
-fn tones(print: &Print, markup: &Markup, window: Bounds) -> Array2<f32> {
+/// From 0 to 1.
+fn tones(print: &Print, window: Bounds) -> Array2<f32> {
     let [x, y, width, height] =
         [window.min.x, window.min.y, window.size().x, window.size().y].map(|side| side as u32);
-    let grey = print.centred_grey(markup.channel, [x, y, width, height]) + 0.5;
-    if markup.remove_pattern && !grey.is_empty() { signal::remove_periodic(&grey) } else { grey }
+    print.centred_grey(Channel::Luminance, [x, y, width, height]) + 0.5
 }
 
 /// The outline less its holes, and the skin around each feature.

@@ -12,7 +12,8 @@ use super::{
     Error, ImageFormat, Item, finger_image, foreign, markup, print_name, raster, read_file,
     scale_choice,
 };
-use crate::print::{ANALYSIS_PPI, Markup, Print, Scale};
+use crate::geometry::{Bounds, Point};
+use crate::print::{ANALYSIS_PPI, Flattening, Markup, Print, Scale, ScaleSource};
 
 /// Everything in the file at `path`, never an empty list. An item's `NAME.markup.ron`, if it lies
 /// beside the file, is its markup. `given_ppi` is the scale of images that state none.
@@ -115,6 +116,14 @@ pub fn reopen(
     found
 }
 
+/// The features alone, laid flat as on an image that is just large enough for them.
+fn without_image(markup: &Markup, given_ppi: Option<f32>) -> Markup {
+    let places = markup.minutiae.iter().map(|minutia| minutia.at).chain(markup.roi.0.clone());
+    let Point { x, y } = Bounds::around(places).unwrap_or_default().max;
+    let given = given_ppi.and_then(|ppi| Scale::new(ppi, ScaleSource::Given));
+    Flattening::of(markup, given, (x.ceil() as u32, y.ceil() as u32)).features(markup)
+}
+
 /// A markup file on its own, or an `.xyt`.
 fn decode_text(bytes: &[u8], given_ppi: Option<f32>) -> Result<Item, Error> {
     if bytes.is_empty() {
@@ -128,6 +137,7 @@ fn decode_text(bytes: &[u8], given_ppi: Option<f32>) -> Result<Item, Error> {
         return Err(Error::Unrecognised);
     }
     let (markup, mut warnings) = markup::decode_with_warnings(bytes)?;
+    let markup = without_image(&markup, given_ppi);
     warnings.extend(markup.ppi.and_then(|ppi| scale_choice::unused(given_ppi, ppi, "the file")));
     let ppi = markup.ppi.or(given_ppi).filter(|ppi| Scale::BELIEVABLE_PPI.contains(ppi));
     let zoom = ANALYSIS_PPI / ppi.ok_or(Error::ScaleUnknown)?;

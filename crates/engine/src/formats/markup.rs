@@ -7,7 +7,7 @@ use ron::extensions::Extensions;
 
 use super::error::within;
 use super::{Error, disk, write_atomic};
-use crate::print::Markup;
+use crate::print::{Markup, Step};
 
 pub(super) const SUFFIX: &str = ".markup.ron";
 pub(super) const MAX_MEGABYTES: u64 = 16;
@@ -20,9 +20,13 @@ const MAX_MINUTIAE: usize = 5_000;
 const MAX_SINGULAR_POINTS: usize = 100;
 const MAX_VERTICES: usize = 100_000;
 
+/// Fields that are read, though markup without steps is written with none of them.
+const STEP_FIELDS: [&str; 3] = ["steps", "channel", "remove_pattern"];
+
 /// Refuses markup that no print could bear, and that would keep an analysis busy for minutes.
 pub(super) fn check(markup: &Markup) -> Result<(), Error> {
     let Markup { roi, holes, cores, deltas, minutiae, no_minutiae, strokes, .. } = markup;
+    Step::check(&markup.steps).map_err(Error::invalid)?;
     let lines = holes.iter().chain([roi]).map(|outline| &outline.0).chain(strokes);
     let separation = markup.crossing.iter().flat_map(|crossing| crossing.points()).count();
     for (what, count, limit) in [
@@ -79,7 +83,7 @@ pub(super) fn decode_with_warnings(bytes: &[u8]) -> Result<(Markup, Vec<String>)
     let known = fields(&encode_markup(&Markup::default())?)?;
     let mut warnings = Vec::new();
     for (name, value) in fields(&text)? {
-        if !known.iter().any(|(known, _)| *known == name) {
+        if !known.iter().any(|(known, _)| *known == name) && !STEP_FIELDS.contains(&&*name) {
             warnings.push(format!("the markup's unknown field `{name}` is ignored"));
         } else if !in_range(&value) {
             return Err(Error::invalid(format!("`{name}` holds a number that is out of range")));

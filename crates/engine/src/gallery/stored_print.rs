@@ -142,6 +142,12 @@ impl Derived {
         let Some(print) = print else {
             return Ok((Self::of(&Template::from_minutiae(bare_minutiae(markup))?), None));
         };
+        // Its boxes, and the places that a list gives, would not lie on its ridges.
+        if print.flattening(markup).reshapes() {
+            return Err(Error::invalid(
+                "a known print cannot have steps of geometry: enrol a flat image of it",
+            ));
+        }
         let exemplar = Exemplar::read(print, markup)?;
         let template = Template::of_ridges(&exemplar.ridges)?;
         let zoom = print.scale_with(markup).map_or(1.0, |scale| scale.zoom());

@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use image::DynamicImage;
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
-use super::{ANALYSIS_PPI, Markup, Scale, USUAL_PERIOD};
+use super::{ANALYSIS_PPI, Channel, Flattening, Markup, Scale, USUAL_PERIOD};
+use crate::geometry::{Bounds, Point};
 use crate::signal::dominant_period;
 
 /// Only the middle of a larger image is measured, in pixels a side.
@@ -22,9 +22,25 @@ pub struct Print {
 }
 
 impl Print {
-    /// The scale in force: the markup's calibration if it has one, else the print's own.
+    /// The scale in force: see [`Scale::in_force`].
     pub fn scale_with(&self, markup: &Markup) -> Option<Scale> {
         Scale::in_force(self.scale, markup)
+    }
+
+    /// What the markup's steps of geometry do to this image.
+    pub fn flattening(&self, markup: &Markup) -> Flattening {
+        Flattening::of(markup, self.scale, (self.pixels.width(), self.pixels.height()))
+    }
+
+    /// The width and height of the image after them.
+    pub fn flat_size(&self, markup: &Markup) -> Point {
+        let max = Point::new(self.pixels.width() as f32, self.pixels.height() as f32);
+        self.flattening(markup).flat_bounds(Bounds { min: Point::default(), max }).max
+    }
+
+    /// The value of white if the samples have 16 bits.
+    pub(crate) fn deep_white(&self) -> u16 {
+        short_white(&self.pixels).unwrap_or(u16::MAX)
     }
 
     /// One channel of the whole image, from 0 (black) to 1 (white).
@@ -72,16 +88,6 @@ fn short_white(pixels: &DynamicImage) -> Option<u16> {
     [8, 10, 12, 14].into_iter().map(|bits| (1 << bits) - 1).find(|&white| white >= greatest)
 }
 
-/// Which part of a colour image carries the print.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Channel {
-    #[default]
-    Luminance,
-    Red,
-    Green,
-    Blue,
-}
-
 /// Whole-number arithmetic gives every encoding of one picture the same values, and its negative
 /// exactly the opposite ones. What is transparent lies on white.
 fn centred_grey(pixels: &DynamicImage, channel: Channel) -> Array2<f32> {
@@ -91,15 +97,14 @@ fn centred_grey(pixels: &DynamicImage, channel: Channel) -> Array2<f32> {
     let values: Vec<f32> = if let Some(plain) = pixels.as_luma8() {
         plain.as_raw().iter().map(|&level| centred(u32::from(level) * 257)).collect()
     } else {
-        let weights: [u32; 3] = match channel {
-            Channel::Luminance => [77, 150, 29],
-            Channel::Red => [256, 0, 0],
-            Channel::Green => [0, 256, 0],
-            Channel::Blue => [0, 0, 256],
-        };
         let level = |pixel: &image::Rgba<u16>| {
             let [red, green, blue, alpha] = pixel.0.map(u32::from);
-            let colour = (red * weights[0] + green * weights[1] + blue * weights[2] + 128) / 256;
+            let colour = if channel == Channel::Luminance {
+                (red * 77 + green * 150 + blue * 29 + 128) / 256
+            } else {
+                let tone = channel.tone([red, green, blue].map(|part| part as f32 / WHITE as f32));
+                ((tone * WHITE as f32 + 0.5) as u32).min(WHITE)
+            };
             centred(WHITE - (WHITE - colour) * alpha / WHITE)
         };
         pixels.to_rgba16().pixels().map(level).collect()

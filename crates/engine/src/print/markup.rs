@@ -1,11 +1,11 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, Crossing, Minutia};
+use super::{Channel, Crossing, Minutia, Operation, Step};
 use crate::geometry::{Point, Polygon};
 
 /// What the examiner says about one mark, in the image's own pixels. Every field is optional.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(from = "Written")]
 pub struct Markup {
     /// The region of interest. When empty, the region is found automatically.
     pub roi: Polygon,
@@ -26,28 +26,57 @@ pub struct Markup {
     pub strokes: Vec<Vec<Point>>,
     /// Set for a mark that has been separated from another that lies across it.
     pub crossing: Option<Crossing>,
-    pub channel: Channel,
-    /// Whether to suppress a periodic background, such as a halftone screen, before analysis.
-    pub remove_pattern: bool,
+    /// How the image is processed, on screen and for the analysis.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
 }
 
-impl Markup {
-    /// Only what is true of all of the image, and so of any part of it.
-    pub fn of_whole_image(&self) -> Self {
-        let (roi, holes, cores, deltas, minutiae, no_minutiae, strokes) = Default::default();
+/// Markup as files hold it, where two fields can stand for steps.
+#[derive(Default, Deserialize)]
+#[serde(default, rename = "Markup")]
+struct Written {
+    roi: Polygon,
+    holes: Vec<Polygon>,
+    cores: Vec<Point>,
+    deltas: Vec<Point>,
+    ppi: Option<f32>,
+    ppi_estimated: bool,
+    minutiae: Vec<Minutia>,
+    no_minutiae: Vec<Point>,
+    strokes: Vec<Vec<Point>>,
+    crossing: Option<Crossing>,
+    steps: Vec<Step>,
+    channel: Channel,
+    remove_pattern: bool,
+}
+
+impl From<Written> for Markup {
+    fn from(written: Written) -> Self {
+        let Written { roi, holes, cores, deltas, ppi, ppi_estimated, .. } = written;
+        let Written { minutiae, no_minutiae, strokes, crossing, mut steps, channel, .. } = written;
+        let short = [
+            (channel != Channel::Luminance).then_some(Operation::Channel(channel)),
+            written.remove_pattern.then_some(Operation::RemovePattern),
+        ];
+        steps.splice(0..0, short.into_iter().flatten().map(Step::from));
+        steps.sort_by_key(|step| step.apply.stage());
         Self {
             roi,
             holes,
             cores,
             deltas,
+            ppi,
+            ppi_estimated,
             minutiae,
             no_minutiae,
             strokes,
-            crossing: None,
-            ..self.clone()
+            crossing,
+            steps,
         }
     }
+}
 
+impl Markup {
     /// The same markup with every position passed through `transform`. Directions stay as they are.
     pub fn map(&self, transform: impl Fn(Point) -> Point) -> Self {
         let points = |points: &Vec<Point>| points.iter().copied().map(&transform).collect();
@@ -60,6 +89,7 @@ impl Markup {
             no_minutiae: points(&self.no_minutiae),
             strokes: self.strokes.iter().map(points).collect(),
             crossing: self.crossing.as_ref().map(|crossing| crossing.map(&transform)),
+            steps: self.steps.iter().map(|step| step.map(&transform)).collect(),
             ..*self
         }
     }
@@ -67,6 +97,12 @@ impl Markup {
     /// Whether another mark lies across this place, so that a feature here may be of either.
     pub fn is_shared(&self, at: Point) -> bool {
         self.crossing.as_ref().is_some_and(|crossing| crossing.outline.contains(at))
+    }
+
+    /// Only what says how to read the pixels: the scale and the steps.
+    pub fn without_features(&self) -> Self {
+        let Self { ppi, ppi_estimated, .. } = *self;
+        Self { ppi, ppi_estimated, steps: self.steps.clone(), ..Self::default() }
     }
 }
 

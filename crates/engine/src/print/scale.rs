@@ -17,6 +17,8 @@ pub enum ScaleSource {
     Given,
     /// Estimated from the ridge spacing and accepted by the user.
     Estimate,
+    /// Set anew by a step of geometry.
+    Geometry,
 }
 
 /// The physical size of a print's pixels.
@@ -36,14 +38,18 @@ impl Scale {
         Self::BELIEVABLE_PPI.contains(&ppi).then_some(Self { ppi, source })
     }
 
-    /// The markup's calibration if it has one, else the scale that the print `stated`.
+    /// The scale that the markup's geometry sets, else its calibration, else the one that the print
+    /// `stated`. It is that of flat pixels.
     pub fn in_force(stated: Option<Self>, markup: &super::Markup) -> Option<Self> {
+        if let Some(ppi) = super::Flattening::ppi_of(&markup.steps) {
+            return Self::new(ppi, ScaleSource::Geometry);
+        }
         let source =
             if markup.ppi_estimated { ScaleSource::Estimate } else { ScaleSource::Calibration };
         markup.ppi.map_or(stated, |ppi| Self::new(ppi, source))
     }
 
-    /// Analysis pixels per image pixel.
+    /// Analysis pixels per flat pixel.
     pub fn zoom(self) -> f32 {
         ANALYSIS_PPI / self.ppi
     }

@@ -1,11 +1,19 @@
 use ndarray::{Array2, Zip};
 
-use super::blur;
+use super::{blur, pool, pool_of};
 
-/// Evens out brightness and contrast over about `sigma` pixels. Greys run from 0 to 1.
-pub fn local_contrast(grey: &Array2<f32>, sigma: f32) -> Array2<f32> {
-    unit_power(grey - &blur(grey, sigma), sigma, 0.01)
-        .mapv(|value| (0.5 + 0.2 * value).clamp(0.0, 1.0))
+/// The mean size of the fine detail in each block of `cell` pixels.
+pub fn texture(grey: &Array2<f32>, cell: usize) -> Array2<f32> {
+    pool_of([grey, &blur(grey, 2.0)], cell, |[sharp, smooth]| (sharp - smooth).abs())
+}
+
+/// 1 if the ridges are dark, else -1. Whatever makes ridges also shifts the mean grey its own way, so
+/// textured areas are darker than plain ones exactly when the ridges are dark.
+pub fn polarity(grey: &Array2<f32>) -> f32 {
+    let texture = texture(grey, 16);
+    let tone = pool(grey, 16);
+    let covariance = ((&texture - texture.mean().unwrap_or(0.0)) * &tone).sum();
+    -1.0_f32.copysign(covariance)
 }
 
 /// Keeps the wavelengths of ridges at 500 ppi, scaled so that clean ridges have amplitude 1.

@@ -8,11 +8,13 @@ mod period;
 mod periodic;
 mod resample;
 pub mod simd;
+mod table;
 
 pub use blur::{blur, weighted_blur};
-pub use contrast::{local_contrast, normalised_band, smoothstep};
+pub use contrast::{normalised_band, polarity, smoothstep, texture};
 pub use fft::{Fft2, fft2, signed_frequency};
 pub use gradient::Slopes;
 pub use period::dominant_period;
-pub use periodic::remove_periodic;
-pub use resample::{enlarge, pool, pool_of, resample, resample_window};
+pub use periodic::{Tiles, mean_spectrum};
+pub use resample::{catmull_rom, enlarge, pool, pool_of, resample, resample_window};
+pub use table::ToneTable;

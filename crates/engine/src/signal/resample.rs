@@ -48,7 +48,8 @@ fn resample_rows(source: ArrayView2<f32>, zoom: f32, start: f32, count: usize) -
     target
 }
 
-fn catmull_rom(offset: f32) -> f32 {
+#[inline]
+pub fn catmull_rom(offset: f32) -> f32 {
     match offset.abs() {
         near if near < 1.0 => (1.5 * near - 2.5) * near * near + 1.0,
         far if far < 2.0 => ((2.5 - 0.5 * far) * far - 4.0) * far + 2.0,

@@ -24,6 +24,7 @@ mod noise;
 mod palm;
 mod patch;
 mod pattern;
+mod photograph;
 mod random;
 mod set;
 mod sketch;
@@ -42,6 +43,7 @@ pub use lift::Lift;
 use ndarray::{Array2, s};
 pub use palm::Palm;
 pub use patch::{Patch, Patches, Syllabus};
+pub use photograph::{Photograph, Setting};
 pub use set::{Set, SetError};
 pub use sketch::Sketch;
 

@@ -90,7 +90,7 @@ fn ruling(random: &mut Random, shape: Shape) -> Array2<f32> {
 
 /// Security printing: fine parallel lines, straight or wavy, sometimes in two crossing families.
 /// Their spacing is often that of ridges.
-fn hatching(random: &mut Random, shape: Shape) -> Array2<f32> {
+pub(super) fn hatching(random: &mut Random, shape: Shape) -> Array2<f32> {
     let (period, duty) = (random.scale(4.5, 16.0), random.between(0.15, 0.55));
     let (length, sinusoidal) = (random.scale(50.0, 900.0), random.chance(0.5));
     let sway = length * random.sometimes(0.75, 0.005, 0.12);
@@ -133,7 +133,7 @@ fn wood(random: &mut Random, shape: Shape) -> Array2<f32> {
     })
 }
 
-fn halftone(random: &mut Random, shape: Shape) -> Array2<f32> {
+pub(super) fn halftone(random: &mut Random, shape: Shape) -> Array2<f32> {
     let first = random.heading() * random.scale(3.2, 12.0).recip();
     let second = first.rotated(FRAC_PI_2);
     let (picture, tone, range) =
@@ -174,7 +174,7 @@ pub(super) fn edge(random: &mut Random, shape: Shape) -> Array2<f32> {
 }
 
 /// Lines of random letters.
-fn text(random: &mut Random, shape: Shape) -> Array2<f32> {
+pub(super) fn text(random: &mut Random, shape: Shape) -> Array2<f32> {
     let alphabet: &[u8] = random.weighted([
         (&b"ABCDEFGHIJKLMNOPRSTUVWXYZ0123456789    "[..], 1.0),
         (&b"aabcdeeefghiiijkllmmnnooprrssttuvwy     ,."[..], 1.3),

@@ -35,7 +35,8 @@ impl Subject {
         let read = if markup.roi.is_empty() { WholePrint::of } else { WholePrint::of_latent };
         let whole = read(print, markup)?;
         let zoom = print.scale_with(markup).ok_or(Error::ScaleUnknown)?.zoom();
-        let Markup { cores, deltas, .. } = markup.map(|at| at * zoom);
+        let Markup { cores, deltas, .. } =
+            print.flattening(markup).features(markup).map(|at| at * zoom);
         let observed = Observed::new(&whole.flow).ok_or(Error::TooLittle)?;
         Ok(Self { whole, observed: observed.with_marks(&SingularPoints { cores, deltas }) })
     }

@@ -1,6 +1,7 @@
 //! Questions that need an answer before the work goes on.
 
-use egui::{Context, Frame, Id, Modal, Response, Ui};
+use egui::text::{CCursor, CCursorRange};
+use egui::{Context, Frame, Id, Modal, Response, TextEdit, Ui};
 
 use super::{primary, trailing};
 
@@ -32,8 +33,17 @@ pub fn confirm(ui: &mut Ui, verb: &str, enabled: bool) -> bool {
 /// Gives `field` the keyboard unless something else has it.
 pub fn focus_first(field: &Response) {
     if field.ctx.memory(|memory| memory.focused().is_none()) {
-        field.request_focus();
+        focus_and_select(field);
     }
+}
+
+/// Gives a text field the keyboard, so that what is typed replaces what it proposes.
+pub fn focus_and_select(field: &Response) {
+    field.request_focus();
+    let mut state = TextEdit::load_state(&field.ctx, field.id).unwrap_or_default();
+    let end = CCursor::new(usize::from(u16::MAX));
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::default(), end)));
+    state.store(&field.ctx, field.id);
 }
 
 /// Asks about what is `pending` for as long as there is something, and gives it once the user

@@ -7,7 +7,7 @@ mod layout;
 use std::fmt::Display;
 
 pub use activity::{progress, spinner, steps, waiting};
-pub use dialog::{confirm, confirmed, dialog, focus_first};
+pub use dialog::{confirm, confirmed, dialog, focus_and_select, focus_first};
 use egui::{
     Align, Button, Color32, ComboBox, Frame, Label, Layout, Rect, Response, RichText, Role, Sense,
     Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
@@ -236,6 +236,11 @@ pub fn meter(ui: &Ui, rect: Rect, share: f32, colour: Color32) {
     ui.painter().rect_filled(rect, 2, theme::palette(ui).hovered);
     let filled = rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0));
     ui.painter().rect_filled(filled, 2, colour);
+}
+
+/// The number in a field, with a point or a comma before its decimals.
+pub fn typed_number(text: &str) -> Option<f32> {
+    text.trim().replace(',', ".").parse().ok()
 }
 
 /// A number with its thousands apart.

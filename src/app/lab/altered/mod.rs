@@ -104,9 +104,12 @@ impl Bench for Altered {
                 .layers
                 .get(self.layer as usize)
                 .into_iter()
-                .for_each(|layer| canvas.picture(layer, 0.6));
+                .for_each(|layer| canvas.flat().picture(layer, 0.6));
             let generated = matches!(self.origin, Origin::Generated { .. });
-            canvas.badges(generated.then_some(("Generated print", ink::SKY)));
+            let reshaped = subject.picture.flattening().notice().map(|it| (it, ink::ORANGE));
+            canvas.badges(
+                generated.then_some(("Generated print", ink::SKY)).into_iter().chain(reshaped),
+            );
             self.cuts.ui(&canvas);
             self.show_restored(right, subject);
         });

@@ -66,6 +66,12 @@ impl Subject {
             Picture::field(map, zoom, |&value| ink::VERMILION.gamma_multiply(value))
         };
         let layers = [&finding.heat, &maps.error, &maps.density].map(layer);
-        Ok(Self { picture: Picture::new(&print.pixels), print, markup, finding, layers })
+        Ok(Self {
+            picture: Picture::new(&print.pixels).laid_flat(print.flattening(&markup)),
+            print,
+            markup,
+            finding,
+            layers,
+        })
     }
 }

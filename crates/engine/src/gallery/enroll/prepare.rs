@@ -190,7 +190,9 @@ fn boxed(card: &Part, FingerBox { bounds, finger }: FingerBox) -> Result<Part, E
     if width == 0 || height == 0 {
         return Err(Error::Invalid(format!("the box of the {finger} holds none of the image")));
     }
-    let markup = card.recipe.markup.of_whole_image();
+    // Of the card's markup, only what is true of the whole image holds for one finger.
+    let corner = crate::geometry::Point::new(left as f32, top as f32);
+    let markup = card.recipe.markup.without_features().map(|at| at - corner);
     Ok(Part {
         name: format!("{}-{:02}", card.name, finger.code()),
         recipe: Recipe {

@@ -50,10 +50,9 @@ impl Latent {
         Ok(items)
     }
 
-    /// The image's width and height, in its own pixels.
+    /// The image's width and height, in flat pixels.
     pub fn size(&self) -> Point {
-        let size = |print: &Print| (print.pixels.width() as f32, print.pixels.height() as f32);
-        self.print.as_ref().map(size).unwrap_or_default().into()
+        self.print.as_ref().map(|print| print.flat_size(&self.markup)).unwrap_or_default()
     }
 
     pub fn analyse(&self, params: &Params, progress: &Progress) -> Result<Analysis, Error> {

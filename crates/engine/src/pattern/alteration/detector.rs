@@ -195,9 +195,10 @@ impl Finding {
     pub fn drawn_over(&self, print: &Print, markup: &Markup) -> RgbImage {
         const TINT: [f32; 3] = [213.0, 94.0, 0.0];
         let zoom = print.scale_with(markup).map_or(1.0, |scale| scale.zoom());
-        let grey = print.grey(markup.channel);
+        let (grey, flattening) =
+            (crate::darkroom::tones_of(print, markup), print.flattening(markup));
         RgbImage::from_fn(print.pixels.width(), print.pixels.height(), |x, y| {
-            let at = Point::new(x as f32 + 0.5, y as f32 + 0.5) * zoom;
+            let at = flattening.flat(Point::new(x as f32 + 0.5, y as f32 + 0.5)) * zoom;
             let share = self.heat.get(at).map_or(0.0, |_| 0.6 * self.heat.sample(at));
             Rgb(TINT.map(|tint| {
                 (255.0 * grey[(y as usize, x as usize)] * (1.0 - share) + tint * share) as u8

@@ -28,10 +28,11 @@ impl Reading {
         cut: Option<&ZCut>,
     ) -> Result<Vec<(Self, Print, Markup)>, CutError> {
         let zoom = print.scale_with(markup).map_or(1.0, |scale| scale.zoom());
+        let flattening = print.flattening(markup);
         let hot = finding
             .into_iter()
             .flat_map(Finding::hot_strips)
-            .map(|strip| strip.map(|at| at * zoom.recip()));
+            .map(|strip| strip.map(|at| flattening.original(at * zoom.recip())));
         let altered: Vec<_> = cut.map_or_else(|| hot.collect(), |cut| vec![cut.outline()]);
         let mut readings = vec![(Self::Whole, print.clone(), markup.clone())];
         if !altered.is_empty() {

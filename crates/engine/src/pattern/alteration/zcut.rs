@@ -62,7 +62,11 @@ impl ZCut {
     /// The print with its flaps swapped back, and `markup` with the seams that remain as holes.
     pub fn restore(&self, print: &Print, markup: &Markup) -> Result<(Print, Markup), CutError> {
         let zoom = print.scale_with(markup).map_or(1.0, |scale| scale.zoom());
-        let grey = Field { origin: Point::default(), step: 1.0, cells: print.grey(markup.channel) };
+        let grey = Field {
+            origin: Point::default(),
+            step: 1.0,
+            cells: crate::darkroom::tones_of(print, markup),
+        };
         self.check(grey.bounds(), zoom)?;
         let [a, ab, b, bc, c, cd, d] = self.0;
         let mut restored = grey.clone();
@@ -83,7 +87,9 @@ impl ZCut {
         // Features that were marked on the altered skin no longer lie on their ridges.
         let seams = [(b, a), (a, d), (d, c)].map(|(from, to)| band(from, to, SCAR_REACH / zoom));
         let holes = [&markup.holes[..], &seams].concat();
-        Ok((print, Markup { roi: markup.roi.clone(), holes, ..Markup::default() }))
+        let mut steps = markup.steps.clone();
+        steps.retain(|step| step.apply.stage() == crate::print::Stage::Geometry);
+        Ok((print, Markup { roi: markup.roi.clone(), holes, steps, ..Markup::default() }))
     }
 
     fn check(&self, image: Bounds, zoom: f32) -> Result<(), CutError> {

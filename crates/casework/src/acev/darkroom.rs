@@ -1,0 +1,48 @@
+//! A case's marks as the darkroom leaves them.
+
+use engine::darkroom::{self, ProcessedMark};
+use engine::formats::{self, ImageFormat};
+use engine::print::Flattening;
+
+use crate::{Alignment, Case, Error, Mark, MarkId, Pair, Record};
+
+impl Record {
+    /// What the mark's steps of geometry do.
+    pub fn flattening(&self, mark: &Mark) -> Flattening {
+        let original = &self.originals[mark.image.0];
+        Flattening::of(mark.markup(), original.scale, original.size)
+    }
+
+    /// [`Alignment::fit`] for two marks as they are shown.
+    pub fn alignment(&self, ids: [MarkId; 2], pairs: &[Pair]) -> Option<Alignment> {
+        let [mark, exemplar] = [self.mark(ids[0]).ok()?, self.mark(ids[1]).ok()?];
+        let [ours, theirs] = [mark, exemplar].map(|each| self.flattening(each));
+        let flat = |pair: &Pair| Pair::new(ours.flat(pair.mark), theirs.flat(pair.exemplar));
+        let pairs: Vec<_> = pairs.iter().map(flat).collect();
+        let Alignment { anchor, rotation } =
+            Alignment::fit(&pairs, &mark.adjustments, &exemplar.adjustments)?;
+        let anchor = Pair::new(ours.original(anchor.mark), theirs.original(anchor.exemplar));
+        Some(Alignment { anchor, rotation })
+    }
+}
+
+impl Case {
+    /// The mark's original after its steps, grey and cropped, at `ppi` or else at its own scale.
+    pub fn processed_mark(&self, id: MarkId, ppi: Option<f32>) -> Result<ProcessedMark, Error> {
+        Ok(darkroom::processed(&self.print(id)?, self.mark(id)?.markup(), ppi)?)
+    }
+
+    /// A PNG of the mark as it is shown, cropped, at 1:1, with a scale bar and its recipe.
+    pub fn exhibit(&self, id: MarkId) -> Result<Vec<u8>, Error> {
+        let mark = self.mark(id)?;
+        let mut processed = darkroom::processed(&self.source(id)?, mark.markup(), None)?;
+        let elsewhere =
+            mark.processed.iter().map(|copy| format!("in another program: {}", copy.how));
+        processed.recipe.splice(0..0, elsewhere);
+        let kind = if self.is_practice() { ", a generated print" } else { "" };
+        let sha256 = self.original(mark.image)?.sha256.short();
+        let title = format!("{}{kind}. The original's SHA-256 begins {sha256}.", mark.label);
+        let picture = darkroom::exhibit(&processed, &title);
+        Ok(formats::encode_image(ImageFormat::Png, &picture, Some(processed.ppi))?)
+    }
+}
