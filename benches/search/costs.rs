@@ -91,7 +91,7 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
         let (seconds, reading) = match stage {
             Stage::CoarseTrace => (
                 per_pair(&probes, &coarse, |probe, (signature, ridges)| {
-                    probe.coarse_trace(depth, (0, signature), ridges)
+                    probe.coarse_trace(depth, signature, ridges)
                 })?,
                 0.0,
             ),

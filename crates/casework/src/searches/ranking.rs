@@ -42,7 +42,7 @@ fn full_list(
     query: &Query,
     progress: &Progress,
 ) -> Result<CandidateList, Error> {
-    let top = gallery.count(&Filter::default())? * query.probe.each_mark().count();
+    let top = gallery.count(&Filter::default())? * query.probe.each_reading().count();
     let request = SearchRequest { top, ..SearchRequest::default() };
     Ok(gallery.searcher(&request, progress)?.search(query, progress)?.once_each())
 }

@@ -101,12 +101,14 @@ impl Default for MatchParams {
             quick: Efforts { coarse_trace: None, partial_trace, full_trace },
             thorough: Efforts {
                 coarse_trace: Some(Effort {
-                    anchor_poses: 8,
+                    groups: 3,
+                    anchor_poses: 6,
+                    first_samples: 56,
                     finalists: 1,
                     samples: 130,
                     ..partial_trace
                 }),
-                partial_trace: Effort { scales: 1, ..partial_trace },
+                partial_trace: Effort { scales: 1, first_samples: 56, ..partial_trace },
                 full_trace: Effort { groups: 3, scales: 2, ..full_trace },
             },
             pair_slack: 6.0,

@@ -20,14 +20,8 @@ impl Probe {
     }
 
     /// The score of [`Stage::CoarseTrace`] against one zone, from all that it needs.
-    pub fn coarse_trace(
-        &self,
-        depth: Depth,
-        (zone, signature): (usize, &Signature),
-        coarse: &CoarseRidges,
-    ) -> f32 {
-        let each =
-            self.marks.iter().map(|mark| mark.coarse_trace(depth, (zone, signature), coarse));
+    pub fn coarse_trace(&self, depth: Depth, signature: &Signature, coarse: &CoarseRidges) -> f32 {
+        let each = self.marks.iter().map(|mark| mark.coarse_trace(depth, signature, coarse));
         each.reduce(f32::max).unwrap_or(0.0)
     }
 
@@ -40,15 +34,14 @@ impl Probe {
     ) -> Similarity {
         let Some(own) = exemplar.zones.get(zone) else { return Similarity::default() };
         if stage == Stage::CoarseTrace {
-            let score =
-                self.coarse_trace(depth, (zone, &own.signature), &CoarseRidges::of(exemplar));
+            let score = self.coarse_trace(depth, &own.signature, &CoarseRidges::of(exemplar));
             return Similarity { score, ..Similarity::default() };
         }
         let around = own.bounds.padded(REACH, 1.0);
         let minutiae: Vec<Minutia> =
             exemplar.minutiae.iter().copied().filter(|m| around.contains(m.at)).collect();
         let (ridges, sheet, signature) = (&exemplar.ridges, Some(&own.sheet), &*own.signature);
-        let skin = Skin { ridges, minutiae: &minutiae, sheet, signature, period: own.period };
+        let skin = Skin { ridges, minutiae: &minutiae, sheet, signature };
         best(self.marks.iter().map(|mark| {
             let Efforts { partial_trace, full_trace, .. } = mark.efforts(depth);
             mark.trace(if stage == Stage::FullTrace { full_trace } else { partial_trace }, skin)
@@ -93,36 +86,15 @@ fn best(each: impl Iterator<Item = Similarity>) -> Similarity {
 
 impl MarkProbe {
     fn scan(&self, signature: &Signature) -> f32 {
-        let params = &self.params().anchors;
-        let score = |side: &Side| {
-            if params.scanned > 1 {
-                return Some(
-                    AnchorPairs::find(
-                        &side.groups[..side.groups.len().min(params.scanned)],
-                        signature,
-                        self.max_rotation(),
-                        params,
-                    )
-                    .best_support(),
-                );
-            }
-            Some(self.leading_pairs(side, signature)?.best_support())
-        };
-        self.usual_sides().filter_map(score).fold(0.0, f32::max)
+        let score = |side| Some(self.leading_pairs(side, signature)?.best_support());
+        self.sides_for(signature.period(), 0).into_iter().filter_map(score).fold(0.0, f32::max)
     }
 
-    fn coarse_trace(
-        &self,
-        depth: Depth,
-        (zone, signature): (usize, &Signature),
-        coarse: &CoarseRidges,
-    ) -> f32 {
-        let (ridges, period) = (&coarse.ridges, coarse.periods.get(zone).copied().flatten());
+    fn coarse_trace(&self, depth: Depth, signature: &Signature, coarse: &CoarseRidges) -> f32 {
+        let ridges = &coarse.ridges;
         if let Some(effort) = &self.efforts(depth).coarse_trace {
             let minutiae = &signature.minutiae();
-            return self
-                .trace(effort, Skin { ridges, minutiae, sheet: None, signature, period })
-                .score;
+            return self.trace(effort, Skin { ridges, minutiae, sheet: None, signature }).score;
         }
         let score = |side: &Side| {
             Some(
@@ -130,7 +102,7 @@ impl MarkProbe {
                     .score(&self.leading_pairs(side, signature)?, ridges),
             )
         };
-        self.usual_sides().filter_map(score).fold(0.0, f32::max)
+        self.sides_for(signature.period(), 0).into_iter().filter_map(score).fold(0.0, f32::max)
     }
 
     fn leading_pairs(&self, side: &Side, signature: &Signature) -> Option<PairGroup> {
@@ -150,7 +122,8 @@ impl MarkProbe {
     }
 
     fn trace(&self, effort: &Effort, exemplar: Skin) -> Similarity {
-        let (params, sides) = (self.params(), self.sides_for(exemplar.period, effort.scales));
+        let (params, sides) =
+            (self.params(), self.sides_for(exemplar.signature.period(), effort.scales));
         let pairs: Vec<AnchorPairs> = (sides.iter())
             .map(|side| &side.groups[..side.groups.len().min(effort.groups)])
             .map(|groups| {

@@ -15,7 +15,7 @@ pub use clarity::{Clarity, Contrast, local_amplitude};
 pub use clear_flow::clear_flow;
 pub use frequency::consensus_period;
 pub use gabor::gabor;
-pub use wave::Wave;
+pub use wave::{Wave, typical_period};
 
 pub use crate::print::USUAL_PERIOD;
 use crate::print::{Field, Mask, Minutia};
@@ -41,6 +41,12 @@ impl Ridges {
             .map(|_, &amplitude| smoothstep(contrast.noise, contrast.clear, amplitude));
         let minutiae = minutiae::find(&waves, &clarity);
         Self { waves, clarity, minutiae }
+    }
+
+    /// The typical distance between clear ridges, in pixels. `None` if there are none.
+    pub fn period(&self) -> Option<f32> {
+        let cells = self.waves.cells.iter().zip(&self.clarity.cells);
+        typical_period(cells.map(|(wave, &amplitude)| Wave { amplitude, ..*wave }))
     }
 
     /// The enhanced image, from -1 (ridge) to 1 (valley). It fades to 0 with the clarity.

@@ -30,6 +30,15 @@ impl Wave {
     }
 }
 
+/// In pixels, with the strong waves counting most. `None` if none has any strength.
+pub fn typical_period(waves: impl Iterator<Item = Wave>) -> Option<f32> {
+    let (sum, weight) = waves.fold((0.0, 0.0), |(sum, weight), wave| {
+        let own = wave.amplitude * wave.amplitude;
+        (sum + own * wave.vector.length(), weight + own)
+    });
+    (sum > 0.0).then(|| std::f32::consts::TAU * weight / sum)
+}
+
 const SIDE: usize = CELL as usize;
 
 /// Draws the waves at full resolution, with `strength` in place of their amplitudes.

@@ -36,14 +36,14 @@ pub(super) struct Cascade<'a> {
     pub progress: &'a Progress,
 }
 
-/// One mark after the first stage.
+/// One reading of a mark after the first stage.
 pub(super) struct Scanned {
     mark: usize,
     probe: Probe,
     scores: Scores,
 }
 
-/// One mark after the last stage.
+/// The same after the last stage.
 struct Traced {
     /// Best first.
     hits: Vec<Hit>,
@@ -62,7 +62,7 @@ impl Cascade<'_> {
             let scores = Scores::gathered(gallery.on_every_shard(scan)?, keep);
             Ok(Scanned { mark, probe, scores })
         };
-        query.probe.each_mark().map(scan).collect()
+        query.probe.each_reading().map(scan).collect()
     }
 
     pub fn list(&self, scanned: &[Scanned], depth: Depth) -> Result<CandidateList, Error> {
@@ -80,7 +80,8 @@ impl Cascade<'_> {
         skipped.sort_by(|a, b| a.name.cmp(&b.name));
         skipped.dedup_by(|a, b| a.name == b.name);
         rows.sort_by(|a, b| a.1.best_first(&b.1));
-        let mut seen = BTreeSet::new();
+        let (mut seen, mut read) = (BTreeSet::new(), BTreeSet::new());
+        rows.retain(|(mark, hit)| read.insert((*mark, hit.site.id)));
         rows.retain(|(_, hit)| seen.insert(hit.site.id) || chances.of(hit.score) < STANDS_OUT);
         rows.truncate(self.request.top);
         let first = scanned.first().ok_or(crate::analysis::Error::TooLittle)?;
@@ -90,7 +91,7 @@ impl Cascade<'_> {
                 ..self.gallery.summary()?
             },
             filter: self.request.filter.clone(),
-            marks: scanned.len(),
+            marks: scanned.iter().map(|each| each.mark).collect::<BTreeSet<_>>().len(),
             searched,
             skipped,
             depth,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::every_print::Features;
 use super::latent::bare_minutiae;
-use crate::analysis::{Analysis, Params};
+use crate::analysis::{Analysis, Params, Rereading};
 use crate::gallery::{Crowd, Error, Filter, Latent, PluggedMatcher};
 use crate::matching::{Depth, Probe, SearchOptions};
 use crate::print::Position;
@@ -52,8 +52,7 @@ impl Query {
     /// A query for each of the marks that lie as the fingers of one touch do, if any do.
     pub fn of_touch(&self) -> Option<Vec<(usize, Self)>> {
         let touch = self.analysis.as_ref()?.touches().into_iter().next()?;
-        let marks = self.probe.each_mark().filter(|(mark, _)| touch.contains(mark));
-        Some(marks.map(|(mark, probe)| (mark, probe.into())).collect())
+        touch.into_iter().map(|mark| Some((mark, self.probe.of_mark(mark)?.into()))).collect()
     }
 
     /// What the examiner should know about the latent, though it can be searched.
@@ -79,10 +78,18 @@ impl SearchRequest {
             given => given,
         };
         let request = &latent.guidance.applied_to(self);
-        let probe = match &analysis {
+        let mut probe = match &analysis {
             Some(analysis) => Probe::new(analysis, &request.options)?,
             None => Probe::from_minutiae(bare_minutiae(&latent.markup), &request.options)?,
         };
+        let in_depth = self.depth == Depth::Thorough && request.options.hypothesis.is_none();
+        if let Some((analysis, print)) =
+            analysis.as_ref().zip(latent.print.as_ref()).filter(|_| in_depth)
+            && let Some(again) =
+                Rereading::of(analysis, (print, &latent.markup), &self.params, progress)?
+        {
+            probe.add(&again, &request.options);
+        }
         let read = |matcher: &PluggedMatcher| matcher.latent(latent, analysis.as_deref(), request);
         let plugged = self.matcher.as_ref().map(read).transpose()?;
         let stated = latent.guidance.positions.iter().filter(|_| self.filter.fingers.is_empty());

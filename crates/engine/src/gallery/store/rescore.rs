@@ -80,8 +80,8 @@ impl Store {
                 }
             };
             let hit = |&site: &Site| {
-                let zone = (site.zone as usize, all.get(site.zone as usize)?);
-                Some(Hit::new(site, probe.coarse_trace(depth, zone, &ridges)))
+                let signature = all.get(site.zone as usize)?;
+                Some(Hit::new(site, probe.coarse_trace(depth, signature, &ridges)))
             };
             Ok(sites.iter().filter_map(hit).collect())
         };

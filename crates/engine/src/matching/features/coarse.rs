@@ -7,8 +7,6 @@ use crate::matching::{DecodeError, Template};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CoarseRidges {
     pub(crate) ridges: RidgeMap,
-    /// One for each zone.
-    pub(crate) periods: Vec<Option<f32>>,
 }
 
 impl CoarseRidges {
@@ -16,8 +14,7 @@ impl CoarseRidges {
     const CELL: f32 = 9.0;
 
     pub fn of(template: &Template) -> Self {
-        let periods = template.zones.iter().map(|zone| zone.period).collect();
-        Self { ridges: template.ridges.thinned(Self::CELL), periods }
+        Self { ridges: template.ridges.thinned(Self::CELL) }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -21,7 +21,9 @@ impl Template {
 impl Probe {
     /// From the best hypothesis. `None` without an image, and for several marks.
     pub fn index_query(&self) -> Option<IndexQuery> {
-        let [mark] = &self.marks[..] else { return None };
+        let first = self.marks.first();
+        let mark =
+            first.filter(|first| self.marks.iter().all(|mark| mark.number() == first.number()))?;
         let best = mark.sides().next()?.views.first()?;
         let mirrored = mark.sides().any(|side| side.mirrored);
         Some(IndexQuery::new(&waves(&best.features.ridges)?, mirrored))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mark_probe::{MarkProbe, Source};
 use super::template::Features;
-use crate::analysis::{Analysis, Error};
+use crate::analysis::{Analysis, Error, Rereading};
 use crate::matching::{DecodeError, MatchParams, Template};
 use crate::print::Minutia;
 
@@ -39,11 +39,33 @@ impl Probe {
             });
             let hypotheses =
                 chosen.map(|(index, own)| (index, Features::of(&own.ridges))).collect();
-            Source { mark, hypotheses, options: options.clone(), params: MatchParams::default() }
+            Source {
+                mark,
+                scale: 1.0,
+                hypotheses,
+                options: options.clone(),
+                params: MatchParams::default(),
+            }
         };
         let mut probe = Self::prepare((0..analysis.marks.len()).map(source));
         probe.marks.retain(|mark| mark.is_searchable());
         if probe.marks.is_empty() { Err(Error::TooLittle) } else { Ok(probe) }
+    }
+
+    /// Adds the marks of a second reading, each as one more view of the mark that it repeats.
+    pub fn add(
+        &mut self,
+        Rereading { analysis, scale, marks }: &Rereading,
+        options: &SearchOptions,
+    ) {
+        let Ok(again) = Self::new(analysis, options) else { return };
+        let source = |source: &Source| {
+            let mark = marks[source.mark]?;
+            let hypotheses =
+                source.hypotheses.iter().map(|(_, features)| (mark, features.scaled(*scale)));
+            Some(Source { mark, scale: *scale, hypotheses: hypotheses.collect(), ..source.clone() })
+        };
+        self.marks.extend(Self::prepare(again.sources().filter_map(source)).marks);
     }
 
     /// The same probe, scoring by other constants than the shipped ones: for experiments.
@@ -63,8 +85,8 @@ impl Probe {
         Self::single(template.features(), options)
     }
 
-    /// A probe of each mark alone, with its place among [`Analysis::marks`].
-    pub fn each_mark(&self) -> impl Iterator<Item = (usize, Self)> {
+    /// A probe of each reading of each mark, with the mark's place among [`Analysis::marks`].
+    pub fn each_reading(&self) -> impl Iterator<Item = (usize, Self)> {
         self.marks.iter().map(|mark| (mark.number(), Self { marks: vec![mark.clone()] }))
     }
 
@@ -72,6 +94,13 @@ impl Probe {
     pub fn template(&self) -> Option<Template> {
         let (_, best) = self.sources().next()?.hypotheses.first()?;
         (!best.minutiae.is_empty()).then(|| Template::new(best.clone()))
+    }
+
+    /// The probe of one of [`Analysis::marks`], if that can be searched.
+    pub fn of_mark(&self, number: usize) -> Option<Self> {
+        let marks: Vec<_> =
+            self.marks.iter().filter(|mark| mark.number() == number).cloned().collect();
+        (!marks.is_empty()).then_some(Self { marks })
     }
 
     /// Whether it has enough minutiae for the scan and the coarse trace to mean anything.
@@ -90,7 +119,13 @@ impl Probe {
 
     fn single(features: Features, options: &SearchOptions) -> Self {
         let (hypotheses, options) = (vec![(0, features)], options.clone());
-        Self::prepare([Source { mark: 0, hypotheses, options, params: MatchParams::default() }])
+        Self::prepare([Source {
+            mark: 0,
+            scale: 1.0,
+            hypotheses,
+            options,
+            params: MatchParams::default(),
+        }])
     }
 
     fn sources(&self) -> impl Iterator<Item = &Source> {

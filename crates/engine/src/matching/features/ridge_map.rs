@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::flow::smoothed;
 use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, FlowField, Minutia};
-use crate::ridges::{CELL, Ridges, USUAL_PERIOD, Wave};
+use crate::ridges::{CELL, Ridges, USUAL_PERIOD, Wave, typical_period};
 use crate::signal::simd::nearest;
 
 /// Wave vectors are stored in these units, in radians per pixel.
@@ -101,12 +101,7 @@ impl RidgeMap {
 
     /// The typical distance between clear ridges, in pixels. `None` if there are none.
     pub fn period(&self) -> Option<f32> {
-        let waves = self.0.cells.iter().map(|packed| packed.wave());
-        let (sum, weight) = waves.fold((0.0, 0.0), |(sum, weight), wave| {
-            let own = wave.amplitude * wave.amplitude;
-            (sum + own * wave.vector.length(), weight + own)
-        });
-        (sum > 0.0).then(|| TAU * weight / sum)
+        typical_period(self.0.cells.iter().map(|packed| packed.wave()))
     }
 
     /// The ridges as seen in a mirror at x = 0.

@@ -24,6 +24,8 @@ pub(crate) struct Side {
     pub mirrored: bool,
     /// The latent's size over the size that it has here.
     pub scale: f32,
+    /// How unlikely that is, as the logarithm of a scale.
+    pub departure: f32,
     /// The minutiae of all hypotheses together, each once.
     pub anchors: Vec<Anchor>,
     /// The same in sixteens.
@@ -54,7 +56,7 @@ impl Side {
     /// Each hypothesis comes with its number in the analysis. `max_rotation` is in radians.
     pub fn new(
         hypotheses: &[(usize, Features)],
-        (mirrored, scale): (bool, f32),
+        (mirrored, scale, departure): (bool, f32, f32),
         max_rotation: f32,
         params: &MatchParams,
     ) -> Self {
@@ -78,6 +80,7 @@ impl Side {
         Self {
             mirrored,
             scale,
+            departure,
             groups: anchors.chunks(LANES).map(group).collect(),
             coarse_tracer: OnceLock::new(),
             anchor_seeds: anchors.iter().map(seed).collect(),

@@ -93,8 +93,6 @@ pub struct Template {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Zone {
     pub bounds: Bounds,
-    /// The typical distance between its ridges, in pixels.
-    pub period: Option<f32>,
     pub sheet: Sheet,
     #[serde(with = "plain_bytes")]
     pub signature: Box<Signature>,
@@ -138,11 +136,11 @@ impl Template {
             });
             let clear = field.cells_within(bounds).filter(|&cell| field.cells[cell].clarity > 0.05);
             let clear = Bounds::around(clear.map(|cell| field.centre(cell)));
+            let period = RidgeMap(ridges.0.cropped(bounds)).period();
             Zone {
                 bounds,
-                period: RidgeMap(ridges.0.cropped(bounds)).period(),
                 sheet: Sheet::new(clear.unwrap_or_default(), texture),
-                signature: Box::new(Signature::new(described)),
+                signature: Box::new(Signature::new(described, period)),
             }
         };
         let flow = |at| texture(at).orientation.doubled().map(|part| part * texture(at).clarity);

@@ -12,7 +12,6 @@ use crate::signal::simd::{LANES, Lanes};
 pub struct AnchorParams {
     /// The most minutiae of the probe that are compared.
     pub count: usize,
-    pub scanned: usize,
     /// A pair's weight goes with this power of its ends' confidence.
     pub confidence_power: f32,
     /// The share of its known texture bits in which a code may differ at no cost.
@@ -31,7 +30,6 @@ impl Default for AnchorParams {
     fn default() -> Self {
         Self {
             count: 48,
-            scanned: 1,
             confidence_power: 1.6,
             neutral_share: 0.22,
             neighbour_share: 0.6,

@@ -17,10 +17,14 @@ const SIGNATURE_MINUTIAE: usize = BATCHES * LANES;
 /// The rank of no minutia: more than any distance between codes can give.
 pub(crate) const NO_RANK: i32 = 1 << 24;
 
-/// 7,840 bytes, interleaved for vector instructions.
+/// 7,844 bytes, interleaved for vector instructions.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Signature([Batch; BATCHES]);
+pub struct Signature {
+    batches: [Batch; BATCHES],
+    /// Zero for minutiae without ridges.
+    period: f32,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -35,10 +39,13 @@ struct Batch {
 }
 
 impl Signature {
-    pub(crate) fn new(described: impl Iterator<Item = (Minutia, Descriptor)>) -> Self {
-        let mut signature = Self::zeroed();
+    pub(crate) fn new(
+        described: impl Iterator<Item = (Minutia, Descriptor)>,
+        period: Option<f32>,
+    ) -> Self {
+        let mut signature = Self { period: period.unwrap_or(0.0), ..Self::zeroed() };
         for (index, (minutia, code)) in described.take(SIGNATURE_MINUTIAE).enumerate() {
-            let (batch, lane) = (&mut signature.0[index / LANES], index % LANES);
+            let (batch, lane) = (&mut signature.batches[index / LANES], index % LANES);
             (0..WORDS).for_each(|word| batch.bits[word][lane] = code.bits[word]);
             (batch.x[lane], batch.y[lane]) =
                 (minutia.at.x.round() as i16, minutia.at.y.round() as i16);
@@ -46,6 +53,11 @@ impl Signature {
             batch.confidence[lane] = ((minutia.confidence * 255.0) as u8).max(1);
         }
         signature
+    }
+
+    /// The typical distance between its ridges, in pixels.
+    pub(crate) fn period(&self) -> Option<f32> {
+        Some(self.period).filter(|&period| period > 0.0)
     }
 
     /// Its minutiae, of no particular kind.
@@ -56,7 +68,8 @@ impl Signature {
             kind: MinutiaKind::Ending,
             confidence: f32::from(batch.confidence[lane]) / 255.0,
         };
-        let all = self.0.iter().flat_map(|batch| (0..LANES).map(move |lane| minutia(batch, lane)));
+        let all =
+            self.batches.iter().flat_map(|batch| (0..LANES).map(move |lane| minutia(batch, lane)));
         all.filter(|minutia| minutia.confidence > 0.0).collect()
     }
 
@@ -64,7 +77,7 @@ impl Signature {
     #[inline(always)]
     pub(crate) fn minutia(&self, rank: i32) -> (i32, i32) {
         let index = (rank & 127) as usize;
-        let (batch, lane) = (&self.0[(index / LANES).min(BATCHES - 1)], index % LANES);
+        let (batch, lane) = (&self.batches[(index / LANES).min(BATCHES - 1)], index % LANES);
         (
             i32::from(batch.x[lane] as u16) | i32::from(batch.y[lane]) << 16,
             i32::from(batch.direction[lane]) | i32::from(batch.confidence[lane]) << 8,
@@ -90,7 +103,7 @@ impl<'a, S: Simd> Ranker<'a, S> {
     pub fn new(simd: S, signature: &'a Signature) -> Self {
         let mut directions = [i32x16::splat(simd, 0); BATCHES];
         let mut indices = directions;
-        for (number, batch) in signature.0.iter().enumerate() {
+        for (number, batch) in signature.batches.iter().enumerate() {
             let index = i32x16::from_fn(simd, |lane| lane as i32) + (number * LANES) as i32;
             indices[number] =
                 widened(simd, &batch.confidence).simd_eq(0).select(index + NO_RANK, index);
@@ -104,7 +117,7 @@ impl<'a, S: Simd> Ranker<'a, S> {
     pub fn most_alike(&self, simd: S, code: &Descriptor, direction: i32, limit: i32) -> [i32; 2] {
         let mut differing = [u32x16::splat(simd, 0); BATCHES];
         for word in 0..WORDS {
-            for (sum, batch) in differing.iter_mut().zip(&self.signature.0) {
+            for (sum, batch) in differing.iter_mut().zip(&self.signature.batches) {
                 let theirs = u32x16::load_array_ref(simd, &batch.bits[word]);
                 *sum += ((theirs ^ code.bits[word]) & code.known[word]).count_ones();
             }

@@ -51,7 +51,6 @@ pub(crate) struct Skin<'a> {
     pub minutiae: &'a [Minutia],
     pub sheet: Option<&'a Sheet>,
     pub signature: &'a Signature,
-    pub period: Option<f32>,
 }
 
 pub(crate) struct Alignment<'a> {
@@ -182,7 +181,7 @@ impl<'a> Alignment<'a> {
     }
 
     fn under_other_hypotheses(&self, own: &View, track: &Track<'a>) -> Vec<(&'a View, Start<'a>)> {
-        let others = self.side.views.iter().filter(|view| view.hypothesis != own.hypothesis);
+        let others = self.side.views.iter().filter(|view| !std::ptr::eq(*view, own));
         let start = |view: &'a View| {
             let pose = own.course.pose_at(track, &view.centre, self.exemplar.ridges);
             (view, Start { seed: &view.centre, pose, slack: 2.0, ..track.start })
@@ -211,7 +210,7 @@ impl<'a> Alignment<'a> {
             paired,
             codes: self.pairs.best_support(),
             beyond,
-            rescaled: self.side.scale.ln().abs(),
+            rescaled: self.side.departure,
         };
         let score = terms.weighed(&self.params.weights);
         self.similarity(view, pose, &pairs, &shared, terms, score)

@@ -62,7 +62,7 @@ impl Default for TrackParams {
             noise: (0.3, 0.5),
             trust: 0.75,
             vector_noise: 0.4,
-            detour: 80.0,
+            detour: 140.0,
             lost: 3.0,
             overlap_merit: 0.15,
             abandoned: 50.0,
