@@ -86,7 +86,7 @@ fn best(each: impl Iterator<Item = Similarity>) -> Similarity {
 
 impl MarkProbe {
     fn scan(&self, signature: &Signature) -> f32 {
-        let score = |side| Some(self.leading_pairs(side, signature)?.best_support());
+        let score = |side: &Side| Some(side.discounted(self.leading_pairs(side, signature)?.best_support()));
         self.sides_for(signature.period(), 0).into_iter().filter_map(score).fold(0.0, f32::max)
     }
 
@@ -97,10 +97,8 @@ impl MarkProbe {
             return self.trace(effort, Skin { ridges, minutiae, sheet: None, signature }).score;
         }
         let score = |side: &Side| {
-            Some(
-                side.coarse_tracer(self.params())
-                    .score(&self.leading_pairs(side, signature)?, ridges),
-            )
+            let pairs = self.leading_pairs(side, signature)?;
+            Some(side.discounted(side.coarse_tracer(self.params()).score(&pairs, ridges)))
         };
         self.sides_for(signature.period(), 0).into_iter().filter_map(score).fold(0.0, f32::max)
     }

@@ -95,6 +95,11 @@ impl Side {
         }
     }
 
+    /// An early stage's score, less the cost of this scale being one more try.
+    pub fn discounted(&self, score: f32) -> f32 {
+        score * (1.0 - self.departure)
+    }
+
     /// For the first group of anchors.
     pub fn coarse_tracer(&self, params: &MatchParams) -> &CoarseTracer {
         let starts =
