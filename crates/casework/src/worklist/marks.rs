@@ -67,7 +67,7 @@ impl Ready {
         let named =
             others.iter().enumerate().map(|(place, other)| (place.to_string(), other.1.clone()));
         let gallery = Gallery::of_templates(OWN_PRINTS, &named.collect::<Vec<_>>())?;
-        let top = top * self.query.probe.each_mark().count();
+        let top = top * self.query.probe.each_reading().count();
         let request = SearchRequest { top, depth, ..SearchRequest::default() };
         let list = gallery.searcher(&request, progress)?.search(&self.query, progress)?.once_each();
         let hit = |row: &engine::gallery::Candidate| {

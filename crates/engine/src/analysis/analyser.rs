@@ -16,6 +16,8 @@ use crate::ridges::Clarity;
 /// Analyses one print again and again as its markup changes.
 pub struct Analyser {
     print: Print,
+    /// The image is taken to have this many times its stated pixels to the inch.
+    denser: f32,
     cues: Option<ImageCues>,
     last: Option<Last>,
 }
@@ -43,7 +45,11 @@ fn ranking(marks: &[MarkArea], count: usize) -> Vec<(usize, usize)> {
 
 impl Analyser {
     pub fn new(print: Print) -> Self {
-        Self { print, cues: None, last: None }
+        Self::at_scale(print, 1.0)
+    }
+
+    pub(super) fn at_scale(print: Print, denser: f32) -> Self {
+        Self { print, denser, cues: None, last: None }
     }
 
     pub fn analyse(
@@ -75,7 +81,7 @@ impl Analyser {
         params: &Params,
         hypothesis: usize,
     ) -> Result<Hypothesis, Error> {
-        let (_, marked, crop) = frame(&self.print, markup, params.auto)?;
+        let (_, marked, crop) = frame_at(&self.print, markup, params.auto, self.denser)?;
         let unmoved = |last: &Last| Markup {
             cores: last.markup.cores.clone(),
             deltas: last.markup.deltas.clone(),
@@ -112,7 +118,7 @@ impl Analyser {
         progress: &Progress,
         read_flow: impl Fn(&Observations, &SingularPoints) -> Result<Vec<Reading>, Cancelled>,
     ) -> Result<Analysis, Error> {
-        let (scale, markup, crop) = frame(&self.print, markup, params.auto)?;
+        let (scale, markup, crop) = frame_at(&self.print, markup, params.auto, self.denser)?;
         self.cues.take_if(|cues| cues.crop != crop);
         let cues = match &mut self.cues {
             Some(cues) => cues,
@@ -179,7 +185,17 @@ pub(super) fn frame(
     markup: &Markup,
     auto: bool,
 ) -> Result<(Scale, Markup, Crop), Error> {
-    let scale = print.scale_with(markup).ok_or(Error::ScaleUnknown)?;
+    frame_at(print, markup, auto, 1.0)
+}
+
+fn frame_at(
+    print: &Print,
+    markup: &Markup,
+    auto: bool,
+    denser: f32,
+) -> Result<(Scale, Markup, Crop), Error> {
+    let stated = print.scale_with(markup).ok_or(Error::ScaleUnknown)?;
+    let scale = Scale { ppi: stated.ppi * denser, ..stated };
     let markup = if auto { &markup.without_features() } else { markup };
     let features = examiner_markup::prepared(markup, print.flattening(markup), scale.zoom())?;
     Ok((scale, features, Crop::choose(print, markup, scale)?))

@@ -2,7 +2,7 @@
 //! A child's finger and a careless calibration both give such marks, and every filter suits them worse.
 
 use super::{Analyser, Analysis, Error, Method, Params};
-use crate::print::{ANALYSIS_PPI, Markup, Print, USUAL_PERIOD};
+use crate::print::{Markup, Print, USUAL_PERIOD};
 use crate::progress::Progress;
 
 /// Ridges are spaced unusually from this factor on, and are made usual by no more than this one.
@@ -35,11 +35,11 @@ impl Rereading {
             return Ok(None);
         };
         let scale = ratio.powf(LEANING).clamp(MOST.recip(), MOST);
-        let markup = Markup { ppi: Some(ANALYSIS_PPI / first.zoom * scale), ..markup.clone() };
-        let analysis = match Analyser::new(print.clone()).analyse(&markup, params, progress) {
-            Err(Error::TooLittle | Error::TooLarge { .. }) => return Ok(None),
-            analysis => analysis?,
-        };
+        let analysis =
+            match Analyser::at_scale(print.clone(), scale).analyse(markup, params, progress) {
+                Err(Error::TooLittle | Error::TooLarge { .. }) => return Ok(None),
+                analysis => analysis?,
+            };
         let repeats = |middle| {
             let apart = |mark: &usize| first.marks[*mark].middle().distance(middle);
             let holding = (0..first.marks.len())

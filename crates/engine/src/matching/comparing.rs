@@ -73,7 +73,7 @@ impl Probe {
     pub fn fit_at(&self, depth: Depth, exemplar: &Template, place: Point) -> Option<Similarity> {
         let mut zones: Vec<usize> = (0..exemplar.zones.len()).collect();
         zones.sort_by_key(|&zone| exemplar.zones[zone].bounds.centre().distance(place) as u32);
-        let marks = || self.each_mark().map(|(_, mark)| mark);
+        let marks = || self.each_reading().map(|(_, mark)| mark);
         let fits =
             |zone| marks().map(move |mark| mark.rescore((depth, Stage::FullTrace), exemplar, zone));
         zones.into_iter().flat_map(fits).find(|found| found.place.distance(place) < 1.0)
@@ -86,7 +86,9 @@ fn best(each: impl Iterator<Item = Similarity>) -> Similarity {
 
 impl MarkProbe {
     fn scan(&self, signature: &Signature) -> f32 {
-        let score = |side: &Side| Some(side.discounted(self.leading_pairs(side, signature)?.best_support()));
+        let score = |side: &Side| {
+            Some(side.discounted(self.leading_pairs(side, signature)?.best_support()))
+        };
         self.sides_for(signature.period(), 0).into_iter().filter_map(score).fold(0.0, f32::max)
     }
 
