@@ -27,10 +27,15 @@ fn seeds() -> Vec<Vec<u8>> {
     let by = Signer { time: Some(Default::default()), ..Signer::default() };
     let bounds = Bounds { min: Point::default(), max: Point::new(32.0, 32.0) };
     latent.efs.quality = Some(Field::from_fn(bounds, 8.0, |at| at.x as u8 / 6));
-    latent.efs.assessment =
-        Some(Assessment { value: Value::Identification, by: by.clone(), comment: "a".into(), complex: true });
+    latent.efs.assessment = Some(Assessment {
+        value: Value::Identification,
+        by: by.clone(),
+        comment: "a".into(),
+        complex: true,
+    });
     let (conclusion, comment) = (Conclusion::Identification, String::new());
-    let decided = Determination { other: 0, conclusion, is_final: true, by, comment, complex: false };
+    let decided =
+        Determination { other: 0, conclusion, is_final: true, by, comment, complex: false };
     let pairs = [(latent.markup.cores[0], Point::new(3.0, 4.0))];
     let plain = Item::new(stripes("", 4, 4), Default::default());
     let exemplar = Item { subject: Some("A".into()), finger: Position::from_code(2), ..plain };
