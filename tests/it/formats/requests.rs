@@ -36,7 +36,7 @@ fn photograph() -> Item {
         ([(2000.0, 300.0), (2900.0, 300.0), (2000.0, 1200.0)], Point::new(2200.0, 500.0));
     let pixel = |x: u32, y: u32| match Point::new(x as f32, y as f32) {
         at if at.distance(spot) < 9.0 => Rgb([90, 90, 90]),
-        _ if x >= 2000 && y >= 300 && x + y <= 3200 => Rgb([220, 200, 180]),
+        _ if x >= 1930 && y >= 230 && x + y <= 3300 => Rgb([220, 200, 180]),
         _ => Rgb([0, 0, 0]),
     };
     let pixels = DynamicImage::from(RgbImage::from_fn(3300, 1300, pixel)).into();

@@ -21,7 +21,8 @@ const SIDES: std::ops::RangeInclusive<usize> = 100..=9999;
 /// In inches, the longest side of an image that may be taken to hold one mark (52 mm).
 const ONE_MARK: f32 = 2.05;
 
-/// In inches, the room around an outline, and what is shown of a feature outside it (1 mm).
+/// In inches, what is kept around an outline, or around a feature outside it (1 mm). With a flat
+/// tone right at the outline, faint marks score lower against their mates.
 const MARGIN: f32 = 0.04;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -121,20 +122,23 @@ fn tones(print: &Print, window: Bounds) -> Array2<f32> {
     print.centred_grey(Channel::Luminance, [x, y, width, height]) + 0.5
 }
 
-/// The outline less its holes, and the skin around each feature.
+/// The outline with a rim, less its holes, and the skin around each feature.
 fn kept(markup: &Markup, features: &[Point], window: Bounds, reach: f32) -> Mask {
     let shape = (window.size().y as usize, window.size().x as usize);
     let cells = Array2::from_elem(shape, markup.roi.is_empty());
     let mut kept = Field { origin: window.min, step: 1.0, cells };
-    kept.fill(&markup.roi, true);
-    markup.holes.iter().for_each(|hole| kept.fill(hole, false));
-    let corner = Point::new(reach, reach);
-    let outside: Vec<_> = features.iter().copied().filter(|&at| !kept.contains(at)).collect();
-    for at in outside {
-        for cell in kept.cells_within(Bounds { min: at - corner, max: at + corner }) {
-            kept.cells[cell] |= kept.centre(cell).distance(at) <= reach;
+    let keep_around = |kept: &mut Mask, (from, to): (Point, Point)| {
+        let around = Bounds::around([from, to]).unwrap_or_default().padded(reach, 1.0);
+        for cell in kept.cells_within(around) {
+            let at = kept.centre(cell);
+            kept.cells[cell] |= at.nearest_on(from, to).distance(at) <= reach;
         }
-    }
+    };
+    kept.fill(&markup.roi, true);
+    markup.roi.edges().for_each(|edge| keep_around(&mut kept, edge));
+    markup.holes.iter().for_each(|hole| kept.fill(hole, false));
+    let outside: Vec<_> = features.iter().copied().filter(|&at| !kept.contains(at)).collect();
+    outside.into_iter().for_each(|at| keep_around(&mut kept, (at, at)));
     kept
 }
 
