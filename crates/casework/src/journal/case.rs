@@ -216,7 +216,15 @@ impl Case {
         if let Some(print) = cached.get() {
             return Ok(print.clone());
         }
-        let print = original.decode(self.bytes(image)?)?;
+        let mut together = original.decode_together(self.bytes(image)?);
+        let held = self.originals.iter().zip(&self.prints);
+        for (other, slot) in held.filter(|(other, _)| original.shares_file_with(other)) {
+            if let Some(print) = together.get_mut(other.part).and_then(Option::take) {
+                _ = slot.set(Print { scale: other.scale, ..print });
+            }
+        }
+        let print =
+            cached.get().cloned().map_or_else(|| original.decode(self.bytes(image)?), Ok)?;
         Ok(cached.get_or_init(|| print).clone())
     }
 

@@ -3,6 +3,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use engine::formats;
+use engine::formats::ansi_nist::Transaction;
 use engine::formats::{ImageFormat, Item};
 use engine::gallery::{Gallery, PrintId, Source};
 use engine::geometry::Bounds;
@@ -59,6 +60,19 @@ pub struct Original {
 }
 
 impl Original {
+    pub(crate) fn shares_file_with(&self, other: &Self) -> bool {
+        (&self.file_name, &self.sha256) == (&other.file_name, &other.sha256)
+    }
+
+    /// Every image of its file, if that is a transaction. One takes as long to decode as all, and a
+    /// candidate list may hold a hundred.
+    pub(crate) fn decode_together(&self, bytes: &[u8]) -> Vec<Option<Print>> {
+        let name = formats::print_name(Path::new(&self.file_name));
+        let is_transaction = Transaction::recognises_either_encoding(bytes);
+        let items = is_transaction.then(|| formats::decode(&name, bytes, None).ok()).flatten();
+        items.into_iter().flatten().map(|item| item.print).collect()
+    }
+
     pub(crate) fn decode(&self, bytes: &[u8]) -> Result<Print, Error> {
         let name = formats::print_name(Path::new(&self.file_name));
         // Markup alone may have needed a scale from the user, so its file is not read again.
