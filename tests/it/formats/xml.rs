@@ -56,6 +56,23 @@ fn a_card_reads_alike_however_it_was_saved() {
 }
 
 #[test]
+fn a_slap_keeps_the_boxes_around_its_fingers() {
+    let side = |name, value| {
+        format!("<Segment{name}CoordinateValue>{value}</Segment{name}CoordinateValue>")
+    };
+    let sides =
+        [("BottomVertical", 16), ("LeftHorizontal", 2), ("RightHorizontal", 9), ("TopVertical", 3)];
+    let (tag, end) = ("FingerprintImageSegmentPositionSquare", "</n:FingerImpressionImage>");
+    let sides = sides.map(|(name, value)| side(name, value)).concat();
+    let boxed = format!("<{tag}><FingerPositionCode>4</FingerPositionCode>{sides}</{tag}>{end}");
+    let text = hit("7", 1, "Roe", &[(13, &stripes(24, 18).into_luma8())]).replace(end, &boxed);
+    let Item { finger, segments, .. } = items(text.as_bytes()).remove(0);
+    assert_eq!((finger.unwrap().code(), segments[0].position.code()), (13, 4));
+    let bounds = segments[0].outline.bounds().unwrap();
+    assert_eq!((bounds.min, bounds.max), (Point::new(2.0, 3.0), Point::new(9.0, 16.0)));
+}
+
+#[test]
 fn responses_give_their_candidates() {
     let grey = stripes(24, 18).into_luma8();
     let read = |text: String| Response::read("file", text.as_bytes(), None).unwrap().unwrap();

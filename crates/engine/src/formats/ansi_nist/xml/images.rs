@@ -60,7 +60,28 @@ pub(super) fn tagged(element: Element, record: &mut LogicalRecord) {
     let date = element.text("CaptureDate").replace('-', "");
     record.set_rows(5, date.get(..8).map(|date| row![date]));
     record.set_rows(13, positions(element).into_iter().map(|code| vec![code]));
+    segments(element, record);
     record.set(DATA, &data(element));
+}
+
+/// The boxes and polygons around the fingers of a slap, or the parts of a palm.
+fn segments(element: Element, record: &mut LogicalRecord) {
+    const POSITION: &str = "FingerPositionCode|PalmPositionCode";
+    let sides = [
+        POSITION,
+        "SegmentLeftHorizontalCoordinateValue",
+        "SegmentRightHorizontalCoordinateValue",
+        "SegmentTopVerticalCoordinateValue",
+        "SegmentBottomVerticalCoordinateValue",
+    ];
+    let boxes = "FingerprintImageSegmentPositionSquare|FrictionRidgeImageSegmentPositionSquare";
+    record.set_rows(21, element.rows(boxes, &sides));
+    let polygon = |it: Element| {
+        let place = ["PositionHorizontalCoordinateValue", "PositionVerticalCoordinateValue"];
+        let vertices = it.rows("PositionPolygonVertex", &place);
+        [row![it.text(POSITION), vertices.len()], vertices.concat()].concat()
+    };
+    record.set_rows(25, element.all("FingerprintImageSegmentPositionPolygon").map(polygon));
 }
 
 /// Types 3 to 8, laid out as a Type-4.
