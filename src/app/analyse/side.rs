@@ -44,7 +44,10 @@ impl Analyse {
                 &mut self.tab,
                 &[(Tab::Layers, "Layers"), (Tab::Darkroom, "Darkroom"), (Tab::AceV, "ACE-V")],
             );
-            problems(ui, shell, mark, self.tab);
+            // While a step is open, the analysis waits, and what it last said may no longer hold.
+            if !self.darkroom.is_in_use() {
+                problems(ui, shell, mark, self.tab);
+            }
             marks::caution(ui, mark);
             if self.tab != Tab::Darkroom {
                 self.wants_analysis |= marks::offer(ui, shell, mark);

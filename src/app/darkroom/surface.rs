@@ -149,9 +149,7 @@ impl Placing {
         let buttons = |ui: &mut Ui| {
             let applied = widgets::primary(ui, "Apply", matches!(outcome, Some(Ok(_)))).clicked();
             let cancelled = ui.button("Cancel").clicked();
-            if ui
-                .add_enabled(!self.points.is_empty(), egui::Button::new("Take back a point"))
-                .clicked()
+            if ui.add_enabled(!self.points.is_empty(), egui::Button::new("Undo a point")).clicked()
             {
                 self.points.pop();
             }
@@ -185,7 +183,7 @@ impl Placing {
 
         match (self.shape, self.points.as_slice()) {
             (Shape::Perspective, [_, _, _, _]) => {
-                canvas.outline(&Polygon(self.points.clone()), ink::SKY)
+                canvas.faded(0.45).outline(&Polygon(self.points.clone()), ink::SKY)
             }
             (Shape::Cylinder, &[from, to, ref edge @ ..]) => {
                 let (flat, level) = (canvas.flat(), |at| canvas.transform.flattening().flat(at));

@@ -1,8 +1,8 @@
 //! Steps in a case: its journal, its packages, and the adjustments of format 1.
 
-use casework::{Case, Command, Edit, Evidence, Key, MarkId, Purpose, Value};
+use casework::{Case, Command, Comparison, Edit, Evidence, Key, MarkId, Pair, Purpose, Value};
 use engine::darkroom::{developed, tones_of};
-use engine::print::Channel;
+use engine::print::{Channel, Minutia};
 use engine::signal::blur;
 
 use super::*;
@@ -97,4 +97,27 @@ fn the_steps_that_stand_for_format_1_give_its_picture_and_its_entries_are_not_ma
     let apart = (tones_of(&print, &markup) - then).mapv(f32::abs);
     assert!(apart.mean().unwrap() < 1.0 / 255.0, "{:?}", apart.mean());
     assert!(developed(&print, &markup).as_luma16().is_some());
+}
+
+#[test]
+fn a_chart_and_an_alignment_take_the_mark_as_it_lies_flat() {
+    let (mut case, id, photograph) = slanted_case();
+    let square_on = Evidence::of_print(LATENT.print.clone()).unwrap();
+    let against = case.add_exemplar(square_on, Default::default()).unwrap();
+    case.apply(Command::View { mark: id, against }).unwrap();
+    let pair = |it: &Minutia| Pair::new(photograph.place(it.at), it.at);
+    let pairs: Vec<_> = LATENT.truth.minutiae.iter().take(8).map(pair).collect();
+    let alignment = case.alignment([id, against], &pairs);
+    let comparison = Comparison { pairs, alignment, ..Comparison::default() };
+    case.edit(id, Edit::Compare { against, comparison }).unwrap();
+
+    // The two plates then show the same skin in the same places.
+    let chart = print_of(casework::report::chart(&case, id, against).unwrap(), 500.0);
+    let (width, tones) = (chart.pixels.width() as usize, chart.grey(Channel::Red));
+    let [left, right] = [0, width / 2].map(|start| {
+        let middle = ndarray::s![width / 5..width * 2 / 5, start + width / 6..start + width / 3];
+        engine::signal::pool(&tones.slice(middle).to_owned(), 3)
+    });
+    assert!(likeness(&left, &right) > 0.6, "{}", likeness(&left, &right));
+    assert!(casework::report::notes_pdf(&case).unwrap().starts_with(b"%PDF"));
 }

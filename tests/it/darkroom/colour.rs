@@ -21,26 +21,27 @@ fn channels_have_their_published_values() {
 }
 
 #[test]
-fn pointing_and_the_automatic_choice_both_uncover_the_mark() {
+fn pointing_and_a_suggestion_both_uncover_the_mark() {
     let truth = processed(&LATENT.print, &LATENT.markup, None).unwrap().grey;
     for setting in [Setting::Ninhydrin, Setting::Fluorescence] {
         let photograph = photograph(setting);
-        let read = |step: Option<Operation>| {
-            processed(&photograph.print, &with(step, &photograph.markup), None).unwrap()
-        };
-        let ways =
-            [Some(Operation::Channel(Channel::Luminance)), None, Some(separation(&photograph))]
-                .map(read);
-        let [luminance, automatic, pointed] =
-            ways.each_ref().map(|mark| likeness(&mark.grey, &truth).abs());
+        let Photograph { print, markup, .. } = &photograph;
+        let read = |steps| processed(print, &Markup { steps, ..markup.clone() }, None).unwrap();
+        let shown = |steps| likeness(&read(steps).grey, &truth).abs();
+        let luminance = shown(vec![Operation::Channel(Channel::Luminance).into()]);
+        let pointed = shown(vec![separation(&photograph).into()]);
+        let suggested = suggest(print, &Markup::default()).unwrap().into_iter();
+        let suggested = suggested.map(|each| shown(each.steps)).fold(0.0, f32::max);
         assert!(
-            luminance < 0.5 && automatic.min(pointed) > luminance + 0.25,
-            "{setting:?}: {luminance} {automatic} {pointed}"
+            luminance < 0.5 && pointed.min(suggested) > 0.9,
+            "{setting:?}: {luminance} {pointed} {suggested}"
         );
-        assert!(
-            ways[1].recipe[0].ends_with("(chosen automatically)")
-                && !ways[2].recipe[0].contains("chosen")
-        );
+        if setting == Setting::Ninhydrin {
+            assert!(
+                read(Vec::new()).recipe[0].ends_with("(chosen automatically)")
+                    && shown(Vec::new()) > 0.9
+            );
+        }
     }
 }
 

@@ -10,19 +10,21 @@ use rayon::prelude::*;
 use super::flat::Target;
 use super::negative::{Negative, Sheet};
 use super::readings::{stretch, usual_range};
-use super::survey::{Survey, patch_around, read_patch};
+use super::survey::{PATCH, Survey, patch_around, read_patch};
 use super::{Error, colour};
 use crate::geometry::{Bounds, Point};
 use crate::print::{
     ANALYSIS_PPI, Channel, Field, Flattening, Markup, Mask, Mixing, Operation, Print, Stage, Step,
 };
-use crate::signal::polarity;
+use crate::signal::{blur, polarity};
 
 /// The ground around a region that is read with it, in analysis pixels.
 const SURROUNDINGS: f32 = 40.0;
 /// More of the original's pixels than this are read reduced, and no more analysis pixels are read.
 const MOST_PIXELS: usize = 3 << 20;
 const LARGEST: f32 = 16e6;
+/// With no outline, the network looks for the mark in an image of up to this many analysis pixels.
+const READ_WHOLE: usize = 2 << 20;
 /// How many channels the network ranks, besides the luminance and the mixes.
 const CHANNELS: usize = 3;
 /// The share of its clarity that a reading loses if all its lines run one way, as a ruling's do.
@@ -76,6 +78,8 @@ struct Reading {
     steps: Vec<Step>,
     tones: Array2<f32>,
     place: Option<Point>,
+    /// Whether it is worth having the network look for a better place.
+    is_likely: bool,
 }
 
 impl Sample {
@@ -134,6 +138,7 @@ impl Sample {
             steps: vec![Operation::Channel(channel).into(), stretch((low, high)).into()],
             tones: (tones - low) / (high - low),
             place: survey.best_place(Vector3::x()),
+            is_likely: channel == Channel::Luminance,
         };
         Some((reading, survey.merit(Vector3::x())))
     }
@@ -142,7 +147,7 @@ impl Sample {
         let mixed = |plane: &Array2<f32>| self.reduced(plane.mapv(|tone| colour::mixed(of, tone)));
         let planes: Vec<_> = self.planes.iter().map(mixed).collect();
         let survey = Survey::of(&planes, |at| self.region.contains(at));
-        let reading = |mix: Vector3<f32>| {
+        let reading = |(index, mix): (usize, Vector3<f32>)| {
             let sum = &planes[0] * mix.x + &planes[1] * mix.y + &planes[2] * mix.z;
             let (low, high) = self.range(&sum)?;
             let (dark, light) = if polarity(&sum) > 0.0 { (low, high) } else { (high, low) };
@@ -154,21 +159,35 @@ impl Sample {
             let steps = vec![Operation::Mixer { red, green, blue, offset, of }.into()];
             Step::check(&steps).ok()?;
             let tones = (sum - middle) * gain + 0.5;
-            Some(Reading { name: "Separation".into(), steps, tones, place: survey.best_place(mix) })
+            Some(Reading {
+                name: "Separation".into(),
+                steps,
+                tones,
+                place: survey.best_place(mix),
+                is_likely: index < 2,
+            })
         };
-        survey.promising_mixes().into_iter().filter_map(reading).collect()
+        survey.promising_mixes().into_iter().enumerate().filter_map(reading).collect()
     }
 
     /// All readings of an outlined mark are judged in its middle, and others where each is best.
-    fn judged(&self, Reading { name, steps, tones, place }: Reading) -> Result<Suggestion, Error> {
+    fn judged(&self, reading: Reading) -> Result<Suggestion, Error> {
+        let Reading { name, steps, tones, mut place, is_likely } = reading;
+        let sign = polarity(&tones);
+        let dark = |tone: f32| 0.5 + sign * (tone.clamp(0.0, 1.0) - 0.5);
+        if is_likely && !self.is_outlined && tones.len() <= READ_WHOLE {
+            let clarity = read_patch(&tones.mapv(dark))?.clarity;
+            let around = clarity.with(blur(&clarity.cells, 0.2 * PATCH / clarity.step));
+            place = around.iter().max_by(|a, b| a.1.total_cmp(b.1)).map(|best| best.0);
+        }
         let count = self.region.points().count().max(1) as f32;
         let middle =
             self.region.points().fold(Point::default(), |sum, at| sum + at * count.recip());
         let centre = place.filter(|_| !self.is_outlined).unwrap_or(middle);
-        let (sign, bounds) = (polarity(&tones), patch_around(centre, tones.dim()));
+        let bounds = patch_around(centre, tones.dim());
         let patch = Field { origin: Point::default(), step: 1.0, cells: tones }.cropped(bounds);
         let patch = patch.cells.mapv(|tone| tone.clamp(0.0, 1.0));
-        let maps = read_patch(&patch.mapv(|tone| 0.5 + sign * (tone - 0.5)))?;
+        let maps = read_patch(&patch.mapv(dark))?;
         let (mut sum, mut heading, mut cells) = (0.0, Point::default(), 0.0_f32);
         for (at, &clarity) in
             maps.clarity.iter().filter(|it| self.region.contains(it.0 + bounds.min))

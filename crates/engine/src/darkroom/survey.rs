@@ -62,10 +62,13 @@ impl Survey {
             let spectra: Vec<_> = planes.iter().map(spectrum).collect();
             let form = |bin @ (y, x): (i32, i32)| -> Form {
                 let at = (y.rem_euclid(2 * half) as usize, x.rem_euclid(2 * half) as usize);
+                // An edge or a line has most of its power in the lowest bins, and must not pass for a wave.
+                let emphasis = length(bin).min(*RIDGE_BINS.end()) as f32;
                 let read = |plane| spectra.get(plane).filter(|_| length(bin) >= LOWEST_BIN);
                 let [a, b, c] =
                     [0, 1, 2].map(|plane: usize| read(plane).map_or(Complex32::ZERO, |it| it[at]));
-                [(a, a), (b, b), (c, c), (a, b), (a, c), (b, c)].map(|(p, q)| (p * q.conj()).re)
+                [(a, a), (b, b), (c, c), (a, b), (a, c), (b, c)]
+                    .map(|(p, q)| (p * q.conj()).re * emphasis)
             };
             let around = |(y, x): (i32, i32)| {
                 let near = [(y, x), (y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)];
