@@ -7,7 +7,7 @@ use engine::formats;
 use engine::formats::ImageFormat;
 use engine::gallery::{Filter, Gallery, Share, Submission};
 use engine::progress::Progress;
-use engine::synth::{Finger, Grade};
+use engine::synth::{Finger, Grade, Impression};
 use rayon::prelude::*;
 
 use crate::{Args, Outcome};
@@ -47,12 +47,16 @@ pub fn name(finger: usize) -> String {
 pub fn write_latents(cache: &Path) -> Outcome<Vec<PathBuf>> {
     let write = |number: usize| {
         let latent = Finger::new(SEED, number as u64).latent(0, Grade::ALL[number % 3]);
-        let path = cache.join(format!("latent-{number}.png"));
-        formats::write_image(&path, &latent.print.pixels, Some(500.0))?;
-        formats::write_markup(&formats::markup_path(&path), &latent.markup)?;
-        Ok(path)
+        save_latent(cache.join(format!("latent-{number}.png")), &latent)
     };
     (0..LATENTS).into_par_iter().map(write).collect()
+}
+
+/// Writes the image, and its markup beside it.
+pub fn save_latent(path: PathBuf, latent: &Impression) -> Outcome<PathBuf> {
+    formats::write_image(&path, &latent.print.pixels, Some(500.0))?;
+    formats::write_markup(&formats::markup_path(&path), &latent.markup)?;
+    Ok(path)
 }
 
 pub fn exemplar(finger: usize) -> Outcome<Submission> {

@@ -26,7 +26,7 @@ pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcom
     let mut medians = Vec::new();
     for built in galleries {
         // This run also brings the index into the page cache.
-        let memory = peak_memory(&mut search(&built.path, &latents[0]))?;
+        let memory = peak_memory(search(&built.path, &latents[0]).arg("--quick"))?;
         let (times, found) = search_each(built, latents)?;
         let repeated = median(search_each(built, latents)?.0);
         let (worst, typical) = (times.iter().copied().fold(0.0, f64::max), median(times));
@@ -72,7 +72,7 @@ fn search_each(built: &Built, latents: &[PathBuf]) -> Outcome<(Vec<f64>, usize)>
     let (mut times, mut found) = (Vec::new(), 0);
     for (finger, latent) in latents.iter().enumerate() {
         let start = Instant::now();
-        let list = String::from_utf8(search(&built.path, latent).output()?.stdout)?;
+        let list = String::from_utf8(search(&built.path, latent).arg("--quick").output()?.stdout)?;
         times.push(start.elapsed().as_secs_f64());
         let first = list.lines().nth(1).ok_or("a search gave no list")?;
         found += usize::from(first.split(',').nth(2) == Some(&name(finger)));
@@ -80,9 +80,9 @@ fn search_each(built: &Built, latents: &[PathBuf]) -> Outcome<(Vec<f64>, usize)>
     Ok((times, found))
 }
 
-fn search(gallery: &Path, latent: &Path) -> Command {
+pub fn search(gallery: &Path, latent: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ridgeline"));
-    command.arg("search").args([gallery, latent]).args(["--csv", "--quick"]).stderr(Stdio::null());
+    command.arg("search").args([gallery, latent]).arg("--csv").stderr(Stdio::null());
     command
 }
 

@@ -7,6 +7,7 @@ mod costs;
 mod galleries;
 mod growth;
 mod nbis;
+mod palms;
 
 use std::path::PathBuf;
 
@@ -26,6 +27,9 @@ struct Args {
     /// Generate at most this many prints, and fill larger galleries with copies of them
     #[arg(long, value_name = "N", default_value_t = usize::MAX, hide_default_value = true)]
     generated: usize,
+    /// Measure palm marks among this many palms instead
+    #[arg(long, value_name = "N")]
+    palms: Option<usize>,
     /// Where galleries are kept between runs
     #[arg(long, value_name = "DIR", default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/search"))]
     cache: PathBuf,
@@ -45,10 +49,15 @@ fn main() -> Outcome {
         return Ok(());
     }
     let args = Args::parse();
+    std::fs::create_dir_all(&args.cache)?;
+    match args.palms {
+        Some(size) if size.min(args.generated) > palms::MARKS => return palms::report(&args, size),
+        Some(_) => return Err(format!("give more than {} palms", palms::MARKS).into()),
+        None => {}
+    }
     if !args.sizes.is_sorted() || args.sizes[0].min(args.generated) < 100 {
         return Err("give sizes of 100 or more, smallest first".into());
     }
-    std::fs::create_dir_all(&args.cache)?;
     let latents = galleries::write_latents(&args.cache)?;
     let galleries = galleries::build(&args)?;
     let build = if cfg!(debug_assertions) { "a development build" } else { "a release build" };
