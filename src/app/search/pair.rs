@@ -43,7 +43,9 @@ impl Pair {
         let (latent_zoom, candidate_zoom) = (zoom(mark), candidate.map_or(1.0, zoom));
         self.latent.view = acev::oriented(self.latent.view, &latent.adjustments);
         ui.spacing_mut().item_spacing.x = 2.0;
-        ui.columns_const(|[left, right]| {
+        // Columns fill all of their parent, and would cover the row of controls.
+        let panes = egui::UiBuilder::new().max_rect(ui.available_rect_before_wrap());
+        ui.new_child(panes).columns_const(|[left, right]| {
             let Some(picture) = shell.picture(mark) else { return shell.await_picture(left, mark) };
             let latent_canvas = self.latent.show(left, "Latent", &picture, Drag::Pans);
             latent_canvas.faded(0.6).outline(&latent.markup().roi, ink::YELLOW);

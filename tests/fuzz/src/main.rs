@@ -52,7 +52,8 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(init: write_seeds(), |bytes: &[u8]| (TARGET.check)(bytes));
 
 libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], length: usize, most: usize, seed: u32| {
-    let is_text = !["wsq", "tiff", "image", "pages"].contains(&TARGET.name) && !bytes.starts_with(b"FMR");
+    let is_text =
+        !["wsq", "tiff", "image", "pages"].contains(&TARGET.name) && !bytes.starts_with(b"FMR");
     match mutate::text(&bytes[..length], seed).filter(|new| is_text && new.len() <= most) {
         Some(new) => {
             bytes[..new.len()].copy_from_slice(&new);
