@@ -163,6 +163,8 @@ impl Developed {
         let whole = negative.frame_of_at_most(negative.whole(0).bounds(), OVERVIEW);
         let seen = self.sight.last().filter(|&(_, level)| level < whole.level);
         let wanted = seen.map(|(bounds, level)| negative.frame(bounds, level));
+        // A stale choice of frame would undo the one that has just arrived, and so on without end.
+        self.detail.poll();
         let trays = &self.trays;
         let develop = |slot: &mut Developing, frame: &Frame| {
             let is_overview = *frame == whole;

@@ -122,9 +122,7 @@ impl<K: PartialEq + Send + 'static, T: Send + 'static> Lazy<K, T> {
     where
         W: FnOnce() -> T + Send + 'static,
     {
-        while let Some(value) = self.job.poll() {
-            self.value = Some(value);
-        }
+        self.poll();
         if self.value.as_ref().is_some_and(|(held, _)| *held == key) {
             return self.latest().map(|(_, value)| value);
         }
@@ -133,6 +131,13 @@ impl<K: PartialEq + Send + 'static, T: Send + 'static> Lazy<K, T> {
             self.job.start(ctx, |_| (key, work()));
         }
         None
+    }
+
+    /// Takes in whatever work has ended.
+    pub fn poll(&mut self) {
+        while let Some(value) = self.job.poll() {
+            self.value = Some(value);
+        }
     }
 
     /// The last value computed, with its key, which may be an earlier one.
