@@ -13,7 +13,7 @@ use super::error::within;
 use super::template::fmr;
 use super::{Error, ImageFormat, TemplateFormat, finger_image, foreign, markup, raster};
 
-/// The usual extensions of images and transactions, for folders and file dialogues.
+/// The usual extensions of images and then, from `an2` on, of transactions, for folders and file dialogues.
 pub const EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "tif", "tiff", "bmp", "wsq", "jp2", "j2k", "j2c", "pgm", "ppm", "pbm",
     "pnm", "psd", "psb", "pdf", "pct", "fir", "an2", "an2k", "eft", "ebts", "nist", "nst", "lff",

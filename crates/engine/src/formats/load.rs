@@ -37,7 +37,16 @@ impl Item {
     /// Takes the markup from this item's `NAME.markup.ron`, if there is one beside `file`.
     pub fn read_markup_beside(&mut self, file: &Path) -> Result<(), Error> {
         let path = self.markup_path(file);
-        if self.print.is_some() && path.exists() {
+        if let Some(print) = self.print.as_ref().filter(|_| path.exists()) {
+            if let Some(image) =
+                uncropped_original(file, print).filter(|_| path == markup::markup_path(file))
+            {
+                let [path, image] =
+                    [&path, &image].map(|it| it.file_name().unwrap_or_default().display());
+                self.warnings
+                    .push(format!("{path} is not applied, since it is the markup of {image}"));
+                return Ok(());
+            }
             let (markup, warnings) = markup::read_with_warnings(&path)?;
             if let Some(ppi) = markup.ppi {
                 self.warnings.retain(|text| !text.starts_with(scale_choice::TOPIC));
@@ -48,6 +57,21 @@ impl Item {
         }
         Ok(())
     }
+}
+
+/// An image of the same name beside a transaction, if it has other pixels than `print`. A request holds
+/// a crop of its image, on which that image's markup would lie in the wrong place.
+fn uncropped_original(file: &Path, print: &Print) -> Option<PathBuf> {
+    let kinds = || super::EXTENSIONS.iter().take_while(|&&kind| kind != "an2");
+    let own = file.extension()?;
+    kinds().all(|kind| !own.eq_ignore_ascii_case(kind)).then_some(())?;
+    let size = |print: &Print| (print.pixels.width(), print.pixels.height());
+    let differs = |image: &PathBuf| {
+        let items = load_unmarked(image, None).unwrap_or_default();
+        items.first().and_then(|item| item.print.as_ref()).is_some_and(|it| size(it) != size(print))
+    };
+    let spellings = kinds().flat_map(|kind| [kind.to_string(), kind.to_uppercase()]);
+    spellings.map(|kind| file.with_extension(kind)).find(differs)
 }
 
 /// As [`load`], without looking for markup files.
