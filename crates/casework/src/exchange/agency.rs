@@ -10,6 +10,7 @@ use engine::formats::{self, Item, ansi_nist as nist};
 use engine::print::{Minutia, Position};
 use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
@@ -167,6 +168,11 @@ impl Case {
         let mark = self.mark(request.mark)?;
         require(mark.exemplar.is_none(), "only a mark is sent to be searched")?;
         require(!self.purpose.is_handout(), "a handout's marks stay in it")?;
+        // Somewhere it is tomorrow already.
+        let tomorrow = Timestamp::from_second(Timestamp::now().as_second() + 24 * 3600);
+        let latest = tomorrow.unwrap_or_default().to_zoned_datetime(TimeZone::UTC).date();
+        let is_past = |date: Date| date <= latest;
+        require(request.captured.is_none_or(is_past), "the date of capture is in the future")?;
         self.check_alone(request.mark)?;
         let mut item = self.described(request.mark)?;
         item.origin.captured = request.captured;

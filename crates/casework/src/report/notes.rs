@@ -89,7 +89,7 @@ fn originals(case: &Case) -> Vec<Block> {
         let (width, height) = original.size;
         let origin = match &original.cut_from {
             Some(card) => format!("Cut by Ridgeline from a card with the SHA-256\n{card}"),
-            None if mark.is_from_gallery() => "Copied from a gallery".into(),
+            None if mark.is_from_gallery() => "Copied from a candidate list".into(),
             None => "As received".into(),
         };
         let file = format!("{}\n{width} × {height} pixels", original.file_name);
