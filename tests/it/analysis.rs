@@ -185,7 +185,7 @@ fn an_roi_that_leaves_the_image_is_clipped_and_holes_are_left_out() {
 #[test]
 fn a_small_mark_on_a_huge_card_is_analysed_and_the_whole_card_refused() {
     let latent = latent();
-    let mut card = GrayImage::from_pixel(6000, 6000, [180].into());
+    let mut card = GrayImage::from_pixel(6200, 6200, [180].into());
     image::imageops::replace(&mut card, &latent.print.pixels.to_luma8(), 4096, 2048);
     let (card, corner) = (print_of(card, 500.0), Point::new(4096.0, 2048.0));
     let mut flow = analyse(&card, &latent.markup.map(|at| at + corner), Method::Learned)

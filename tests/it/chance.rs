@@ -82,7 +82,7 @@ fn a_mark_at_a_wrong_scale_is_found_where_it_lies_and_the_list_says_so() {
         let run = scratch.run(&["search", "g.db", "mark.png", "--csv", &format!("--ppi={stated}")]);
         let run = run.exits(0).says("fits only at another scale");
         assert_eq!(standing_out(&run), ["f3"]);
-        let [scale, x, y] = [7, 8, 9].map(|column| run.rows()[0][column].parse::<f32>().unwrap());
+        let [scale, x, y] = [8, 9, 10].map(|column| run.rows()[0][column].parse::<f32>().unwrap());
         assert!((scale * stated / 500.0 - 1.0).abs() < 0.1, "{scale} at {stated}");
         assert!(rolled.to_finger((x, y).into()).distance(latent.truth.to_finger(middle)) < 50.0);
     }

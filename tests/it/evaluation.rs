@@ -55,6 +55,9 @@ fn a_table_saved_by_a_spreadsheet_gives_the_same_result() {
 
     scratch.write("set/twice.csv", "latent,mate\nclear.xyt,m0\nclear.xyt,m1\n");
     let run = scratch.run(&["evaluate", "g.db", "set/twice.csv"]);
+    run.exits(0).says("the table gives it 2 mates, and 1 of its marks were found");
+    scratch.write("set/twice.csv", "latent,mate\nclear.xyt,m0\nclear.xyt,\n");
+    let run = scratch.run(&["evaluate", "g.db", "set/twice.csv"]);
     run.exits(1).says("line 3: clear.xyt has another answer");
 }
 

@@ -147,9 +147,13 @@ fn two_marks_across_each_other_become_two_marks_with_their_own_candidates() {
     let stroke = *crossing.rival.iter().find(across).unwrap();
     case.redraw(marks[0], Markup { strokes: vec![stroke.to_vec()], ..own }, View::Original)
         .unwrap();
-    let [own, other] =
-        [0, 1].map(|at| case.mark(marks[at]).unwrap().markup().crossing.clone().unwrap());
-    assert!(own.own.contains(&stroke) && other.rival.contains(&stroke));
+    let holds = |case: &Case| {
+        let markups = [0, 1].map(|at| case.mark(marks[at]).unwrap().markup());
+        markups.map(|it| it.crossing.as_ref().unwrap().own_lines(&it.strokes).contains(&stroke))
+    };
+    assert_eq!(holds(&case), [true, false]);
+    case.redraw(marks[0], stored, View::Original).unwrap();
+    assert_eq!(holds(&case), [false, true], "deleting the stroke gives the area back");
     let disclosed = format!("{:?}", case.draft(case.mark(marks[0]).unwrap()).statement);
     assert!(disclosed.contains("Another mark lies across this one"));
 }
@@ -164,12 +168,11 @@ fn a_stroke_along_a_marks_own_ridges_moves_nothing() {
     };
     let crossing = Crossing {
         outline: Polygon::default(),
+        conceded: Vec::new(),
         own: lines(Point::new(12.0, 0.0)),
         rival: lines(Point::new(0.0, 12.0)),
     };
-    let mut drawn = crossing.clone();
-    assert!(!drawn.claim(&[Point::new(0.0, 24.0), Point::new(48.0, 26.0)]));
-    assert_eq!(drawn, crossing);
-    assert!(drawn.claim(&[Point::new(24.0, 0.0), Point::new(26.0, 48.0)]));
-    assert!(drawn.is_reverse_of(&crossing));
+    let after = |from, to| crossing.own_lines(&[vec![Point::from(from), Point::from(to)]]);
+    assert_eq!(after((0.0, 24.0), (48.0, 26.0)), crossing.own);
+    assert_eq!(after((24.0, 0.0), (26.0, 48.0)), crossing.rival);
 }

@@ -54,14 +54,14 @@ fn offer_hand(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
 /// Outlines and letters the marks that were found, if there are several.
 pub fn paint_found(canvas: &Canvas, analysed: &Analysed) {
     for (index, outline) in analysed.outlines.iter().enumerate() {
-        labelled(canvas, outline, &mark_letter(index), ink::series(index));
+        labelled(canvas, outline, &mark_letter(index), ink::YELLOW);
     }
 }
 
 /// The case's other marks on this image, and the features that may belong to one of them.
 pub fn paint_siblings(canvas: &Canvas, case: &Case, mark: &Mark) {
     for other in case.siblings(mark) {
-        labelled(&canvas.faded(0.6), &other.markup().roi, &other.label, Color32::WHITE);
+        labelled(&canvas.faded(0.85), &other.markup().roi, &other.label, Color32::WHITE);
     }
     let markup = mark.markup();
     markup.crossing.iter().for_each(|crossing| canvas.outline(&crossing.outline, SHARED));

@@ -82,8 +82,10 @@ fn templates_of_another_extractor_are_rebuilt_from_the_originals() {
 
 #[test]
 fn damaged_or_missing_derived_data_is_made_again_once_and_named() {
-    let scratch = with_minutiae(4);
-    let expected = list(&scratch);
+    // With fewer prints than the last shortlist holds, no coarse ridges would be read.
+    let scratch = with_minutiae(42);
+    let search = || scratch.run(&["search", "g.db", "m1.xyt", "--csv", "--quick"]).exits(0);
+    let expected = search().stdout;
     for damage in [
         "UPDATE derived SET template = x'00' WHERE slot = 3",
         "UPDATE derived SET template = (SELECT template FROM derived WHERE slot = 2) WHERE slot = 3",
@@ -94,7 +96,6 @@ fn damaged_or_missing_derived_data_is_made_again_once_and_named() {
         "DELETE FROM coarse_ridges WHERE slot = 3",
     ] {
         sql(&scratch, damage);
-        let search = || scratch.run(&["search", "g.db", "m1.xyt", "--csv"]).exits(0);
         assert_eq!(search().says("the template of m2 was damaged").stdout, expected, "{damage}");
         assert!(!search().stderr.contains("damaged"), "{damage}");
     }

@@ -80,12 +80,11 @@ fn the_day_of_an_outside_search() {
     window.click("Search").click("Other agency").click("Request a search…");
     window.fill("Case number", "B-17").fill("Captured on", "30.1.26");
     assert!(window.shows("year-month-day"));
-    window
-        .fill("Captured on", "2026-01-30")
-        .click("left index")
-        .click("whorl")
-        .click("Every field");
-    assert!(window.shows("processed: mix of") && window.shows("geometry corrected"));
+    assert!(window.fill("Captured on", "2999-01-30").shows("is in the future"));
+    window.fill("Captured on", "2026-01-30").click("left index").click("whorl");
+    assert!(window.shows("processed: mix of"));
+    assert!(window.shows("geometry corrected"));
+    window.click("Every field");
     assert!(window.shows("XX0010000 | B-17") && window.shows("2.098"));
     window.click("Save request…").choose(&scratch.path("mark.lffs"));
     let (bytes, sent) = (scratch.read("mark.lffs"), window.case().sent[0].1.clone());

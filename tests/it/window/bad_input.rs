@@ -81,7 +81,7 @@ fn a_missing_or_contradicted_scale_is_said() {
     for ppi in [72.0, 300.0] {
         let file = write(&scratch, &format!("{ppi}.png"), &print.pixels, Some(ppi), &markup);
         assert_eq!(window.best_score(file), None);
-        assert!(window.click("Analyse").shows("Scale unknown") && window.shows("Measure a ruler"));
+        assert!(window.click("Analyse").shows("Scale unknown") && window.shows("measure a ruler"));
     }
     let large = print.pixels.resize_exact(1152, 1152, image::imageops::FilterType::Triangle);
     window.drop_files(&[write(

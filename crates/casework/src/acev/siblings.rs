@@ -70,20 +70,18 @@ impl Case {
         Ok(taken)
     }
 
-    /// Enters new markup. If another mark lies across this one, a new stroke takes the ridges under
-    /// it from that mark, and that mark learns of it, and of any new outline.
-    pub fn redraw(&mut self, id: MarkId, mut markup: Markup, view: View) -> Result<(), Error> {
+    /// Enters new markup. A mark that lies across this one learns of its outline and its strokes.
+    pub fn redraw(&mut self, id: MarkId, markup: Markup, view: View) -> Result<(), Error> {
         let before = self.mark(id)?;
         let is_partner = |other: &&Mark| {
             let both = before.markup().crossing.as_ref().zip(other.markup().crossing.as_ref());
             both.is_some_and(|(own, theirs)| own.is_reverse_of(theirs))
         };
         let partner = self.siblings(before).find(is_partner).cloned();
-        let drawn = markup.strokes.get(before.markup().strokes.len()..).unwrap_or_default();
-        if let Some(crossing) = &mut markup.crossing {
-            drawn.iter().for_each(|stroke| _ = crossing.claim(stroke));
-        }
-        let theirs = markup.crossing.as_ref().map(|own| own.reversed(markup.roi.clone()));
+        let theirs = markup
+            .crossing
+            .as_ref()
+            .map(|own| own.reversed(markup.roi.clone(), markup.strokes.clone()));
         self.edit(id, Edit::Markup { markup, view })?;
         match partner.filter(|partner| theirs.is_some() && partner.markup().crossing != theirs) {
             Some(partner) => {

@@ -158,7 +158,7 @@ impl Analyser {
                     .cell(at)
                     .inspect(|&cell| clarity.cells[cell] = level.max(clarity.cells[cell]));
             }
-            let (region, quality) = (mark.region.clone(), quality::overall(&best.ridges));
+            let (region, quality) = (mark.region.clone(), quality::overall(&best.ridges.minutiae));
             found.push(FoundMark { region, quality, crossed_by: mark.crossed_by });
         }
         let analysis = Analysis {

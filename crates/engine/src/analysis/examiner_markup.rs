@@ -4,7 +4,7 @@ use super::Error;
 use crate::print::{Flattening, Markup, Minutia};
 
 /// An automatic minutia this near to a placed or deleted one is the same one, in analysis pixels.
-const SAME_MINUTIA: f32 = 8.0;
+pub(super) const SAME_MINUTIA: f32 = 8.0;
 
 /// The features of the markup, in analysis pixels.
 pub(super) fn prepared(

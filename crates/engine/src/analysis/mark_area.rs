@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::examiner_markup::SAME_MINUTIA;
 use super::flow_fields::{self, Observations, Reading};
 use super::image_cues::ImageCues;
 use super::learned::Learned;
 use super::separation::Layers;
 use super::{Error, Method, Params, Warning, finding, quality, region};
 use crate::flow::Element;
-use crate::print::{Markup, Mask, SingularPoints};
+use crate::print::{Markup, Mask, Minutia, SingularPoints};
 use crate::progress::{Cancelled, Progress};
 
 /// More marks than this on one image are left for the examiner to outline.
@@ -18,18 +19,33 @@ const MOST_MARKS: usize = 24;
 const POOR: f32 = 20.0;
 const GOOD: f32 = 70.0;
 const FEW: usize = 3;
+/// The quality that each of two crossing marks must have by its own minutiae.
+const APART: f32 = 12.0;
 
 pub(super) struct MarkArea {
     pub region: Mask,
     pub elements: Vec<Element>,
     pub readings: Vec<Reading>,
     pub crossed_by: Option<usize>,
-    /// Under its best reading, without the examiner's minutiae.
-    quality: f32,
+    /// Under its best reading, without the examiner's.
+    minutiae: Vec<Minutia>,
     learned: Option<Arc<Learned>>,
 }
 
 impl MarkArea {
+    fn quality(&self) -> f32 {
+        quality::overall(&self.minutiae)
+    }
+
+    /// Whether it has minutiae that `other` has not. Where two marks meet they share some skin, and
+    /// creases or clutter with a share of one mark's skin are no second mark.
+    fn stands_apart_from(&self, other: &Self) -> bool {
+        let is_own = |own: &&Minutia| {
+            other.minutiae.iter().all(|theirs| theirs.at.distance(own.at) > SAME_MINUTIA)
+        };
+        quality::overall(self.minutiae.iter().filter(is_own)) >= APART
+    }
+
     pub fn seen<'a>(&'a self, cues: &'a ImageCues, params: &'a Params) -> Observations<'a> {
         let (learned, region, elements) =
             (self.learned.as_deref(), &self.region, &self.elements[..]);
@@ -65,11 +81,12 @@ impl MarkReader<'_> {
         let mut marks: Vec<MarkArea> = Vec::new();
         for region in regions {
             if let Some((crossing, both)) = markup.crossing.as_ref().zip(learned.as_ref()) {
-                let alone = Layers::read(cues, &both.maps, &region, progress)?.recorded(crossing);
+                let alone = Layers::read(cues, &both.maps, &region, progress)?
+                    .recorded(&crossing.own_lines(&markup.strokes));
                 marks.extend(self.one(region, Some(alone.into()))?);
             } else if let Some(whole) = self.one(region, learned.clone())? {
-                let best = marks.iter().map(|mark| mark.quality).fold(0.0, f32::max);
-                if whole.quality < POOR && (marks.len() >= FEW || best >= GOOD) {
+                let best = marks.iter().map(MarkArea::quality).fold(0.0, f32::max);
+                if whole.quality() < POOR && (marks.len() >= FEW || best >= GOOD) {
                     continue;
                 }
                 if marks.len() >= MOST_MARKS {
@@ -97,7 +114,7 @@ impl MarkReader<'_> {
             elements,
             readings: Vec::new(),
             crossed_by: None,
-            quality: 0.0,
+            minutiae: Vec::new(),
             learned,
         };
         if mark.elements.is_empty() {
@@ -105,9 +122,9 @@ impl MarkReader<'_> {
         }
         let marked = SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() };
         mark.readings = read_flow(&mark.seen(cues, params), &marked)?;
-        let ridges = |best: &Reading| mark.seen(cues, params).ridges(&best.flow, &best.consensus);
-        let quality = mark.readings.first().map_or(0.0, |best| quality::overall(&ridges(best)));
-        Ok(Some(MarkArea { quality, ..mark }))
+        let read = |best: &Reading| mark.seen(cues, params).ridges(&best.flow, &best.consensus);
+        let minutiae = mark.readings.first().map(|best| read(best).minutiae).unwrap_or_default();
+        Ok(Some(MarkArea { minutiae, ..mark }))
     }
 
     /// The two marks that `whole` holds, if it holds two.
@@ -122,6 +139,6 @@ impl MarkReader<'_> {
             region.map_or(Ok(None), |region| self.one(region, Some(alone.into())))
         });
         let two = first?.zip(second?).map(<[_; 2]>::from);
-        Ok(two.filter(|two| two.iter().all(|mark| mark.quality >= POOR)))
+        Ok(two.filter(|[a, b]| a.stands_apart_from(b) && b.stands_apart_from(a)))
     }
 }

@@ -49,6 +49,7 @@ impl Analysis {
             outline: region::outline(&other.region),
             own: lines_along(&best.flow, &found.region),
             rival: lines_along(&theirs.flow, &other.region),
+            conceded: Vec::new(),
         });
         let proposal = Markup {
             roi: region::outline(&found.region),
@@ -62,10 +63,12 @@ impl Analysis {
 
     /// The [`touches`] among its marks.
     pub fn touches(&self) -> Vec<Vec<usize>> {
-        let tip = |mark: &FoundMark| {
-            mark.crossed_by.is_none().then(|| (mark.middle(), mark.region.area()))
+        // Two marks across each other take one finger's place.
+        let tip = |(number, mark): (usize, &FoundMark)| {
+            let leads = mark.crossed_by.is_none_or(|other| number < other);
+            leads.then(|| (mark.middle(), mark.region.area()))
         };
-        touches(&self.marks.iter().map(tip).collect::<Vec<_>>())
+        touches(&self.marks.iter().enumerate().map(tip).collect::<Vec<_>>())
     }
 }
 

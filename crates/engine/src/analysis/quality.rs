@@ -1,7 +1,7 @@
 //! The clarity map and the overall quality.
 
 use super::Analysis;
-use crate::print::{Field, Markup, Mask};
+use crate::print::{Field, Markup, Mask, Minutia};
 use crate::ridges::{Clarity, Ridges};
 
 /// The ridges' clarity at which flow is sure, and at which minutiae are.
@@ -34,9 +34,9 @@ const CEILING: f32 = 90.0;
 const AMPLE: f32 = 70.0;
 
 /// The chance in 100 that a large gallery's search finds a mate that is there.
-pub(super) fn overall(ridges: &Ridges) -> f32 {
+pub(super) fn overall<'a>(minutiae: impl IntoIterator<Item = &'a Minutia>) -> f32 {
     // Doubtful minutiae count for very little.
-    let sure: f32 = ridges.minutiae.iter().map(|minutia| minutia.confidence.powi(4)).sum();
+    let sure: f32 = minutiae.into_iter().map(|minutia| minutia.confidence.powi(4)).sum();
     CEILING / (1.0 + (HALF_WAY / (sure + 0.5)).powf(SLOPE))
 }
 

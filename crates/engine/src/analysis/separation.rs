@@ -7,9 +7,9 @@ use super::learned::{Learned, ridge_maps};
 use crate::flow::{drawn_flow, untangle};
 use crate::geometry::{Orientation, Point};
 use crate::learn::{Network, RidgeMaps};
-use crate::print::{Crossing, Field, FlowField, Mask};
+use crate::print::{Field, FlowField, Mask};
 use crate::progress::Progress;
-use crate::signal::{blur, smoothstep};
+use crate::signal::{blur, pool_of, smoothstep};
 
 /// The context that the network needs around a mark, and the grid that keeps its cells in place.
 const MARGIN: f32 = 24.0;
@@ -20,10 +20,12 @@ const ALONG: f32 = 5.0;
 /// its angle to the first, in radians.
 const CHANCE: (f32, f32) = (0.08, 0.3);
 const ANGLE: (f32, f32) = (0.2, 0.45);
+/// The same for its strength beside the first: the network finds lines in the faintest remains.
+const STRENGTH: (f32, f32) = (0.12, 0.28);
 /// A second flow that is less sure than this is given to neither mark.
 const FAINT: f32 = 0.1;
 /// Marks cross if two flows cover this many square pixels.
-const LEAST_AREA: f32 = 1500.0;
+const LEAST_AREA: f32 = 2500.0;
 /// Where the flows of two marks run side by side, within this many radians, each takes this many
 /// cells of the other.
 const PARALLEL: f32 = 0.15;
@@ -51,13 +53,17 @@ impl<'a> Layers<'a> {
     ) -> Result<Self, Error> {
         let bounds = region.bounds().padded(MARGIN, GRID);
         let (grey, top) = (cues.grey.cropped(bounds), maps.cropped(bounds));
-        let beneath = ridge_maps(Network::Latent, &without_ridges(&grey, &top.flow), progress)?;
+        let rest = without_ridges(&grey, &top.flow);
+        let beneath = ridge_maps(Network::Latent, &rest, progress)?;
+        let (strong, weak) = (strength(&grey, &top), strength(&rest, &beneath));
         let flows = top.flow.map(|at, &first| {
             let second = beneath.flow.orientation(at);
             let angle = second.minus(Orientation::from_doubled(first)).abs();
             let chance = beneath.region.sample(at) * beneath.clarity.sample(at);
-            let sureness =
-                smoothstep(CHANCE.0, CHANCE.1, chance) * smoothstep(ANGLE.0, ANGLE.1, angle);
+            let share = weak.sample(at) / strong.sample(at).max(f32::MIN_POSITIVE);
+            let sureness = [(CHANCE, chance), (ANGLE, angle), (STRENGTH, share)]
+                .map(|((unseen, sure), value)| smoothstep(unseen, sure, value));
+            let sureness: f32 = sureness.into_iter().product();
             let both = [first, second.doubled().map(|part| part * sureness)];
             if region.contains(at) { both } else { [[0.0; 2]; 2] }
         });
@@ -99,9 +105,9 @@ impl<'a> Layers<'a> {
         })
     }
 
-    /// The mark whose markup holds `crossing`, in analysis pixels.
-    pub fn recorded(&self, crossing: &Crossing) -> Learned {
-        let lines: Vec<Vec<Point>> = crossing.own.iter().map(|line| line.to_vec()).collect();
+    /// The mark along whose ridges these lines run.
+    pub fn recorded(&self, lines: &[[Point; 2]]) -> Learned {
+        let lines: Vec<Vec<Point>> = lines.iter().map(|line| line.to_vec()).collect();
         let drawn = drawn_flow(self.flows.bounds(), self.flows.step, &lines);
         self.pieced(&self.flows.map(|at, &[first, second]| {
             let miss = |flow| Orientation::from_doubled(flow).minus(drawn.orientation(at)).abs();
@@ -133,9 +139,21 @@ impl<'a> Layers<'a> {
     }
 }
 
+/// How much of the image's contrast the ridges of `maps` account for, in its cells.
+fn strength(grey: &Field<f32>, maps: &RidgeMaps) -> Field<f32> {
+    let cell = maps.flow.step as usize;
+    let products =
+        pool_of([&detail(grey).cells, &maps.ridges.cells], cell, |[tone, wave]| tone * wave);
+    maps.flow.with(blur(&products, 1.5))
+}
+
+fn detail(grey: &Field<f32>) -> Field<f32> {
+    grey.with(&grey.cells - &blur(&grey.cells, 5.0))
+}
+
 /// The image less whatever stays the same along `flow`.
 fn without_ridges(grey: &Field<f32>, flow: &FlowField) -> Field<f32> {
-    let detail = grey.with(&grey.cells - &blur(&grey.cells, 5.0));
+    let detail = detail(grey);
     let taps = [-8.0, -6.0, -4.0, -2.0, 0.0, 2.0, 4.0, 6.0, 8.0]
         .map(|step: f32| (step, (-0.5 * (step / ALONG).powi(2)).exp()));
     let total: f32 = taps.iter().map(|tap| tap.1).sum();

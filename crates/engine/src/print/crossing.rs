@@ -13,15 +13,27 @@ pub struct Crossing {
     /// Short lines along this mark's ridges, and along the other's.
     pub own: Vec<[Point; 2]>,
     pub rival: Vec<[Point; 2]>,
+    /// The flow strokes that the examiner drew on the other mark.
+    pub conceded: Vec<Vec<Point>>,
 }
 
 impl Crossing {
     /// How far from a stroke lines change hands, in lengths of a line.
     const REACH: f32 = 2.5;
 
-    /// The same separation as the other mark holds it, given this one's outline.
-    pub fn reversed(&self, outline: Polygon) -> Self {
-        Self { outline, own: self.rival.clone(), rival: self.own.clone() }
+    /// The same separation as the other mark holds it, given this one's outline and strokes.
+    pub fn reversed(&self, outline: Polygon, conceded: Vec<Vec<Point>>) -> Self {
+        Self { outline, own: self.rival.clone(), rival: self.own.clone(), conceded }
+    }
+
+    /// The lines along this mark's ridges, once the other's strokes and then its own `strokes` have
+    /// claimed theirs.
+    pub fn own_lines(&self, strokes: &[Vec<Point>]) -> Vec<[Point; 2]> {
+        let mut settled = self.reversed(Polygon::default(), Vec::new());
+        self.conceded.iter().for_each(|stroke| settled.claim(stroke));
+        std::mem::swap(&mut settled.own, &mut settled.rival);
+        strokes.iter().for_each(|stroke| settled.claim(stroke));
+        settled.own
     }
 
     pub fn is_reverse_of(&self, other: &Self) -> bool {
@@ -29,8 +41,8 @@ impl Crossing {
     }
 
     /// Gives this mark the ridges that `stroke` runs along. If they were the other's, the two
-    /// exchange the area around the stroke. False if they were this mark's already.
-    pub fn claim(&mut self, stroke: &[Point]) -> bool {
+    /// exchange the area around the stroke.
+    fn claim(&mut self, stroke: &[Point]) {
         let near = |line: &[Point; 2]| {
             let (middle, length) = ((line[0] + line[1]) * 0.5, line[0].distance(line[1]));
             let mut points = stroke.to_vec();
@@ -50,17 +62,19 @@ impl Crossing {
                 });
             sums.0 / sums.1
         };
-        let theirs = misfit(&self.rival) < misfit(&self.own);
-        if theirs {
+        if misfit(&self.rival) < misfit(&self.own) {
             let given: Vec<_> = self.own.extract_if(.., |line| near(line).is_some()).collect();
             self.own.extend(self.rival.extract_if(.., |line| near(line).is_some()));
             self.rival.extend(given);
         }
-        theirs
     }
 
     pub fn points(&self) -> impl Iterator<Item = &Point> {
-        self.outline.0.iter().chain(self.own.iter().chain(&self.rival).flatten())
+        self.outline
+            .0
+            .iter()
+            .chain(self.conceded.iter().flatten())
+            .chain(self.own.iter().chain(&self.rival).flatten())
     }
 
     pub(super) fn map(&self, transform: impl Fn(Point) -> Point) -> Self {
@@ -69,6 +83,11 @@ impl Crossing {
             outline: self.outline.map(&transform),
             own: lines(&self.own),
             rival: lines(&self.rival),
+            conceded: self
+                .conceded
+                .iter()
+                .map(|stroke| stroke.iter().copied().map(&transform).collect())
+                .collect(),
         }
     }
 }

@@ -48,6 +48,8 @@ struct Traced {
     /// Best first.
     hits: Vec<Hit>,
     searched: usize,
+    /// How many prints were removed from the gallery on the way.
+    gone: usize,
     skipped: Vec<Notice>,
     chances: Chances,
 }
@@ -67,13 +69,14 @@ impl Cascade<'_> {
 
     pub fn list(&self, scanned: &[Scanned], depth: Depth) -> Result<CandidateList, Error> {
         let (mut rows, mut skipped, mut chances) = (Vec::new(), Vec::new(), Chances::default());
-        let (mut searched, mut in_full) = (usize::MAX, usize::MAX);
+        let (mut searched, mut in_full, mut gone) = (usize::MAX, usize::MAX, 0);
         for mark in scanned {
             let traced = self.trace(mark, depth)?;
             let mut seen = BTreeSet::new();
             let best = traced.hits.into_iter().filter(|hit| seen.insert(hit.site.id));
             rows.extend(best.map(|hit| (mark.mark, hit)));
             (searched, in_full) = (searched.min(traced.searched), in_full.min(seen.len()));
+            gone = gone.max(traced.gone);
             skipped.extend(traced.skipped);
             chances.add(traced.chances);
         }
@@ -81,13 +84,19 @@ impl Cascade<'_> {
         skipped.dedup_by(|a, b| a.name == b.name);
         rows.sort_by(|a, b| a.1.best_first(&b.1));
         let (mut seen, mut read) = (BTreeSet::new(), BTreeSet::new());
-        rows.retain(|(mark, hit)| read.insert((*mark, hit.site.id)));
+        // Two halves of a separation that both fit one print were one mark.
+        let whole = |mark: usize| {
+            let crossed_by =
+                self.query.analysis.as_ref().and_then(|found| found.marks.get(mark)?.crossed_by);
+            crossed_by.map_or(mark, |other| other.min(mark))
+        };
+        rows.retain(|(mark, hit)| read.insert((whole(*mark), hit.site.id)));
         rows.retain(|(_, hit)| seen.insert(hit.site.id) || chances.of(hit.score) < STANDS_OUT);
         rows.truncate(self.request.top);
         let first = scanned.first().ok_or(crate::analysis::Error::TooLittle)?;
         Ok(CandidateList {
             gallery: crate::gallery::Summary {
-                prints: first.scores.held,
+                prints: first.scores.held.saturating_sub(gone),
                 ..self.gallery.summary()?
             },
             filter: self.request.filter.clone(),
@@ -109,13 +118,13 @@ impl Cascade<'_> {
         let room = |id| if Some(id) == crowd.mate { 1 } else { crowd.copies };
         let (mut hits, mut skipped) = (scores.hits.clone(), scores.skipped.clone());
         let (mut passing, mut is_cut) = (scores.scored + skipped.len(), scores.is_cut);
+        let mut gone = 0;
         for &stage in STAGES {
             let listed = shortlist(&hits, self.places(probe, (depth, stage)), room);
             is_cut |= listed.len() < hits.len();
             if stage == Stage::PartialTrace && !probe.has_anchors() {
                 // The stages before this one saw nothing, so what they cut was never compared.
-                let prints: BTreeSet<PrintId> = listed.iter().map(|hit| hit.site.id).collect();
-                passing = prints.len() + skipped.len();
+                passing = prints_in(&listed) + skipped.len() + gone;
             }
             if stage != Stage::FullTrace
                 && listed.len() <= self.places(probe, (depth, Stage::FullTrace)) / crowd.copies
@@ -131,11 +140,19 @@ impl Cascade<'_> {
                 |shard, sites| shard.rescore(probe, (depth, stage), sites, progress),
             )?;
             let scores = Scores::gathered(parts, usize::MAX);
+            gone +=
+                prints_in(&listed).saturating_sub(prints_in(&scores.hits) + scores.skipped.len());
             hits = scores.hits;
             skipped.extend(scores.skipped);
         }
         let chances = Chances::of_hits(&distinct(&hits), is_cut, probe, depth);
-        Ok(Traced { searched: passing - skipped.len(), hits, skipped, chances })
+        Ok(Traced {
+            searched: passing.saturating_sub(skipped.len() + gone),
+            gone,
+            hits,
+            skipped,
+            chances,
+        })
     }
 
     /// The length of a stage's shortlist. Without minutiae, only the partial trace can cut one.
@@ -167,6 +184,10 @@ impl Cascade<'_> {
         };
         self.gallery.with_segments((1..).zip(present).map(candidate).collect())
     }
+}
+
+fn prints_in(hits: &[Hit]) -> usize {
+    hits.iter().map(|hit| hit.site.id).collect::<BTreeSet<_>>().len()
 }
 
 /// Each fit once, though several zones found it. `hits` are best first.
