@@ -1,8 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use casework::report::validation_pdf;
+use casework::validation::{Criteria, Earlier, Inputs, Validation};
 use engine::evaluation;
 use engine::evaluation::{Setup, charts};
-use engine::formats::markup_path;
+use engine::formats::{markup_path, write_atomic};
 use engine::gallery::{Gallery, STANDS_OUT, SearchRequest};
 use engine::render::Chart;
 use engine::stats::Cmc;
@@ -35,6 +37,15 @@ pub struct Args {
     /// Write each latent's rank, scores and quality
     #[arg(long, value_name = "FILE.csv")]
     outcomes: Option<PathBuf>,
+    /// Write a validation report: version, hashes, rows left out, error rates and every latent
+    #[arg(long, value_name = "FILE.pdf", value_parser = pdf_file)]
+    report: Option<PathBuf>,
+    /// The laboratory's pass criteria: a table of measure, limit and, optionally, group and judged
+    #[arg(long, value_name = "FILE.csv", requires = "report")]
+    criteria: Option<PathBuf>,
+    /// Compare with an earlier run, latent by latent: its report, or its table of outcomes
+    #[arg(long, value_name = "FILE", requires = "report")]
+    earlier: Option<PathBuf>,
     /// Take each latent's orientation field from DIR/NAME.csv, as `flow` writes it
     #[arg(long, value_name = "DIR", conflicts_with_all = ["method", "hypotheses", "auto"])]
     flow: Option<PathBuf>,
@@ -57,11 +68,12 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     evaluation::unused_truth(&args.truth).inspect(|text| console.warn(args.truth.display(), text));
     let latents = trials.iter().filter_map(|trial| trial.path.clone());
     let latents = latents.flat_map(|image| [markup_path(&image), image]);
-    for input in latents.chain([args.truth, args.gallery]) {
-        let outputs = [&args.plot, &args.roc, &args.open_set, &args.outcomes];
+    let outputs = [&args.plot, &args.roc, &args.open_set, &args.outcomes, &args.report];
+    let tables = [&args.truth, &args.gallery].into_iter().chain(&args.criteria).chain(&args.earlier);
+    for input in latents.chain(tables.cloned()) {
         outputs.into_iter().flatten().try_for_each(|output| protect(&input, output))?;
     }
-    for output in [&args.plot, &args.roc, &args.open_set, &args.outcomes].into_iter().flatten() {
+    for output in outputs.into_iter().flatten() {
         console.overwrite.check(output, None)?;
     }
     let request = SearchRequest {
@@ -74,6 +86,16 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     };
     let setup = Setup { request, ppi: console.ppi, flow: args.flow, crowd: args.crowd };
     setup.check().map_err(usage)?;
+    let criteria = args.criteria.as_deref().map(Criteria::read).transpose()?.unwrap_or_default();
+    let earlier = args.earlier.as_deref().map(Earlier::read).transpose()?;
+    for criterion in &criteria.0 {
+        if let Some(cause) = criterion.obstacle(&trials, args.top, earlier.is_some()) {
+            return Err(usage(format!("\"{criterion}\" cannot be judged: {cause}")));
+        }
+    }
+    let matcher = args.matcher.describe()?;
+    let hash = |_| Inputs::take(&gallery, Some(&args.truth), &trials, setup.flow.as_deref());
+    let inputs = args.report.as_ref().map(hash).transpose()?;
     let outcomes =
         console.working("Searching", |p| evaluation::run(&gallery, &trials, &setup, p, |_| {}))?;
     let curves = evaluation::cmc_by_group(&outcomes);
@@ -109,7 +131,24 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     if let Some(file) = &args.outcomes {
         console.accept(file.display(), evaluation::write_outcomes(file, &outcomes));
     }
+    if let Some((file, inputs)) = args.report.as_deref().zip(inputs) {
+        let validation =
+            Validation::new(inputs, (&setup, &matcher), outcomes, &criteria, earlier.as_ref());
+        write_report(console, file, &validation);
+    }
     print_cmc(console, &curves, args.top)
+}
+
+/// A criterion that is not met makes the status 1, so that a script can stop an upgrade.
+fn write_report(console: &Console, file: &Path, validation: &Validation) {
+    validation.difference.iter().for_each(|difference| console.note(difference));
+    for judgement in validation.judgements.iter().filter(|judgement| !judgement.is_met()) {
+        console.fault(format_args!("not met: {}. {}", judgement.criterion, judgement.finding()));
+    }
+    let written = validation_pdf(validation).and_then(|pdf| Ok(write_atomic(file, &pdf)?));
+    if console.accept(file.display(), written).is_some() {
+        console.note(format_args!("{}: {}", file.display(), validation.standing()));
+    }
 }
 
 fn report_exceptions(console: &Console, outcomes: &[evaluation::Outcome]) {
@@ -146,6 +185,15 @@ fn print_cmc(console: &Console, curves: &[(String, Cmc)], top: usize) -> Outcome
         }
     }
     Ok(table.finish()?)
+}
+
+fn pdf_file(text: &str) -> Result<PathBuf, &'static str> {
+    let file = PathBuf::from(text);
+    match file.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+        _ if !text.to_lowercase().ends_with(".pdf") => Err("the name must end in .pdf"),
+        Some(folder) if !folder.is_dir() => Err("its folder does not exist"),
+        _ => Ok(file),
+    }
 }
 
 /// Checked before the searches, which can take long.

@@ -59,6 +59,13 @@ pub struct MatcherArgs {
 }
 
 impl MatcherArgs {
+    /// Its name, or the name and hash of the model's file.
+    pub fn describe(&self) -> Outcome<String> {
+        let Some(file) = &self.fusion else { return Ok(self.matcher.name().into()) };
+        let digest = casework::Digest::of(&engine::formats::read_file(file)?);
+        Ok(format!("fused by {}, SHA-256 {digest}", file.file_name().unwrap_or_default().display()))
+    }
+
     /// `None` stands for the cascade.
     pub fn panel(&self) -> Outcome<Option<Panel>> {
         Ok(match &self.fusion {

@@ -11,7 +11,7 @@ const TRUTH: &str = "latent,mate,group\nclear.xyt,m0,a\ntied.xyt,m1,a\nbroken.xy
                      lost,m2,b\nstranger.xyt,,b\norphan.xyt,gone,b\n";
 
 /// One latent is found first, one ties with a twin of its mate, two fail and two have no mate.
-fn study() -> Scratch {
+pub fn study() -> Scratch {
     let scratch = Scratch::new();
     let mut files = scratch.write_minutiae(0..4);
     files.push("twin.xyt".into());

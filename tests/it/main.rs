@@ -32,5 +32,6 @@ mod support;
 mod synth;
 mod twins;
 mod unet;
+mod validation;
 #[cfg(feature = "gui")]
 mod window;

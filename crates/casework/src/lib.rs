@@ -15,6 +15,7 @@ pub mod report;
 mod searches;
 mod signing;
 mod training;
+pub mod validation;
 pub mod worklist;
 
 pub use acev::adjustments::{Adjustments, AdjustmentsOfFormat1};

@@ -2,10 +2,13 @@
 
 mod curves;
 mod misses;
+mod truth;
+mod validation;
 
 use std::path::PathBuf;
 
 use casework::practice;
+use casework::validation::{Inputs, TruthTable};
 use curves::{Plot, Results};
 use egui::{Key, Panel, Ui};
 use engine::analysis::{Method, Params};
@@ -31,13 +34,15 @@ struct Set {
 }
 
 enum Update {
+    Basis(Box<validation::Basis>),
     Outcome(usize, Box<Outcome>),
     Failed(String),
 }
 
 pub struct Evaluate {
     set: Option<Set>,
-    reading: Job<Result<Set, evaluation::Error>>,
+    /// A table that cannot be run comes back to be mended, if it can be read at all.
+    reading: Job<Result<Set, (evaluation::Error, Option<TruthTable>)>>,
     methods: Vec<Method>,
     matcher: MatcherKind,
     lights_out: bool,
@@ -45,6 +50,10 @@ pub struct Evaluate {
     results: Option<Results>,
     plot: Plot,
     misses: misses::Misses,
+    truth: truth::Truth,
+    validation: validation::Validating,
+    /// Whether the Validation tab is in front of the plot.
+    validating: bool,
 }
 
 impl Default for Evaluate {
@@ -59,6 +68,9 @@ impl Default for Evaluate {
             results: None,
             plot: Plot::default(),
             misses: misses::Misses::default(),
+            truth: truth::Truth::default(),
+            validation: validation::Validating::default(),
+            validating: false,
         }
     }
 }
@@ -66,53 +78,62 @@ impl Default for Evaluate {
 impl Evaluate {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
         self.collect(shell);
-        let has_gallery = shell.gallery().is_some();
+        if self.truth.ui(ui, shell) {
+            return;
+        }
         widgets::side_panel(ui, Panel::left("setup"), 270.0, |ui| {
             widgets::scrolling(ui, |ui| self.setup(ui, shell))
         });
-        let Some(results) = &mut self.results else {
-            shell.hint("Choose a gallery and a table of latents with known mates, then run (R).");
-            let text = "A curve describes many searches of one gallery. It says nothing about any one case.";
-            return widgets::centre(ui, 16, |ui| match has_gallery {
-                true => widgets::empty_state(
-                    ui,
-                    Icon::Chart,
-                    "How often is the mate found?",
-                    text,
-                    |_| (),
-                ),
-                false => source::missing(ui, shell),
+        if let Some(results) = &self.results {
+            widgets::side_panel(ui, Panel::right("misses"), 300.0, |ui| {
+                self.misses.ui(ui, shell, results)
             });
-        };
-        shell.hint(self.plot.meaning());
-        widgets::side_panel(ui, Panel::right("misses"), 300.0, |ui| {
-            self.misses.ui(ui, shell, results)
-        });
-        widgets::centre(ui, 14, |ui| {
-            ui.add_space(-8.0);
-            widgets::tabs(
-                ui,
-                &mut self.plot,
-                &[(Plot::Cmc, "CMC"), (Plot::Roc, "ROC"), (Plot::OpenSet, "Open set")],
-            );
-            ui.add_space(4.0);
+        }
+        widgets::centre(ui, 14, |ui| self.centre(ui, shell));
+    }
+
+    fn centre(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        shell.hint("Choose a gallery and a table of latents with known mates, then run (R).");
+        if shell.gallery().is_none() && self.results.is_none() {
+            return source::missing(ui, shell);
+        }
+        ui.add_space(-8.0);
+        let mut tab = Some(self.plot).filter(|_| !self.validating);
+        let plots = [(Plot::Cmc, "CMC"), (Plot::Roc, "ROC"), (Plot::OpenSet, "Open set")];
+        let tabs = plots.map(|(plot, name)| (Some(plot), name));
+        widgets::tabs(ui, &mut tab, &[&tabs[..], &[(None, "Validation")]].concat());
+        (self.plot, self.validating) = (tab.unwrap_or(self.plot), tab.is_none());
+        ui.add_space(4.0);
+        if self.validating {
+            self.validation.ui(ui, shell, self.results.as_ref());
+        } else if let Some(results) = &mut self.results {
+            shell.hint(self.plot.meaning());
             chart::show(ui, shell, results.chart(self.plot), ui.available_height());
-        });
+        } else {
+            let text = "A curve describes many searches of one gallery. It says nothing about any one case.";
+            widgets::empty_state(ui, Icon::Chart, "How often is the mate found?", text, |_| ());
+        }
     }
 
     fn collect(&mut self, shell: &mut Shell) {
-        if let Some(table) = shell.chooser.answer(CHOOSE_TRUTH) {
+        if let Some(table) = self.truth.collect(shell).or(shell.chooser.answer(CHOOSE_TRUTH)) {
             let read = move |_: &_| {
                 Ok(Set {
-                    trials: evaluation::read_truth(&table)?,
+                    trials: evaluation::read_truth(&table)
+                        .map_err(|error| (error, TruthTable::read(&table).ok()))?,
                     unused: evaluation::unused_truth(&table),
                     table: Some(table),
                 })
             };
             self.reading.start(&shell.ctx, read);
         }
-        if let Some(set) = self.reading.poll().and_then(|set| shell.messages.report(set)) {
-            self.set = Some(set);
+        match self.reading.poll() {
+            Some(Ok(set)) => self.set = Some(set),
+            Some(Err((error, table))) => {
+                shell.messages.error(error);
+                table.into_iter().for_each(|table| self.truth.edit(table));
+            }
+            None => {}
         }
         // The generated set belongs with the generated gallery, and with no other.
         let built_in = shell.source.current().is_some_and(|open| open.built_in);
@@ -123,6 +144,7 @@ impl Evaluate {
         }
         while let Some((update, results)) = self.job.poll().zip(self.results.as_mut()) {
             match update {
+                Update::Basis(basis) => self.validation.set_basis(Some(*basis)),
                 Update::Outcome(method, outcome) => results.add(method, *outcome),
                 Update::Failed(cause) => shell.messages.error(cause),
             }
@@ -140,9 +162,12 @@ impl Evaluate {
                     widgets::caption(ui, format!("The table has {unused}."));
                 }
             }
-            if ui.button("Choose a table…").clicked() {
-                shell.ask(CHOOSE_TRUTH, Ask::TABLE);
-            }
+            ui.horizontal_wrapped(|ui| {
+                if ui.button("Choose a table…").clicked() {
+                    shell.ask(CHOOSE_TRUTH, Ask::TABLE);
+                }
+                self.truth.buttons(ui, shell, self.set.as_ref().and_then(|set| set.table.as_ref()));
+            });
             widgets::caption(
                 ui,
                 "With the columns latent, mate and, if you like, group. The images lie beside it.",
@@ -217,7 +242,13 @@ impl Evaluate {
         };
         let setups: Vec<Setup> = self.methods.iter().map(setup).collect();
         self.results = Some(Results::new(&set, &open.summary, &setups, self.matcher));
+        self.validation.set_basis(None);
+        let matcher = self.matcher;
         self.job.stream(&shell.ctx, move |progress, outbox| {
+            let inputs = Inputs::take(&open.gallery, set.table.as_deref(), &set.trials, None);
+            let (inputs, trials) = (inputs.map_err(|error| error.to_string()), set.trials.len());
+            let basis = validation::Basis { setups: setups.clone(), matcher, trials, inputs };
+            outbox.send(Update::Basis(Box::new(basis)));
             let run = |(method, setup): (usize, &Setup)| {
                 let report = |outcome: &Outcome| {
                     outbox.send(Update::Outcome(method, Box::new(outcome.clone())))

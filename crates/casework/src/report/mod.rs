@@ -16,6 +16,7 @@ mod pdf;
 mod plate;
 mod searches;
 mod summary;
+mod validation;
 mod wording;
 
 use std::sync::Arc;
@@ -26,9 +27,10 @@ use image::DynamicImage;
 pub use leaders::leader_ends;
 pub use notes::notes;
 pub use summary::summary;
+pub use validation::{validation_blocks, validation_pdf};
 pub use wording::{standing, verification};
 
-use crate::{Case, Error};
+use crate::{Case, Error, Standing};
 
 /// One piece of a report, from the top of the first page down.
 #[derive(Debug, Clone)]
@@ -67,8 +69,10 @@ pub fn notes_pdf(case: &Case) -> Result<Vec<u8>, Error> {
 fn frame(case: &Case, document: &str) -> pdf::Frame {
     pdf::Frame {
         title: wording::title(case, document),
-        standing: case.overall_standing(),
+        standing: case.overall_standing().to_string(),
+        is_sound: case.overall_standing() >= Standing::Resolved,
         footer: format!("Journal entry {}, SHA-256 {}", case.revision(), case.journal().head()),
         made: case.log.last().map(|step| step.stamp.time).unwrap_or_default(),
+        attachment: None,
     }
 }

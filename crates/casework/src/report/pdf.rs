@@ -1,4 +1,4 @@
-//! Draws laid-out pages as PDF/A-2b, the kind that archives accept.
+//! Draws laid-out pages as PDF/A-2b, the kind that archives accept, or with an attachment as PDF/A-3b.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use krilla::color::rgb;
 use krilla::configure::{Archival, ConfigurationBuilder};
+use krilla::embed::{AssociationKind, EmbeddedFile, MimeType};
 use krilla::geom::{PathBuilder, Point, Rect, Size, Transform};
 use krilla::image::Image;
 use krilla::metadata::{DateTime, Metadata};
@@ -21,7 +22,7 @@ use krilla::{Document, SerializeSettings};
 
 use super::Block;
 use super::layout::{CAPTION, MARGIN, PAGE, Pages, Placed, WIDTH};
-use crate::{Error, Standing};
+use crate::Error;
 
 const FAILED: Error = Error::Drawing("report");
 
@@ -34,20 +35,38 @@ type Fonts = BTreeMap<cosmic_text::fontdb::ID, Font>;
 /// What every page bears.
 pub struct Frame {
     pub title: String,
-    pub standing: Standing,
+    pub standing: String,
+    /// Whether the standing is printed in green, or in red.
+    pub is_sound: bool,
     pub footer: String,
     /// The time of the case's last entry, so that the bytes do not depend on the clock.
     pub made: Timestamp,
+    /// The name and text of a file for programs to read.
+    pub attachment: Option<(&'static str, String)>,
 }
 
 pub fn write(frame: &Frame, blocks: &[Block]) -> Result<Vec<u8>, Error> {
     let (pages, mut fonts) = (Pages::of(blocks), Fonts::new());
-    let archival = ConfigurationBuilder::new().with_archival_validator(Archival::A2_B);
+    let level = if frame.attachment.is_some() { Archival::A3_B } else { Archival::A2_B };
+    let archival = ConfigurationBuilder::new().with_archival_validator(level);
     let configuration = archival.finish().map_err(|_| FAILED)?;
     let mut document =
         Document::new_with(SerializeSettings { configuration, ..Default::default() });
     let metadata = Metadata::new().title(frame.title.clone()).creator("Ridgeline".into());
     document.set_metadata(metadata.language("en".into()).creation_date(date(frame.made)));
+    if let Some((name, text)) = &frame.attachment {
+        let file = EmbeddedFile {
+            path: (*name).into(),
+            mime_type: MimeType::new("text/plain"),
+            description: Some(frame.title.clone()),
+            association_kind: AssociationKind::Data,
+            data: text.clone().into_bytes().into(),
+            modification_date: Some(date(frame.made)),
+            compress: Some(true),
+            location: None,
+        };
+        document.embed_file(file).ok_or(FAILED)?;
+    }
     for (number, items) in (1..).zip(&pages.done) {
         let size = PageSettings::from_wh(PAGE[0], PAGE[1]).ok_or(FAILED)?;
         let mut page = document.start_page_with(size);
@@ -87,8 +106,8 @@ impl Frame {
             let line = first_line(&text, style, WIDTH);
             Placed::Text([MARGIN + WIDTH - line.width, y], line, style)
         };
-        let rgb = if self.standing < Standing::Resolved { [185, 40, 35] } else { [20, 110, 60] };
-        let standing = self.standing.to_string().to_uppercase();
+        let rgb = if self.is_sound { [20, 110, 60] } else { [185, 40, 35] };
+        let standing = self.standing.to_uppercase();
         let (head, foot) = (46.0, PAGE[1] - 34.0);
         vec![
             left(head, &self.title, CAPTION, 0.45 * WIDTH),

@@ -1,0 +1,58 @@
+//! How well `chance` held, and how a validation writes its rates.
+
+use engine::evaluation::Outcome;
+use engine::gallery::STANDS_OUT;
+use engine::stats::Rate;
+
+/// Without its source, a search should list a print with a chance under `limit` in that share of
+/// searches.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Calibration {
+    pub limit: f32,
+    /// The searches whose best non-mate had a chance under the limit.
+    pub observed: Rate,
+}
+
+/// Where the stated chance lies against the 95% interval of what was observed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Held {
+    AsStated,
+    TooOften,
+    LessOften,
+}
+
+impl Calibration {
+    pub const LIMITS: [f32; 6] = [0.001, STANDS_OUT, 0.05, 0.1, 0.25, 0.5];
+
+    /// Over the searches that ran, each with its mate taken out of the list.
+    pub fn at(limit: f32, outcomes: &[Outcome]) -> Self {
+        let searched = outcomes.iter().filter(|outcome| outcome.failure.is_none());
+        let under = searched.map(|it| it.non_mate_chance.is_some_and(|chance| chance < limit));
+        Self { limit, observed: Rate::of(under) }
+    }
+
+    pub fn expected(self) -> f64 {
+        f64::from(self.limit) * self.observed.total as f64
+    }
+
+    pub fn held(self) -> Held {
+        match self.observed.interval() {
+            [low, _] if low > f64::from(self.limit) => Held::TooOften,
+            [_, high] if high < f64::from(self.limit) => Held::LessOften,
+            _ => Held::AsStated,
+        }
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// "94.7% (88.3 to 97.7), 90 of 95".
+pub fn with_interval(rate: Rate) -> String {
+    if rate.total == 0 {
+        return "no cases".into();
+    }
+    let [low, high] = rate.interval().map(|end| 100.0 * end);
+    format!("{} ({low:.1} to {high:.1}), {} of {}", percent(rate.share()), rate.count, rate.total)
+}
