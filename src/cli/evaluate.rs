@@ -69,7 +69,8 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let latents = trials.iter().filter_map(|trial| trial.path.clone());
     let latents = latents.flat_map(|image| [markup_path(&image), image]);
     let outputs = [&args.plot, &args.roc, &args.open_set, &args.outcomes, &args.report];
-    let tables = [&args.truth, &args.gallery].into_iter().chain(&args.criteria).chain(&args.earlier);
+    let tables =
+        [&args.truth, &args.gallery].into_iter().chain(&args.criteria).chain(&args.earlier);
     for input in latents.chain(tables.cloned()) {
         outputs.into_iter().flatten().try_for_each(|output| protect(&input, output))?;
     }

@@ -414,7 +414,8 @@ fn the_window_extends_the_flow_and_shows_the_models() {
     window.settle().click("Extend the flow").click("ode-constrained").settle();
     assert!(window.shows("Fit inside the region"));
     window.click("Lab").click("Flow models").settle();
-    assert!(window.shows("sparse-fomfe: ") && window.shows("Fingerprint-ness"));
+    assert!(window.shows("Sparse Fourier series") && !window.shows("ode-"));
+    assert!(window.shows("numbers follow the flow to") && window.shows("Fingerprint-ness"));
     window.click("FingerCode").settle();
     assert!(window.shows("Disc at 157.5°"));
 }

@@ -215,7 +215,7 @@ fn a_decision_that_cannot_be_modelled_leaves_the_linear_model_standing() {
             .run(&["stats", "persistence", "t.csv", "--threshold", threshold])
             .exits(1)
             .says(cause);
-        assert!(run.stdout.contains("Model BT") && !run.stdout.contains("Log odds"));
+        assert!(run.stdout.contains("The score by time") && !run.stdout.contains("Log odds"));
     }
 }
 

@@ -56,7 +56,9 @@ fn the_report_alone_gives_version_hashes_rows_left_out_and_rates() {
     );
     report(&scratch, "set/truth.csv", &["v.txt"]).exits(2).says("must end in .pdf");
     report(&scratch, "set/truth.csv", &["nowhere/v.pdf"]).exits(2).says("does not exist");
-    report(&scratch, "set/truth.csv", &["v.pdf", "--earlier", "v.pdf"]).exits(2).says("is an input");
+    report(&scratch, "set/truth.csv", &["v.pdf", "--earlier", "v.pdf"])
+        .exits(2)
+        .says("is an input");
 }
 
 #[test]
@@ -79,7 +81,9 @@ fn criteria_decide_the_status_and_one_that_could_mislead_is_refused() {
         .exits(1)
         .says("not met: Mate at rank 1: at least 50%, with the whole interval")
         .says("1 criterion not met");
-    judged("measure,limit\nrank 1,0.9\n").exits(1).says("line 2: `0.9` is ambiguous: write 0.9% or 90%");
+    judged("measure,limit\nrank 1,0.9\n")
+        .exits(1)
+        .says("line 2: `0.9` is ambiguous: write 0.9% or 90%");
     judged("measure,limit\nspeed,9\n").exits(1).says("`speed` is none of");
     judged("measure,limit,grade\nrank 1,9,a\n").exits(1).says("`grade`");
     judged("measure,limit\nrank 50,9\n").exits(2).says("stops at rank 20");
@@ -140,7 +144,9 @@ fn a_run_is_compared_with_an_earlier_report_or_its_outcomes_latent_by_latent() {
 fn chance_is_held_against_the_interval_of_what_was_observed() {
     let searches = |bold: usize| -> Vec<Outcome> {
         let chance = |index| if index < bold { 0.001 } else { 0.9 };
-        (0..200).map(|i| Outcome { non_mate_chance: Some(chance(i)), ..Outcome::default() }).collect()
+        (0..200)
+            .map(|i| Outcome { non_mate_chance: Some(chance(i)), ..Outcome::default() })
+            .collect()
     };
     assert_eq!(Calibration::at(0.01, &searches(3)).held(), Held::AsStated);
     assert_eq!(Calibration::at(0.01, &searches(9)).held(), Held::TooOften);
@@ -157,15 +163,22 @@ fn a_truth_table_is_built_from_names_and_each_kind_of_fault_is_found() {
     assert_eq!((built.rows.len(), built.fill_mates_by_name(&gallery).unwrap()), (7, 1));
     assert!(built.rows.iter().any(|row| (&*row.latent, &*row.mate) == ("m2-left", "m2")));
 
-    let rows = "clear,m0\nm2-left,M2\nm2-left,M2\nm2-left,\nbroken,twni\nstranger,\ncopy,\nlost,m9\n,m3\n";
-    let table = TruthTable::read(&scratch.write("set/t.csv", format!("latent,mate\n{rows}"))).unwrap();
+    let rows =
+        "clear,m0\nm2-left,M2\nm2-left,M2\nm2-left,\nbroken,twni\nstranger,\ncopy,\nlost,m9\n,m3\n";
+    let table =
+        TruthTable::read(&scratch.write("set/t.csv", format!("latent,mate\n{rows}"))).unwrap();
     let check = Checker::new(&gallery, None).unwrap().check(&table).unwrap();
     let faults = |row| check.of_row(row).cloned().collect::<Vec<_>>();
     assert_eq!(faults(0), [Fault::Enrolled("m0".into())]);
     assert_eq!([1, 2, 3].map(faults), [vec![], vec![Fault::Repeats], vec![Fault::Contradicts]]);
-    assert!(matches!(&faults(4)[..], [Fault::Unusable(_), Fault::MateMissing(Some(it))] if it == "twin"));
+    assert!(
+        matches!(&faults(4)[..], [Fault::Unusable(_), Fault::MateMissing(Some(it))] if it == "twin")
+    );
     assert_eq!(faults(6), [Fault::SameImage("stranger".into())]);
     assert!(matches!(faults(7)[..], [Fault::Unusable(_), Fault::MateMissing(None)]));
     assert_eq!(faults(8), [Fault::NoName]);
-    assert_eq!((check.can_run(), &check.unlisted[..]), (false, &["orphan".into(), "tied".into()][..]));
+    assert_eq!(
+        (check.can_run(), &check.unlisted[..]),
+        (false, &["orphan".into(), "tied".into()][..])
+    );
 }

@@ -42,7 +42,7 @@ enum Update {
 pub struct Evaluate {
     set: Option<Set>,
     /// A table that cannot be run comes back to be mended, if it can be read at all.
-    reading: Job<Result<Set, (evaluation::Error, Option<TruthTable>)>>,
+    reading: Job<Result<Set, (String, Option<TruthTable>)>>,
     methods: Vec<Method>,
     matcher: MatcherKind,
     lights_out: bool,
@@ -120,7 +120,7 @@ impl Evaluate {
             let read = move |_: &_| {
                 Ok(Set {
                     trials: evaluation::read_truth(&table)
-                        .map_err(|error| (error, TruthTable::read(&table).ok()))?,
+                        .map_err(|error| (error.to_string(), TruthTable::read(&table).ok()))?,
                     unused: evaluation::unused_truth(&table),
                     table: Some(table),
                 })

@@ -81,9 +81,11 @@ impl Truth {
             widgets::trailing(ui, |ui| {
                 let path = editor.table.beside(&editor.file_name);
                 let verb = if path.exists() { "Replace and use" } else { "Save and use" };
-                let ready = runs && !editor.table.rows.is_empty() && !editor.file_name.trim().is_empty();
+                let ready =
+                    runs && !editor.table.rows.is_empty() && !editor.file_name.trim().is_empty();
                 let save = widgets::primary(ui, verb, ready);
-                if save.on_disabled_hover_text("Open a gallery, and mend the rows in red").clicked() {
+                if save.on_disabled_hover_text("Open a gallery, and mend the rows in red").clicked()
+                {
                     let table = editor.table.clone();
                     self.saving.start(ui.ctx(), move |_| table.write(&path).map(|()| path));
                 }
@@ -147,7 +149,9 @@ impl Editor {
         }
         if let Some((count, table)) = self.filling.poll().and_then(|it| shell.messages.report(it)) {
             self.table = table;
-            shell.messages.info(format!("Mates filled by name: {count}. Check them against your records."));
+            shell
+                .messages
+                .info(format!("Mates filled by name: {count}. Check them against your records."));
         }
         let before = self.table.rows.len();
         if ui.button("Add a row").clicked() {
@@ -178,7 +182,7 @@ impl Editor {
             widgets::follow_focus(ui, |ui| {
                 for &index in &shown[visible] {
                     let cells = |ui: &mut Ui| row(ui, index, &mut self.table.rows[index], check);
-                    let scope = egui::UiBuilder::new().id(egui::Id::unique(("truth", index)));
+                    let scope = egui::UiBuilder::new().scope_id(egui::Id::unique(("truth", index)));
                     if ui.scope_builder(scope, |ui| ui.horizontal(cells).inner).inner {
                         removed = Some(index);
                     }

@@ -44,7 +44,9 @@ impl Validating {
 
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, results: Option<&Results>) {
         self.collect(shell);
-        shell.hint("Set the criteria before you run. The report records this run, and judges it by them.");
+        shell.hint(
+            "Set the criteria before you run. The report records this run, and judges it by them.",
+        );
         let finished = results.ok_or(None).and_then(|results| self.judge(results.focused()));
         let validation = self.judged.as_ref().map(|it| &it.2).filter(|_| finished.is_ok());
         ui.horizontal(|ui| {
@@ -57,10 +59,16 @@ impl Validating {
                     });
                 }
                 let text = match (validation, &finished) {
-                    (Some(it), _) if it.is_clean_pass() => widgets::strong(it.standing()).color(palette.good),
+                    (Some(it), _) if it.is_clean_pass() => {
+                        widgets::strong(it.standing()).color(palette.good)
+                    }
                     (Some(it), _) => widgets::strong(it.standing()).color(palette.warning),
-                    (_, Err(Some(cause))) => RichText::new(format!("No report: {cause}")).color(palette.error),
-                    _ => RichText::new("A report needs a run that has searched every latent.").weak(),
+                    (_, Err(Some(cause))) => {
+                        RichText::new(format!("No report: {cause}")).color(palette.error)
+                    }
+                    _ => {
+                        RichText::new("A report needs a run that has searched every latent.").weak()
+                    }
                 };
                 let left = egui::Layout::left_to_right(egui::Align::Center);
                 ui.with_layout(left, |ui| ui.add(Label::new(text).truncate()));
@@ -93,12 +101,19 @@ impl Validating {
 
     /// Brings the validation up to date. It fails with no cause while the run is unfinished.
     fn judge(&mut self, (method, outcomes): &(Method, Vec<Outcome>)) -> Result<(), Option<String>> {
-        let basis = self.basis.as_ref().filter(|basis| basis.trials == outcomes.len()).ok_or(None)?;
-        let setup = basis.setups.iter().find(|it| it.request.params.method == *method).ok_or(None)?;
+        let basis =
+            self.basis.as_ref().filter(|basis| basis.trials == outcomes.len()).ok_or(None)?;
+        let setup =
+            basis.setups.iter().find(|it| it.request.params.method == *method).ok_or(None)?;
         if self.judged.as_ref().is_none_or(|it| it.0 != *method || it.1 != self.criteria) {
             let (inputs, how) = (basis.inputs.clone()?, (setup, basis.matcher.name()));
-            let validation =
-                Validation::new(inputs, how, outcomes.clone(), &self.criteria, self.earlier.as_ref());
+            let validation = Validation::new(
+                inputs,
+                how,
+                outcomes.clone(),
+                &self.criteria,
+                self.earlier.as_ref(),
+            );
             self.judged = Some((*method, self.criteria.clone(), validation));
         }
         Ok(())
@@ -165,11 +180,20 @@ fn edit(ui: &mut Ui, number: usize, criterion: &mut Criterion) -> bool {
 }
 
 /// True if the earlier run is to be forgotten.
-fn earlier(ui: &mut Ui, shell: &mut Shell, earlier: Option<&Earlier>, run: Option<&Validation>) -> bool {
+fn earlier(
+    ui: &mut Ui,
+    shell: &mut Shell,
+    earlier: Option<&Earlier>,
+    run: Option<&Validation>,
+) -> bool {
     ui.add_space(8.0);
     widgets::section(ui, "Difference from an earlier run");
     let choose = |ui: &mut Ui| {
-        if ui.button("Choose an earlier run…").on_hover_text("Its report, or its outcomes").clicked() {
+        if ui
+            .button("Choose an earlier run…")
+            .on_hover_text("Its report, or its outcomes")
+            .clicked()
+        {
             shell.ask(OPEN_EARLIER, Ask::File(&["pdf", "csv"]));
         }
         earlier.is_some_and(|earlier| {
@@ -183,7 +207,10 @@ fn earlier(ui: &mut Ui, shell: &mut Shell, earlier: Option<&Earlier>, run: Optio
     let moved = || difference.shared.iter().filter(|change| change.shift <= Shift::Better);
     for change in moved().take(MOST_CHANGES) {
         let (name, before, now) = (&change.now.latent, change.before.place(), change.now.place());
-        widgets::caption(ui, format!("{name}: {before} → {now}. {}: {}", change.shift, change.account));
+        widgets::caption(
+            ui,
+            format!("{name}: {before} → {now}. {}: {}", change.shift, change.account),
+        );
     }
     if moved().count() > MOST_CHANGES {
         widgets::caption(ui, "The report lists the rest.");

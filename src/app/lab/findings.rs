@@ -1,7 +1,7 @@
-//! Shows a study's findings: a chart above, and below it a table beside the notes.
+//! Shows a study's findings: its answer, a chart, and below it a table beside the notes.
 
 use egui::{Align, Align2, Label, Layout, RichText, ScrollArea, Ui, vec2};
-use lab::studies::{Findings, Listing, Source};
+use lab::studies::{Findings, Listing, Source, cell_in_words, in_words};
 
 use super::Live;
 use super::controls::export_table;
@@ -39,6 +39,7 @@ impl FindingsView {
         if stale {
             ui.multiply_opacity(0.6);
         }
+        findings.notes.first().inspect(|sentence| answer(ui, sentence));
         let height = ui.available_height();
         let charts: Vec<_> = findings.charts.iter().map(|chart| chart.0).collect();
         if let Some((_, shown)) = findings.charts.get(pick(ui, "chart", &mut self.chart, &charts)) {
@@ -64,6 +65,11 @@ impl FindingsView {
     }
 }
 
+/// What the page's data says to its question.
+pub fn answer(ui: &mut Ui, sentence: &str) {
+    widgets::card(ui, |ui| ui.add(Label::new(widgets::strong(sentence)).wrap()));
+}
+
 /// A row of names, one of them chosen. Gives its place. A lone name needs no row.
 fn pick(ui: &mut Ui, kind: &str, chosen: &mut &'static str, names: &[&'static str]) -> usize {
     let place = |chosen: &str| names.iter().position(|name| *name == chosen).unwrap_or(0);
@@ -72,9 +78,7 @@ fn pick(ui: &mut Ui, kind: &str, chosen: &mut &'static str, names: &[&'static st
     }
     ui.horizontal(|ui| {
         for (index, &name) in names.iter().enumerate() {
-            let (first, rest) = name.split_at_checked(1).unwrap_or_default();
-            let text =
-                if name == "roc" { name.to_uppercase() } else { first.to_uppercase() + rest };
+            let text = in_words(name);
             if ui
                 .selectable_label(index == place(chosen), &text)
                 .accessible_name(format!("{text} {kind}"))
@@ -103,7 +107,7 @@ fn notes(ui: &mut Ui, findings: &Findings) {
     if hidden > 0 {
         widgets::notice(ui, palette.error, format!("{hidden} more were left out."));
     }
-    for note in &findings.notes {
+    for note in findings.notes.iter().skip(1) {
         widgets::caption(ui, note);
     }
 }
@@ -124,17 +128,16 @@ fn table(ui: &mut Ui, shell: &mut Shell, listing: &Listing) {
         ui.weak("None.");
         return;
     }
+    let headers: Vec<String> = listing.columns.iter().map(|name| in_words(name)).collect();
+    let worded = |cells: &[String]| -> Vec<String> {
+        listing.columns.iter().zip(cells).map(|(name, cell)| cell_in_words(name, cell)).collect()
+    };
+    let first_rows: Vec<_> = listing.rows.iter().take(200).map(|cells| worded(cells)).collect();
     // Width and alignment, from the header and the first rows.
-    let columns: Vec<(f32, Align)> = (listing.columns.iter().enumerate())
+    let columns: Vec<(f32, Align)> = (headers.iter().enumerate())
         .map(|(column, header)| {
-            let cells = || {
-                listing
-                    .rows
-                    .iter()
-                    .take(200)
-                    .map(|row| &row[column])
-                    .filter(|cell| !cell.is_empty())
-            };
+            let cells =
+                || first_rows.iter().map(|row| &row[column]).filter(|cell| !cell.is_empty());
             let width = |text: &String| {
                 ui.painter().layout_no_wrap(text.clone(), font(), theme::palette(ui).text).size().x
             };
@@ -147,7 +150,7 @@ fn table(ui: &mut Ui, shell: &mut Shell, listing: &Listing) {
     ui.spacing_mut().item_spacing = vec2(12.0, 0.0);
     ui.spacing_mut().interact_size.y = ROW_HEIGHT;
     ScrollArea::horizontal().id_salt(listing.name).auto_shrink(false).show(ui, |ui| {
-        row(ui, &listing.columns, &columns, true);
+        row(ui, &headers, &columns, true);
         ScrollArea::vertical().auto_shrink(false).show_rows(
             ui,
             ROW_HEIGHT,
@@ -159,7 +162,7 @@ fn table(ui: &mut Ui, shell: &mut Shell, listing: &Listing) {
                             .anchor_size(ui.cursor().min, vec2(ui.available_width(), ROW_HEIGHT));
                         ui.painter().rect_filled(stripe, 2, theme::palette(ui).bar);
                     }
-                    row(ui, &listing.rows[index], &columns, false);
+                    row(ui, &worded(&listing.rows[index]), &columns, false);
                 }
             },
         );

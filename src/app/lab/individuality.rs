@@ -63,8 +63,8 @@ impl Individuality {
     fn model_controls(&mut self, ui: &mut Ui) {
         widgets::section(ui, "Model");
         let overlap = &mut self.overlap;
-        slider(ui, "Minutiae in the probe (m)", &mut overlap.probe, 3..=MOST_MINUTIAE);
-        slider(ui, "Minutiae in the exemplar (n)", &mut overlap.exemplar, 3..=MOST_MINUTIAE);
+        slider(ui, "Minutiae in the probe", &mut overlap.probe, 3..=MOST_MINUTIAE);
+        slider(ui, "Minutiae in the exemplar", &mut overlap.exemplar, 3..=MOST_MINUTIAE);
         let most = overlap.probe.min(overlap.exemplar);
         self.matched = self.matched.min(most);
         slider(ui, "Corresponding (q)", &mut self.matched, 1..=most);
@@ -80,9 +80,9 @@ impl Individuality {
             slider(ui, "Overlap (pixels at 500 ppi)", area, 2000.0..=400_000.0);
             slider(ui, "Ridge period (pixels)", &mut self.period, 5.0..=15.0);
             overlap.cells = cells(*area, self.tolerance.distance, self.period);
-            widgets::fact(ui, "Cells (M)", overlap.cells);
+            widgets::fact(ui, "Cells in the overlap", overlap.cells);
         } else {
-            slider(ui, "Cells (M)", &mut overlap.cells, 10..=2000);
+            slider(ui, "Cells in the overlap", &mut overlap.cells, 10..=2000);
         }
         if ui.button("The twelve-point guideline").clicked() {
             ((self.overlap, self.matched), self.area) = (twelve_points(), None);
@@ -176,7 +176,8 @@ impl Bench for Individuality {
         match (Study { overlap: self.overlap, matched: self.matched, chance, displacements })
             .findings()
         {
-            Ok(findings) => self.view.ui(ui, shell, &findings, false),
+            // The first chart shows the same, as a tail.
+            Ok(findings) => self.view.ui(ui, shell, &findings.without(&["distribution"]), false),
             Err(cause) => {
                 widgets::notice(ui, theme::palette(ui).error, format!("No result: {cause}"))
             }

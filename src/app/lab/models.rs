@@ -5,10 +5,10 @@ use std::sync::Arc;
 use egui::{Color32, Stroke, Ui};
 use engine::flow::models::{ModelKind, ModelParams};
 use engine::gallery::Error;
-use engine::pattern::{Screening, classify};
+use engine::pattern::Screening;
 use engine::print::{FlowField, SingularPoints};
-use lab::studies::Findings;
-use lab::studies::flow_models::{Subject, findings};
+use lab::studies::flow_models::{Subject, answer, findings};
+use lab::studies::{Findings, in_words};
 use rayon::prelude::*;
 
 use super::controls::slider;
@@ -35,11 +35,14 @@ pub struct Models {
 struct Read {
     subject: Arc<Subject>,
     picture: Picture,
-    facts: Vec<(&'static str, String)>,
+    /// How like a fingerprint's its flow is, by the differential equations' fit.
+    fingerprintness: Option<f32>,
 }
 
 struct Fit {
-    caption: String,
+    kind: ModelKind,
+    numbers: usize,
+    error: f32,
     flow: FlowField,
     residuals: Picture,
     singular: SingularPoints,
@@ -52,12 +55,12 @@ impl Bench for Models {
 
     fn controls(&mut self, ui: &mut Ui, shell: &mut Shell) {
         self.specimen.controls(ui, shell);
-        for (name, value) in self.read.latest().iter().flat_map(|read| &read.facts) {
-            widgets::fact(ui, name, value);
+        if let Some(value) = self.read.latest().and_then(|read| read.fingerprintness) {
+            widgets::fact(ui, "Fingerprint-ness", format!("{value:.2}"));
         }
         widgets::section(ui, "Models");
         let params = &mut self.params;
-        slider(ui, "FOMFE order", &mut params.fourier_order, 1..=7);
+        slider(ui, "Fourier order", &mut params.fourier_order, 1..=7);
         slider(ui, "Sparse terms", &mut params.sparsity, 2..=60);
         slider(ui, "Oversampling", &mut params.oversampling, 0.5..=10.0);
         slider(ui, "Polynomial order", &mut params.polynomial_order, 1..=10);
@@ -65,7 +68,7 @@ impl Bench for Models {
         slider(ui, "Refinements", &mut params.refinements, 0..=10);
         widgets::caption(
             ui,
-            "Orange marks where a model leaves the print's own flow, fully at 30°. Each caption gives the RMS error and the numbers fitted. With no refinements the series are as published.",
+            "Orange marks where a model leaves the print's own flow, fully at 30°. Errors are root mean squares. With no refinements the series are as published.",
         );
     }
 
@@ -87,7 +90,10 @@ impl Bench for Models {
         }
         self.fits.follow(ui, &key, move |(_, params), progress| {
             let fit = |kind| progress.step(|| Fit::new(&subject, kind, &params));
-            ModelKind::ALL.into_par_iter().map(fit).collect::<Result<Vec<_>, _>>()
+            // The best of these three is shown, and the table has each.
+            let fixed = [ModelKind::Ode0, ModelKind::Ode2, ModelKind::Ode4];
+            let shown = ModelKind::ALL.into_par_iter().filter(|kind| !fixed.contains(kind));
+            shown.map(fit).collect::<Result<Vec<_>, _>>()
         });
         if let Some((read, fits)) = self.read.latest().zip(self.fits.latest()) {
             side_by_side(ui, read, fits);
@@ -98,18 +104,12 @@ impl Bench for Models {
 fn read(specimen: &Specimen, ppi: Option<f32>) -> Result<Read, Error> {
     let (print, markup) = specimen.load(ppi)?;
     let subject = Subject::new(&print, &markup)?;
-    let class = classify(&print, &markup).ok().flatten().filter(|_| markup.roi.is_empty());
-    let facts = [
-        class.map(|c| ("Class", format!("{} ({:.2})", c.class.name(), c.confidence))),
-        (Screening::of(&print, &markup).ok())
-            .map(|found| ("Fingerprint-ness", format!("{:.2}", found.fingerprint))),
-    ];
     Ok(Read {
         picture: Picture::field(&subject.whole.grey, 1.0, |grey| {
             Color32::from_gray((180.0 + 150.0 * grey) as u8)
         }),
         subject: Arc::new(subject),
-        facts: facts.into_iter().flatten().collect(),
+        fingerprintness: Screening::of(&print, &markup).ok().map(|found| found.fingerprint),
     })
 }
 
@@ -120,7 +120,9 @@ impl Fit {
             ink::VERMILION.gamma_multiply(0.9 * (residual.unwrap_or(0.0) / WORST_RESIDUAL).min(1.0))
         };
         Self {
-            caption: format!("{}: {:.1}°, {}", kind.name(), model.error(flow), model.parameters()),
+            kind,
+            numbers: model.parameters(),
+            error: model.error(flow),
             flow: model.field(flow.bounds(), flow.step),
             residuals: Picture::field(&model.residuals(flow), 1.0, heat),
             singular: model.singular(flow.bounds()),
@@ -130,7 +132,11 @@ impl Fit {
 
 fn side_by_side(ui: &mut Ui, read: &Read, fits: &[Fit]) {
     let whole = &read.subject.whole;
-    let captions = fits.iter().map(|fit| fit.caption.clone());
+    let sizes: Vec<_> = fits.iter().map(|fit| (fit.kind, fit.numbers as f32, fit.error)).collect();
+    super::findings::answer(ui, &answer(&sizes));
+    let captions = fits.iter().map(|Fit { kind, numbers, error, .. }| {
+        format!("{}\n{numbers} numbers, {error:.1}° off", in_words(kind.name()))
+    });
     let captions: Vec<_> =
         ["The print's own flow".to_owned()].into_iter().chain(captions).collect();
     let known = whole.flow.iter().map(|(at, _)| at).filter(|&at| whole.has_ridges(at));

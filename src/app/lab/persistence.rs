@@ -5,10 +5,10 @@ use std::sync::Arc;
 use egui::Ui;
 use engine::print::Position;
 use engine::stats::Sample;
-use lab::studies::Findings;
 use lab::studies::persistence::{
     Error, Fingers, ModelName, Options, Published, Scores, Simulation, Study,
 };
+use lab::studies::{Findings, in_words};
 
 use super::controls::{Chosen, export_table, load_table, slider};
 use super::{Bench, FindingsView, Live};
@@ -78,9 +78,9 @@ impl Persistence {
             );
             widgets::choice(
                 ui,
-                "Drawn from",
+                "Driven by",
                 &mut simulation.truth,
-                Published::ALL.map(|truth| (truth, format!("Yoon's model {truth:?}"))),
+                Published::ALL.map(|truth| (truth, in_words(truth.model().title()))),
             );
             ui.horizontal(|ui| {
                 if ui.checkbox(&mut simulation.ten_fingers, "Ten fingers").changed() {
@@ -113,9 +113,9 @@ impl Persistence {
         let options = &mut self.options;
         widgets::choice(
             ui,
-            "Covariates",
+            "Explained by",
             &mut options.model,
-            ModelName::ALL.map(|model| (model, format!("{model:?}: {}", model.describe()))),
+            ModelName::ALL.map(|model| (model, in_words(model.title()))),
         );
         if let Some(Loaded { fingers, .. }) =
             self.loaded.latest().filter(|loaded| loaded.fingers.len() > 1)
@@ -134,7 +134,11 @@ impl Persistence {
                 options.threshold = None;
             }
         }
-        ui.checkbox(&mut options.standardise, "Standardise the scores");
+        if matches!(self.data, Data::File(_)) {
+            ui.checkbox(&mut options.standardise, "Standardise the scores");
+        } else {
+            options.standardise = false;
+        }
 
         let Some(Fitted {
             study,
@@ -167,7 +171,7 @@ impl Persistence {
 
 impl Bench for Persistence {
     fn question(&self) -> &'static str {
-        "Do prints last?"
+        "Do a finger's scores fall as the years pass?"
     }
 
     fn controls(&mut self, ui: &mut Ui, shell: &mut Shell) {
@@ -203,7 +207,7 @@ impl Bench for Persistence {
             self.fitted.follow(
                 ui,
                 &(self.data.clone(), self.options.clone()),
-                move |(_, options), progress| {
+                move |(data, options), progress| {
                     let study = Study::run(&scores, &options, progress)?;
                     let all = Sample::new(
                         scores.select(options.fingers)?.0.pairs.iter().map(|pair| pair.score),
@@ -216,8 +220,13 @@ impl Bench for Persistence {
                         .take(LISTED_SUBJECTS)
                         .map(String::from)
                         .collect();
+                    // Simulated scores are normal by design, so these checks teach nothing of them.
+                    let idle: &[&str] = match data {
+                        Data::Simulated(_) => &["residuals", "normality", "outliers"],
+                        Data::File(_) => &[],
+                    };
                     Ok::<_, Error>(Fitted {
-                        findings: study.findings(),
+                        findings: study.findings().without(idle),
                         study,
                         thresholds,
                         subjects,

@@ -12,7 +12,7 @@ use crate::app::Shell;
 use crate::app::kit::{Ask, Canvas, View, theme, widgets};
 
 const OPEN: &str = "Open a print for the Lab";
-const CAPTION_HEIGHT: f32 = 20.0;
+const LINE_HEIGHT: f32 = 15.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Specimen {
@@ -71,21 +71,25 @@ pub fn grid(
     mut paint: impl FnMut(usize, &Canvas),
 ) {
     let (_, area) = ui.allocate_space(vec2(ui.available_width(), height));
+    let lines = captions.iter().map(|caption| caption.lines().count()).max().unwrap_or(1);
+    let caption_height = 5.0 + LINE_HEIGHT * lines as f32;
     let side = |columns: usize| {
         let rows = captions.len().div_ceil(columns) as f32;
-        (area.width() / columns as f32).min(area.height() / rows - CAPTION_HEIGHT)
+        (area.width() / columns as f32).min(area.height() / rows - caption_height)
     };
     let columns = (1..=captions.len()).max_by(|&a, &b| side(a).total_cmp(&side(b))).unwrap_or(1);
     let (width, side) = (area.width() / columns as f32, side(columns).max(8.0));
     for (index, caption) in captions.iter().enumerate() {
         let (column, row) = ((index % columns) as f32, (index / columns) as f32);
-        let corner = area.min + vec2(column * width, row * (side + CAPTION_HEIGHT));
-        let cell = Rect::from_min_size(corner, vec2(width, side + CAPTION_HEIGHT));
+        let corner = area.min + vec2(column * width, row * (side + caption_height));
+        let cell = Rect::from_min_size(corner, vec2(width, side + caption_height));
         let response = ui.interact(cell, ui.scope_id().with(("tile", index)), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, caption));
         let (font, colour) = (FontId::proportional(12.0), theme::palette(ui).text);
-        let below = cell.center_bottom() - vec2(0.0, 5.0);
-        ui.painter_at(cell).text(below, Align2::CENTER_BOTTOM, caption, font, colour);
+        for (line, text) in caption.lines().enumerate() {
+            let below = cell.center_top() + vec2(0.0, side + LINE_HEIGHT * line as f32);
+            ui.painter_at(cell).text(below, Align2::CENTER_TOP, text, font.clone(), colour);
+        }
         let view = Rect::from_min_size(corner, vec2(width, side)).shrink(2.0);
         paint(index, &Canvas::still(ui.painter(), &response, view, View::default(), bounds(index)));
     }

@@ -45,7 +45,7 @@ impl Default for Twins {
 
 impl Bench for Twins {
     fn question(&self) -> &'static str {
-        "Do twins share prints?"
+        "Are twins' prints more alike than strangers'?"
     }
 
     fn controls(&mut self, ui: &mut Ui, shell: &mut Shell) {

@@ -156,7 +156,8 @@ fn clash(above: &[Answer], (trial, mate): Answer) -> Option<Fault> {
     if above.first()?.0.mate.is_some() != trial.mate.is_some() {
         return Some(Fault::Contradicts);
     }
-    let same_mate = |(other, its): &&Answer| other.mate == trial.mate || mate.is_some() && *its == mate;
+    let same_mate =
+        |(other, its): &&Answer| other.mate == trial.mate || mate.is_some() && *its == mate;
     let (other, _) = above.iter().find(same_mate)?;
     let [one, two] = [other, trial].map(|it| it.group.as_deref().unwrap_or_default());
     let repeats = other.mate == trial.mate && same_group(one, two);

@@ -159,8 +159,8 @@ impl Criterion {
         let number = (number.filter(|number| (0.0..=100.0).contains(number)))
             .ok_or_else(|| row.error(format!("`{limit}` is no percentage from 0 to 100")))?;
         // A workbook stores 90% as 0.9, and as a least rate that would pass anything.
-        let could_be_share = number > 0.0 && number < 1.0
-            || number == 1.0 && matches!(measure, Measure::Rank(_));
+        let could_be_share =
+            number > 0.0 && number < 1.0 || number == 1.0 && matches!(measure, Measure::Rank(_));
         if could_be_share && !limit.ends_with('%') {
             let share = (number * 1e8).round() / 1e6;
             return Err(row.error(format!("`{limit}` is ambiguous: write {number}% or {share}%")));

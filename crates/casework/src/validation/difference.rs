@@ -67,7 +67,11 @@ impl Earlier {
         }
         let table = Table::read(path, &["latent", "mate", "rank"])?;
         let rows = table.rows().map(outcome).collect::<Result<_, _>>()?;
-        Ok(Self { file, run: Run { conditions: None, rows }, has_chances: table.has("mate_chance") })
+        Ok(Self {
+            file,
+            run: Run { conditions: None, rows },
+            has_chances: table.has("mate_chance"),
+        })
     }
 }
 
@@ -106,7 +110,8 @@ fn outcome(row: formats::Row) -> Result<Row, formats::Error> {
 
 impl Difference {
     pub(super) fn between(earlier: &Earlier, now: &Run) -> Self {
-        let key = |row: &Row| (row.latent.to_lowercase(), row.mate.as_deref().map(str::to_lowercase));
+        let key =
+            |row: &Row| (row.latent.to_lowercase(), row.mate.as_deref().map(str::to_lowercase));
         let mut before: BTreeMap<_, _> = earlier.run.rows.iter().map(|it| (key(it), it)).collect();
         let (mut shared, mut only_now) = (Vec::new(), Vec::new());
         for (row, now) in now.rows.iter().enumerate() {
@@ -132,7 +137,8 @@ impl Difference {
     /// How many mates are first now that were not, and how many no longer are.
     pub fn at_rank_one(&self) -> [usize; 2] {
         let moved = |to_first: bool| {
-            let firsts = self.shared.iter().map(|it| [&it.before, &it.now].map(|r| r.rank == Some(1)));
+            let firsts =
+                self.shared.iter().map(|it| [&it.before, &it.now].map(|r| r.rank == Some(1)));
             firsts.filter(|firsts| *firsts == [!to_first, to_first]).count()
         };
         [moved(true), moved(false)]

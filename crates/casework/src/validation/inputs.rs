@@ -78,7 +78,8 @@ impl Inputs {
         }
         let table = TruthTable::read(path)?;
         let check = checker.check(&table)?;
-        let named = check.remarks.into_iter().map(|it| (table.rows[it.row].latent.clone(), it.fault));
+        let named =
+            check.remarks.into_iter().map(|it| (table.rows[it.row].latent.clone(), it.fault));
         (inputs.faults, inputs.unlisted) = (named.collect(), check.unlisted);
         inputs.unused = table.unused;
         for trial in trials {
@@ -116,7 +117,8 @@ pub(super) fn list_digest<'a>(files: impl IntoIterator<Item = &'a Hashed>) -> Di
 /// The other files that are read for a latent. One mark of several in a file has markup of its own.
 fn companions(trial: &Trial, file: &Path, flow: Option<&Path>) -> impl Iterator<Item = PathBuf> {
     let stem = formats::print_name(file);
-    let number = trial.latent.rsplit_once('-').filter(|it| it.0.to_lowercase() == stem.to_lowercase());
+    let number =
+        trial.latent.rsplit_once('-').filter(|it| it.0.to_lowercase() == stem.to_lowercase());
     let name = number.map_or(stem.clone(), |(_, number)| format!("{stem}-{number}"));
     let markup = match number {
         Some(_) => file.with_file_name(format!("{name}.markup.ron")),

@@ -80,7 +80,7 @@ impl Run {
         let (heading, body) = text.split_once('\n')?;
         let Some(digest) = heading.strip_prefix(HEADING) else {
             let is_run = heading.starts_with(HEADING.split_once(',')?.0);
-            return is_run.then_some(Err("it was written by a newer Ridgeline"));
+            return is_run.then_some(Err("it was written by a newer Ridgeline, or is damaged: use that version, or another copy"));
         };
         let intact = ron::from_str(body).ok().filter(|_| Digest::of(body.as_bytes()).0 == digest);
         Some(intact.ok_or("the record of its run is damaged: use another copy of the report"))

@@ -87,7 +87,12 @@ impl TruthTable {
             let only = alike.next().filter(|_| alike.next().is_none());
             only.map(|(_, name)| row.mate.clone_from(name))
         };
-        Ok(self.rows.par_iter_mut().filter(|row| row.mate.trim().is_empty()).filter_map(fill).count())
+        Ok(self
+            .rows
+            .par_iter_mut()
+            .filter(|row| row.mate.trim().is_empty())
+            .filter_map(fill)
+            .count())
     }
 
     /// The file beside the latents that `name` stands for.

@@ -30,6 +30,7 @@ pub struct Findings {
     pub source: Source,
     /// What a reader must know before quoting a figure.
     pub caveat: Option<&'static str>,
+    /// The first answers the study's question, in a sentence.
     pub notes: Vec<String>,
     /// Parts that were asked for and could not be done, each with its cause.
     pub problems: Vec<String>,
@@ -61,6 +62,13 @@ impl Findings {
             Some((_, old)) => *old = chart,
             None => self.charts.push((name, chart)),
         }
+    }
+
+    /// Leaves out the charts and tables of these names.
+    pub fn without(mut self, names: &[&str]) -> Self {
+        self.charts.retain(|(name, _)| !names.contains(name));
+        self.tables.retain(|table| !names.contains(&table.name));
+        self
     }
 
     pub fn table(&self, name: &str) -> Option<&Listing> {

@@ -7,10 +7,13 @@ use engine::print::{FlowField, Markup, Print, SingularPoints};
 use engine::render::{Axis, Chart, Series};
 use rayon::prelude::*;
 
-use super::{Findings, Listing, Source};
+use super::{Findings, Listing, Source, in_words};
 
 /// The sparse models' sizes on the chart.
 const SPARSITIES: [usize; 6] = [5, 10, 20, 30, 45, 60];
+
+/// A model whose error is within this many degrees of the least is as good, for the answer.
+const NEARLY_AS_CLOSE: f32 = 2.0;
 
 /// A print's local flow, ready to be fitted.
 #[derive(Debug, Clone)]
@@ -87,6 +90,27 @@ impl Subject {
     }
 }
 
+/// Names the smallest model that is nearly as close as any. Each comes with its count of numbers
+/// and its error.
+pub fn answer(fits: &[(ModelKind, f32, f32)]) -> String {
+    let fitted = || fits.iter().filter(|fit| fit.2.is_finite());
+    let Some(closest) = fitted().min_by(|a, b| a.2.total_cmp(&b.2)) else {
+        return "No model could be fitted.".into();
+    };
+    let near = fitted().filter(|fit| fit.2 <= closest.2 + NEARLY_AS_CLOSE);
+    let smallest = near.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or(closest);
+    let told = |(kind, numbers, error): &(ModelKind, f32, f32)| {
+        format!("{numbers:.0} numbers follow the flow to {error:.1}° ({})", in_words(kind.name()))
+    };
+    match smallest == closest {
+        true => format!(
+            "{}, and no smaller model comes within {NEARLY_AS_CLOSE}° of that.",
+            told(closest)
+        ),
+        false => format!("{}; at best, {}.", told(smallest), told(closest)),
+    }
+}
+
 /// Means over the prints, which must be at least one.
 pub fn findings(all: &[Errors], against_reference: bool) -> Findings {
     let mean = |value: &dyn Fn(&Errors) -> f32| {
@@ -95,9 +119,14 @@ pub fn findings(all: &[Errors], against_reference: bool) -> Findings {
     let against = if against_reference { "the reference fields" } else { "the local flow" };
     let prints = if all.len() == 1 { "one print".into() } else { format!("{} prints", all.len()) };
     let mut findings = Findings::new(Source::Given(format!("{prints}, against {against}")));
+    let fits = ModelKind::ALL.into_iter().enumerate().map(|(index, kind)| {
+        let [size, error] = [0, 1].map(|part| mean(&|e| e.models[index][part]) as f32);
+        (kind, size, error)
+    });
+    findings.notes.push(answer(&fits.collect::<Vec<_>>()));
     findings
         .notes
-        .push("`own field` is the error of a second fit, to the first one's orientations.".into());
+        .push("The last column is the error of a second fit, to the first one's flow.".into());
     let title = "Mean RMS error, in degrees";
     let mut table = Listing::new("errors", title, ["method", "parameters", "error", "own field"]);
     if against_reference {
@@ -116,7 +145,7 @@ pub fn findings(all: &[Errors], against_reference: bool) -> Findings {
     let curves = all.first().map_or(&[][..], |first| &first.curves);
     let series = curves.iter().enumerate().map(|(curve, (kind, points))| {
         let point = |index: usize| [0, 1].map(|part| mean(&|e| e.curves[curve].1[index][part]));
-        Series::line(kind.title(), (0..points.len()).map(point))
+        Series::line(in_words(kind.name()), (0..points.len()).map(point))
     });
     let (x, y) = (Axis::count("Coefficients"), Axis::number("RMS error, degrees"));
     let chart = Chart::new("Error against the number of coefficients", x, y).all_series(series);

@@ -15,6 +15,8 @@ mod beside;
 mod collection;
 mod columns;
 mod findings;
+mod words;
 
 pub use collection::{Collection, Member, StudyError};
 pub use findings::{Findings, Listing, Source};
+pub use words::{cell_in_words, in_words};

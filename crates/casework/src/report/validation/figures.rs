@@ -65,7 +65,8 @@ fn open_set(outcomes: &[Outcome]) -> Result<Vec<Block>, Error> {
         let alarms = Calibration::at(limit, outcomes).observed;
         vec![limit_in_words(limit), with_interval(alarms), with_interval(misses)]
     };
-    let columns = vec![("Chance under", 0.24), ("False alarms (FPIR)", 0.38), ("Misses (FNIR)", 0.38)];
+    let columns =
+        vec![("Chance under", 0.24), ("False alarms (FPIR)", 0.38), ("Misses (FNIR)", 0.38)];
     Ok(vec![
         chapter,
         Block::Text(text),
@@ -90,7 +91,9 @@ pub(super) fn how_chance_held(outcomes: &[Outcome]) -> String {
     };
     let finding = match [Held::TooOften, Held::LessOften].map(limits) {
         [often, _] if !often.is_empty() => {
-            format!("It DID NOT HOLD at the limits {often}: non-mates came under them more often than it states.")
+            format!(
+                "It DID NOT HOLD at the limits {often}: non-mates came under them more often than it states."
+            )
         }
         [_, seldom] if !seldom.is_empty() => {
             format!("It was too cautious at the limits {seldom}, and at none too bold.")
@@ -129,8 +132,12 @@ fn chance(outcomes: &[Outcome]) -> Result<Vec<Block>, Error> {
         let expected = format!("{:.1}", at.expected());
         vec![limit_in_words(limit), expected, with_interval(at.observed), finding.into()]
     };
-    let columns =
-        vec![("Chance under", 0.22), ("Searches expected", 0.2), ("Observed", 0.33), ("Finding", 0.25)];
+    let columns = vec![
+        ("Chance under", 0.22),
+        ("Searches expected", 0.2),
+        ("Observed", 0.33),
+        ("Finding", 0.25),
+    ];
     blocks.push(picture(&chance_chart(outcomes))?);
     blocks.push(Block::Table(columns, Calibration::LIMITS.map(row).into()));
     Ok(blocks)
@@ -145,7 +152,9 @@ fn chance_chart(outcomes: &[Outcome]) -> Chart {
     let y = Axis::percent("Searches with a non-mate under it").range(0.0, 1.0);
     Chart::new("Stated and observed chance", x, y)
         .note("The band is a 95% Wilson interval. Above the dashed line, chance is too bold.")
-        .series(Series::step("Observed", observed).band(steps.iter().map(|at| at.observed.interval())))
+        .series(
+            Series::step("Observed", observed).band(steps.iter().map(|at| at.observed.interval())),
+        )
         .series(Series::new(Style::Dashed, "As stated", stated).colour(GREY))
         .marker(Marker::vertical("stands out", f64::from(STANDS_OUT)))
 }

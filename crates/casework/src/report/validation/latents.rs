@@ -17,8 +17,12 @@ fn chance(chance: Option<f32>) -> String {
 
 pub(super) fn difference(validation: &Validation) -> Vec<Block> {
     let Some(difference) = &validation.difference else {
-        let text = "No earlier run was given. A later run can be compared with this report's own file.";
-        return vec![Block::Heading("Difference from an earlier run".into()), Block::Text(text.into())];
+        let text =
+            "No earlier run was given. A later run can be compared with this report's own file.";
+        return vec![
+            Block::Heading("Difference from an earlier run".into()),
+            Block::Text(text.into()),
+        ];
     };
     let [gained, lost] = difference.at_rank_one();
     let first = format!(
@@ -26,14 +30,19 @@ pub(super) fn difference(validation: &Validation) -> Vec<Block> {
          probability of {:.3} (McNemar's exact test)",
         difference.p_value()
     );
-    let mut facts = vec![("Earlier run", format!("{}\n{}", difference.file.name, difference.file.sha256))];
+    let mut facts =
+        vec![("Earlier run", format!("{}\n{}", difference.file.name, difference.file.sha256))];
     facts.extend(match difference.conditions.as_ref().zip(validation.run.conditions.as_ref()) {
         Some((before, now)) => conditions(before, now),
-        None => vec![("Conditions", "A table of outcomes does not record its software, settings or data".into())],
+        None => vec![(
+            "Conditions",
+            "A table of outcomes does not record its software, settings or data".into(),
+        )],
     });
     facts.extend([("Latents", difference.to_string()), ("Mates at rank 1", first)]);
 
-    let changed = difference.shared.iter().filter(|it| it.shift != Shift::Same || !it.account.is_empty());
+    let changed =
+        difference.shared.iter().filter(|it| it.shift != Shift::Same || !it.account.is_empty());
     let changed = changed.map(|change| {
         let (before, now) = (&change.before, &change.now);
         let colon = if change.account.is_empty() { "" } else { ": " };
@@ -62,7 +71,9 @@ pub(super) fn difference(validation: &Validation) -> Vec<Block> {
     ];
     let rest = match rows.is_empty() {
         true => "Every latent has the rank and the scores that it had.",
-        false => "A latent that lost anything counts as worse. Those not listed have the rank and the scores that they had.",
+        false => {
+            "A latent that lost anything counts as worse. Those not listed have the rank and the scores that they had."
+        }
     };
     vec![
         Block::Chapter("Difference from the earlier run".into()),
@@ -73,7 +84,9 @@ pub(super) fn difference(validation: &Validation) -> Vec<Block> {
 }
 
 fn conditions(before: &Conditions, now: &Conditions) -> Vec<(&'static str, String)> {
-    let said = |same: bool, was: String| if same { "The same".into() } else { format!("CHANGED. It was: {was}") };
+    let said = |same: bool, was: String| {
+        if same { "The same".into() } else { format!("CHANGED. It was: {was}") }
+    };
     let same_program = before.program.is_some() && before.program == now.program;
     let program = before.program.as_ref().map_or("not hashed".into(), ToString::to_string);
     let gallery = format!("{} prints\n{}", before.prints, before.gallery);
@@ -109,7 +122,8 @@ pub(super) fn every_latent(Validation { outcomes, run, .. }: &Validation) -> Vec
         ("Best non-mate", 0.14),
         ("Its chance", 0.11),
     ];
-    let mut blocks = vec![Block::Chapter("Every latent".into()), Block::Table(columns, rows.collect())];
+    let mut blocks =
+        vec![Block::Chapter("Every latent".into()), Block::Table(columns, rows.collect())];
     let warnings = outcomes.iter().filter(|outcome| !outcome.warnings.is_empty());
     let warnings: Vec<_> =
         warnings.map(|it| vec![it.trial.latent.clone(), it.warnings.join("\n")]).collect();
@@ -126,7 +140,8 @@ pub(super) fn hashes(Validation { inputs, .. }: &Validation) -> Vec<Block> {
     if rows.is_empty() {
         return Vec::new();
     }
-    let text = "The hash of the latents on the first page is that of this list, as sha256sum prints it.";
+    let text =
+        "The hash of the latents on the first page is that of this list, as sha256sum prints it.";
     vec![
         Block::Heading("The SHA-256 of each file".into()),
         Block::Text(text.into()),

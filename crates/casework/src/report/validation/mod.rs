@@ -52,7 +52,9 @@ fn summary(validation: &Validation) -> Vec<Block> {
     let within = format!("Mate within rank {}", validation.top);
     let mut blocks = vec![Block::Chapter(TITLE.into())];
     blocks.extend(validation.inputs.gallery.practice.then(|| {
-        Block::Text("PRACTICE DATA. These prints are generated, and say nothing about real ones.".into())
+        Block::Text(
+            "PRACTICE DATA. These prints are generated, and say nothing about real ones.".into(),
+        )
     }));
     blocks.push(Block::Text(
         "This report measures how the search ranks prints whose source is known. It holds for this \
@@ -124,7 +126,8 @@ fn tested(Validation { inputs, run, .. }: &Validation) -> Vec<Block> {
 
 fn approval() -> Vec<Block> {
     let rows = ["Carried out by", "Approved by"].map(|role| vec![format!("{role}\n\u{a0}")]);
-    let columns = vec![("", 0.22), ("Name and laboratory", 0.36), ("Signature", 0.28), ("Date", 0.14)];
+    let columns =
+        vec![("", 0.22), ("Name and laboratory", 0.36), ("Signature", 0.28), ("Date", 0.14)];
     vec![Block::Heading("Approval".into()), Block::Table(columns, rows.into())]
 }
 
@@ -153,13 +156,16 @@ fn left_out(Validation { inputs, outcomes, .. }: &Validation) -> Vec<Block> {
         row(latent, fault.to_string(), effect);
     }
     let skipped = outcomes.iter().flat_map(|outcome| &outcome.skipped);
-    let skipped: std::collections::BTreeMap<_, _> = skipped.map(|it| (&it.name, &it.cause)).collect();
+    let skipped: std::collections::BTreeMap<_, _> =
+        skipped.map(|it| (&it.name, &it.cause)).collect();
     for (print, cause) in skipped {
         row(print, format!("This print of the gallery was not compared: {cause}"), "In no list");
     }
     let mut blocks = vec![Block::Heading("Rows left out, and other exceptions".into())];
     blocks.push(match rows.is_empty() {
-        true => Block::Text("No row was left out, every latent was searched, and no print was skipped.".into()),
+        true => Block::Text(
+            "No row was left out, every latent was searched, and no print was skipped.".into(),
+        ),
         false => Block::Table(vec![("Name", 0.2), ("What", 0.48), ("Effect", 0.32)], rows),
     });
     let mateless = outcomes.iter().filter(|outcome| outcome.trial.mate.is_none());

@@ -29,12 +29,12 @@ impl Study<'_> {
                 .collect::<Vec<_>>()
         };
         let mut chart = Chart::new(
-            "Chance of at least q correspondences",
+            "The chance that at least this many minutiae correspond",
             Axis::count(MATCHED),
             Axis::number("Probability").log(),
         )
         .series(Series::line(format!("Model: {}", self.inputs()), tail(model)))
-        .marker(Marker::vertical(format!("q = {}", self.matched), f64::from(self.matched)));
+        .marker(Marker::vertical(format!("{} correspond", self.matched), f64::from(self.matched)));
         if let Some(Measured { source, value: chance, .. }) = self.chance {
             let measured = Series::line(
                 "Measured, with 95% band",
@@ -60,7 +60,7 @@ impl Study<'_> {
             )
         });
         Chart::new(
-            "Chance of exactly q correspondences",
+            "The chance that exactly this many minutiae correspond",
             Axis::count(MATCHED),
             Axis::percent("Pairs of different fingers"),
         )

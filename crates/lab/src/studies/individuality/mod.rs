@@ -5,6 +5,8 @@ mod measure;
 
 pub use measure::{Error as MeasureError, Population};
 
+use engine::stats::Rate;
+
 use super::{Findings, Listing, Source};
 use crate::stats::individuality::{
     Chance, Correspondences, Displacements, Error, Overlap, Probability, RIDGE_PERIOD,
@@ -45,6 +47,7 @@ impl Study<'_> {
         let model = self.overlap.correspondences()?;
         let mut findings = Findings::new(Source::Given("Prabhakar's (2001) model".into()));
         findings.caveat = Some(CAVEAT);
+        findings.notes.push(self.answer(&model));
         findings.tables.push(self.summary(&model)?);
         let mut details =
             vec![self.distribution(&model), self.misjudgements(), self.earlier(&model)];
@@ -69,10 +72,30 @@ impl Study<'_> {
         Ok(findings)
     }
 
+    /// The model's figure, beside the most that was seen on prints.
+    fn answer(&self, model: &Correspondences) -> String {
+        let modelled = format!(
+            "By the model, {} or more of {} minutiae correspond by chance with a probability of {}",
+            self.matched,
+            self.overlap.probe,
+            model.at_least(self.matched)
+        );
+        let Some(Measured { value: chance, .. }) = self.chance else { return modelled + "." };
+        let seen = (chance.matched.quantile(1.0).unwrap_or(0.0) as u32).min(self.matched);
+        let Rate { count, total } = chance.at_least(seen);
+        match seen == self.matched {
+            true => format!("{modelled}; on prints it happened in {count} of {total} trials."),
+            false => format!(
+                "{modelled}; on prints the most was {seen}, in {count} of {total} trials, to which the model gives {}.",
+                model.at_least(seen)
+            ),
+        }
+    }
+
     fn summary(&self, model: &Correspondences) -> Result<Listing, Error> {
         let mut table = Listing::new(
             "chance",
-            format!("Chance correspondence: {}, q = {}", self.inputs(), self.matched),
+            format!("The chance that q = {} correspond, of {}", self.matched, self.inputs()),
             ["measure", "probability"],
         );
         if let Some(Measured { value: chance, .. }) = self.chance {
@@ -100,8 +123,8 @@ impl Study<'_> {
 
     fn inputs(&self) -> String {
         format!(
-            "M = {}, m = {}, n = {}",
-            self.overlap.cells, self.overlap.probe, self.overlap.exemplar
+            "{} and {} minutiae in {} cells",
+            self.overlap.probe, self.overlap.exemplar, self.overlap.cells
         )
     }
 

@@ -85,7 +85,7 @@ impl Study {
             .band(designs.iter().map(|(_, design)| self.linear.interval(design)))
             .colour(colour)
         });
-        self.score_chart(format!("Genuine scores under model {model:?}"))
+        self.score_chart(format!("One finger's scores, explained by {}", model.title()))
             .note(if model.random() > 2 { "Other covariates are held at their means." } else { "" })
             .series(Series::points("Scores", dots).colour(GREY))
             .all_series(lines)

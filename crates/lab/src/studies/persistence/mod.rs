@@ -1,5 +1,6 @@
 //! Do prints last? Yoon's (2014) two-level models of genuine scores over time.
 
+mod answer;
 mod charts;
 mod model;
 mod prints;
@@ -178,7 +179,7 @@ impl Study {
 
     pub fn findings(&self) -> Findings {
         let mut findings = Findings::new(self.scores.source.clone());
-        findings.notes.clone_from(&self.notes);
+        findings.notes = [&[self.answer()], &self.notes[..]].concat();
         findings.problems.clone_from(&self.scores.refused);
         self.add_tables(&mut findings);
         self.add_charts(&mut findings);

@@ -85,7 +85,20 @@ impl ModelName {
         }
     }
 
-    /// In a few words, what the score depends on.
+    /// What the score depends on, as people read it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::A => "the subject alone",
+            Self::BT => "time",
+            Self::BA => "age",
+            Self::BQ => "quality",
+            Self::CG => "time and sex",
+            Self::CR => "time and race",
+            Self::D => "time, age and quality",
+        }
+    }
+
+    /// The columns that it reads.
     pub fn describe(self) -> String {
         let columns: Vec<_> =
             self.covariates().iter().map(|covariate| covariate.column()).collect();

@@ -125,7 +125,8 @@ impl Simulation {
         }
         Scores {
             source: Source::Simulated(format!(
-                "drawn from Yoon's (2014) model {model:?}, seed {}",
+                "drawn from Yoon's (2014) model of {}, seed {}",
+                model.title(),
                 self.seed
             )),
             truth: Some(self.truth),

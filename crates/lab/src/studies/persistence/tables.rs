@@ -16,7 +16,7 @@ impl Study {
             .truth
             .filter(|truth| truth.model() == model)
             .map(|truth| truth.parameters());
-        let title = format!("Model {model:?} ({}), by maximum likelihood", model.describe());
+        let title = format!("The score by {}: maximum-likelihood estimates", model.title());
         findings.tables.push(parameters("parameters", title, model, &self.linear, truth));
         findings.notes.push(match &self.linear.bootstrap {
             Some(bootstrap) => format!("Intervals are 95% percentiles of {} bootstrap samples of subjects.", bootstrap.samples()),

@@ -83,11 +83,34 @@ impl Study {
             errors.rate(format!("false accepts: {name}"), sample.at_least(threshold));
         }
         let mut findings = self.fixed.clone();
+        findings.notes.insert(0, self.answer(threshold));
         findings.tables.insert(0, errors);
         for (_, chart) in findings.charts.iter_mut().filter(|(name, _)| *name != "roc") {
             chart.markers.push(Marker::vertical("threshold", threshold));
         }
         findings
+    }
+
+    /// Whether twins pass the threshold more often than unrelated people.
+    fn answer(&self, threshold: f64) -> String {
+        let [twins, strangers, same] =
+            [&self.twin, &self.unrelated, &self.genuine].map(|scores| scores.at_least(threshold));
+        let verdict = match (twins.interval(), strangers.interval()) {
+            ([low, _], [_, high]) if low > high => "Yes",
+            ([_, high], [low, _]) if high < low => "No",
+            _ => "These pairs show no clear difference",
+        };
+        let percent = |rate: Rate| format!("{:.1}%", 100.0 * rate.share());
+        let one_finger = match same.total {
+            0 => String::new(),
+            _ => format!(", and {} of pairs from one finger", percent(same)),
+        };
+        format!(
+            "{verdict}: {} of {} twin pairs reach the threshold, against {} of unrelated pairs{one_finger}.",
+            percent(twins),
+            twins.total,
+            percent(strangers),
+        )
     }
 
     fn impostors(&self) -> impl Iterator<Item = (&'static str, &Sample)> + Clone {

@@ -1,0 +1,67 @@
+//! The words that the window shows for the names that commands and CSV tables use.
+
+use clap::ValueEnum;
+
+use super::persistence::ModelName;
+
+/// A name that is not here gets a capital letter, and spaces for its underscores.
+const GLOSSARY: &[(&str, &str)] = &[
+    // Flow models.
+    ("ode", "Differential equations, free"),
+    ("ode-constrained", "Differential equations, best fit"),
+    ("ode-0", "Differential equations, arch"),
+    ("ode-2", "Differential equations, loop"),
+    ("ode-4", "Differential equations, whorl"),
+    ("fomfe", "Fourier series"),
+    ("sparse-fomfe", "Sparse Fourier series"),
+    ("compressed-fomfe", "Compressed Fourier series"),
+    ("rational", "Cores, deltas and a correction"),
+    ("legendre", "Legendre polynomials"),
+    ("own field", "Error on its own flow"),
+    // Individuality, twins and persistence.
+    ("earlier", "Earlier models"),
+    ("misjudged", "Misjudged minutiae"),
+    ("q", "Corresponding"),
+    ("accepts", "At each threshold"),
+    ("tests", "Significance"),
+    ("D", "Largest gap"),
+    ("p", "p-value"),
+    ("EER percent", "Equal error rate, %"),
+    ("roc", "ROC"),
+    ("covariates", "Columns used"),
+    ("AIC", "Akaike's criterion"),
+    ("BIC", "Bayesian criterion"),
+    ("least BIC", "Best by the Bayesian criterion"),
+    ("intercept", "Starting score"),
+    ("interval", "Years apart"),
+    ("interval x male", "Years apart, extra if male"),
+    ("interval x white", "Years apart, extra if white"),
+];
+
+/// Columns that hold the user's own names, which stay as they are.
+const USERS_TEXT: [&str; 5] = ["subject", "print", "latent", "mate", "pair"];
+
+/// For a heading, a chart, a table or a method. Names that are joined are put into words one by one.
+pub fn in_words(name: &str) -> String {
+    let known = |name: &str| GLOSSARY.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
+    let joined = |(separator, joint): (&str, &str)| {
+        let words: Option<Vec<_>> = name.split(separator).map(|part| known(part.trim())).collect();
+        Some(words?.join(joint))
+    };
+    let listed = known(name).map(String::from);
+    listed.or_else(|| [("+", " + "), (",", ", ")].into_iter().find_map(joined)).unwrap_or_else(
+        || {
+            let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+        },
+    )
+}
+
+/// For a cell under the heading `column`.
+pub fn cell_in_words(column: &str, cell: &str) -> String {
+    match ModelName::from_str(cell, false) {
+        Ok(model) if column == "model" => in_words(model.title()),
+        _ if USERS_TEXT.contains(&column) => cell.into(),
+        _ => in_words(cell),
+    }
+}
