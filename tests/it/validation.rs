@@ -121,6 +121,7 @@ fn a_run_is_compared_with_an_earlier_report_or_its_outcomes_latent_by_latent() {
             "tied.xyt 2 → 1",
             "markup has changed",
             "1 gained and 1 lost",
+            "a probability of 1.000",
             "Only in the earlier run, with no mate",
             "Only in this run, with no mate",
         ],
@@ -141,7 +142,7 @@ fn a_run_is_compared_with_an_earlier_report_or_its_outcomes_latent_by_latent() {
 }
 
 #[test]
-fn chance_is_held_against_the_interval_of_what_was_observed() {
+fn chance_fails_only_on_more_than_luck() {
     let searches = |bold: usize| -> Vec<Outcome> {
         let chance = |index| if index < bold { 0.001 } else { 0.9 };
         (0..200)
@@ -149,6 +150,7 @@ fn chance_is_held_against_the_interval_of_what_was_observed() {
             .collect()
     };
     assert_eq!(Calibration::at(0.01, &searches(3)).held(), Held::AsStated);
+    assert_eq!(Calibration::at(0.0011, &searches(1)[..100]).held(), Held::AsStated);
     assert_eq!(Calibration::at(0.01, &searches(9)).held(), Held::TooOften);
     assert_eq!(Calibration::at(0.5, &searches(9)).held(), Held::LessOften);
 }

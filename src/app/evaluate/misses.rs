@@ -31,7 +31,7 @@ impl Misses {
         let missing = evaluation::missing_mates(outcomes);
         if !missing.is_empty() {
             let text = format!(
-                "{} stated mates are not in the gallery. Check their spelling:",
+                "Stated mates that are not in the gallery: {}. Check their spelling.",
                 missing.len()
             );
             widgets::notice(ui, theme::palette(ui).warning, text);

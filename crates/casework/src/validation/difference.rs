@@ -8,6 +8,7 @@ use std::path::Path;
 use engine::formats::{self, Table};
 use lopdf::{Document, LoadOptions};
 
+use super::rates::at_most;
 use super::{Conditions, Hashed, Row, Run, counted};
 use crate::Error;
 
@@ -99,6 +100,7 @@ fn outcome(row: formats::Row) -> Result<Row, formats::Error> {
         latent: row.get("latent").into(),
         mate: Some("mate").filter(is_given).map(|column| row.get(column).into()),
         rank: Some("rank").filter(is_given).map(|column| row.number(column)).transpose()?,
+        left_out: false,
         failed: is_given(&"failure"),
         mate_score: number("mate_score")?,
         non_mate_score: number("best_non_mate_score")?,
@@ -148,14 +150,7 @@ impl Difference {
     /// this much.
     pub fn p_value(&self) -> f64 {
         let [gained, lost] = self.at_rank_one();
-        let moved = (gained + lost) as f64;
-        let mut ln_term = -moved * std::f64::consts::LN_2;
-        let mut tail = 0.0;
-        for k in 0..=gained.min(lost) {
-            tail += ln_term.exp();
-            ln_term += ((moved - k as f64) / (k as f64 + 1.0)).ln();
-        }
-        (2.0 * tail).min(1.0)
+        (2.0 * at_most(gained.min(lost), gained + lost, 0.5)).min(1.0)
     }
 }
 

@@ -3,6 +3,7 @@
 use engine::evaluation::Outcome;
 use engine::gallery::STANDS_OUT;
 use engine::stats::Rate;
+use statrs::distribution::{Binomial, DiscreteCDF};
 
 /// Without its source, a search should list a print with a chance under `limit` in that share of
 /// searches.
@@ -13,7 +14,8 @@ pub struct Calibration {
     pub observed: Rate,
 }
 
-/// Where the stated chance lies against the 95% interval of what was observed.
+/// What an exact binomial test at 5% says of the stated chance. Wilson's interval would condemn it
+/// for a single search where few are expected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Held {
     AsStated,
@@ -36,12 +38,20 @@ impl Calibration {
     }
 
     pub fn held(self) -> Held {
-        match self.observed.interval() {
-            [low, _] if low > f64::from(self.limit) => Held::TooOften,
-            [_, high] if high < f64::from(self.limit) => Held::LessOften,
-            _ => Held::AsStated,
+        let (Rate { count, total }, share) = (self.observed, f64::from(self.limit));
+        if at_most(total - count, total, 1.0 - share) < 0.025 {
+            Held::TooOften
+        } else if at_most(count, total, share) < 0.025 {
+            Held::LessOften
+        } else {
+            Held::AsStated
         }
     }
+}
+
+/// The probability of at most `count` hits in `total` trials that each hit with `share`.
+pub(super) fn at_most(count: usize, total: usize, share: f64) -> f64 {
+    Binomial::new(share, total as u64).map_or(1.0, |hits| hits.cdf(count as u64))
 }
 
 pub fn percent(share: f64) -> String {

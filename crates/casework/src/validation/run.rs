@@ -37,6 +37,8 @@ pub struct Row {
     pub latent: String,
     pub mate: Option<String>,
     pub rank: Option<usize>,
+    /// Its stated mate is not in the gallery.
+    pub left_out: bool,
     pub failed: bool,
     pub mate_score: Option<f32>,
     pub non_mate_score: Option<f32>,
@@ -52,6 +54,7 @@ impl Run {
             latent: outcome.trial.latent.clone(),
             mate: outcome.trial.mate.clone(),
             rank: outcome.rank,
+            left_out: outcome.trial.mate.is_some() && !outcome.mated,
             failed: outcome.failure.is_some(),
             mate_score: outcome.mate_score,
             non_mate_score: outcome.non_mate_scores.first().copied(),
@@ -91,6 +94,7 @@ impl Row {
     /// Where the mate came, in a word or two.
     pub fn place(&self) -> String {
         match (self.failed, &self.mate, self.rank) {
+            _ if self.left_out => "left out".into(),
             (true, ..) => "failed".into(),
             (_, None, _) => "no mate".into(),
             (_, _, None) => "not listed".into(),

@@ -15,7 +15,7 @@ const GLOSSARY: &[(&str, &str)] = &[
     ("fomfe", "Fourier series"),
     ("sparse-fomfe", "Sparse Fourier series"),
     ("compressed-fomfe", "Compressed Fourier series"),
-    ("rational", "Cores, deltas and a correction"),
+    ("rational", "Cores and deltas alone"),
     ("legendre", "Legendre polynomials"),
     ("own field", "Error on its own flow"),
     // Individuality, twins and persistence.

@@ -92,16 +92,16 @@ pub(super) fn how_chance_held(outcomes: &[Outcome]) -> String {
     let finding = match [Held::TooOften, Held::LessOften].map(limits) {
         [often, _] if !often.is_empty() => {
             format!(
-                "It DID NOT HOLD at the limits {often}: non-mates came under them more often than it states."
+                "It DID NOT HOLD at {often}: non-mates came under that more often than it states."
             )
         }
         [_, seldom] if !seldom.is_empty() => {
-            format!("It was too cautious at the limits {seldom}, and at none too bold.")
+            format!("It was too cautious at {seldom}, and too bold at no limit.")
         }
         _ => "No departure from it shows at any limit.".into(),
     };
     format!(
-        "{finding} A non-mate stood out in {} of {} searches, where {:.1} are expected. With this \
+        "{finding} A non-mate stood out in {} of {} searches, where {:.2} are expected. With this \
          many searches the true rate could be up to {}.",
         at.observed.count,
         at.observed.total,
@@ -113,7 +113,8 @@ pub(super) fn how_chance_held(outcomes: &[Outcome]) -> String {
 fn chance(outcomes: &[Outcome]) -> Result<Vec<Block>, Error> {
     let text = "A row's chance is the probability that, without the source, some print of this \
                 gallery would score as high. If it holds, the best non-mate has a chance under 0.1 \
-                in a tenth of all searches, and likewise at every limit.";
+                in a tenth of all searches, and likewise at every limit. Each limit is judged by \
+                an exact binomial test at 5%, so now and then one of the six fails by luck.";
     let mut blocks = vec![
         Block::Chapter("How well chance held".into()),
         Block::Text(text.into()),
@@ -125,11 +126,11 @@ fn chance(outcomes: &[Outcome]) -> Result<Vec<Block>, Error> {
     let row = |limit: f32| {
         let at = Calibration::at(limit, outcomes);
         let finding = match at.held() {
-            Held::AsStated => "Within the interval",
+            Held::AsStated => "No departure shows",
             Held::TooOften => "MORE OFTEN than stated",
             Held::LessOften => "Less often than stated",
         };
-        let expected = format!("{:.1}", at.expected());
+        let expected = format!("{:.2}", at.expected());
         vec![limit_in_words(limit), expected, with_interval(at.observed), finding.into()]
     };
     let columns = vec![

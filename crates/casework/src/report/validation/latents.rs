@@ -100,12 +100,11 @@ fn conditions(before: &Conditions, now: &Conditions) -> Vec<(&'static str, Strin
 
 pub(super) fn every_latent(Validation { outcomes, run, .. }: &Validation) -> Vec<Block> {
     let rows = outcomes.iter().zip(&run.rows).map(|(outcome, row)| {
-        let left_out = row.mate.is_some() && !outcome.mated;
         vec![
             row.latent.clone(),
             row.mate.clone().unwrap_or_default(),
             outcome.trial.group.clone().unwrap_or_default(),
-            if left_out { "left out".into() } else { row.place() },
+            row.place(),
             score(row.mate_score),
             chance(row.mate_chance),
             score(row.non_mate_score),

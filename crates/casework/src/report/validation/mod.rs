@@ -137,7 +137,7 @@ fn left_out(Validation { inputs, outcomes, .. }: &Validation) -> Vec<Block> {
         rows.push(vec![name.to_owned(), what, effect.to_owned()]);
     };
     for (latent, mate) in evaluation::missing_mates(outcomes) {
-        let effect = "LEFT OUT of the CMC and the misses. It counts as a search with no mate";
+        let effect = "LEFT OUT of the CMC and the misses. It counts as a search with no mate, so a mistyped name can raise the false alarms";
         row(latent, format!("Its stated mate, {mate}, is not in the gallery"), effect);
     }
     for outcome in outcomes {

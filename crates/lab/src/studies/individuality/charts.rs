@@ -34,7 +34,7 @@ impl Study<'_> {
             Axis::number("Probability").log(),
         )
         .series(Series::line(format!("Model: {}", self.inputs()), tail(model)))
-        .marker(Marker::vertical(format!("{} correspond", self.matched), f64::from(self.matched)));
+        .marker(Marker::vertical(format!("q = {}", self.matched), f64::from(self.matched)));
         if let Some(Measured { source, value: chance, .. }) = self.chance {
             let measured = Series::line(
                 "Measured, with 95% band",

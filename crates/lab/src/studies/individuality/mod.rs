@@ -80,13 +80,17 @@ impl Study<'_> {
             self.overlap.probe,
             model.at_least(self.matched)
         );
-        let Some(Measured { value: chance, .. }) = self.chance else { return modelled + "." };
+        let Some(Measured { source, value: chance, .. }) = self.chance else {
+            return modelled + ".";
+        };
+        let prints =
+            if matches!(source, Source::Simulated(_)) { "generated prints" } else { "prints" };
         let seen = (chance.matched.quantile(1.0).unwrap_or(0.0) as u32).min(self.matched);
         let Rate { count, total } = chance.at_least(seen);
         match seen == self.matched {
-            true => format!("{modelled}; on prints it happened in {count} of {total} trials."),
+            true => format!("{modelled}; on {prints} it happened in {count} of {total} trials."),
             false => format!(
-                "{modelled}; on prints the most was {seen}, in {count} of {total} trials, to which the model gives {}.",
+                "{modelled}; on {prints} the most was {seen}, in {count} of {total} trials, to which the model gives {}.",
                 model.at_least(seen)
             ),
         }
