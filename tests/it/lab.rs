@@ -24,7 +24,7 @@ fn individuality_follows_its_controls_beside_the_measured_rate() {
     let scratch = Scratch::with_gallery(3);
     window.shell().open_gallery(scratch.path("g.db"));
     window.settle();
-    assert!(window.shows("Measured, at least q") && window.shows("3 prints of the gallery"));
+    assert!(window.shows("measured, at least q") && window.shows("3 prints of the gallery"));
     assert!(window.shows("of 12 minutiae correspond by chance") && window.shows("; on prints"));
     window.fill("Corresponding (q)", "8").press(Key::Enter);
     assert!(window.shows("6.19e-10"));
@@ -38,7 +38,7 @@ fn individuality_follows_its_controls_beside_the_measured_rate() {
 #[test]
 fn twins_opens_on_simulated_scores_and_loads_a_table() {
     let (mut window, scratch) = (lab("Twins"), Scratch::new());
-    assert!(window.shows("Simulated data") && window.shows("False accepts: twins"));
+    assert!(window.shows("Simulated data") && window.shows("false accepts: twins"));
     assert!(window.shows("Yes: ") && window.shows("of 500 twin pairs reach the threshold"));
     let table =
         scratch.write("mine.csv", "Kind;Score\r\ntwin;5,5\r\ntwin;2\r\ntwin;1\r\nunrelated;1\r\n");
@@ -53,7 +53,7 @@ fn twins_opens_on_simulated_scores_and_loads_a_table() {
 #[test]
 fn persistence_fits_bootstraps_and_refuses_a_table_without_a_number() {
     let (mut window, scratch) = (lab("Persistence"), Scratch::new());
-    assert!(window.shows("Simulated data") && window.shows("Residual variance"));
+    assert!(window.shows("Simulated data") && window.shows("Variance about a subject's trend"));
     assert!(window.shows("Yes: they change by -0.0"));
     window.click("Models table");
     assert!(window.shows("Time, age and quality") && !window.shows("BT"));
@@ -70,7 +70,7 @@ fn persistence_fits_bootstraps_and_refuses_a_table_without_a_number() {
     window.click("Residuals chart").click("Normality chart");
     assert!(window.shows("Normal probability plot"));
     window.click("Load a table…").choose(&scratch.write("t.csv", "subject,score\na,1\n"));
-    assert!(window.shows("no column `interval`") && !window.shows("variance"));
+    assert!(window.shows("no column `interval`") && !window.shows("Variance"));
 }
 
 #[test]

@@ -4,7 +4,6 @@ use clap::ValueEnum;
 
 use super::persistence::ModelName;
 
-/// A name that is not here gets a capital letter, and spaces for its underscores.
 const GLOSSARY: &[(&str, &str)] = &[
     // Flow models.
     ("ode", "Differential equations, free"),
@@ -16,6 +15,7 @@ const GLOSSARY: &[(&str, &str)] = &[
     ("sparse-fomfe", "Sparse Fourier series"),
     ("compressed-fomfe", "Compressed Fourier series"),
     ("rational", "Cores and deltas alone"),
+    ("polynomial", "Polynomial"),
     ("legendre", "Legendre polynomials"),
     ("own field", "Error on its own flow"),
     // Individuality, twins and persistence.
@@ -34,6 +34,16 @@ const GLOSSARY: &[(&str, &str)] = &[
     ("least BIC", "Best by the Bayesian criterion"),
     ("intercept", "Starting score"),
     ("interval", "Years apart"),
+    ("age", "Age"),
+    ("quality", "Quality"),
+    ("male", "Male"),
+    ("white", "White"),
+    ("sex", "Sex"),
+    ("race", "Race"),
+    ("residual variance", "Variance about a subject's trend"),
+    ("variance of intercept", "Variance of starting scores"),
+    ("variance of interval", "Variance of yearly changes"),
+    ("covariance of intercept and interval", "Covariance of start and yearly change"),
     ("interval x male", "Years apart, extra if male"),
     ("interval x white", "Years apart, extra if white"),
 ];
@@ -41,27 +51,31 @@ const GLOSSARY: &[(&str, &str)] = &[
 /// Columns that hold the user's own names, which stay as they are.
 const USERS_TEXT: [&str; 5] = ["subject", "print", "latent", "mate", "pair"];
 
-/// For a heading, a chart, a table or a method. Names that are joined are put into words one by one.
-pub fn in_words(name: &str) -> String {
+/// Names that are joined are put into words one by one.
+fn listed(name: &str) -> Option<String> {
     let known = |name: &str| GLOSSARY.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
     let joined = |(separator, joint): (&str, &str)| {
         let words: Option<Vec<_>> = name.split(separator).map(|part| known(part.trim())).collect();
         Some(words?.join(joint))
     };
-    let listed = known(name).map(String::from);
-    listed.or_else(|| [("+", " + "), (",", ", ")].into_iter().find_map(joined)).unwrap_or_else(
-        || {
-            let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-        },
-    )
+    known(name)
+        .map(String::from)
+        .or_else(|| [("+", " + "), (",", ", ")].into_iter().find_map(joined))
 }
 
-/// For a cell under the heading `column`.
+/// For a heading, a chart, a table or a method. A name that is not listed gets a capital letter,
+/// and spaces for its underscores.
+pub fn in_words(name: &str) -> String {
+    listed(name).unwrap_or_else(|| {
+        let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    })
+}
+
+/// For a cell under the heading `column`. What is not listed stays as it is.
 pub fn cell_in_words(column: &str, cell: &str) -> String {
     match ModelName::from_str(cell, false) {
         Ok(model) if column == "model" => in_words(model.title()),
-        _ if USERS_TEXT.contains(&column) => cell.into(),
-        _ => in_words(cell),
+        _ => listed(cell).filter(|_| !USERS_TEXT.contains(&column)).unwrap_or(cell.into()),
     }
 }
