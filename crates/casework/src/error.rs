@@ -33,6 +33,10 @@ pub enum Error {
     Damaged(Vec<Damage>),
     #[error("something else is stored there and was left alone; choose another name: {}", .0.display())]
     Occupied(PathBuf),
+    #[error("that is the file that was handed out, and others may open it; save your work under another name: {}", .0.display())]
+    HandedOut(PathBuf),
+    #[error("no exercise was made: {0}")]
+    NoExercises(String),
     #[error("the case was changed from elsewhere; save yours under another name: {}", .0.display())]
     Diverged(PathBuf),
     #[error("{source}: {}", path.display())]

@@ -23,6 +23,12 @@ impl Queue {
             if shell.case.purpose == Purpose::Review {
                 ui.weak("Conclude on every print in a mark's list. Once you identify one, the rest may stay open.");
             }
+            if shell.case.settings.unaided {
+                ui.weak(shell.case.why_withheld());
+            }
+            if shell.case.purpose == Purpose::Exercise {
+                ui.weak("A list may not hold the mate. An identification counts when it is signed and pairs features that you marked before comparing.");
+            }
             let others = Vec::from_iter(shell.case.other_workers(&shell.case.examiner)).join(", ");
             if !others.is_empty() {
                 let text = format!(

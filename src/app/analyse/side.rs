@@ -57,8 +57,11 @@ impl Analyse {
                     Tab::Layers => {
                         self.wants_analysis |= self.layers.ui(ui);
                         if shell.case.withholds_help(mark.id) {
-                            let text = "This laboratory shows the software's analysis once you have decided the value.";
-                            widgets::notice(ui, theme::palette(ui).accent, text);
+                            widgets::notice(
+                                ui,
+                                theme::palette(ui).accent,
+                                shell.case.why_withheld(),
+                            );
                         } else {
                             self.findings(ui, shell, mark);
                             self.extender.ui(ui, shell, mark);

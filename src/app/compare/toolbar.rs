@@ -47,8 +47,10 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &mut Both, panes: &mut Panes, to
     ui.separator();
     if shell.case.viewing(both.mark, both.against).is_some() {
         alignment(ui, shell, both, panes);
-        ui.separator();
-        pairings(ui, shell, both, tools);
+        if !shell.case.settings.unaided {
+            ui.separator();
+            pairings(ui, shell, both, tools);
+        }
     }
     widgets::trailing(ui, |ui| {
         for (layout, name, key) in

@@ -221,13 +221,21 @@ fn ask_for_case(shell: &mut Shell) {
 
 fn save(shell: &mut Shell) {
     match &shell.file {
-        Some((path, _)) => shell.storage.push(Task::Save(shell.case.clone(), path.clone())),
-        None => save_as(shell),
+        _ if shell.case.is_as_issued(shell.case.revision()) => {
+            shell.messages.info("There is no work of yours to save yet.");
+        }
+        // Others may open the file that was handed out, so one's work goes into a copy.
+        Some((path, revision)) if !shell.case.is_as_issued(*revision) => {
+            shell.storage.push(Task::Save(shell.case.clone(), path.clone()));
+        }
+        _ => save_as(shell),
     }
 }
 
 fn save_as(shell: &mut Shell) {
-    shell.save_as(&case_title(shell));
+    let is_handout = shell.file.as_ref().is_some_and(|file| shell.case.is_as_issued(file.1));
+    let owner = if is_handout { format!(" by {}", shell.case.examiner) } else { String::new() };
+    shell.save_as(&format!("{}{owner}", case_title(shell)));
 }
 
 fn collect_answers(shell: &mut Shell) {

@@ -58,10 +58,11 @@ fn has_mate(case: &Case, mark: MarkId) -> bool {
 }
 
 impl Demonstration {
-    /// On the current mark if its mate is known, else on the practice case.
+    /// On the current mark if its mate is known and its analysis may be shown, else on the practice case.
     pub fn start(&mut self, shell: &mut Shell) {
         *self = Self { running: true, ..Self::default() };
-        if !shell.mark.is_some_and(|mark| has_mate(&shell.case, mark)) {
+        let is_fit = |mark| has_mate(&shell.case, mark) && !shell.case.withholds_help(mark);
+        if !shell.mark.is_some_and(is_fit) {
             shell.open_practice();
         }
         shell.go(Page::Analyse);

@@ -1,6 +1,10 @@
 //! The Train page: the guided walk, the demonstration, and exercises with their results.
 
+mod attempt;
 mod demonstration;
+mod handing;
+mod own_mark;
+mod progress;
 mod results;
 mod setting;
 mod walk;
@@ -17,6 +21,7 @@ pub struct Train {
     walk: walk::Walk,
     demonstration: demonstration::Demonstration,
     setting: setting::Setting,
+    handing: handing::Handing,
     results: results::Results,
 }
 
@@ -25,7 +30,7 @@ impl Train {
         if shell.case.purpose.is_handout() {
             return self.queue.ui(ui, shell);
         }
-        widgets::side_panel(ui, Panel::left("training"), 264.0, |ui| {
+        widgets::side_panel(ui, Panel::left("training"), 280.0, |ui| {
             widgets::scrolling(ui, |ui| {
                 widgets::section(ui, "In front of a class");
                 ui.vertical_centered_justified(|ui| {
@@ -47,10 +52,13 @@ impl Train {
                     }
                 });
                 self.setting.ui(ui, shell);
+                self.handing.ui(ui, shell);
             });
         });
-        shell.hint("Generate or set exercises, hand them out, then collect the returned files.");
-        self.results.ui(ui, shell);
+        shell.hint(
+            "Set exercises, hand them out, collect the files, then comment and write the debriefs.",
+        );
+        self.results.ui(ui, shell, self.setting.remarks(shell));
     }
 
     /// Called on every page, before it.
@@ -71,4 +79,10 @@ fn strip(ui: &mut Ui, name: &str, height: f32, add: impl FnOnce(&mut Ui)) {
         .exact_size(height)
         .frame(frame)
         .show(ui, |ui| ui.horizontal_centered(add));
+}
+
+/// The choices of an expected value decision.
+fn expected_values() -> impl Iterator<Item = (Option<casework::Value>, String)> {
+    let values = casework::Value::ALL.into_iter().map(|value| (Some(value), value.to_string()));
+    [(None, "Not graded".into())].into_iter().chain(values)
 }

@@ -1,121 +1,123 @@
-//! Setting exercises, handing them out and collecting them.
+//! Making a set of exercises.
 
 use std::ops::RangeInclusive;
 
-use casework::{Assignment, Case, Command, Course, EXTENSION, Error, MarkId};
+use casework::{Course, Error, ExerciseSet, Level, Purpose};
 use egui::{Button, DragValue, Ui};
-use engine::synth::Grade;
+use engine::progress::Progress;
 
-use crate::app::kit::{Job, apart, widgets};
-use crate::app::{Page, Shell, frame};
+use super::own_mark::OwnMark;
+use crate::app::kit::{Ask, Job, apart, widgets};
+use crate::app::{Page, Shell, source};
+
+const TABLE: &str = "Choose the truth table";
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+enum Origin {
+    #[default]
+    Generated,
+    Table,
+    OwnMark,
+}
 
 #[derive(Default)]
 pub struct Setting {
+    origin: Origin,
     course: Course,
-    generating: Job<Result<Case, Error>>,
-    /// The mark that `mate` was chosen for.
-    mark: Option<(String, MarkId)>,
-    mate: Option<MarkId>,
-    mate_left_out: bool,
+    /// The new set is for another class than the open one's, whose results stay behind.
+    is_new_class: bool,
+    making: Job<Result<ExerciseSet, Error>>,
+    /// The id of the last set's case, and what there was to say about it.
+    remarks: (String, Vec<String>),
+    own_mark: OwnMark,
 }
 
 impl Setting {
     pub fn poll(&mut self, shell: &mut Shell) {
-        match self.generating.poll() {
+        match self.making.poll() {
             None | Some(Err(Error::Cancelled(_))) => {}
             Some(Err(error)) => shell.messages.error(error),
-            Some(Ok(case)) => {
+            Some(Ok(ExerciseSet { case, remarks })) => {
+                self.remarks = (case.id.clone(), remarks);
                 shell.replace_case(case, None);
                 shell.go(Page::Train);
             }
         }
     }
 
+    /// What was left out of the open set, if it has just been made.
+    pub fn remarks(&self, shell: &Shell) -> &[String] {
+        if self.remarks.0 == shell.case.id { &self.remarks.1 } else { &[] }
+    }
+
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        widgets::section(ui, "Exercises");
-        number(ui, "Prints in a list", &mut self.course.candidates, 2..=20);
-        egui::CollapsingHeader::new("From generated prints")
-            .default_open(true)
-            .show_unindented(ui, |ui| self.generated(ui, shell));
-        egui::CollapsingHeader::new("From this case's prints")
-            .show_unindented(ui, |ui| self.own(ui, shell));
-        widgets::section(ui, "Trainees");
-        ui.vertical_centered_justified(|ui| {
-            if widgets::primary(ui, "Hand out…", shell.case.exercises().next().is_some()).clicked()
-            {
-                shell.hand_out(&format!("For trainees.{EXTENSION}"), Case::write_exercises);
-            }
-            if ui
-                .add_enabled(!shell.case.handouts.is_empty(), Button::new("Collect returned work…"))
-                .clicked()
-            {
-                shell.collect_returned();
-            }
-        });
-        widgets::caption(
-            ui,
-            "The file holds no answers, names or seed. Save this case: it is the only key to it.",
-        );
-    }
-
-    fn generated(&mut self, ui: &mut Ui, shell: &Shell) {
+        widgets::section(ui, "New exercises");
+        let origins = [
+            (Origin::Generated, "Generated prints"),
+            (Origin::Table, "A truth table"),
+            (Origin::OwnMark, "A mark of this case"),
+        ];
+        widgets::choice(ui, "From", &mut self.origin, origins);
         let course = &mut self.course;
-        number(ui, "How many", &mut course.exercises, 1..=50);
+        number(ui, "Prints in a list", &mut course.candidates, 2..=20);
+        if self.origin == Origin::OwnMark {
+            return self.own_mark.ui(ui, shell, course.candidates);
+        }
+        number(ui, "How many", &mut course.exercises, 1..=100);
         number(ui, "Without a mate", &mut course.mateless, 0..=course.exercises);
-        let grades =
-            Grade::ALL.iter().enumerate().map(|(index, grade)| (Some(index), grade.name()));
-        widgets::choice(
-            ui,
-            "Quality",
-            &mut course.grade,
-            [(None, "mixed")].into_iter().chain(grades),
-        );
-        widgets::row(ui, "Seed", |ui| ui.add(DragValue::new(&mut course.seed)));
-        if self.generating.is_running() {
-            widgets::progress(ui, "Generating", self.generating.progress());
+        let levels = Level::ALL.map(|level| (Some(level), level.to_string()));
+        let levels = [(None, "Mixed".into())].into_iter().chain(levels);
+        widgets::choice(ui, "Difficulty", &mut course.level, levels);
+        widgets::choice(ui, "Expected value", &mut course.value, super::expected_values());
+        if shell.case.has_results() {
+            let mut is_same = !self.is_new_class;
+            let tick = ui.checkbox(&mut is_same, "For the same class");
+            tick.on_hover_text("The new set keeps the error rates of this one and those before");
+            self.is_new_class = !is_same;
+        }
+        if self.making.is_running() {
+            widgets::progress(ui, "Measuring", self.making.progress());
+        } else if self.origin == Origin::Table {
+            self.tabled(ui, shell);
         } else if ui.button("Generate").on_hover_text("Opens them as a new case").clicked() {
-            let (course, examiner) = (course.clone(), shell.preferences.examiner.clone());
-            self.generating
-                .start(ui, move |progress| apart(|| course.generate(&examiner, progress)));
+            self.start(shell, Course::generate);
         }
     }
 
-    fn own(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        frame::mark_menu(ui, shell);
-        let Some(mark) = shell.mark else { return };
-        let (case, set) = (&shell.case, shell.case.assignments.get(&mark));
-        if self.mark.replace((case.id.clone(), mark)) != self.mark {
-            self.mate = set.and_then(|exercise| exercise.mate);
+    fn tabled(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        // Asked in a practice case, this would start on the practice gallery, which is no use here.
+        if shell.case.purpose != Purpose::Practice {
+            shell.gallery();
         }
-        let prints = case
-            .exemplars()
-            .filter(|print| !print.is_elimination())
-            .map(|print| (Some(print.id), print.title()));
-        widgets::choice(
-            ui,
-            "Its mate",
-            &mut self.mate,
-            [(None, "Not in the case".into())].into_iter().chain(prints),
-        );
-        ui.add_enabled(
-            self.mate.is_some(),
-            egui::Checkbox::new(&mut self.mate_left_out, "Leave the mate out"),
-        );
-        widgets::caption(ui, "The non-mates are the top of the mark's latest search.");
-        let exercise = case.exercise(mark, self.mate, !self.mate_left_out, self.course.candidates);
-        let is_set = set.is_some_and(|exercise| !exercise.candidates.is_empty());
-        ui.horizontal(|ui| {
-            let button =
-                ui.add_enabled(!exercise.candidates.is_empty(), Button::new("Set exercise"));
-            if button.on_disabled_hover_text("Search the mark or add prints first").clicked() {
-                shell.apply(Command::Assign(mark, exercise));
+        source::menu(ui, shell);
+        let open = shell.source.current().filter(|open| !open.built_in);
+        let gallery = open.map(|open| open.gallery.clone());
+        let choose = ui.add_enabled(gallery.is_some(), Button::new("Choose the table…"));
+        let choose = choose.on_hover_text("With the columns latent and mate, beside the marks");
+        if choose.on_disabled_hover_text("Open the gallery that holds the mates first").clicked() {
+            shell.ask(TABLE, Ask::TABLE);
+        }
+        if let Some((table, gallery)) = shell.chooser.answer(TABLE).zip(gallery) {
+            let ppi = shell.ppi;
+            self.start(shell, move |course, examiner, progress| {
+                course.from_table((&table, ppi), &gallery, examiner, progress)
+            });
+        }
+    }
+
+    fn start(
+        &mut self,
+        shell: &Shell,
+        make: impl FnOnce(&Course, &str, &Progress) -> Result<ExerciseSet, Error> + Send + 'static,
+    ) {
+        let (course, examiner) = (self.course.afresh(), shell.preferences.examiner.clone());
+        let before = Some(shell.case.clone()).filter(|it| it.has_results() && !self.is_new_class);
+        self.making.start(&shell.ctx, move |progress| {
+            let mut set = apart(|| make(&course, &examiner, progress))?;
+            if let Some(before) = before {
+                set.case.apply(set.case.recall(&before)?)?;
             }
-            if is_set && ui.button("Withdraw").clicked() {
-                shell.apply(Command::Assign(
-                    mark,
-                    Assignment { candidates: Vec::new(), mate: self.mate },
-                ));
-            }
+            Ok(set)
         });
     }
 }

@@ -1,105 +1,78 @@
-//! ACE-V step by step. A step counts as done when the case shows that it is.
+//! The band that leads through the guided walk.
 
-use casework::{Mark, Purpose, Record};
-use egui::{Label, RichText, Ui};
+use std::sync::{Arc, OnceLock};
+
+use casework::walk::{self, LESSONS, Phase};
+use egui::{Button, Label, RichText, Ui};
 
 use crate::app::kit::{Icon, theme, widgets};
 use crate::app::{Page, Shell};
 
-struct Lesson {
-    phase: &'static str,
-    text: &'static str,
-    page: Page,
-    is_done: fn(&Record, &Mark) -> bool,
+#[derive(Default)]
+pub struct Walk {
+    lesson: Option<usize>,
+    /// The id of the walk's own case, once that is made. No other case shows the band.
+    case: Arc<OnceLock<String>>,
 }
 
-const LESSONS: [Lesson; 8] = [
-    Lesson {
-        phase: "Analysis",
-        text: "Study the mark alone. Outline the ridges you can use, and place the core and any delta.",
-        page: Page::Analyse,
-        is_done: |_, mark| !mark.markup().roi.is_empty(),
-    },
-    Lesson {
-        phase: "Analysis",
-        text: "Mark at least three minutiae (M). Say how sure you are of each: G high, Y medium, R low.",
-        page: Page::Analyse,
-        is_done: |_, mark| mark.markup().minutiae.len() >= 3,
-    },
-    Lesson {
-        phase: "Analysis",
-        text: "Decide what the mark is good for before you see any exemplar: 1 of value, 2 exclusion only, 3 no value.",
-        page: Page::Analyse,
-        is_done: |_, mark| mark.findings.value.is_some(),
-    },
-    Lesson {
-        phase: "Search",
-        text: "Search. Your analysis is snapshotted now, and later changes turn orange. Rank 1 is not an answer.",
-        page: Page::Search,
-        is_done: |case, mark| case.searches_of(mark.id).next().is_some(),
-    },
-    Lesson {
-        phase: "Comparison",
-        text: "Step through the list with the arrows, ridge flow first. Where it agrees, pair features (P) and count ridges (C).",
-        page: Page::Compare,
-        is_done: |_, mark| mark.comparisons.values().any(|comparison| comparison.pairs.len() >= 3),
-    },
-    Lesson {
-        phase: "Evaluation",
-        text: "Give your own conclusion on each print you viewed. It is an opinion, and inconclusive is a proper one.",
-        page: Page::Compare,
-        is_done: |_, mark| {
-            mark.comparisons.values().any(|comparison| comparison.conclusion.is_some())
-        },
-    },
-    Lesson {
-        phase: "Evaluation",
-        text: "Sign the opinion and read the report. It says unverified until a second examiner agrees.",
-        page: Page::Report,
-        is_done: |case, mark| case.standing_opinion(mark.id).is_some(),
-    },
-    Lesson {
-        phase: "Verification",
-        text: "Write a blind package for a colleague, who repeats the work without yours. Then merge the returned file.",
-        page: Page::Review,
-        is_done: |case, _| !case.handouts.is_empty(),
-    },
-];
-
-/// The lesson being shown.
-#[derive(Default)]
-pub struct Walk(Option<usize>);
+fn name_and_page(phase: Phase) -> (&'static str, Page) {
+    match phase {
+        Phase::Analysis => ("Analysis", Page::Analyse),
+        Phase::Search => ("Search", Page::Search),
+        Phase::Comparison => ("Comparison", Page::Compare),
+        Phase::Evaluation => ("Evaluation", Page::Compare),
+        Phase::Signing => ("Evaluation", Page::Report),
+        Phase::Verification => ("Verification", Page::Review),
+    }
+}
 
 impl Walk {
     pub fn start(&mut self, shell: &mut Shell) {
-        shell.open_practice();
-        self.0 = Some(0);
+        *self = Self { lesson: Some(0), case: Arc::default() };
+        let (examiner, id) = (shell.preferences.examiner.clone(), self.case.clone());
+        shell.spawn(
+            "Making the practice mark",
+            move || walk::case(&examiner),
+            move |shell, case| {
+                _ = id.set(case.id.clone());
+                shell.replace_case(case, None);
+            },
+        );
     }
 
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        let Some(index) = self.0.filter(|_| shell.case.purpose == Purpose::Practice) else {
+        let Some(index) = self.lesson.filter(|_| self.case.get() == Some(&shell.case.id)) else {
             return;
         };
         let (lesson, palette) = (&LESSONS[index], theme::palette(ui));
         let mark = shell.mark.and_then(|id| shell.case.mark(id).ok());
         let done = mark.is_some_and(|mark| (lesson.is_done)(&shell.case, mark));
+        let may_leave = mark.is_some_and(|mark| walk::may_leave(index, mark));
         super::strip(ui, "walk", 68.0, |ui| {
-            let heading = format!("{} of {}\n{}", index + 1, LESSONS.len(), lesson.phase);
+            let (phase, _) = name_and_page(lesson.phase);
+            let heading = format!("{} of {}\n{phase}", index + 1, LESSONS.len());
             ui.add_sized(
                 [130.0, 56.0],
                 Label::new(RichText::new(heading).font(theme::semibold(19.0))),
             );
             widgets::trailing(ui, |ui| {
                 if widgets::icon_button(ui, Icon::Close, "End the walk", "").clicked() {
-                    self.0 = None;
+                    self.lesson = None;
                 }
                 let last = index + 1 == LESSONS.len();
                 let name = if last { "Finish" } else { "Next step" };
-                if if done { widgets::primary(ui, name, true) } else { ui.button(name) }.clicked() {
-                    self.0 = (!last).then_some(index + 1);
+                let next = match done {
+                    true => widgets::primary(ui, name, true),
+                    false => ui.add_enabled(may_leave, Button::new(name)),
+                };
+                if next
+                    .on_disabled_hover_text("The value is decided before any print is seen")
+                    .clicked()
+                {
+                    self.lesson = (!last).then_some(index + 1);
                 }
-                if ui.add_enabled(index > 0, egui::Button::new("Back")).clicked() {
-                    self.0 = Some(index - 1);
+                if ui.add_enabled(index > 0, Button::new("Back")).clicked() {
+                    self.lesson = Some(index - 1);
                 }
                 if done {
                     ui.label(RichText::new("Done").font(theme::semibold(17.0)).color(palette.good));
@@ -109,8 +82,8 @@ impl Walk {
                 });
             });
         });
-        if let Some(next) = self.0.filter(|&next| next != index) {
-            shell.go(LESSONS[next].page);
+        if let Some(next) = self.lesson.filter(|&next| next != index) {
+            shell.go(name_and_page(LESSONS[next].phase).1);
         }
     }
 }

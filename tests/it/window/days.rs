@@ -1,12 +1,11 @@
-//! The examiner's, the verifier's and the trainer's day, each from start to finish.
+//! The examiner's and the verifier's day, each from start to finish.
 
 use std::path::Path;
 
 use casework::{
-    Command, Conclusion, Edit, Evidence, Exemplar, Gyro, MarkId, Standing, Value, Verdict, report,
+    Command, Conclusion, Edit, Evidence, Exemplar, Gyro, MarkId, Standing, Value, report,
 };
 use egui::{Key, Modifiers, vec2};
-use ridgeline::app::Page;
 
 use super::*;
 
@@ -251,55 +250,4 @@ fn the_verifiers_day() {
     let said: Vec<_> =
         first.case().reviews(mark).map(|review| review.conclusion(prints[0])).collect();
     assert_eq!(said, [Some(Conclusion::Exclusion), Some(Conclusion::Identification)]);
-}
-
-#[test]
-fn the_trainers_day() {
-    let scratch = Scratch::new();
-    let mut trainer = Window::open(Some(&marked_latent(&scratch)));
-    assert!(trainer.click("Train").click("Start the guided walk").shows("Study the mark alone"));
-    assert!(!trainer.click("Next step").click("Next step").shows("Done"));
-    assert!(trainer.press(Key::Num1).shows("Done"));
-    trainer.click("End the walk").click("Train");
-
-    for (field, number) in [("Prints in a list", "2"), ("How many", "2"), ("Without a mate", "1")] {
-        trainer.fill(field, number).press(Key::Enter);
-    }
-    trainer.click("Generate").click("Hand out…").choose(&scratch.path("class.ridgecase"));
-    assert_eq!(trainer.case().exercises().count(), 2);
-    assert!(trainer.shows("No mate in the list"));
-
-    // In front of the class: poor markup costs the mate its score.
-    let score = |window: &Window| {
-        let node = window.get_by_label_contains("best non-mate").value().unwrap();
-        node.split([' ', ',']).nth(1).unwrap().parse::<f32>().unwrap()
-    };
-    assert!(trainer.click("Demonstrate").shows("Known mate: rank 1 of 5"));
-    let (before, pane) = (score(&trainer), trainer.get_by_label("Latent").rect());
-    let corners = [(-60.0, -60.0), (60.0, -60.0), (60.0, 60.0), (-60.0, 60.0)];
-    trainer.press(Key::F).drag(&corners.map(|(x, y)| pane.center() + vec2(x, y)));
-    assert!(score(&trainer) < before && trainer.shows("before: rank 1"));
-    trainer.chord(Modifiers::COMMAND, Key::Z).click("End the demonstration");
-
-    // A trainee who excludes everything, and changes a value after looking.
-    let mut trainee = Window::open(Some(&marked_latent(&scratch)));
-    trainee.open_case(&scratch.path("class.ridgecase"));
-    for _ in 0..2 {
-        trainee.examine(|_, _| None).press(Key::N).click("Analyse").press(Key::Num2);
-        trainee.click("Compare").sign("Dev").click("Analyse").press(Key::PageDown);
-    }
-    trainee.click("Train").click("Save for return…").choose(&scratch.path("dev.ridgecase"));
-
-    trainer.click("Train").click("Collect returned work…").choose(&scratch.path("dev.ridgecase"));
-    assert_eq!(trainer.shell().page, Page::Train);
-    let case = trainer.case();
-    for (mark, exercise) in case.exercises() {
-        let expected =
-            if exercise.is_mated() { Verdict::ErroneousExclusion } else { Verdict::Correct };
-        assert_eq!(case.grade(case.attempts(mark.id)[0]).unwrap().verdict, expected);
-    }
-    assert!(trainer.click("Erroneous exclusion, changed late").shows("value decision changed"));
-    assert!(trainer.audit().shows("Second analysis"));
-    trainer.click("Scores as CSV…").choose(&scratch.path("scores.csv"));
-    assert_eq!(String::from_utf8(scratch.read("scores.csv")).unwrap().matches("Dev").count(), 2);
 }

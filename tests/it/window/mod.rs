@@ -14,6 +14,7 @@ mod frame;
 mod gallery;
 mod record;
 mod search;
+mod train;
 mod viewer;
 mod worklist;
 

@@ -78,10 +78,12 @@ fn one_dialog_signs_every_mark_and_a_name_typed_in_a_package_neither_verifies_no
         .open_case(&package)
         .fill("Your name", "Made Up");
     window.click("Analyse").press(Key::Num3).sign("Made Up").chord(Modifiers::COMMAND, Key::S);
+    let returned = scratch.path("returned.ridgecase");
+    window.choose(&returned);
     assert!(
         window.click("Review").fill("Your name", "Cem").shows("This file holds work by Made Up")
     );
-    window.open_case(&case).click("Review").click("Merge returned file…").choose(&package);
+    window.open_case(&case).click("Review").click("Merge returned file…").choose(&returned);
     assert_eq!(window.case().standing(casework::MarkId(0)), Standing::Unconfirmed);
     assert!(window.shows("At work: Ana"));
 }

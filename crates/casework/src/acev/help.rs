@@ -54,9 +54,18 @@ pub struct Showing {
 }
 
 impl Record {
-    /// Whether the laboratory keeps the software's help from this mark for now.
+    /// Whether the laboratory or a trainer keeps the software's help from this mark for now.
     pub fn withholds_help(&self, mark: MarkId) -> bool {
-        self.settings.withhold_help && self.mark(mark).is_ok_and(|it| it.findings.value.is_none())
+        let is_undecided = self.mark(mark).is_ok_and(|it| it.findings.value.is_none());
+        self.settings.unaided || self.settings.withhold_help && is_undecided
+    }
+
+    /// What to say in the place of help that is withheld.
+    pub fn why_withheld(&self) -> &'static str {
+        match self.settings.unaided {
+            true => "Your trainer has set these exercises without the software's help.",
+            false => "The software's analysis is shown once you have decided the value.",
+        }
     }
 
     /// The help that the examiner has had on a mark so far, in sentences.

@@ -59,7 +59,10 @@ impl Record {
     /// The prints to compare with a mark: those assigned to it or else those found, and then any
     /// other that it has been viewed beside.
     pub(crate) fn pool(&self, mark: MarkId) -> Vec<MarkId> {
-        let assigned = self.assignments.get(&mark).map(|each| each.candidates.clone());
+        let assigned = self.assignments.get(&mark).map(|each| match self.purpose.is_handout() {
+            true => each.candidates.clone(),
+            false => self.class_list(mark),
+        });
         let assigned = assigned.filter(|list| self.purpose.is_handout() || !list.is_empty());
 
         let mut pool = assigned.unwrap_or_else(|| self.found(mark).collect());
@@ -100,7 +103,7 @@ impl Record {
     }
 
     /// Random to the eye, yet the same whenever the case is opened.
-    fn lot(&self, mark: MarkId, against: MarkId) -> Digest {
+    pub(crate) fn lot(&self, mark: MarkId, against: MarkId) -> Digest {
         Digest::of(format!("{} {} {}", self.id, mark.0, against.0).as_bytes())
     }
 
@@ -108,7 +111,9 @@ impl Record {
     pub fn name(&self, mark: MarkId, against: MarkId) -> String {
         match self.mark(against) {
             Ok(other) if other.exemplar.is_none() || !self.withholds_names(mark) => other.title(),
-            Ok(other) if !self.is_blind(mark) => self.neutral_label(other),
+            Ok(other) if !self.is_blind(mark) => {
+                self.class_label(mark, against).unwrap_or_else(|| self.neutral_label(other))
+            }
             _ => format!("Candidate {}", code(&self.lot(mark, against))),
         }
     }

@@ -6,7 +6,7 @@ use engine::print::{Markup, Scale, Step};
 use crate::error::require;
 use crate::{
     Agreement, Annotation, Assignment, Command, Comparison, Conclusion, Edit, Error, MarkId,
-    Profile, Record, Stamp, Standing, Steps, Value, View,
+    Profile, Record, Settings, Stamp, Standing, Steps, Value, View,
 };
 
 impl Record {
@@ -22,6 +22,11 @@ impl Record {
         }
         match command {
             Command::Settings(settings) => {
+                let help = |it: &Settings| (it.withhold_help, it.unaided);
+                require(
+                    self.issued.is_none() || help(settings) == help(&self.settings),
+                    "a handout keeps the rules that it came with",
+                )?;
                 let keeps = |rules: &Profile| {
                     settings.blind_lists >= rules.blind_lists
                         && settings.withhold_help >= rules.withhold_help
@@ -45,7 +50,12 @@ impl Record {
             | Command::RelyOnEnhanced { mark, .. }
             | Command::Edit(mark, Edit::Markup { view: View::Machine, .. }) => require(
                 !self.withholds_help(*mark),
-                "this laboratory withholds the software's help until you have decided the value",
+                match self.settings.unaided {
+                    true => "your trainer has set these exercises without the software's help",
+                    false => {
+                        "this laboratory withholds the software's help until you have decided the value"
+                    }
+                },
             ),
             Command::Edit(id, Edit::Remove | Edit::Source(_)) => require(
                 self.opinion(*id).is_none(),
@@ -85,7 +95,8 @@ impl Record {
                 require(agreed, "a further examiner must agree first; or change the opinion")?;
                 require(!how.trim().is_empty(), "say how the difference was resolved")
             }
-            Command::Assign(_, Assignment { candidates, mate }) => {
+            Command::Assign(mark, exercise @ Assignment { candidates, mate, .. }) => {
+                self.check_key(*mark, exercise)?;
                 candidates.iter().chain(mate).try_for_each(|&id| {
                     let private = self.mark(id)?.is_elimination();
                     require(!private, "elimination prints stay inside their case")

@@ -1,6 +1,6 @@
 //! Blind packages and exercises: files for someone who must not know the answer.
 //!
-//! A handout is a new case, built from an allow-list: cropped pixels, scale, random labels, a
+//! A handout is a new case, built from an allow-list: cropped pixels, scale, neutral labels, a
 //! point on each mark, the laboratory's rules and whether the prints are generated.
 //! The key that leads back stays in the journal of the case that issued it.
 
@@ -17,8 +17,10 @@ use super::uniform::Uniform;
 use crate::acev::lists::code;
 use crate::acev::mark::pixels_around;
 use crate::error::require;
+use crate::training::assignment::print_label;
 use crate::{
-    Assignment, Case, Command, Digest, Error, Evidence, Exemplar, Mark, MarkId, Purpose, Settings,
+    Assignment, Case, Command, Digest, Error, Evidence, Exemplar, Help, Mark, MarkId, Purpose,
+    Settings,
 };
 
 /// How far beyond a mark's region the crop reaches, in inches (5 mm), so that the verifier draws
@@ -38,6 +40,19 @@ pub struct Handout {
     /// One of its prints could be told from the others by its size.
     #[serde(default)]
     pub is_uneven: bool,
+    /// The condition that exercises were set under. Format 1 had none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help: Option<Help>,
+}
+
+impl Handout {
+    /// What it calls `print` in the list of `mark`, or with `mark` for both, the mark itself.
+    pub fn label(&self, mark: MarkId, print: MarkId) -> Option<&str> {
+        // A list follows its mark, but format 1 wrote a print of several lists only with the first.
+        let (before, from) =
+            self.aliases.split_at(self.aliases.iter().position(|it| it.mark == mark)?);
+        from.iter().chain(before).find(|alias| alias.mark == print).map(|alias| &*alias.label)
+    }
 }
 
 /// What one of a handout's marks is in the issuing case.
@@ -76,80 +91,51 @@ impl Case {
             opinion.ok_or(Error::Refused("sign the opinion before sending it for verification"))
         };
         let opinions = marks.iter().map(signed).collect::<Result<_, _>>()?;
-        let lists = marks.iter().map(|&mark| (mark, self.pool(mark))).collect();
-        let handout = self.write_handout(Purpose::Review, lists, path)?;
-        Ok(Command::Issue(Handout { opinions, ..handout }))
-    }
-
-    /// Writes the case's exercises without their answers. Gives the command that records it here.
-    pub fn write_exercises(&self, path: &Path) -> Result<Command, Error> {
-        let lists = self.exercises().map(|(mark, each)| (mark.id, each.candidates.clone()));
-        self.write_handout(Purpose::Exercise, lists.collect(), path).map(Command::Issue)
-    }
-
-    fn write_handout(
-        &self,
-        purpose: Purpose,
-        mut lists: Vec<(MarkId, Vec<MarkId>)>,
-        path: &Path,
-    ) -> Result<Handout, Error> {
-        if lists.is_empty() {
-            return Err(Error::Refused("there is nothing to hand out"));
-        }
-        let mut out = Case::new("", purpose)?;
-        let (Settings { steps, withhold_help, .. }, generated) =
-            (&self.settings, self.is_practice());
-        let (steps, withhold_help) = (*steps, *withhold_help);
-        out.apply(Command::Settings(Settings {
-            steps,
-            withhold_help,
-            generated,
-            ..Settings::default()
-        }))?;
-        let prints: BTreeSet<_> = lists.iter().flat_map(|list| &list.1).collect();
-        let windows = prints.into_iter().map(|&print| self.handed_out(print));
-        let uniform = Uniform::of(&windows.collect::<Result<Vec<_>, _>>()?);
-        let uniform = Some(&uniform).filter(|_| purpose == Purpose::Review);
-        let mut aliases = Vec::new();
-        let mut exemplars = BTreeMap::new();
+        let mut lists: Vec<_> = marks.iter().map(|&mark| (mark, self.pool(mark))).collect();
+        let prints: BTreeSet<_> = lists.iter().flat_map(|list| list.1.clone()).collect();
+        let uniform = self.uniform(prints)?;
+        let mut out = Parcel::new(self, Purpose::Review, Help::On)?;
+        let mut copies = BTreeMap::new();
         lists.shuffle(&mut rand::rng());
         for (mark, mut pool) in lists {
-            let latent = self.copy_into(&mut out, mark, None, None, &mut aliases)?;
-            let &Mark { image, ref findings, .. } = self.mark(mark)?;
-            match middle(&findings.markup.roi) {
-                Some(at) => out.apply(Command::PointOut(latent, at - aliases[latent.0].corner))?,
-                None => require(
-                    self.latents().filter(|other| other.image == image).count() < 2,
-                    "outline each mark of an image that has several, so that it can be pointed out",
-                )?,
-            }
+            let latent = out.add_latent(mark, out.random_label("Latent"))?;
             pool.shuffle(&mut rand::rng());
             let mut candidates = Vec::new();
-            for id in pool {
-                let copy = match exemplars.get(&id) {
+            for print in pool {
+                let copy = match copies.get(&print) {
                     Some(&copy) => copy,
-                    None => self.copy_into(
-                        &mut out,
-                        id,
-                        Some(Exemplar::default()),
-                        uniform,
-                        &mut aliases,
-                    )?,
+                    None => out.add(print, out.random_label("Candidate"), Some(&uniform))?,
                 };
-                exemplars.insert(id, copy);
+                copies.insert(print, copy);
                 candidates.push(copy);
             }
-            out.apply(Command::Assign(latent, Assignment { candidates, mate: None }))?;
+            out.assign(latent, candidates)?;
         }
-        out.save(path)?;
-        let is_uneven = uniform.is_some_and(|uniform| uniform.is_uneven);
-        Ok(Handout {
-            purpose,
-            head: out.journal().head(),
-            aliases,
-            opinions: Vec::new(),
-            is_uneven,
-        })
+        Ok(Command::Issue(Handout { opinions, is_uneven: uniform.is_uneven, ..out.save(path)? }))
+    }
+
+    /// Writes the case's exercises without their answers, under the labels that the trainer sees
+    /// too. Gives the command that records it here.
+    pub fn write_exercises(&self, path: &Path, help: Help) -> Result<Command, Error> {
+        let help = self.allowed(help);
+        let mut out = Parcel::new(self, Purpose::Exercise, help)?;
+        for (mark, exercise) in self.exercises() {
+            self.check_key(mark.id, exercise)?;
+            let (number, list) = (self.exercise_number(mark.id), self.class_list(mark.id));
+            let latent = out.add_latent(mark.id, format!("Exercise {number}"))?;
+            let uniform = self.uniform(list.iter().copied())?;
+            let copies = list.into_iter().enumerate();
+            let copies = copies
+                .map(|(place, print)| out.add(print, print_label(number, place), Some(&uniform)));
+            let candidates = copies.collect::<Result<_, _>>()?;
+            out.assign(latent, candidates)?;
+        }
+        Ok(Command::Issue(Handout { help: Some(help), ..out.save(path)? }))
+    }
+
+    fn uniform(&self, prints: impl IntoIterator<Item = MarkId>) -> Result<Uniform, Error> {
+        let windows = prints.into_iter().map(|print| self.handed_out(print));
+        Ok(Uniform::of(&windows.collect::<Result<Vec<_>, _>>()?))
     }
 
     /// A mark's scale, and the `[x, y, width, height]` of it that a handout gets.
@@ -178,34 +164,88 @@ impl Case {
             window.unwrap_or([0, 0, size.0, size.1]),
         ))
     }
+}
 
-    /// Copies a mark's pixels and scale, and nothing else, under a new random label.
-    fn copy_into(
-        &self,
-        out: &mut Case,
+/// A handout that is being built.
+struct Parcel<'a> {
+    home: &'a Case,
+    case: Case,
+    aliases: Vec<Alias>,
+}
+
+impl<'a> Parcel<'a> {
+    fn new(home: &'a Case, purpose: Purpose, help: Help) -> Result<Self, Error> {
+        let mut case = Case::new("", purpose)?;
+        case.apply(Command::Settings(Settings {
+            steps: home.settings.steps,
+            withhold_help: home.settings.withhold_help || help != Help::On,
+            unaided: help == Help::Off,
+            generated: home.is_practice(),
+            ..Settings::default()
+        }))?;
+        Ok(Self { home, case, aliases: Vec::new() })
+    }
+
+    fn random_label(&self, kind: &str) -> String {
+        let mut label = String::new();
+        while label.is_empty() || self.aliases.iter().any(|alias| alias.label == label) {
+            label = format!("{kind} {}", code(&Digest::of(&rand::random::<[u8; 16]>())));
+        }
+        label
+    }
+
+    /// Copies a mark's pixels and scale, and nothing else. With `uniform` it is a candidate.
+    fn add(
+        &mut self,
         mark: MarkId,
-        exemplar: Option<Exemplar>,
+        label: String,
         uniform: Option<&Uniform>,
-        aliases: &mut Vec<Alias>,
     ) -> Result<MarkId, Error> {
         let (print, (ppi, window @ [x, y, width, height])) =
-            (self.print(mark)?, self.handed_out(mark)?);
+            (self.home.print(mark)?, self.home.handed_out(mark)?);
         let (pixels, corner) = match uniform.map(|uniform| uniform.apply(&print, ppi, window)) {
             Some((grey, corner)) => (grey.into(), corner),
             None => (print.pixels.crop_imm(x, y, width, height), Point::new(x as f32, y as f32)),
         };
-        let kind = if exemplar.is_some() { "Candidate" } else { "Latent" };
-        let mut label = String::new();
-        while label.is_empty() || aliases.iter().any(|alias| alias.label == label) {
-            label = format!("{kind} {}", code(&Digest::of(&rand::random::<[u8; 16]>())));
-        }
-        let image = out.receive(Evidence::of_print(Print {
+        let image = self.case.receive(Evidence::of_print(Print {
             name: label.clone(),
             pixels: Arc::new(pixels),
             scale: Scale::new(uniform.map_or(ppi, |uniform| uniform.ppi), ScaleSource::File),
         })?)?;
         let step = uniform.map(|uniform| ppi / uniform.ppi);
-        aliases.push(Alias { mark, label: label.clone(), corner, step });
-        out.add_mark(image, label, exemplar)
+        self.aliases.push(Alias { mark, label: label.clone(), corner, step });
+        self.case.add_mark(image, label, uniform.map(|_| Exemplar::default()))
+    }
+
+    fn add_latent(&mut self, mark: MarkId, label: String) -> Result<MarkId, Error> {
+        let latent = self.add(mark, label, None)?;
+        let &Mark { image, ref findings, .. } = self.home.mark(mark)?;
+        match middle(&findings.markup.roi) {
+            Some(at) => {
+                self.case.apply(Command::PointOut(latent, at - self.aliases[latent.0].corner))?
+            }
+            None => require(
+                self.home.latents().filter(|other| other.image == image).count() < 2,
+                "outline each mark of an image that has several, so that it can be pointed out",
+            )?,
+        }
+        Ok(latent)
+    }
+
+    fn assign(&mut self, latent: MarkId, candidates: Vec<MarkId>) -> Result<(), Error> {
+        self.case.apply(Command::Assign(latent, Assignment { candidates, ..Assignment::default() }))
+    }
+
+    fn save(self, path: &Path) -> Result<Handout, Error> {
+        require(!self.aliases.is_empty(), "there is nothing to hand out")?;
+        self.case.save(path)?;
+        Ok(Handout {
+            purpose: self.case.purpose,
+            head: self.case.journal().head(),
+            aliases: self.aliases,
+            opinions: Vec::new(),
+            is_uneven: false,
+            help: None,
+        })
     }
 }

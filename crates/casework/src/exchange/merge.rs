@@ -31,6 +31,11 @@ pub struct Work {
     pub help: Vec<String>,
     /// The opinions that were sent for verification.
     pub verifies: Vec<Digest>,
+    pub copy: OwnCopy,
+    /// The prints that they were given for the mark.
+    pub list: Vec<MarkId>,
+    /// Their analysis as it stood before they saw an exemplar.
+    pub committed: Findings,
     pub findings: Findings,
     /// What they changed after seeing an exemplar.
     pub late: Vec<Change>,
@@ -38,6 +43,16 @@ pub struct Work {
     pub viewed: BTreeSet<MarkId>,
     /// Their journal's entries on this mark.
     pub log: Vec<Step>,
+}
+
+/// One person's copy of a handout, which can come back several times as their work goes on.
+#[derive(Debug, Clone, PartialEq)]
+pub struct OwnCopy {
+    /// An index into [`Record::handouts`].
+    pub handout: usize,
+    /// Its journal's last hash when it first came back, and this time.
+    pub first: Digest,
+    last: Digest,
 }
 
 impl Work {
@@ -86,15 +101,18 @@ impl Record {
     ) -> Result<Vec<Work>, Error> {
         let mut theirs = Case::default();
         let replayed = lines.iter().all(|line| theirs.replay(line) && theirs.purpose.is_handout());
-        let continues = |handout: &&Handout| {
-            replayed && theirs.journal().lines().iter().any(|(_, hash)| *hash == handout.head)
-        };
-        let handout = self.handouts.iter().find(continues);
-        let handout = handout.ok_or(Error::Refused("that file was not issued by this case"))?;
-        let file = ReturnedFile { home: self, theirs: &theirs, handout, merged, needs_key };
+        let hashes: BTreeSet<_> = theirs.journal().lines().iter().map(|line| &line.1).collect();
+        let place = self.handouts.iter().position(|it| replayed && hashes.contains(&it.head));
+        let place = place.ok_or(Error::Refused("that file was not issued by this case"))?;
+        let (handout, last) = (&self.handouts[place], theirs.journal().head());
+        let earlier = self.returned.iter().rfind(|held| hashes.contains(&held.copy.last));
+        let first = earlier.map_or(&last, |held| &held.copy.first).clone();
+        let copy = OwnCopy { handout: place, first, last };
+        let file = ReturnedFile { home: self, theirs: &theirs, handout, copy, merged, needs_key };
         let is_held = |new: &Work| {
             self.returned.iter().any(|held| {
-                held.log == new.log || new.signed.is_some() && held.signed == new.signed
+                let is_older = new.purpose == Purpose::Exercise && held.log.starts_with(&new.log);
+                held.log == new.log || is_older || new.signed.is_some() && held.signed == new.signed
             })
         };
         let work = theirs.assignments.keys().flat_map(|mark| file.work_on(&theirs.marks[mark.0]));
@@ -106,6 +124,7 @@ struct ReturnedFile<'a> {
     home: &'a Record,
     theirs: &'a Record,
     handout: &'a Handout,
+    copy: OwnCopy,
     merged: &'a Stamp,
     needs_key: bool,
 }
@@ -154,6 +173,7 @@ impl ReturnedFile<'_> {
         });
         let viewed =
             theirs.viewings.iter().filter(|it| it.mark == mark.id && it.stamp.entry <= last);
+        let list = theirs.assignments.get(&mark.id).into_iter().flat_map(|it| &it.candidates);
         Some(Work {
             purpose: handout.purpose,
             mark: ours.mark,
@@ -165,7 +185,10 @@ impl ReturnedFile<'_> {
             not_blind: self.not_blind(ours.mark, stamp),
             help: signed.map_or_else(|| theirs.disclosure(mark), |it| it.statement.help.clone()),
             verifies: handout.opinions.clone(),
-            late: snapshot.map_or(Vec::new(), |snapshot| findings.changes_since(&snapshot)),
+            copy: self.copy.clone(),
+            list: list.filter_map(|&print| home(print)).collect(),
+            late: snapshot.as_ref().map_or(Vec::new(), |snapshot| findings.changes_since(snapshot)),
+            committed: snapshot.unwrap_or_else(|| findings.clone()),
             findings,
             comparisons: comparisons.collect(),
             viewed: viewed.filter_map(|viewing| home(viewing.against)).collect(),

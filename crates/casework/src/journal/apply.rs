@@ -51,6 +51,7 @@ impl Record {
             Command::AgencyList(ref list) => (Some(list.mark), None),
             Command::SignStatement(ref signed) => (Some(signed.mark), None),
             Command::Export { mark, .. } => (mark, None),
+            Command::Comment(ref topic, _) => (topic.exercise, None),
             Command::Undo => (self.undoable().map(|step| step.0), None),
             Command::Redo => (self.redoable().map(|step| step.0), None),
             _ => (None, None),
@@ -70,9 +71,11 @@ impl Record {
                 let steps = settings.steps.conclusions().len();
                 let number = std::iter::once(&settings.title).filter(|title| !title.is_empty());
                 let number: String = number.map(|title| format!("number {title}, ")).collect();
+                let when =
+                    if settings.unaided { "throughout" } else { "before the value decision" };
                 self.settings = settings;
                 format!(
-                    "Case details: {number}{steps} conclusions, {lists} lists, help {help} before the value decision"
+                    "Case details: {number}{steps} conclusions, {lists} lists, help {help} {when}"
                 )
             }
             Command::Adopt(profile) => {
@@ -214,6 +217,17 @@ impl Record {
             Command::Assign(mark, assignment) => {
                 let text = format!("{} candidates assigned", assignment.candidates.len());
                 self.assignments.insert(mark, assignment);
+                self.issued = self.purpose.is_handout().then_some(stamp.entry);
+                text
+            }
+            Command::Comment(topic, comment) => {
+                self.comments.insert(topic, comment);
+                "Comment for the debrief edited".into()
+            }
+            Command::Recall(scores) => {
+                let text = format!("{} results of other sets added", scores.len());
+                self.recalled.retain(|held| scores.iter().all(|new| new.case != held.case));
+                self.recalled.extend(scores);
                 text
             }
             Command::Issue(handout) => {

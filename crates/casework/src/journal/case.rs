@@ -100,6 +100,7 @@ impl Case {
             Command::Browse(seen) => self.browsed.contains(seen) || self.latents().next().is_none(),
             Command::Reveal(mark) => self.revealed.contains(mark),
             Command::Settings(settings) => *settings == self.settings,
+            Command::Comment(topic, text) => self.comment(topic) == text,
             Command::Adopt(profile) => self.profile.as_deref() == Some(profile),
             Command::RelyOnEnhanced { mark, image, .. } => {
                 self.enhanced.iter().any(|relied| (relied.0, relied.1) == (*mark, *image))

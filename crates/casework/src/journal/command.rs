@@ -87,6 +87,10 @@ pub enum Command {
     Assign(MarkId, Assignment),
     /// A blind package or an exercise was handed out.
     Issue(Handout),
+    /// A trainer's comment, in place of any earlier one on its topic.
+    Comment(crate::Topic, String),
+    /// A class's results in other sets of exercises, in place of any held from the same sets.
+    Recall(Vec<crate::Score>),
     /// In a handout, a place on the impression that is to be examined.
     PointOut(MarkId, Point),
     /// The whole journal of a handout that came back.
@@ -185,6 +189,9 @@ pub struct Settings {
     pub blind_lists: bool,
     /// Show nothing that the software makes of a mark until its value is decided.
     pub withhold_help: bool,
+    /// Set in exercises that are to be done without it altogether.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unaided: bool,
     /// Set in a handout from a practice case, which keeps its banner.
     pub generated: bool,
 }

@@ -33,7 +33,8 @@ impl Case {
     }
 
     /// Creates the file, or appends to an earlier save of this case. Anything else at `path` is
-    /// left alone. Once this returns the case is on disk; if it fails the file is as it was.
+    /// left alone, and so is a handout as it was issued. Once this returns the case is on disk; if it
+    /// fails the file is as it was.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         if !path.exists() {
             return self.create(path);
@@ -91,6 +92,9 @@ impl Case {
             }
             if stored > 0 && !shares(stored)? {
                 return Ok(Err(Error::Diverged(path.into())));
+            }
+            if self.is_as_issued(stored as usize) && lines.len() > stored as usize {
+                return Ok(Err(Error::HandedOut(path.into())));
             }
             for (sha256, bytes) in &self.files {
                 let mut held = file.prepare("SELECT 1 FROM originals WHERE sha256 = ?")?;

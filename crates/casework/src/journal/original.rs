@@ -15,7 +15,7 @@ use sha2::{Digest as _, Sha256};
 use crate::Error;
 
 /// A SHA-256, in hexadecimal.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Digest(pub(crate) String);
 

@@ -57,6 +57,12 @@ pub struct Record {
     pub pointers: BTreeMap<MarkId, Point>,
     /// Verifiers' and trainees' work, oldest first.
     pub returned: Vec<Work>,
+    /// A trainer's comments, as they stand.
+    pub(crate) comments: BTreeMap<crate::Topic, String>,
+    /// The class's results in other sets.
+    pub(crate) recalled: Vec<crate::Score>,
+    /// In a handout, its last entry as it was issued.
+    pub(crate) issued: Option<usize>,
     pub salvages: Vec<(Stamp, crate::Losses)>,
     /// The journal in words, entry for entry.
     pub log: Vec<Step>,
@@ -109,6 +115,11 @@ impl Record {
     /// Whether the prints are generated ones.
     pub fn is_practice(&self) -> bool {
         self.purpose == Purpose::Practice || self.settings.generated
+    }
+
+    /// Whether a file with this many entries is a handout that nobody has worked in.
+    pub fn is_as_issued(&self, revision: usize) -> bool {
+        self.issued == Some(revision)
     }
 
     pub fn latents(&self) -> impl Iterator<Item = &Mark> {

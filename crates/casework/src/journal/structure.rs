@@ -42,7 +42,7 @@ fn further_marks(command: &Command) -> Vec<MarkId> {
         Command::AddMark { exemplar: Some(source), .. }
         | Command::Edit(_, Edit::Source(source)) => source.part_of.into_iter().collect(),
         Command::Edit(_, Edit::Exclude(others)) => others.clone(),
-        Command::Assign(_, Assignment { candidates, mate }) => {
+        Command::Assign(_, Assignment { candidates, mate, .. }) => {
             candidates.iter().chain(mate).copied().collect()
         }
         Command::Issue(handout) => handout.aliases.iter().map(|alias| alias.mark).collect(),

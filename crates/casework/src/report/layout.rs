@@ -47,7 +47,15 @@ type Cell<'a> = (&'a str, f32, Lettering);
 impl Pages {
     pub fn of(blocks: &[Block]) -> Self {
         let mut pages = Self { done: Vec::new(), y: BOTTOM };
-        blocks.iter().for_each(|block| pages.block(block));
+        for (index, block) in blocks.iter().enumerate() {
+            // A heading stays with the row of pictures that it names.
+            if let (Block::Heading(_), Some(Block::Pictures(row))) = (block, blocks.get(index + 1))
+                && row.len() > 1
+            {
+                pages.room(TALLEST_PICTURES[0] + 70.0);
+            }
+            pages.block(block);
+        }
         pages
     }
 

@@ -1,11 +1,13 @@
 //! The picture of a mark with its markup.
 
 use engine::geometry::{Bounds, Point};
+use engine::print::Minutia;
+use engine::render::Canvas;
 use engine::ridges::Clarity;
 use image::{DynamicImage, RgbImage};
 
 use super::plate::{FIELD_MARGIN, LEAST_DENSITY, PLATE, Plate, TRACE, sheet};
-use crate::{Case, Error, Mark};
+use crate::{Case, Error, Gyro, Mark};
 
 /// The mark as it is `shown`, with its region, cores, deltas and minutiae.
 pub(super) fn markup_plate(
@@ -39,23 +41,38 @@ pub(super) fn markup_plate(
         for (from, to) in markup.holes.iter().chain([&markup.roi]).flat_map(|each| each.edges()) {
             canvas.line(&plate.path(&[from, to]), TRACE, 1.0, 1.5, false);
         }
-        let mut outline = |at: Point, corners: u8, radius: f32, rgb| {
-            let turn = |step: u8| std::f32::consts::TAU * f32::from(step) / f32::from(corners);
-            let ring = (0..=corners)
-                .map(|step| plate.place(at) + Point::new(0.0, -radius).rotated(turn(step)));
-            canvas.line(&ring.map(|at| [at.x, at.y]).collect::<Vec<_>>(), rgb, 1.0, 1.8, false);
-        };
-        markup.cores.iter().for_each(|&at| outline(at, 24, 11.0, TRACE));
-        markup.deltas.iter().for_each(|&at| outline(at, 3, 12.0, TRACE));
-        for minutia in &markup.minutiae {
-            let gyro = case.gyro(mark, minutia);
-            outline(minutia.at, gyro.corners(), 6.0, gyro.rgb());
-        }
-        for minutia in &markup.minutiae {
-            let tail =
-                [6.0, 15.0].map(|far| minutia.at + minutia.direction.unit() * (far / plate.zoom));
-            canvas.line(&plate.path(&tail), case.gyro(mark, minutia).rgb(), 1.0, 1.8, false);
-        }
+        markup.cores.iter().for_each(|&at| outline(canvas, &plate, at, (24, 11.0), TRACE));
+        markup.deltas.iter().for_each(|&at| outline(canvas, &plate, at, (3, 12.0), TRACE));
+        paint_minutiae(canvas, &plate, &markup.minutiae, |minutia| case.gyro(mark, minutia));
         Ok(())
     })
+}
+
+/// A regular shape around a place of the image.
+pub(super) fn outline(
+    canvas: &mut Canvas,
+    plate: &Plate,
+    at: Point,
+    (corners, radius): (u8, f32),
+    rgb: [u8; 3],
+) {
+    let turn = |step: u8| std::f32::consts::TAU * f32::from(step) / f32::from(corners);
+    let ring =
+        (0..=corners).map(|step| plate.place(at) + Point::new(0.0, -radius).rotated(turn(step)));
+    canvas.line(&ring.map(|at| [at.x, at.y]).collect::<Vec<_>>(), rgb, 1.0, 1.8, false);
+}
+
+pub(super) fn paint_minutiae(
+    canvas: &mut Canvas,
+    plate: &Plate,
+    minutiae: &[Minutia],
+    gyro: impl Fn(&Minutia) -> Gyro,
+) {
+    for minutia in minutiae {
+        let gyro = gyro(minutia);
+        outline(canvas, plate, minutia.at, (gyro.corners(), 6.0), gyro.rgb());
+        let tail =
+            [6.0, 15.0].map(|far| minutia.at + minutia.direction.unit() * (far / plate.zoom));
+        canvas.line(&plate.path(&tail), gyro.rgb(), 1.0, 1.8, false);
+    }
 }

@@ -6,6 +6,7 @@
 
 mod agencies;
 mod chart;
+mod debrief;
 mod examination;
 mod layout;
 mod leaders;
@@ -22,6 +23,7 @@ mod wording;
 use std::sync::Arc;
 
 pub use chart::chart;
+pub use debrief::{debrief, debrief_file_name, debrief_pdf, write_debriefs};
 pub use examination::chapter;
 use image::DynamicImage;
 pub use leaders::leader_ends;
