@@ -32,20 +32,38 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: .ci/run
 
+  audit:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: cargo install --locked cargo-audit
+      - name: Look for known vulnerabilities in the dependencies
+        run: cargo audit
+
   build:
     strategy:
       fail-fast: false
       matrix:
         include:
           # The program needs a C library at least as new as the one that it was built with.
-          - { os: ubuntu-22.04, program: ridgeline }
+          - { os: ubuntu-24.04, container: "buildpack-deps:bookworm", program: ridgeline }
           - { os: windows-latest, program: ridgeline.exe }
           - { os: macos-latest, program: ridgeline }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     env:
       PROGRAM: target/release/${{ matrix.program }}
     steps:
       - uses: actions/checkout@v4
+      - name: Set up the container
+        if: matrix.container
+        run: |
+          apt-get update
+          apt-get install --yes jq xauth xvfb
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          curl --proto '=https' --fail --silent --show-error https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo build --release --locked
       - name: Run the main job
@@ -58,8 +76,7 @@ jobs:
       - name: Make the Debian package, install it and open its window
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get update
-          sudo apt-get install --yes xvfb "$(packaging/deb "$PROGRAM" dist)"
+          apt-get install --yes "$(packaging/deb "$PROGRAM" dist)"
           packaging/try /usr/bin/ridgeline --window
       - uses: actions/upload-artifact@v4
         with:
@@ -69,7 +86,7 @@ jobs:
 
   draft:
     if: github.ref_type == 'tag'
-    needs: [check, build]
+    needs: [check, audit, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -37,9 +37,17 @@ pub use shell::Shell;
 
 const ICON: &[u8] = include_bytes!("../../assets/icon/ridgeline-256.png");
 
+const DRIVER_ADVICE: &str = if cfg!(windows) {
+    "Windows 10 and later have one built in, which also works over Remote Desktop: update Windows, \
+     or install the driver of the graphics card."
+} else {
+    "Install Mesa's, which needs no graphics card. On Debian and Ubuntu it is the package \
+     mesa-vulkan-drivers."
+};
+
 macro_rules! pages {
     ($($page:ident => $field:ident: $state:ty,)*) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         pub enum Page {
             $($page,)*
         }
@@ -101,6 +109,10 @@ pub enum Error {
     NoDataFolder,
     #[error("the window could not open: {0}")]
     Window(String),
+    #[error(
+        "the window could not open, because no graphics driver answered. {DRIVER_ADVICE} ({0})"
+    )]
+    NoDriver(String),
 }
 
 /// Opens the window and returns when it is closed.
@@ -128,8 +140,10 @@ pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
         }
         Ok(Box::new(app))
     };
-    eframe::run_native("Ridgeline", native, Box::new(create))
-        .map_err(|error| Error::Window(error.to_string()))
+    eframe::run_native("Ridgeline", native, Box::new(create)).map_err(|error| match error {
+        eframe::Error::Wgpu(cause) => Error::NoDriver(cause.to_string()),
+        other => Error::Window(other.to_string()),
+    })
 }
 
 pub struct App {
@@ -174,7 +188,6 @@ impl eframe::App for App {
 
     fn on_exit(&mut self) {
         acev::store_typed_text(&mut self.shell);
-        self.shell.finish_tasks();
-        self.shell.storage.finish(&self.shell.case);
+        self.shell.close();
     }
 }

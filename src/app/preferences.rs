@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use engine::formats;
 use serde::{Deserialize, Serialize};
 
+use super::shell::Bookmark;
+
 const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +31,8 @@ pub struct Preferences {
     pub enhanced_ridges: bool,
     /// Paths and addresses, latest first.
     pub galleries: Vec<String>,
+    /// Latest first.
+    pub bookmarks: Vec<Bookmark>,
 }
 
 impl Default for Preferences {
@@ -42,6 +46,7 @@ impl Default for Preferences {
             profile: None,
             enhanced_ridges: true,
             galleries: Vec::new(),
+            bookmarks: Vec::new(),
         }
     }
 }

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use engine::formats::Item;
 use engine::gallery::{Error, Gallery, Latent, SearchRequest, Unsolved};
 use engine::progress::Progress;
+use engine::wording::counted;
 
 use super::listing::{CANDIDATE_COLUMNS, candidate_row, report_leads, report_skipped};
 use super::options::{AnalysisArgs, MatchingArgs};
@@ -83,8 +84,8 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             let leads = console.working("Searching", |progress| gallery.leads(None, progress))?;
             let summary = gallery.summary()?;
             console.note(format_args!(
-                "{summary}; only those new since each of {} latents was kept or reviewed",
-                summary.unsolved
+                "{summary} and {}; only the prints that are new since each latent was kept or reviewed",
+                counted(summary.unsolved, "unsolved latent")
             ));
             let mut table = console.table(CANDIDATE_COLUMNS);
             for own in &leads {

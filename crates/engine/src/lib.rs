@@ -5,6 +5,8 @@
 
 pub mod progress;
 
+pub mod wording;
+
 pub mod geometry;
 
 pub mod signal;

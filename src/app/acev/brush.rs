@@ -1,7 +1,7 @@
 //! The clarity brush, and the map that it paints.
 
 use casework::{BrushStroke, Edit, Findings, Mark, MarkId};
-use egui::{Color32, PointerButton, Slider, Ui};
+use egui::{Color32, Slider, Ui};
 use engine::print::ANALYSIS_PPI;
 use engine::ridges::Clarity;
 
@@ -62,16 +62,15 @@ impl Brush {
         let response = &canvas.response;
         if let Some(at) = canvas.pointer() {
             canvas.ring(at, radius * canvas.transform.zoom(), ink::clarity(self.clarity));
-            if response.dragged_by(PointerButton::Primary) || response.clicked() {
+            if canvas.is_drawn_on() || response.clicked() {
                 let origin = response.ctx.input(|input| input.pointer.press_origin());
                 let path = Vec::from_iter(origin.map(|origin| canvas.transform.to_image(origin)));
                 let path = &mut self
                     .stroke
                     .get_or_insert(BrushStroke { clarity: self.clarity, radius, path })
                     .path;
-                if path.last().is_none_or(|last| last.distance(at) > radius / 4.0) {
-                    path.push(at);
-                }
+                canvas.follow(path, radius / 4.0);
+                path.extend(path.is_empty().then_some(at));
             }
         }
         if let Some(stroke) = self.stroke.take_if(|_| !response.dragged()) {

@@ -25,7 +25,8 @@ use tool::Tool;
 
 use super::darkroom::{Darkroom, Look};
 use super::kit::theme::ink;
-use super::kit::{Canvas, Drag, Viewer, keys, widgets};
+use super::kit::{Canvas, Drag, View, Viewer, keys, widgets};
+use super::shell::Framing;
 use super::workbench::{Analysed, Preview};
 use super::{Shell, acev, frame};
 
@@ -108,6 +109,9 @@ impl Analyse {
         let instruction = instruction.as_deref().or(self.editor.tool.instruction());
         shell.hint(instruction.unwrap_or_else(|| next_step(shell, &mark, self.tab)));
         self.held = look.enter(shell, &mark);
+        let View { centre, zoom, .. } = self.viewer.view;
+        shell.framing =
+            self.viewer.framed().is_none().then_some(Framing { mark: mark.id, centre, zoom });
     }
 
     /// Starts afresh when another mark comes up. The layers stay as they were set.
@@ -124,7 +128,12 @@ impl Analyse {
             tab = Tab::AceV;
         }
         *self = Self { subject, layers, acev, tab, ..Self::default() };
-        self.viewer.fit(acev::extent(&shell.case, mark));
+        match shell.framing.filter(|framing| framing.mark == mark.id) {
+            Some(Framing { centre, zoom, .. }) => {
+                self.viewer.set_view(View { centre, zoom, ..View::default() })
+            }
+            None => self.viewer.fit(acev::extent(&shell.case, mark)),
+        }
     }
 
     /// The switch of the synthesised ridges outlasts the window. In a handout it always starts off.

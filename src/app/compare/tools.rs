@@ -174,16 +174,13 @@ impl Tools {
     }
 
     fn trace(&mut self, canvas: &Canvas, (side, at, reach): Pointer, both: &mut Both) {
-        if canvas.response.dragged_by(PointerButton::Primary) {
+        if canvas.is_drawn_on() {
             let origin = canvas.response.ctx.input(|input| input.pointer.press_origin());
             self.tracing.take_if(|_| canvas.response.drag_started());
             let points = Vec::from_iter(origin.map(|origin| canvas.transform.to_image(origin)));
             let points = &mut self.tracing.get_or_insert(Trace { side, points }).points;
-            if points.last().is_none_or(|last| last.distance(at) > reach / 3.0) {
-                points.push(at);
-            }
-        } else if canvas.response.drag_stopped() {
-            both.comparison.traces.extend(self.tracing.take());
+            canvas.follow(points, reach / 3.0);
+            both.comparison.traces.extend(self.tracing.take_if(|_| canvas.response.drag_stopped()));
         } else if canvas.response.clicked() {
             // Click by click, as the keyboard must. The same place again ends the trace.
             self.tracing.take_if(|trace| trace.side != side);

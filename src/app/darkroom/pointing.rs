@@ -3,7 +3,7 @@
 use std::fmt;
 
 use casework::{Case, Mark};
-use egui::{CursorIcon, Event, PointerButton, Ui};
+use egui::{CursorIcon, PointerButton, Ui};
 use engine::darkroom::colour_at;
 use engine::geometry::{Point, Polygon};
 use engine::print::{ANALYSIS_PPI, Colour, Dab, Operation, Step};
@@ -105,7 +105,7 @@ impl Brush {
             let stops = if self.burns { -self.stops } else { self.stops };
             dabs.push(Dab { path: vec![pressed_at(canvas).unwrap_or(at)], radius, stops });
         }
-        if let Some(dab) = dabs.last_mut().filter(|_| response.dragged_by(PointerButton::Primary)) {
+        if let Some(dab) = dabs.last_mut().filter(|_| canvas.is_drawn_on()) {
             extend(&mut dab.path, canvas, radius / 3.0);
         }
     }
@@ -120,15 +120,9 @@ pub fn pressed_at(canvas: &Canvas) -> Option<Point> {
     origin.map(|at| rounded(canvas.transform.to_image(at)))
 }
 
-/// Takes every move of the pointer, so that slow frames cut no corners.
 fn extend(path: &mut Vec<Point>, canvas: &Canvas, apart: f32) {
-    for event in canvas.response.ctx.input(|input| input.events.clone()) {
-        let Event::PointerMoved(at) = event else { continue };
-        let at = rounded(canvas.transform.to_image(at));
-        if path.last().is_none_or(|last| last.distance(at) >= apart) {
-            path.push(at);
-        }
-    }
+    canvas.follow(path, apart);
+    path.iter_mut().for_each(|at| *at = rounded(*at));
 }
 
 /// The area, once its outline is closed.
@@ -138,7 +132,7 @@ fn trace(path: &mut Vec<Point>, canvas: &Canvas) -> Option<Polygon> {
     if response.drag_started_by(PointerButton::Primary) {
         *path = Vec::from_iter(pressed_at(canvas));
     }
-    if response.dragged_by(PointerButton::Primary) || is_closed {
+    if canvas.is_drawn_on() {
         extend(path, canvas, 6.0 * point);
     } else if let Some(at) = canvas.pointer().filter(|_| response.clicked()) {
         is_closed = path.first().is_some_and(|first| first.distance(at) < 8.0 * point);

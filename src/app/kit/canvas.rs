@@ -3,7 +3,10 @@
 use std::f32::consts::FRAC_PI_4;
 
 use casework::Gyro;
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Vec2, vec2};
+use egui::{
+    Align2, Color32, Event, FontId, Painter, PointerButton, Pos2, Rect, Response, Shape, Stroke,
+    Vec2, vec2,
+};
 use engine::geometry::{Bounds, Orientation, Point, Polygon};
 use engine::print::{Flattening, FlowField, Minutia, MinutiaKind};
 
@@ -125,6 +128,33 @@ impl Canvas {
         let middle = response.clicked().then(|| response.rect.center());
         let at = response.interact_pointer_pos().or(middle).or(response.hover_pos());
         at.map(|at| self.transform.to_image(at))
+    }
+
+    /// Whether the primary button is dragging, or ends a drag in this frame.
+    pub fn is_drawn_on(&self) -> bool {
+        self.response.dragged_by(PointerButton::Primary)
+            || self.response.drag_stopped_by(PointerButton::Primary)
+    }
+
+    /// Adds to `path` where the pointer went in this frame with its button down, `apart` image pixels
+    /// from point to point. It takes every move, so that slow frames cut no corners.
+    pub fn follow(&self, path: &mut Vec<Point>, apart: f32) {
+        let (events, is_down) =
+            self.response.ctx.input(|input| (input.events.clone(), input.pointer.primary_down()));
+        let press = |event: &Event| match *event {
+            Event::PointerButton { button: PointerButton::Primary, pressed, .. } => Some(pressed),
+            _ => None,
+        };
+        let mut is_down = events.iter().find_map(press).map_or(is_down, |pressed| !pressed);
+        for event in &events {
+            is_down = press(event).unwrap_or(is_down);
+            if let (&Event::PointerMoved(at), true) = (event, is_down) {
+                let at = self.transform.to_image(at);
+                path.extend(
+                    path.last().is_none_or(|last| last.distance(at) >= apart).then_some(at),
+                );
+            }
+        }
     }
 
     pub fn picture(&self, picture: &Picture, opacity: f32) {

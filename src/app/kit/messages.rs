@@ -1,4 +1,4 @@
-//! Notices in the corner of the window. Errors stay until dismissed; the rest fade.
+//! Notices in the corner of the window. Errors stay until they are dismissed or left behind; the rest fade.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -8,6 +8,8 @@ use egui::{Align2, Area, Context, Frame, Id, Label, Order, ScrollArea, Stroke, v
 use super::{Icon, theme, widgets};
 
 const NOTICE_SECONDS: f64 = 6.0;
+/// A message that has been on screen for less than this may not have been seen.
+const GLANCE_SECONDS: f64 = 2.0;
 
 struct Message {
     text: String,
@@ -37,6 +39,12 @@ impl Messages {
         if self.0.iter().all(|message| message.text != text) {
             self.0.push(Message { text, is_error, first_shown: None });
         }
+    }
+
+    /// Forgets the messages that the user has seen, on leaving the page or case that they were about.
+    pub fn leave(&mut self, ctx: &Context) {
+        let now = ctx.input(|input| input.time);
+        self.0.retain(|message| message.first_shown.is_none_or(|then| now - then < GLANCE_SECONDS));
     }
 
     pub fn show(&mut self, ctx: &Context) {

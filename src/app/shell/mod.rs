@@ -1,5 +1,6 @@
 //! What all pages share: the open case, the current page and mark, messages and dialogs.
 
+mod bookmark;
 mod opening;
 mod record;
 mod tasks;
@@ -8,6 +9,7 @@ mod writing;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(super) use bookmark::{Bookmark, Framing};
 use casework::{Case, Command, Edit, Keyring, MarkId};
 use egui::Context;
 use engine::analysis::Analysis;
@@ -33,6 +35,7 @@ pub struct Shell {
     /// What it is being compared with.
     pub against: Option<MarkId>,
     pub page: Page,
+    pub(super) framing: Option<Framing>,
     /// The scale of prints whose files state none.
     pub ppi: Option<f32>,
     /// How marks are analysed and searched, on every page.
@@ -82,6 +85,7 @@ impl Shell {
             mark: None,
             against: None,
             page: Page::Analyse,
+            framing: None,
             ppi: options.ppi,
             request: SearchRequest::default(),
             workbench: Workbench::default(),
@@ -113,7 +117,9 @@ impl Shell {
     }
 
     pub fn go(&mut self, page: Page) {
-        self.page = page;
+        if std::mem::replace(&mut self.page, page) != page {
+            self.messages.leave(&self.ctx);
+        }
         self.ctx.request_repaint();
     }
 

@@ -49,13 +49,15 @@ impl Shell {
     /// Puts another case in the window, read from `file` if it has one. Unsaved work on the case
     /// before stays recoverable; the new one is autosaved from its next change.
     pub fn replace_case(&mut self, case: Case, file: Option<PathBuf>) {
+        self.messages.leave(&self.ctx);
+        self.leave_bookmark();
         self.storage.keep(&self.case);
         self.storage.push(match &file {
             Some(path) => Task::Opened(case.clone(), path.clone()),
             None => Task::Skip(case.clone()),
         });
         self.file = file.map(|path| (path, case.revision()));
-        (self.case, self.mark, self.against) = (case, None, None);
+        (self.case, self.mark, self.against, self.framing) = (case, None, None, None);
         self.case.examiner.clone_from(&self.preferences.examiner);
         (self.displays, self.aids) = Default::default();
         let is_unsigned = |mark: &casework::Mark| self.case.opinion(mark.id).is_none();
@@ -69,6 +71,9 @@ impl Shell {
             Purpose::Exercise => Page::Train,
             Purpose::Casework | Purpose::Practice => Page::Analyse,
         });
+        if self.file.is_some() {
+            self.return_to_bookmark();
+        }
     }
 
     /// Opens a case and a gallery, and adds the other files to the case as latents.

@@ -242,3 +242,26 @@ fn the_marks_of_a_lift_become_marks_of_the_case_and_are_offered_as_a_hand() {
     window.use_gallery(&gallery_of(&scratch, 15..16).1);
     assert!(window.shows("Search together"));
 }
+
+#[test]
+fn a_freehand_outline_keeps_every_corner_when_frames_are_slow() {
+    let mut window = open(&Scratch::new(), Some(500.0));
+    let on = window.on_latent();
+    let [first, second, third, last] = CORNERS.map(&on);
+    let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+    let press = |pos, pressed| egui::Event::PointerButton { pos, button, pressed, modifiers };
+    let moved = egui::Event::PointerMoved;
+    window.press(Key::F).hover_at(first);
+    window.step();
+    for frame in [
+        vec![press(first, true)],
+        vec![moved(first + vec2(20.0, 0.0)), moved(second), moved(third)],
+        vec![moved(last), press(last, false), moved(last + vec2(-50.0, 0.0))],
+    ] {
+        window.input_mut().events.extend(frame);
+        window.step();
+    }
+    let drawn = window.settle().markup().roi.0;
+    assert_eq!(drawn.len(), 4, "{drawn:?}");
+    CORNERS.iter().zip(drawn).for_each(|(&corner, drawn)| assert_near(drawn, corner));
+}

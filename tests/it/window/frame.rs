@@ -64,3 +64,32 @@ fn typing_in_a_field_sets_off_no_shortcut() {
             && !window.shows("Set the scale")
     );
 }
+
+#[test]
+fn an_error_that_was_seen_stays_behind_on_its_page() {
+    let mut window = Window::open(Some(&marked_latent(&Scratch::new())));
+    window.shell().messages.error("An old complaint");
+    window.run_steps(120);
+    window.shell().messages.error("A new complaint");
+    assert!(window.click("Analyse").shows("An old complaint"));
+    assert!(!window.click("Report").shows("An old complaint") && window.shows("A new complaint"));
+}
+
+#[test]
+fn a_case_reopens_on_the_mark_and_page_where_it_was_left() {
+    let scratch = Scratch::new();
+    let (data, file) = (scratch.path("data"), scratch.path("burglary.ridgecase"));
+    let mut window = Window::open_with_data(Some(&marked_latent(&scratch)), &data);
+    let second = Finger::new(SEED, 3).latent(0, Grade::Good);
+    window.drop_files(&[scratch.write_print("second.png", &second, false)]);
+    window.press(Key::Plus).press(Key::Plus).click("Report");
+    window.chord(Modifiers::COMMAND, Key::S).choose(&file);
+    let left = window.shell().bookmark();
+    assert!(left.framing.is_some());
+    eframe::App::on_exit(window.state_mut());
+    drop(window);
+
+    let mut window = Window::open_with_data(Some(&file), &data);
+    assert_eq!((window.shell().page, &*window.mark().label), (Page::Report, "second"));
+    assert_eq!(window.click("Analyse").shell().bookmark().framing, left.framing);
+}

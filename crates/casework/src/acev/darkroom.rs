@@ -1,6 +1,6 @@
 //! A case's marks as the darkroom leaves them.
 
-use engine::darkroom::{self, ProcessedMark};
+use engine::darkroom;
 use engine::formats::{self, ImageFormat};
 use engine::print::Flattening;
 
@@ -27,11 +27,6 @@ impl Record {
 }
 
 impl Case {
-    /// The mark's original after its steps, grey and cropped, at `ppi` or else at its own scale.
-    pub fn processed_mark(&self, id: MarkId, ppi: Option<f32>) -> Result<ProcessedMark, Error> {
-        Ok(darkroom::processed(&self.print(id)?, self.mark(id)?.markup(), ppi)?)
-    }
-
     /// A PNG of the mark as it is shown, cropped, at 1:1, with a scale bar and its recipe.
     pub fn exhibit(&self, id: MarkId) -> Result<Vec<u8>, Error> {
         let mark = self.mark(id)?;

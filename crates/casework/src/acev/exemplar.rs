@@ -106,7 +106,7 @@ impl From<Journalled> for Exemplar {
 
 impl From<Exemplar> for Journalled {
     fn from(exemplar: Exemplar) -> Self {
-        let finger = Exemplar { plain: false, ..exemplar.clone() }.finger_name();
+        let finger = exemplar.finger.map_or(exemplar.finger_remark, |finger| finger.to_string());
         let Exemplar {
             subject,
             card,

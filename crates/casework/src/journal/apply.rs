@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use engine::wording::counted;
+
 use super::record::History;
 use crate::{
     Aid, Browsed, Command, Edit, Error, Mark, MarkId, Opinion, Purpose, Record, Showing, Snapshot,
@@ -134,8 +136,9 @@ impl Record {
             }
             Command::Search(search) => {
                 self.snapshot(search.mark, stamp);
-                let (gallery, size, rows) = (&search.gallery, search.size, search.candidates.len());
-                let text = format!("Searched {gallery} ({size} prints): {rows} candidates");
+                let (gallery, size) = (&search.gallery, counted(search.size, "print"));
+                let rows = counted(search.candidates.len(), "candidate");
+                let text = format!("Searched {gallery} ({size}): {rows}");
                 self.searches.push((stamp.clone(), search));
                 text
             }
@@ -146,8 +149,9 @@ impl Record {
                 }
                 let labels: Vec<_> =
                     search.marks.iter().map(|id| &*self.marks[id.0].label).collect();
-                let (labels, gallery, size) = (labels.join(", "), &search.gallery, search.size);
-                let text = format!("Searched {gallery} ({size} prints) with {labels} as one hand");
+                let (labels, gallery, size) =
+                    (labels.join(", "), &search.gallery, counted(search.size, "print"));
+                let text = format!("Searched {gallery} ({size}) with {labels} as one hand");
                 self.hand_searches.insert(stamp.entry, search);
                 text
             }

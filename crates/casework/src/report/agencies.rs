@@ -1,5 +1,7 @@
 //! What the notes say of requests to other agencies, and of the lists that came back.
 
+use engine::wording::counted;
+
 use super::Block;
 use super::searches::in_words;
 use crate::{AgencyCandidate, AgencyList, MarkId, Record, Stamp};
@@ -44,7 +46,11 @@ pub(super) fn list(
             ("Answers request", list.answers.clone()),
             (
                 "Returned",
-                format!("{length} candidates with {prints} prints, of which {viewed} viewed"),
+                format!(
+                    "{} with {}, of which {viewed} viewed",
+                    counted(length, "candidate"),
+                    counted(prints, "print")
+                ),
             ),
             ("To be noted", [list.cautions(), list.remarks.clone()].concat().join("\n")),
             ("Ridgeline's ranking", own.collect::<Vec<_>>().join("\n")),

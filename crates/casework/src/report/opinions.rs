@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use engine::geometry::Point;
 use engine::print::MinutiaKind;
+use engine::wording::counted;
 
 use super::{Block, chart, examination, wording};
 use crate::{
@@ -40,7 +41,7 @@ pub(super) fn blocks(case: &Case, mark: &Mark, opinion: &Opinion) -> Result<Vec<
     for superseded in earlier.unwrap_or_default().iter().rev() {
         let statement = &superseded.statement;
         let verdict = |it: &Compared| {
-            format!("{}: {}; {} pairs", it.source(), it.verdict(), it.features.len())
+            format!("{}: {}; {}", it.source(), it.verdict(), counted(it.features.len(), "pair"))
         };
         let prints: Vec<_> = statement.prints.iter().map(verdict).collect();
         let facts = [

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use engine::gallery::SearchRequest;
+use engine::wording::counted;
 
 use super::{Block, agencies};
 use crate::{Opinion, Record};
@@ -30,11 +31,15 @@ pub(super) fn blocks(record: &Record, opinion: &Opinion) -> Vec<Block> {
         blocks.push(Block::Heading(format!("Search {number}")));
         blocks.push(Block::facts([
             ("Made", format!("{} by {}", stamp.when(), stamp.examiner)),
-            ("Gallery", format!("{}, {} prints", search.gallery, search.size)),
+            ("Gallery", format!("{}, {}", search.gallery, counted(search.size, "print"))),
             ("How", in_words(&search.parameters)),
             (
                 "Returned",
-                format!("{} candidates, of which {} viewed", search.candidates.len(), viewed.len()),
+                format!(
+                    "{}, of which {} viewed",
+                    counted(search.candidates.len(), "candidate"),
+                    viewed.len()
+                ),
             ),
             ("Viewed: rank, score", list),
         ]));

@@ -9,6 +9,7 @@ use engine::formats::{self, Item};
 use engine::gallery::SearchRequest;
 use engine::print::Position;
 use engine::progress::Progress;
+use engine::wording::counted;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
@@ -161,13 +162,14 @@ impl AgencyList {
 
     /// The journal's words for this entry.
     pub(crate) fn account(&self) -> String {
-        let (agency, length, prints) = (&self.agency, self.length(), self.prints().count());
+        let (agency, length) = (&self.agency, counted(self.length(), "candidate"));
+        let prints = counted(self.prints().count(), "print");
         match (&self.own, self.files.last()) {
             (None, Some((file, sha256))) => format!(
-                "List of {agency} received in {file}, SHA-256 {}: {length} candidates with {prints} prints, in its own order",
+                "List of {agency} received in {file}, SHA-256 {}: {length} with {prints}, in its own order",
                 sha256.short()
             ),
-            _ => format!("Ridgeline ranked the {prints} prints on the list of {agency}"),
+            _ => format!("Ridgeline ranked the {prints} on the list of {agency}"),
         }
     }
 }

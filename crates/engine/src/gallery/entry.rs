@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::wording::counted;
+
 use super::{Details, Error};
 
 /// Identifies a print by its content, so it survives renaming, copying and sharding. Never
@@ -61,8 +63,7 @@ pub struct Summary {
 impl Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let kind = if self.practice { "PRACTICE gallery" } else { "Gallery" };
-        let plural = if self.prints == 1 { "" } else { "s" };
-        write!(formatter, "{kind} {}, {} print{plural}", self.location, self.prints)
+        write!(formatter, "{kind} {}, {}", self.location, counted(self.prints, "print"))
     }
 }
 

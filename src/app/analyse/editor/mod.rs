@@ -117,8 +117,9 @@ impl Editor {
             let pressed = response.ctx.input(|input| input.pointer.press_origin());
             self.begin_drag(scene, canvas.transform.to_image(pressed?));
         }
+        let dragged = canvas.is_drawn_on().then(|| self.drag(canvas));
         if response.dragged_by(PointerButton::Primary) {
-            self.drag(canvas)
+            dragged?
         } else if matches!(self.gesture, Gesture::Moving { .. } | Gesture::Tracing(_)) {
             self.close(markup, 1.5 / canvas.transform.zoom())
         } else if response.secondary_clicked() {
@@ -187,11 +188,7 @@ impl Editor {
                 handle.move_to(draft, at + *grip);
             }
             Gesture::Tracing(path) if self.tool == Tool::Ruler => *path = vec![*path.first()?, at],
-            Gesture::Tracing(path) => {
-                if path.last()?.distance(at) * canvas.transform.zoom() >= 3.0 {
-                    path.push(at);
-                }
-            }
+            Gesture::Tracing(path) => canvas.follow(path, 3.0 / canvas.transform.zoom()),
             Gesture::Idle | Gesture::Clicking(_) => {
                 return Some(Outcome::Panned(canvas.response.drag_delta()));
             }

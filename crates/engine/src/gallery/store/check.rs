@@ -12,6 +12,7 @@ use super::Store;
 use super::rows::{COPIES, Listing, Totals, get, select};
 use crate::gallery::{Entry, Error, Filter, Notice};
 use crate::progress::Progress;
+use crate::wording::counted;
 
 /// Up to this size, a file's structure is checked before a program first changes it. A larger one
 /// is checked only once some program has met damage in it.
@@ -30,8 +31,9 @@ impl Display for Checkup {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(
             formatter,
-            "{} prints and {} unsolved latents checked: ",
-            self.prints, self.latents
+            "{} and {} checked: ",
+            counted(self.prints, "print"),
+            counted(self.latents, "unsolved latent")
         )?;
         formatter.write_str(if self.damaged.is_empty() { "intact" } else { "DAMAGED" })
     }

@@ -17,6 +17,7 @@ use crate::gallery::stored_print::{Derived, Recipe, StoredPrint};
 use crate::gallery::{Entry, Error, Gallery, Notice, PrintId, Submission};
 use crate::pages::{self, Pages, Row};
 use crate::progress::Progress;
+use crate::wording::counted;
 
 /// Prints stored in one transaction.
 const BATCH: usize = 64;
@@ -33,7 +34,12 @@ pub struct Salvage {
 
 impl Display for Salvage {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} prints and {} unsolved latents kept; ", self.prints, self.latents)?;
+        write!(
+            formatter,
+            "{} and {} kept; ",
+            counted(self.prints, "print"),
+            counted(self.latents, "unsolved latent")
+        )?;
         formatter.write_str(if self.lost.is_empty() {
             "nothing was lost"
         } else {
