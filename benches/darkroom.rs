@@ -1,5 +1,5 @@
 //! What the darkroom gains: marks photographed in colour, searched by luminance, by the automatic
-//! choice, and after scripted clicks. `docs/darkroom.md` explains the figures.
+//! choice, and after scripted clicks. `docs/contributing/benchmarks.md` explains the figures.
 
 use std::path::PathBuf;
 

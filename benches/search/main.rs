@@ -1,5 +1,5 @@
 //! Ridgeline beside NBIS on the same prints, and its growth with the size of the gallery.
-//! `docs/performance.md` explains the figures.
+//! `docs/contributing/benchmarks.md` explains the figures.
 
 mod accuracy;
 mod clock;

@@ -67,7 +67,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
                 let (latent, warnings) = packed;
                 warnings.iter().for_each(|warning| console.warn(name, warning));
                 if console.accept(name, gallery.keep_unsolved(&latent)).is_some() {
-                    console.note(format_args!("kept {name}"));
+                    console.note(format_args!("kept {name}; only prints enrolled from now on can be leads, so search it too"));
                 }
                 Ok(())
             })

@@ -203,3 +203,21 @@ fn generate_writes_cards_and_slaps_with_their_answers() {
             && scratch.path("set/slaps/p000001-thumbs.png").exists()
     );
 }
+
+#[test]
+fn a_whole_hand_that_lies_upside_down_keeps_the_names_of_its_parts() {
+    let (fingers, palm) =
+        (hands(1).slap(Slap::Right, 0, Mishap::None).print, Palm::new(7, 1).print(0).print);
+    let (above, below) = (fingers.pixels.to_luma8(), palm.pixels.to_luma8());
+    let (width, height) = (above.width().max(below.width()), above.height() + below.height());
+    let mut hand = image::GrayImage::from_pixel(width, height, [255].into());
+    image::imageops::replace(&mut hand, &above, 0, 0);
+    image::imageops::replace(&mut hand, &below, 0, above.height().into());
+    let thenar = |pixels: image::GrayImage| {
+        let found = split(&Print { pixels: Arc::new(pixels.into()), ..palm.clone() }, Some(21));
+        found.segments.iter().find(|part| part.position == position(32)).unwrap().centre()
+    };
+    let turned =
+        Point::new(width as f32, height as f32) - thenar(image::imageops::rotate180(&hand));
+    assert!(thenar(hand).distance(turned) < 100.0);
+}

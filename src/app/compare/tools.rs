@@ -3,7 +3,7 @@
 use casework::{
     Annotation, Comparison, Detail, Edit, Gyro, MarkId, Pair, RidgeCount, Side, Trace, count_ridges,
 };
-use egui::{Color32, Key, PointerButton};
+use egui::{Color32, Key};
 use engine::geometry::Point;
 use engine::print::Markup;
 

@@ -79,7 +79,10 @@ const TERMS: Lines = &[
         "How surely flow, minutiae and ridge edges can be seen, on the scale of the Extended Feature Set (EFS)",
     ),
     ("Score", "It orders a list. It is neither a probability nor a conclusion"),
-    ("Threshold", "The score that unrelated prints rarely pass"),
+    (
+        "Stands out",
+        "A gallery without the source would seldom hold a print that scores as high. A look-alike can stand out too",
+    ),
     ("Blind package", "A file for a verifier, with nothing of the first examiner's work"),
     ("Roster", "The keys that the laboratory's profile gives to its examiners"),
     (

@@ -348,3 +348,12 @@ fn history_is_checked_for_structure_and_only_new_commands_for_policy() {
     append_entry(&scratch, &reopened, Command::Sign(MarkId(99)));
     assert!(matches!(Case::open(&scratch.path("a.ridgecase"), "Reader"), Err(Error::Damaged(_))));
 }
+
+#[cfg(unix)]
+#[test]
+fn unsaved_work_is_closed_to_other_users() {
+    use std::os::unix::fs::MetadataExt;
+    let (scratch, (case, ..)) = (Scratch::new(), searched_case());
+    Autosave::new(scratch.path("data")).keep(&case).unwrap();
+    assert_eq!(scratch.path("data/autosave").metadata().unwrap().mode() & 0o077, 0);
+}

@@ -55,3 +55,14 @@ fn persons_go_by_neutral_labels_until_the_opinion_is_signed_or_they_are_revealed
         assert_eq!(report_of(&case).contains("revealed before signing"), is_revealed);
     }
 }
+
+#[test]
+fn a_name_in_capitals_is_the_same_person() {
+    let (mut case, ..) = searched_case();
+    let before = case.persons().len();
+    for (period, subject) in [(5.0, "Émile Doe"), (6.0, "ÉMILE DOE")] {
+        let source = Exemplar { subject: subject.into(), ..Exemplar::default() };
+        case.add_exemplar(evidence("print", period), source).unwrap();
+    }
+    assert_eq!(case.persons().len(), before + 1);
+}

@@ -12,12 +12,14 @@ fn no_command_replaces_evidence_or_markup_unasked() {
     let scratch = Scratch::with_gallery(1);
     scratch.write_latent(0);
     let other = encoded(Png, &stripes(20, 20), Some(500.0));
-    let commands: [(&[&str], _, &[u8]); 5] = [
+    let commands: [(&[&str], _, &[u8]); 7] = [
         (&["convert", "prints/f0.png"], "other.png", &other),
         (&["convert", "latents/l0.png"], "old.markup.ron", b"Markup(cores: [(1, 2)])"),
         (&["convert", "latents/l0.png"], "old.lfis", &transactions::assorted()),
         (&["enhance", "latents/l0.png", "--out"], "other.png", &other),
         (&["gallery", "export", "g.db", "f0", "--out"], "other.dat", &other),
+        (&["gallery", "export", "g.db", "f0", "--out"], "letter.docx", b"A statement"),
+        (&["gallery", "export", "g.db", "f0", "--out"], "truth.csv", b"latent,mate"),
     ];
     for (command, name, before) in commands {
         scratch.write(name, before);
@@ -33,16 +35,20 @@ fn no_command_replaces_evidence_or_markup_unasked() {
 fn figures_reports_and_tables_may_be_made_again() {
     let scratch = Scratch::new();
     let scan = Sheet::of(&stripes(8, 8).into_luma8());
-    let report = Sheet { drawing: "BT (Report) Tj ET".into(), ..scan.clone() };
+    let letter = Sheet { drawing: "BT (Letter) Tj ET".into(), ..scan.clone() };
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/1/worked.ridgecase");
+    let case = casework::Case::open(fixture.as_ref(), "").unwrap();
     for (name, bytes, is_kept) in [
         ("plot.png", formats::encode_figure(&stripes(8, 8)).unwrap(), false),
-        ("report.pdf", pdf(&[report]), false),
+        ("report.pdf", casework::report::pdf(&case).unwrap(), false),
+        ("letter.pdf", pdf(&[letter]), true),
+        ("notes.txt", b"Seen at the window".to_vec(), true),
         ("table.csv", b"a,b".to_vec(), false),
         ("scan.pdf", pdf(&[scan]), true),
         ("damaged.png", b"unreadable".to_vec(), true),
     ] {
         assert_eq!(
-            Overwrite::Never.write(&scratch.write(name, bytes), b"new").is_err(),
+            Overwrite::Never.check(&scratch.write(name, bytes), None).is_err(),
             is_kept,
             "{name}"
         );

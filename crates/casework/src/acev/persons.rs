@@ -41,7 +41,7 @@ impl fmt::Display for Role {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Register(BTreeMap<Identity, (usize, Vec<MarkId>)>);
 
-/// Prints are one person's if they have one subject. A print without a subject stands alone,
+/// Prints are one person's if they have one subject, in any letter case. A print without a subject stands alone,
 /// with its parts.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Identity {
@@ -53,7 +53,7 @@ impl Mark {
     pub(crate) fn identity(&self) -> Identity {
         match self.exemplar.as_ref().map(|source| source.subject.trim()) {
             None | Some("") => Identity::Unnamed(self.whole().unwrap_or(self.id)),
-            Some(subject) => Identity::Subject(subject.into()),
+            Some(subject) => Identity::Subject(subject.to_lowercase()),
         }
     }
 

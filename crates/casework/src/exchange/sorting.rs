@@ -102,7 +102,8 @@ impl Sorting {
         }
         let Self { people, files } = &mut sorting;
         let mut person = |subject: String| {
-            let held = people.iter().position(|own| own.subject.eq_ignore_ascii_case(&subject));
+            let held =
+                people.iter().position(|own| own.subject.to_lowercase() == subject.to_lowercase());
             Some(held.unwrap_or_else(|| {
                 people.push(Exemplar { subject, ..Exemplar::default() });
                 people.len() - 1

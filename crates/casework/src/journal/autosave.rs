@@ -54,6 +54,10 @@ impl Autosave {
             copy => {
                 let folder = self.folder.join("autosave");
                 fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
+                // It holds evidence. Windows keeps a user's data folder private by itself.
+                #[cfg(unix)]
+                fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+                    .map_err(Error::io(&folder))?;
                 let path = folder.join(format!("{:016x}.{EXTENSION}", rand::random::<u64>()));
                 let lock = lock(&path).map_err(Error::io(&path))?;
                 copy.insert((path, lock))

@@ -1,4 +1,4 @@
-//! A palm: skin too broad for any finger. It is taken to be upright, with the wrist below.
+//! A palm: skin too broad for any finger. Its wrist is below, unless its fingers are.
 
 use super::skin::Skin;
 use super::slap::{Reading, finger, readings};
@@ -43,17 +43,25 @@ pub(super) fn split(skin: &Skin, stated: Option<Position>) -> Option<Split> {
     let stated = stated.filter(|stated| stated.code() != UNKNOWN_PALM);
     let is_left = stated.map(|stated| parts(true).any(|part| stated.may_show(part)));
 
-    let beyond = |&pad: &usize| skin.pads[pad].centre.y < bounds.min.y - 2.0 * BROAD;
-    let free: Vec<usize> = (0..skin.pads.len()).filter(beyond).collect();
     let is_possible = |reading: &Reading| match stated {
         Some(stated) => stated.may_show(finger(reading.left, 1)) && reading.count() >= 3,
         None => reading.count() == 4,
     };
-    let fingers =
-        readings(&skin.pads, &free, UP).into_iter().find(is_possible).filter(|it| it.merit > 15.0);
+    let pointing = |up: Point| {
+        let height_of = |pad: usize| (skin.pads[pad].centre - bounds.centre()).dot(up);
+        let beyond = |&pad: &usize| height_of(pad) > height / 2.0 + 2.0 * BROAD;
+        let free: Vec<usize> = (0..skin.pads.len()).filter(beyond).collect();
+        readings(&skin.pads, &free, up).into_iter().find(is_possible).filter(|it| it.merit > 15.0)
+    };
+    let upright = pointing(UP);
+    let inverted = upright.is_none().then(|| pointing(UP * -1.0)).flatten();
+    let is_inverted = inverted.is_some();
+    let fingers = upright.or(inverted);
     let mut segments = skin.segments(&fingers.iter().flat_map(|it| it.named()).collect::<Vec<_>>());
 
-    let mut add = |position: Position, [left, top, right, bottom]: [f32; 4]| {
+    let mut add = |position: Position, shares: [f32; 4]| {
+        let turned = [2, 3, 0, 1].map(|opposite| 1.0 - shares[opposite]);
+        let [left, top, right, bottom] = if is_inverted { turned } else { shares };
         let corner = |x: f32, y: f32| bounds.min + Point::new(x * width, y * height);
         let part =
             Bounds { min: corner(left, top), max: corner(right, bottom) }.padded(MARGIN, 1.0);

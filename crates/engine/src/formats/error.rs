@@ -12,7 +12,9 @@ pub enum Error {
     Unrecognised,
     #[error("{name} is a format that Ridgeline does not read: {way_out}")]
     Foreign { name: String, way_out: &'static str },
-    #[error("it exists, and may be evidence or markup: choose another name, or give --overwrite")]
+    #[error(
+        "it exists, and may be evidence or someone's work: choose another name, or give --overwrite"
+    )]
     MayBeEvidence,
     #[error("damaged {format}: {detail}")]
     Damaged { format: &'static str, detail: String },

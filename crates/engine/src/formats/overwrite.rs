@@ -1,4 +1,4 @@
-//! The one rule for results: none replaces what might be evidence or markup, unless the user asks.
+//! The one rule for results: unless the user asks, one replaces only an earlier result of its kind.
 
 use std::fs::{self, File};
 use std::io::BufReader;
@@ -13,7 +13,7 @@ use super::{Error, ImageFormat, raster, read_file, write_atomic};
 /// The keyword and text by which a PNG is known to be one of our own drawings.
 const FIGURE: (&str, &str) = ("Source", "Ridgeline figure");
 
-/// Whether a result may replace an image, a transaction, a template or markup.
+/// Whether a result may replace any file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Overwrite {
     Never,
@@ -27,7 +27,7 @@ impl Overwrite {
         let length = fs::metadata(path).ok().filter(fs::Metadata::is_file).map_or(0, |f| f.len());
         let same =
             |new: &[u8]| new.len() as u64 == length && fs::read(path).is_ok_and(|old| old == new);
-        if self == Self::Asked || length == 0 || new.is_some_and(same) || !may_be_evidence(path) {
+        if self == Self::Asked || length == 0 || new.is_some_and(same) || is_result(path, new) {
             return Ok(());
         }
         Err(Error::MayBeEvidence.within(path.display()))
@@ -40,11 +40,14 @@ impl Overwrite {
     }
 }
 
-fn may_be_evidence(path: &Path) -> bool {
+/// Whether the file is one of our plots or reports, or a table or model, which `new` makes again.
+/// A known result is a plot or a print, and only a plot makes another again.
+fn is_result(path: &Path, new: Option<&[u8]>) -> bool {
     match ImageFormat::of_content(&first_bytes(path)) {
-        Some(ImageFormat::Png) => !is_figure(path),
-        Some(ImageFormat::Pdf) => !read_file(path).is_ok_and(|pdf| raster::is_typeset(&pdf)),
-        _ => extension(path) == "ron" || Holds::of(path) != Holds::NoPrint,
+        Some(ImageFormat::Png) => is_figure(path),
+        _ if new.is_some() => false,
+        Some(ImageFormat::Pdf) => read_file(path).is_ok_and(|pdf| raster::is_our_pdf(&pdf)),
+        _ => ["csv", "model"].contains(&&*extension(path)) && Holds::of(path) == Holds::NoPrint,
     }
 }
 

@@ -18,7 +18,7 @@ use std::io::{BufRead, Seek};
 use std::path::Path;
 
 use image::ImageReader;
-pub(super) use pdf::is_typeset;
+pub(super) use pdf::is_our_pdf;
 pub use pixels::MAX_PIXELS;
 pub(super) use pixels::{Raster, check_size};
 pub(super) use write::encode_labelled_png;

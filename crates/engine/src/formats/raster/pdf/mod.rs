@@ -69,17 +69,15 @@ pub(super) fn each_page(bytes: &[u8], take: EachPage) -> Result<(), Error> {
     }
 }
 
-/// Whether every page is a typeset one, as those of a report are.
-pub fn is_typeset(bytes: &[u8]) -> bool {
-    let typeset = || {
-        let (pdf, mut room) = (open(bytes)?, (MAX_MEGABYTES * MEGABYTE) as usize);
-        let mut typeset = |page| {
-            Drawing::of(&pdf, page, &mut room)
-                .is_ok_and(|drawn| drawn.has_writing && !is_scan(&pdf, page, &drawn))
-        };
-        Ok(pdf.page_iter().all(&mut typeset))
+/// Whether Ridgeline wrote it.
+pub fn is_our_pdf(bytes: &[u8]) -> bool {
+    let is_ours = || {
+        let pdf = open(bytes)?;
+        let details = pdf.trailer.get_deref(b"Info", &pdf).and_then(Object::as_dict);
+        let creator = details.and_then(|details| details.get(b"Creator")?.as_str());
+        Ok(creator.is_ok_and(|creator| creator == b"Ridgeline"))
     };
-    contained("PDF", typeset).unwrap_or(false)
+    contained("PDF", is_ours).unwrap_or(false)
 }
 
 fn is_scan(pdf: &Document, page: ObjectId, drawing: &Drawing) -> bool {
