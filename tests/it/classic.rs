@@ -258,8 +258,8 @@ fn the_lab_studies_fusion_and_verification() {
     let mut window = crate::driver::Window::open(None);
     window.click("Lab").click("Fusion");
     assert!(window.shows("likelihood ratio") && window.shows("Simulated data"));
-    window.click("Correlations table").click("Dynamic chart");
-    assert!(window.shows("hough and string"));
+    window.click("Correlations table").click("Dynamic warping chart");
+    assert!(window.shows("Hough transform and String distance"));
     window.click("Minutia checks");
     assert!(window.shows("generated, true labels"));
     window.click("Errors table");

@@ -8,8 +8,9 @@ use engine::gallery::Summary;
 use engine::render::Chart;
 use engine::stats::Cmc;
 use lab::classic::MatcherKind;
+use lab::studies::in_words;
 
-use super::Set;
+use super::{Set, method_in_words};
 use crate::app::kit::widgets;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -58,9 +59,10 @@ impl Results {
         let lights_out = setups.iter().any(|setup| setup.request.params.auto);
         Self {
             source: format!(
-                "{gallery}. {}, {}, {matcher} matcher.",
+                "{gallery}. {}, {}. {}.",
                 set.name(),
-                if lights_out { "lights out" } else { "with markup" }
+                if lights_out { "lights out" } else { "with markup" },
+                in_words(matcher.name()),
             ),
             generated: set.table.is_none(),
             practice: gallery.practice,
@@ -105,7 +107,8 @@ impl Results {
             [(false, "method"), (true, "group")],
         );
         if self.methods.len() > 1 {
-            let methods = self.methods.iter().map(|(method, _)| method).enumerate();
+            let methods =
+                self.methods.iter().map(|(method, _)| method_in_words(*method)).enumerate();
             changed |= widgets::choice(ui, "Details of", &mut self.focus, methods);
         }
         self.chart.take_if(|_| changed);
@@ -117,7 +120,7 @@ impl Results {
             return self
                 .methods
                 .iter()
-                .map(|(method, outcomes)| (method.to_string(), outcomes.clone()))
+                .map(|(method, outcomes)| (method_in_words(*method), outcomes.clone()))
                 .collect();
         }
         let outcomes = &self.focused().1;
@@ -135,7 +138,10 @@ impl Results {
             return evaluation::cmc_by_group(&self.focused().1);
         }
         let overall = |(method, outcomes): &(Method, Vec<Outcome>)| {
-            Some((method.to_string(), evaluation::cmc_by_group(outcomes).into_iter().next()?.1))
+            Some((
+                method_in_words(*method),
+                evaluation::cmc_by_group(outcomes).into_iter().next()?.1,
+            ))
         };
         self.methods.iter().filter_map(overall).collect()
     }
@@ -164,7 +170,8 @@ impl Results {
         };
         let done: usize = self.methods.iter().map(|(_, outcomes)| outcomes.len()).sum();
         let all = self.trials * self.methods.len();
-        let method = self.by_group.then(|| format!("Method: {}.", self.focused().0));
+        let method =
+            self.by_group.then(|| format!("Method: {}.", method_in_words(self.focused().0)));
         let partial = (done < all).then(|| format!("INCOMPLETE: {done} of {all} searches."));
         let missing = evaluation::missing_mates_note(&self.focused().1);
         let note = [partial, missing, Some(self.source.clone()), method, Some(chart.note.clone())];

@@ -6,6 +6,7 @@ use engine::evaluation;
 use engine::evaluation::Outcome;
 
 use super::curves::Results;
+use super::method_in_words;
 use crate::app::Shell;
 use crate::app::kit::{theme, widgets};
 
@@ -62,7 +63,8 @@ impl Misses {
         };
         let mut misses: Vec<&Outcome> = outcomes.iter().filter(is_miss).collect();
         misses.sort_by_key(|outcome| outcome.rank.unwrap_or(usize::MAX));
-        widgets::section(ui, &format!("Not at rank 1 with {method}: {}", misses.len()));
+        widgets::section(ui, &format!("Not at rank 1: {}", misses.len()));
+        widgets::caption(ui, method_in_words(*method));
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, 26.0, misses.len(), |ui, rows| {
             for &outcome in &misses[rows] {

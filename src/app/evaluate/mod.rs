@@ -17,6 +17,7 @@ use engine::evaluation::{Outcome, Setup, Trial};
 use engine::gallery::SearchRequest;
 use lab::classic;
 use lab::classic::MatcherKind;
+use lab::studies::in_words;
 
 use super::kit::{self, Ask, Icon, Job, keys, theme, widgets};
 use super::{Shell, chart, source};
@@ -178,7 +179,7 @@ impl Evaluate {
                 ui,
                 "Matcher",
                 &mut self.matcher,
-                MatcherKind::ALL.map(|kind| (kind, kind)),
+                MatcherKind::ALL.map(|kind| (kind, in_words(kind.name()))),
             );
             widgets::section(ui, "Markup");
             ui.checkbox(&mut self.lights_out, "Ignore it (lights out)")
@@ -189,7 +190,7 @@ impl Evaluate {
             let doing = self
                 .results
                 .as_ref()
-                .map_or(String::new(), |results| results.running().to_string());
+                .map_or(String::new(), |results| method_in_words(results.running()));
             widgets::progress(ui, &doing, self.job.progress());
         } else {
             let ready =
@@ -215,18 +216,22 @@ impl Evaluate {
 
     fn choose_methods(&mut self, ui: &mut Ui) {
         let title = match self.methods.as_slice() {
-            [only] => format!("Method: {only}"),
+            [only] => format!("Method: {}", method_in_words(*only)),
             several => format!("Methods: {} chosen", several.len()),
         };
         widgets::settings_menu(ui, &title, |ui| {
-            ui.columns(2, |columns| {
-                let chosen = |&(index, method): &(usize, Method)| {
-                    let mut on = self.methods.contains(&method);
-                    columns[2 * index / Method::ALL.len()].checkbox(&mut on, method.to_string());
-                    on
-                };
-                let all = Method::ALL.iter().copied().enumerate();
-                self.methods = all.filter(chosen).map(|(_, method)| method).collect();
+            let mut tick = |ui: &mut Ui, method: &Method| {
+                let mut on = self.methods.contains(method);
+                if ui.checkbox(&mut on, method_in_words(*method)).changed() {
+                    let chosen =
+                        |it: &Method| if it == method { on } else { self.methods.contains(it) };
+                    self.methods = Method::ALL.iter().copied().filter(chosen).collect();
+                }
+            };
+            let is_model = |method: &&Method| matches!(method, Method::Model(_));
+            Method::ALL.iter().filter(|it| !is_model(it)).for_each(|method| tick(ui, method));
+            ui.collapsing("The Lab's flow models", |ui| {
+                Method::ALL.iter().filter(is_model).for_each(|method| tick(ui, method));
             });
         });
     }
@@ -280,5 +285,15 @@ impl Set {
     fn name(&self) -> String {
         let file = self.table.as_ref().and_then(|table| table.file_name());
         file.map_or("Practice set".into(), |name| name.to_string_lossy().into_owned())
+    }
+}
+
+fn method_in_words(method: Method) -> String {
+    match method {
+        Method::Learned => "Learned R-RANSAC".into(),
+        Method::Ransac => "Classic R-RANSAC".into(),
+        Method::LeastSquares => "One plain fit".into(),
+        Method::None => "No flow model".into(),
+        Method::Model(kind) => in_words(kind.name()),
     }
 }

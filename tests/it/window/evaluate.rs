@@ -36,10 +36,10 @@ fn curves_are_drawn_and_exported_and_a_miss_opens_in_a_case_of_its_own() {
         assert!(image::open(file).unwrap().width() > 500);
     }
 
-    window.click("Method: learned").click("none").click("Run").click("CMC");
+    window.click("Method: Learned R-RANSAC").click("No flow model").click("Run").click("CMC");
     window.click_containing("as CSV").choose(&scratch.path("methods.csv"));
     let table = String::from_utf8(scratch.read("methods.csv")).unwrap();
-    assert!(table.contains("learned") && table.contains("none"), "{table}");
+    assert!(table.contains("Learned R-RANSAC") && table.contains("No flow model"), "{table}");
 
     assert!(!window.shows("Miss latent"));
     window.click_containing("Miss mislabelled");

@@ -46,6 +46,34 @@ const GLOSSARY: &[(&str, &str)] = &[
     ("covariance of intercept and interval", "Covariance of start and yearly change"),
     ("interval x male", "Years apart, extra if male"),
     ("interval x white", "Years apart, extra if white"),
+    // Matchers, classifiers and filters.
+    ("cascade", "Ridgeline's matcher"),
+    ("hough", "Hough transform"),
+    ("string", "String distance"),
+    ("dynamic", "Dynamic warping"),
+    ("fingercode", "FingerCode"),
+    ("fingercode-published", "FingerCode as published"),
+    ("likelihood ratio", "Fused by likelihood ratio"),
+    ("ratio of the selected", "Best subset, by likelihood ratio"),
+    ("sum rule", "Fused by sum"),
+    ("product rule", "Fused by product"),
+    ("FRR at 0.1% FAR", "False rejects at 0.1% false accepts"),
+    ("several", "More prints"),
+    ("built-in", "Built-in"),
+    ("flow", "Built-in, trained further"),
+    ("knn", "Nearest neighbours"),
+    ("network", "Neural network"),
+    ("svm", "Prabhakar's SVM"),
+    ("two-stage", "Two stages"),
+    ("kristensen", "Kristensen's SVM"),
+    ("paper's 5", "Paper, 5 classes"),
+    ("paper's 4", "Paper, 4 classes"),
+    ("same class", "Two impressions agree"),
+    ("a print", "Minutiae a print"),
+    ("Class bins", "By class"),
+    ("FOMFE", "By flow"),
+    ("Both", "By both"),
+    ("fold", "Times fewer"),
 ];
 
 /// Columns that hold the user's own names, which stay as they are.
@@ -60,7 +88,7 @@ fn listed(name: &str) -> Option<String> {
     };
     known(name)
         .map(String::from)
-        .or_else(|| [("+", " + "), (",", ", ")].into_iter().find_map(joined))
+        .or_else(|| [("+", " + "), (",", ", "), (" and ", " and ")].into_iter().find_map(joined))
 }
 
 /// For a heading, a chart, a table or a method. A name that is not listed gets a capital letter,
