@@ -5,7 +5,7 @@ use egui_plot::{
     Bar, BarChart, Corner, FilledArea, GridInput, GridMark, HLine, HoverPosition, Legend, Line,
     LineStyle, Plot, PlotPoint, PlotUi, Points, Text, VLine,
 };
-use engine::render::{Axis, Chart, Drawn, Layout, Marker, Shape};
+use engine::render::{Axis, Callout, Chart, Drawn, Layout, Marker, Shape};
 
 use super::Shell;
 use super::kit::{theme, widgets};
@@ -98,6 +98,7 @@ pub fn plot(ui: &mut Ui, chart: &Chart, height: f32) -> Option<[f64; 2]> {
             curves += usize::from(is_curve);
         }
         layout.markers.iter().for_each(|marker| add_marker(plot, marker, &layout, palette.weak));
+        layout.callouts.iter().for_each(|callout| add_callout(plot, callout));
     });
     let response = drawn.response.accessible_name(&chart.title);
     let click = response.interact_pointer_pos().filter(|_| response.clicked())?;
@@ -133,12 +134,22 @@ fn emptiest_corner(layout: &Layout) -> Corner {
     .map_or(Corner::RightTop, |(corner, _)| corner)
 }
 
+/// A little lighter on a dark ground.
+fn on_ground(plot: &PlotUi, [red, green, blue]: [u8; 3]) -> Color32 {
+    let lift = if plot.ctx().theme() == egui::Theme::Dark { 0.18 } else { 0.0 };
+    Color32::from_rgb(red, green, blue).lerp_to_gamma(Color32::WHITE, lift)
+}
+
+fn add_callout(plot: &mut PlotUi, callout: &Callout) {
+    let colour = on_ground(plot, callout.rgb);
+    plot.points(Points::new("", vec![callout.at]).radius(4.5).color(colour).allow_hover(false));
+    let at = PlotPoint::new(callout.at[0], callout.text_y);
+    let text = Text::new("", at, widgets::strong(format!("{}  ", callout.text)));
+    plot.text(text.anchor(egui::Align2::RIGHT_CENTER).color(colour).allow_hover(false));
+}
+
 fn add_series(plot: &mut PlotUi, series: &Drawn, (pattern, sign): (LineStyle, &str)) {
-    let [red, green, blue] = series.rgb;
-    let mut colour = Color32::from_rgb(red, green, blue);
-    if plot.ctx().theme() == egui::Theme::Dark {
-        colour = colour.lerp_to_gamma(Color32::WHITE, 0.18);
-    }
+    let colour = on_ground(plot, series.rgb);
     if series.band.len() > 1 {
         let [x, low, high] =
             [0, 1, 2].map(|part| series.band.iter().map(|row| row[part]).collect::<Vec<_>>());

@@ -1,14 +1,16 @@
 //! Keeps the current mark's analysis up to date with its markup, off the UI thread.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use casework::{self, Case, MarkId};
 use egui::mutex::Mutex;
 use egui::{Color32, Context};
 use engine::analysis;
-use engine::analysis::{Analyser, Analysis, Hypothesis, Params};
-use engine::geometry::Polygon;
-use engine::print::Markup;
+use engine::analysis::{Analyser, Analysis, Departure, Hypothesis, Params, Rival, Working};
+use engine::flow::streamlines;
+use engine::geometry::{Point, Polygon};
+use engine::print::{FlowField, Markup, Mask};
 use engine::progress::Progress;
 use rayon::prelude::*;
 
@@ -26,17 +28,28 @@ pub enum Error {
 /// An analysis with its layers ready to draw.
 pub struct Analysed {
     pub analysis: Arc<Analysis>,
-    /// The enhanced ridges of each hypothesis.
-    pub ridges: Vec<Picture>,
+    /// The hypotheses that are offered.
+    pub rivals: Vec<Rival>,
+    /// Of those, by their indices.
+    pub drawings: BTreeMap<usize, Drawing>,
+    /// Of each two of those that share skin, the lesser index first.
+    departures: BTreeMap<(usize, usize), (Departure, Picture)>,
     pub clarity: Picture,
     /// Of each mark, if there are several, in image pixels.
     pub outlines: Vec<Polygon>,
 }
 
+/// A hypothesis ready to draw.
+pub struct Drawing {
+    pub ridges: Picture,
+    /// In analysis pixels.
+    pub flow: Vec<Vec<Point>>,
+}
+
 /// One hypothesis, bent to a singular point that is being dragged.
 pub struct Preview {
     pub hypothesis: Hypothesis,
-    pub ridges: Picture,
+    pub drawing: Drawing,
 }
 
 type Request = (Markup, Params);
@@ -52,6 +65,7 @@ pub struct Workbench {
     outcome: Option<Result<Arc<Analysed>, Error>>,
     up_to_date: bool,
     preview: Lazy<Markup, Option<Arc<Preview>>>,
+    working: Lazy<(Request, usize), Result<Arc<Working>, String>>,
 }
 
 impl Workbench {
@@ -105,8 +119,8 @@ impl Workbench {
 
     /// Asks for `hypothesis` bent to the singular points of `markup`.
     pub fn bend(&mut self, ctx: &Context, markup: &Markup, hypothesis: usize) {
-        let Some(((_, params), zoom)) =
-            self.requested.as_ref().zip(self.latest().map(|latest| latest.analysis.zoom))
+        let Some(((_, params), analysis)) =
+            self.requested.as_ref().zip(self.latest().map(|latest| latest.analysis.clone()))
         else {
             return;
         };
@@ -117,9 +131,30 @@ impl Workbench {
                 // A failure shows when the point is dropped and the markup is analysed in full.
                 let hypothesis =
                     analyser.lock().as_mut()?.preview(&markup, &params, hypothesis).ok()?;
-                Some(Arc::new(Preview { ridges: ridge_picture(&hypothesis, zoom), hypothesis }))
+                let drawing = Drawing::new(&hypothesis, &analysis)?;
+                Some(Arc::new(Preview { hypothesis, drawing }))
             }
         });
+    }
+
+    /// How `hypothesis` came about under the markup as it stands, once that is ready.
+    pub fn working(
+        &mut self,
+        ctx: &Context,
+        hypothesis: usize,
+    ) -> Option<Result<Arc<Working>, String>> {
+        self.current()?.ok()?;
+        let request = self.requested.clone()?;
+        let working = self.working.get(ctx, (request.clone(), hypothesis), || {
+            let (analyser, (markup, params)) = (self.analyser.clone(), request);
+            move || {
+                let mut slot = analyser.lock();
+                let analyser = slot.as_mut().ok_or("The mark has not been analysed.")?;
+                let working = analyser.working(&markup, &params, hypothesis, &Progress::default());
+                working.map(Arc::new).map_err(|error| error.to_string())
+            }
+        });
+        working.cloned()
     }
 
     /// The last result of [`Self::bend`], until the analysis of the finished edit replaces it.
@@ -141,15 +176,43 @@ impl Analysed {
         progress.check()?;
         let analysis = analyser.analyse(markup, params, progress)?;
         progress.check()?;
-        let ridges =
-            analysis.hypotheses.par_iter().map(|each| ridge_picture(each, analysis.zoom)).collect();
+        let rivals = analysis.rivals();
+        let draw = |&Rival { hypothesis, .. }: &Rival| {
+            Some((hypothesis, Drawing::new(&analysis.hypotheses[hypothesis], &analysis)?))
+        };
+        let drawings: BTreeMap<_, _> = rivals.par_iter().filter_map(draw).collect();
+        let pairs = drawings.keys().flat_map(|&b| drawings.range(..b).map(move |(&a, _)| (a, b)));
+        let tinted = |(a, b)| {
+            let departure = analysis.departure(a, b)?;
+            let tint = |&parts: &bool| if parts { ink::PURPLE } else { Color32::TRANSPARENT };
+            let picture = Picture::field(&departure.area, analysis.zoom, tint);
+            Some(((a, b), (departure, picture)))
+        };
+        let departures = pairs.filter_map(tinted).collect();
         let clarity = Picture::placed_field(&analysis.clarity, analysis.zoom, |at, level| {
             if analysis.region.contains(at) { ink::clarity(*level) } else { Color32::TRANSPARENT }
         });
         let several = (0..analysis.marks.len()).filter(|_| analysis.marks.len() > 1);
         let outlines = several.map(|mark| analysis.proposed_markup(mark).roi).collect();
-        Ok(Self { ridges, clarity, outlines, analysis: Arc::new(analysis) })
+        Ok(Self { rivals, drawings, departures, clarity, outlines, analysis: Arc::new(analysis) })
     }
+
+    /// Where two of the rivals part, and that as a tint. `None` if they share no skin.
+    pub fn departure(&self, one: usize, other: usize) -> Option<&(Departure, Picture)> {
+        self.departures.get(&(one.min(other), one.max(other)))
+    }
+}
+
+impl Drawing {
+    fn new(hypothesis: &Hypothesis, analysis: &Analysis) -> Option<Self> {
+        let flow = flow_lines(&hypothesis.flow, &analysis.marks.get(hypothesis.mark)?.region);
+        Some(Self { ridges: ridge_picture(hypothesis, analysis.zoom), flow })
+    }
+}
+
+/// A line to about three ridges, and fewer on a palm.
+pub fn flow_lines(flow: &FlowField, region: &Mask) -> Vec<Vec<Point>> {
+    streamlines(flow, region, (region.area().sqrt() / 24.0).max(26.0))
 }
 
 /// Navy on ivory, so that synthesised ridges cannot be taken for the print, and transparent

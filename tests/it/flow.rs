@@ -1,8 +1,9 @@
 //! Yoon's method on fields whose truth is known.
 
 use engine::flow::{
-    BLOCK, Element, ElementParams, FlowFit, GroupParams, RansacParams, find_singular_points,
-    group_elements, least_squares, ransac, singular_orientation, stft_elements,
+    BLOCK, Element, ElementParams, FlowFit, GroupParams, RansacParams, Spectrum,
+    find_singular_points, group_elements, least_squares, ransac, singular_orientation,
+    stft_elements, streamlines,
 };
 use engine::geometry::{Bounds, Orientation, Point};
 use engine::print::{Field, Mask, SingularPoints};
@@ -99,4 +100,35 @@ fn cores_and_deltas_are_found_and_not_swapped() {
     assert_eq!((found.cores.len(), found.deltas.len()), (1, 1));
     assert!(found.cores[0].distance(a_loop().cores[0]) < 8.0);
     assert!(found.deltas[0].distance(a_loop().deltas[0]) < 8.0);
+}
+
+#[test]
+fn the_spectrum_that_is_shown_is_bright_where_its_elements_say() {
+    let image = Field::from_fn(AREA, 1.0, |at| stripes(at, 30.0, 9.0) + stripes(at, 115.0, 7.0));
+    let params = ElementParams::default();
+    let spectrum = Spectrum::of_block(&image, Point::new(161.0, 175.0), &params);
+    let mut own = stft_elements(&image, &region(), &params);
+    own.retain(|element| element.at == Point::new(168.0, 168.0));
+    assert_eq!((own.len(), &own), (2, &spectrum.peaks));
+    for peak in own {
+        let along = peak.orientation.unit() * peak.period.recip();
+        let across = along.rotated(std::f32::consts::FRAC_PI_2);
+        assert!(spectrum.magnitude.sample(across) > 0.8, "{peak:?}");
+        assert!(spectrum.magnitude.sample(along.rotated(0.8)) < 0.3, "{peak:?}");
+    }
+}
+
+#[test]
+fn streamlines_follow_the_flow_fill_the_region_and_end_on_closed_rings() {
+    let rings = |at: Point| Orientation::of(at - AREA.centre()).turned(std::f32::consts::FRAC_PI_2);
+    for flow in [&true_flow as &dyn Fn(Point) -> Orientation, &rings] {
+        let lines =
+            streamlines(&Field::from_fn(AREA, 8.0, |at| flow(at).doubled()), &region(), 26.0);
+        let steps: Vec<&[Point]> = lines.iter().flat_map(|line| line.windows(2)).collect();
+        let strays =
+            |step: &&&[Point]| Orientation::of(step[1] - step[0]).minus(flow(step[0])).abs() > 0.3;
+        assert!(steps.iter().filter(strays).count() * 50 < steps.len());
+        let is_near = |at: Point| steps.iter().any(|step| step[0].distance(at) < 40.0);
+        assert!(Field::from_fn(AREA, 32.0, is_near).cells.iter().all(|&near| near));
+    }
 }

@@ -25,6 +25,7 @@ mod matching;
 mod patterns;
 mod persistence;
 mod position;
+mod practice;
 mod program;
 mod signal;
 mod stats;

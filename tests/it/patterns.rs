@@ -411,7 +411,7 @@ fn a_filtered_search_says_so() {
 #[test]
 fn the_window_extends_the_flow_and_shows_the_models() {
     let mut window = crate::driver::Window::open(None);
-    window.settle().click("Extend the flow").click("ode-constrained").settle();
+    window.settle().click("Extend the flow").settle();
     assert!(window.shows("Fit inside the region"));
     window.click("Lab").click("Flow models").settle();
     assert!(window.shows("Sparse Fourier series") && !window.shows("ode-"));

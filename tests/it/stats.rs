@@ -1,7 +1,7 @@
 //! Rates, curves, samples and their charts.
 
 use engine::evaluation::charts;
-use engine::render::{Axis, Chart, Marker, PALETTE, Series, Style};
+use engine::render::{Axis, Chart, Drawn, Marker, PALETTE, Series, Shape, Style};
 use engine::stats::{Cmc, OpenSet, Outcome, Rate, Roc, Sample, Searched};
 use proptest::prelude::*;
 
@@ -75,6 +75,24 @@ fn a_chart_is_saved_as_a_picture_or_as_numbers() {
     assert!(table.contains("\ngood (n = 60),1"), "{table}");
     assert!(table.contains("\n'=1+1"), "{table}");
     assert!(chart.save(&dir.path().join("cmc.gif")).is_err());
+}
+
+#[test]
+fn a_cmc_fits_its_data_marks_rank_one_and_keeps_like_curves_apart() {
+    let cmc = Cmc::new((0..100).map(|i| Outcome::Rank(if i < 80 { 1 } else { i - 78 })));
+    let chart = charts::cmc([("a", &cmc), ("b", &cmc), ("c", &cmc)], 20);
+    let layout = chart.layout();
+    assert!(layout.y[0] > 0.6 && layout.y[1] <= 1.0, "{:?}", layout.y);
+    assert_eq!(chart.x.ticks(layout.x, 9)[0].text, "1");
+    assert!(layout.callouts.iter().all(|each| each.at == [1.0, 0.8] && each.text == "80.0%"));
+    assert!(layout.callouts.len() == 3 && layout.callouts.is_sorted_by(|a, b| a.text_y > b.text_y));
+    let width = |drawn: &Drawn| match drawn.shape {
+        Shape::Line { width, .. } => width,
+        _ => 0.0,
+    };
+    assert!(layout.series.is_sorted_by(|under, over| width(under) > width(over)));
+    assert_eq!(layout.series.iter().filter(|drawn| !drawn.band.is_empty()).count(), 1);
+    assert!(chart.series.iter().all(|series| !series.band.is_empty()), "the CSV keeps them all");
 }
 
 #[test]

@@ -15,24 +15,21 @@ use crate::app::kit::{Canvas, Lazy, widgets};
 /// How far the flow is extended, in analysis pixels: 7 mm.
 const REACH: f32 = 140.0;
 
-/// The models that know a finger's shape. A series swings freely beyond its samples.
-const MODELS: [ModelKind; 6] = {
-    use ModelKind::*;
-    [OdeConstrained, Ode0, Ode2, Ode4, Ode, Rational]
-};
+/// It knows a finger's shape, where a series swings freely beyond its samples.
+const MODEL: ModelKind = ModelKind::OdeConstrained;
 
 #[derive(Default)]
 pub struct Extender {
-    model: Option<ModelKind>,
+    is_on: bool,
     extension: Lazy<Basis, Option<Extension>>,
 }
 
 /// What an extension was made from.
-struct Basis(Arc<Analysis>, usize, ModelKind);
+struct Basis(Arc<Analysis>, usize);
 
 impl PartialEq for Basis {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) && (self.1, self.2) == (other.1, other.2)
+        Arc::ptr_eq(&self.0, &other.0) && self.1 == other.1
     }
 }
 
@@ -43,30 +40,24 @@ impl Extender {
         shell: &mut Shell,
         markup: &Markup,
     ) -> Option<(&Extension, Arc<Analysis>)> {
-        let (kind, analysis) = (self.model?, shell.analysis()?);
+        let analysis = self.is_on.then(|| shell.analysis())??;
         shell.disclose(shell.mark?, Aid::Proposals).then_some(())?;
         let (index, own) = (shell.request.options.hypothesis.unwrap_or(0), analysis.clone());
-        let basis = Basis(Arc::clone(&analysis), index, kind);
+        let basis = Basis(Arc::clone(&analysis), index);
         let extension = self.extension.get(&shell.ctx, basis, || {
             let Markup { cores, deltas, .. } = markup.map(|at| analysis.place_of(at));
             move || {
                 let (flow, marked) =
                     (&analysis.hypotheses.get(index)?.flow, SingularPoints { cores, deltas });
-                Extension::new(flow, &analysis.region, &marked, kind, REACH)
+                Extension::new(flow, &analysis.region, &marked, MODEL, REACH)
             }
         });
         Some((extension?.as_ref()?, own))
     }
 
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
-        widgets::section(ui, "Beyond the edge");
-        let models = MODELS.map(|kind| (Some(kind), kind.name()));
-        widgets::choice(
-            ui,
-            "Extend the flow",
-            &mut self.model,
-            [(None, "off")].into_iter().chain(models),
-        );
+        ui.checkbox(&mut self.is_on, "Extend the flow")
+            .on_hover_text("A model's guess at the flow, cores and deltas beyond the region");
         let Some((extension, analysis)) = self.current(shell, mark.markup()) else { return };
         let SingularPoints { cores, deltas } = &extension.proposed;
         widgets::fact(ui, "Fit inside the region", format!("{:.1}°", extension.error));

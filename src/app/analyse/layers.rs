@@ -1,7 +1,7 @@
 //! The layers over the latent: their switches, and how each is drawn.
 
 use casework::{Aid, Case, Mark};
-use egui::{Color32, Key, Modifiers, Slider, Stroke, Ui, vec2};
+use egui::{Color32, Key, Modifiers, Slider, Ui, vec2};
 use engine::analysis::Hypothesis;
 use engine::flow::Element;
 use engine::geometry::Point;
@@ -9,9 +9,10 @@ use engine::print::{Markup, Minutia};
 use engine::ridges::Clarity;
 
 use super::marks;
+use super::strokes::{paint_elements, paint_flow};
 use crate::app::kit::theme::{self, ink};
-use crate::app::kit::{Canvas, Picture, keys, widgets};
-use crate::app::workbench::Analysed;
+use crate::app::kit::{Canvas, keys, widgets};
+use crate::app::workbench::{Analysed, Drawing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Layer {
@@ -26,7 +27,7 @@ pub enum Layer {
     Clarity,
 }
 
-const FLOW: Color32 = ink::ORANGE;
+pub const FLOW: Color32 = ink::ORANGE;
 const FOUND: Color32 = ink::SKY;
 const SINGULAR: Color32 = ink::VERMILION;
 
@@ -74,6 +75,7 @@ const LAYERS: [(Layer, &str, Color32, &str); 9] = [
 ];
 
 /// Whether each layer is on, and its opacity.
+#[derive(Clone, Copy)]
 pub struct Layers([(bool, f32); 9]);
 
 impl Default for Layers {
@@ -91,7 +93,9 @@ impl Default for Layers {
 pub struct Shown<'a> {
     pub analysed: &'a Analysed,
     pub hypothesis: &'a Hypothesis,
-    pub ridges: &'a Picture,
+    pub drawing: &'a Drawing,
+    /// Whether the marks that were found are outlined even within the examiner's own outline.
+    pub with_outlines: bool,
 }
 
 impl Shown<'_> {
@@ -110,6 +114,13 @@ impl Shown<'_> {
 }
 
 impl Layers {
+    /// These, and no others.
+    pub fn only(layers: &[Layer]) -> Self {
+        let mut only = Self::default();
+        LAYERS.iter().for_each(|&(layer, ..)| only.switch(layer, layers.contains(&layer)));
+        only
+    }
+
     pub fn is_on(&self, layer: Layer) -> bool {
         let (on, opacity) = self.0[layer as usize];
         on && opacity > 0.0
@@ -180,19 +191,22 @@ impl Layers {
         markup: &Markup,
         found: &[Minutia],
     ) {
-        let Shown { analysed, hypothesis, ridges } = shown;
+        let Shown { analysed, hypothesis, drawing, with_outlines } = shown;
         let analysis = &analysed.analysis;
         // Each other mark shows its best ridges, unless they would lie over one that crosses it.
         let shows = |&mark: &usize| {
             let covers = |other: usize| other == hypothesis.mark || other < mark;
             mark != hypothesis.mark && !analysis.marks[mark].crossed_by.is_some_and(covers)
         };
-        let others = (0..analysis.marks.len()).filter(shows).map(|mark| &analysed.ridges[mark]);
-        let pictures = others.chain([*ridges]).map(|picture| (Layer::Ridges, picture));
+        let others = (0..analysis.marks.len()).filter(shows);
+        let drawings = others.filter_map(|mark| analysed.drawings.get(&mark)).chain([*drawing]);
+        let pictures = drawings.map(|drawing| (Layer::Ridges, &drawing.ridges));
         for (layer, picture) in pictures.chain([(Layer::Clarity, &analysed.clarity)]) {
             self.canvas(layer, &canvas.flat()).inspect(|canvas| canvas.picture(picture, 1.0));
         }
-        self.canvas(Layer::Region, canvas).inspect(|canvas| marks::paint_found(canvas, analysed));
+        if *with_outlines || markup.roi.is_empty() {
+            self.canvas(Layer::Region, canvas).inspect(|it| marks::paint_found(it, analysed));
+        }
         let fields = canvas.in_pixels_of(analysis.zoom);
         let chosen = |indices: &[usize]| -> Vec<&Element> {
             indices.iter().filter_map(|&index| analysis.elements.get(index)).collect()
@@ -208,13 +222,7 @@ impl Layers {
         if let Some(canvas) = self.canvas(Layer::Consensus, &fields) {
             paint_elements(&canvas, chosen(&hypothesis.consensus), ink::GREEN);
         }
-        if let Some((canvas, own)) =
-            self.canvas(Layer::Flow, &fields).zip(analysis.marks.get(hypothesis.mark))
-        {
-            for stroke in [Stroke::new(3.2, ink::HALO), Stroke::new(1.6, FLOW)] {
-                canvas.flow(&hypothesis.flow, 15.0, stroke, |at| own.region.contains(at));
-            }
-        }
+        self.canvas(Layer::Flow, &fields).inspect(|canvas| paint_flow(canvas, &drawing.flow, FLOW));
         if let Some(canvas) = self.canvas(Layer::Minutiae, canvas) {
             let doubtful = canvas.faded(0.4);
             for minutia in found {
@@ -262,20 +270,6 @@ impl Layers {
             for &at in markup.cores.iter().chain(&markup.deltas).filter(is_virtual) {
                 canvas.label(at, "virtual", Color32::WHITE);
             }
-        }
-    }
-}
-
-/// The stronger an element, the longer its stroke.
-fn paint_elements<'a>(
-    canvas: &Canvas,
-    elements: impl IntoIterator<Item = &'a Element>,
-    colour: Color32,
-) {
-    for element in elements {
-        let length = 7.0 + 8.0 * element.strength;
-        for stroke in [Stroke::new(3.4, ink::HALO), Stroke::new(1.8, colour)] {
-            canvas.tick(element.at, element.orientation, length, stroke);
         }
     }
 }

@@ -3,18 +3,21 @@
 mod editor;
 mod extend;
 mod handle;
+mod hint;
 mod layers;
 mod marks;
+mod method;
 mod record;
 mod scale;
 mod side;
 mod strip;
+mod strokes;
 mod tool;
 mod toolbar;
 
 use std::sync::Arc;
 
-use casework::{Aid, Mark, MarkId};
+use casework::{Aid, Mark, MarkId, Purpose};
 use editor::{Editor, Scene};
 use egui::{Color32, Key, Ui};
 use engine::geometry::{Direction, Point};
@@ -38,6 +41,7 @@ pub struct Analyse {
     editor: Editor,
     layers: Layers,
     tab: Tab,
+    step_through: method::StepThrough,
     calibration: scale::Calibration,
     acev: acev::Panel,
     extender: extend::Extender,
@@ -76,7 +80,8 @@ impl Analyse {
         }
         if self.layers.keys(ui) || self.wants_proposal {
             self.wants_analysis |= !self.wants_proposal;
-            self.tab = if self.tab == Tab::Darkroom { Tab::Layers } else { self.tab };
+            let hides_layers = matches!(self.tab, Tab::Darkroom | Tab::Method);
+            self.tab = if hides_layers { Tab::Layers } else { self.tab };
         }
         self.wants_analysis |= shell.request.options.hypothesis.is_some();
         self.remember_ridges(shell);
@@ -88,10 +93,11 @@ impl Analyse {
             self.darkroom.strip(ui, shell, &mark, &mut look, self.viewer.view);
         } else {
             self.darkroom.rest();
+            let layers = if self.is_aided { self.shown_layers() } else { Layers::only(&[]) };
             self.hovered_hypothesis = strip::show(
                 ui,
                 analysed.as_deref(),
-                self.is_aided && self.layers.is_on(Layer::Ridges),
+                &layers,
                 &mut shell.request.options.hypothesis,
                 self.viewer.view,
             );
@@ -107,7 +113,7 @@ impl Analyse {
         widgets::centre(ui, 0, |ui| self.latent(ui, shell, mark.id, &mut look));
         let instruction = self.darkroom.instruction(&look);
         let instruction = instruction.as_deref().or(self.editor.tool.instruction());
-        shell.hint(instruction.unwrap_or_else(|| next_step(shell, &mark, self.tab)));
+        shell.hint(instruction.unwrap_or_else(|| hint::next_step(shell, &mark, self.tab)));
         self.held = look.enter(shell, &mark);
         let View { centre, zoom, .. } = self.viewer.view;
         shell.framing =
@@ -124,8 +130,14 @@ impl Analyse {
         let mut tab = if shell.scale(mark.id).is_none() { Tab::Darkroom } else { self.tab };
         let is_handout = shell.case.purpose.is_handout();
         layers.switch(Layer::Ridges, shell.preferences.enhanced_ridges && !is_handout);
+        if self.subject.as_ref().is_none_or(|(case, _)| *case != shell.case.id) {
+            layers.switch(Layer::Flow, shell.case.purpose == Purpose::Practice);
+        }
         if is_handout {
             tab = Tab::AceV;
+        } else if tab == Tab::Method {
+            // It would show the software's reading before the examiner has seen the mark.
+            tab = Tab::Layers;
         }
         *self = Self { subject, layers, acev, tab, ..Self::default() };
         match shell.framing.filter(|framing| framing.mark == mark.id) {
@@ -143,9 +155,15 @@ impl Analyse {
         }
     }
 
+    /// A stage of the method has layers of its own.
+    fn shown_layers(&self) -> Layers {
+        if self.tab == Tab::Method { self.step_through.layers() } else { self.layers }
+    }
+
     /// Journals the layers that this frame is about to show of the software's analysis.
     fn disclose(&mut self, shell: &mut Shell, mark: &Mark) {
         let wanted = self.wants_analysis
+            || self.tab == Tab::Method
             || self.hovered_hypothesis.is_some()
             || !mark.markup().roi.is_empty();
         self.is_aided = wanted
@@ -153,7 +171,10 @@ impl Analyse {
             && self.tab != Tab::Darkroom
             && shell.workbench.latest().is_some()
             && !shell.case.withholds_help(mark.id);
-        for aid in Aid::ALL.into_iter().filter(|&aid| self.is_aided && self.layers.show(aid)) {
+        // A hovered hypothesis shows its flow whatever the layers.
+        let (layers, is_hovering) = (self.shown_layers(), self.hovered_hypothesis.is_some());
+        let shows = |aid| layers.show(aid) || is_hovering && aid == Aid::Proposals;
+        for aid in Aid::ALL.into_iter().filter(|&aid| self.is_aided && shows(aid)) {
             shell.disclose(mark.id, aid);
         }
     }
@@ -167,7 +188,10 @@ impl Analyse {
                 self.layers.switch(Layer::Region, true)
             }
             Tool::Core | Tool::Delta => self.layers.switch(Layer::Singular, true),
-            Tool::Minutia => self.layers.switch(Layer::Minutiae, true),
+            Tool::Minutia => {
+                self.layers.switch(Layer::Minutiae, true);
+                self.tab = if self.tab == Tab::Method { Tab::Layers } else { self.tab };
+            }
             Tool::Select | Tool::Brush | Tool::Ruler => {}
         }
     }
@@ -177,7 +201,8 @@ impl Analyse {
         Some(Shown {
             analysed,
             hypothesis: analysed.analysis.hypotheses.get(index)?,
-            ridges: analysed.ridges.get(index)?,
+            drawing: analysed.drawings.get(&index)?,
+            with_outlines: self.wants_analysis && self.tab != Tab::Method,
         })
     }
 
@@ -241,8 +266,9 @@ impl Analyse {
         let mut shown = analysed
             .as_ref()
             .and_then(|analysed| self.shown(analysed, shell.request.options.hypothesis));
+        let mut layers = self.shown_layers();
         let found = |shown: &Option<Shown>, markup: &Markup| {
-            let visible = shown.as_ref().filter(|_| self.layers.is_on(Layer::Minutiae));
+            let visible = shown.as_ref().filter(|_| layers.is_on(Layer::Minutiae));
             visible.map_or(Vec::new(), |shown| shown.found(markup))
         };
         let pickable = found(&shown, mark.markup());
@@ -276,16 +302,27 @@ impl Analyse {
         is_shown.then(|| self.extender.paint(canvas, shell, mark));
         let preview = is_shown.then(|| self.preview(shell)).flatten();
         if let Some((shown, preview)) = shown.as_mut().zip(preview.as_deref()) {
-            (shown.hypothesis, shown.ridges) = (&preview.hypothesis, &preview.ridges);
+            (shown.hypothesis, shown.drawing) = (&preview.hypothesis, &preview.drawing);
         }
         let stored = shell.case.mark(mark.id).map_or(mark.markup(), Mark::markup);
         let markup = self.editor.draft().map_or(stored, |(draft, _)| draft);
         if let Some(shown) = &shown {
-            self.layers.paint_analysis(canvas, shown, markup, &shown.found(markup));
+            let chosen = shell.request.options.hypothesis.unwrap_or(0);
+            let rival = self.hovered_hypothesis.filter(|&hovered| hovered != chosen);
+            if rival.is_some() {
+                layers.switch(Layer::Flow, false);
+                layers.switch(Layer::Minutiae, false);
+            }
+            layers.paint_analysis(canvas, shown, markup, &shown.found(markup));
+            match rival {
+                Some(rival) => strip::paint_departure(canvas, shown.analysed, rival, chosen),
+                None if self.tab == Tab::Method => self.step_through.paint(canvas, shown),
+                None => {}
+            }
         }
-        self.showed_ridges = shown.is_some() && self.layers.is_on(Layer::Ridges);
+        self.showed_ridges = shown.is_some() && layers.is_on(Layer::Ridges);
         self.acev.paint(canvas, shell, mark.id);
-        self.layers.paint_markup(canvas, markup, &shell.case, &shell.case.marks[mark.id.0]);
+        layers.paint_markup(canvas, markup, &shell.case, &shell.case.marks[mark.id.0]);
         self.editor.paint(canvas, markup);
     }
 
@@ -298,30 +335,5 @@ impl Analyse {
             shell.workbench.bend(&shell.ctx, draft, shell.request.options.hypothesis.unwrap_or(0));
         }
         shell.workbench.preview(dragged.is_some())
-    }
-}
-
-fn next_step(shell: &Shell, mark: &Mark, tab: Tab) -> &'static str {
-    let markup = mark.markup();
-    if shell.scale(mark.id).is_none() {
-        "Give the scale first: measure a ruler in the image (K), or type it under Darkroom."
-    } else if tab == Tab::Darkroom && !markup.roi.is_empty() {
-        "Add steps until the ridges are clear. Hold O for the original; N brings the analysis back."
-    } else if shell.case.purpose.is_handout() {
-        "Mark what you can see and decide the value (1 to 4). Then commit, and the candidates appear."
-    } else if shell.case.withholds_help(mark.id) {
-        "Mark what you can see and decide the value (1 to 4). The software's help follows."
-    } else if shell.is_imageless(mark.id) {
-        "This file holds minutiae and no image. Search with them (Ctrl+F)."
-    } else if markup.roi.is_empty() {
-        "Outline the friction ridges (P or F), or let the software propose the markup (A)."
-    } else if matches!(shell.workbench.current(), Some(Err(_))) {
-        "This region cannot be analysed: the reason is on the right."
-    } else if markup.cores.is_empty() && markup.deltas.is_empty() {
-        "Mark any core (C) or delta (D) that you can see, then search (Ctrl+F)."
-    } else if shell.case.searches_of(mark.id).next().is_none() {
-        "Check the ridges against the original (hold O), drag a core or delta to correct the flow, then search (Ctrl+F)."
-    } else {
-        "Adjust the markup and search again (Ctrl+F), or go on to Compare."
     }
 }

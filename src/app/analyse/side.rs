@@ -1,17 +1,17 @@
-//! The side panel of Analyse: layers, darkroom and ACE-V.
+//! The side panel of Analyse: layers, method, darkroom and ACE-V.
 
 use std::path::PathBuf;
 
 use casework::{Aid, Edit, Mark, MarkId, Purpose, View};
 use egui::{Key, Panel, Ui};
-use engine::analysis::{Method, Warning};
+use engine::analysis::Warning;
 use engine::formats;
 use engine::geometry::{Bounds, Point};
 use engine::print::{ANALYSIS_PPI, Markup, Minutia};
 
 use super::editor::Editor;
 use super::tool::Tool;
-use super::{Analyse, marks};
+use super::{Analyse, marks, method};
 use crate::app::Shell;
 use crate::app::darkroom::Look;
 use crate::app::kit::{Ask, keys, theme, widgets};
@@ -22,6 +22,7 @@ const IMPORT: &str = "Import markup";
 pub enum Tab {
     #[default]
     Layers,
+    Method,
     Darkroom,
     AceV,
 }
@@ -37,19 +38,27 @@ impl Analyse {
         if keys::pressed(ui, Key::N) {
             self.tab = if self.tab == Tab::Darkroom { Tab::Layers } else { Tab::Darkroom };
         }
+        if self.step_through.keys(ui, self.tab == Tab::Method) {
+            self.tab = Tab::Method;
+        }
         widgets::side_panel(ui, Panel::right("side"), 300.0, |ui| {
             ui.add_space(-4.0);
             widgets::tabs(
                 ui,
                 &mut self.tab,
-                &[(Tab::Layers, "Layers"), (Tab::Darkroom, "Darkroom"), (Tab::AceV, "ACE-V")],
+                &[
+                    (Tab::Layers, "Layers"),
+                    (Tab::Method, "Method"),
+                    (Tab::Darkroom, "Darkroom"),
+                    (Tab::AceV, "ACE-V"),
+                ],
             );
             // While a step is open, the analysis waits, and what it last said may no longer hold.
             if !self.darkroom.is_in_use() {
                 problems(ui, shell, mark, self.tab);
             }
             marks::caution(ui, mark);
-            if self.tab != Tab::Darkroom {
+            if matches!(self.tab, Tab::Layers | Tab::AceV) {
                 self.wants_analysis |= marks::offer(ui, shell, mark);
             }
             ui.push_id(self.tab as u8, |ui| {
@@ -57,17 +66,15 @@ impl Analyse {
                     Tab::Layers => {
                         self.wants_analysis |= self.layers.ui(ui);
                         if shell.case.withholds_help(mark.id) {
-                            widgets::notice(
-                                ui,
-                                theme::palette(ui).accent,
-                                shell.case.why_withheld(),
-                            );
+                            withheld(ui, shell);
                         } else {
                             self.findings(ui, shell, mark);
                             self.extender.ui(ui, shell, mark);
                         }
                         files(ui, shell, mark);
                     }
+                    Tab::Method if shell.case.withholds_help(mark.id) => withheld(ui, shell),
+                    Tab::Method => self.step_through.ui(ui, shell, mark.id, self.viewer.view),
                     Tab::Darkroom => self.darkroom_tab(ui, shell, mark, look),
                     Tab::AceV => self.acev.ui(ui, shell, mark.id, self.editor.selected_minutia()),
                 });
@@ -102,12 +109,7 @@ impl Analyse {
     fn findings(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
         let palette = theme::palette(ui);
         widgets::section(ui, "Analysis");
-        widgets::choice(
-            ui,
-            "Flow method",
-            &mut shell.request.params.method,
-            Method::ALL.iter().map(|&method| (method, method)),
-        );
+        method::choice(ui, shell);
 
         let Some(analysed) = shell.workbench.latest().cloned() else { return };
         let analysis = &analysed.analysis;
@@ -156,6 +158,10 @@ impl Analyse {
             shell.edit(mark.id, Edit::Markup { markup, view: View::Machine });
         }
     }
+}
+
+fn withheld(ui: &mut Ui, shell: &Shell) {
+    widgets::notice(ui, theme::palette(ui).accent, shell.case.why_withheld());
 }
 
 /// Above every tab. An unknown scale has its own place, under Darkroom.

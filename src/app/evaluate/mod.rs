@@ -1,6 +1,7 @@
 //! The Evaluate page: error curves over a set of latents with known mates, drawn as results arrive.
 
 mod curves;
+mod from_search;
 mod misses;
 mod truth;
 mod validation;
@@ -55,6 +56,10 @@ pub struct Evaluate {
     validation: validation::Validating,
     /// Whether the Validation tab is in front of the plot.
     validating: bool,
+    /// Search asked for a run, and there was no set yet.
+    awaits_set: bool,
+    /// The revision of the gallery that the results are of.
+    ran_on: Option<u64>,
 }
 
 impl Default for Evaluate {
@@ -72,6 +77,8 @@ impl Default for Evaluate {
             truth: truth::Truth::default(),
             validation: validation::Validating::default(),
             validating: false,
+            awaits_set: false,
+            ran_on: None,
         }
     }
 }
@@ -79,6 +86,7 @@ impl Default for Evaluate {
 impl Evaluate {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
         self.collect(shell);
+        self.follow_search(shell);
         if self.truth.ui(ui, shell) {
             return;
         }
@@ -246,6 +254,7 @@ impl Evaluate {
             Setup { request, ppi: shell.ppi, ..Setup::default() }
         };
         let setups: Vec<Setup> = self.methods.iter().map(setup).collect();
+        self.ran_on = Some(shell.source.revision);
         self.results = Some(Results::new(&set, &open.summary, &setups, self.matcher));
         self.validation.set_basis(None);
         let matcher = self.matcher;

@@ -30,6 +30,7 @@ const ANALYSE: Lines = &[
     ("Hold O", "The original, with nothing over it"),
     ("E, Alt+1 to 9", "Enhanced ridges on or off; each layer"),
     ("[, ]", "The previous or next hypothesis"),
+    ("L, Shift+L", "Step through the method; go back a stage"),
     ("Z, Shift+Z", "Fit; actual pixels"),
     ("Q, W, H, I", "Turn left; turn right; mirror; invert"),
 ];
@@ -66,7 +67,11 @@ const TERMS: Lines = &[
     ),
     (
         "Method",
-        "How the flow is estimated. Learned is the most accurate; the others are published methods, for comparison",
+        "How the flow is estimated. Learned R-RANSAC is the most accurate; the others are for comparison",
+    ),
+    (
+        "R-RANSAC",
+        "Randomised random sample consensus: flows are fitted to random samples of the directions seen, and those that most directions agree with are kept",
     ),
     ("Enhanced ridges", "Drawn by a filter along the flow. A search aid, not evidence"),
     ("Snapshot", "Your analysis as it stood before you saw any exemplar. Later changes are marked"),

@@ -80,7 +80,7 @@ fn scores(search: &RecordedSearch, selected: Option<usize>) -> Chart {
     let all = || rows.iter().map(|row| f64::from(row.score));
     // Low scores are not stretched to look high.
     let (low, high) = (all().fold(0.0, f64::min), all().fold(100.0, f64::max));
-    let rank = Axis::count("").range(0.5, rows.len() as f64 + 0.5);
+    let rank = Axis::rank("").range(0.5, rows.len() as f64 + 0.5);
     Chart::new("Score against rank", rank, Axis::number("").range(low, high * 1.05))
         .series(Series::bars("", (0..standing_out.min(rows.len())).map(point)).colour(0))
         .series(Series::bars("", (standing_out..rows.len()).map(point)).colour(7))

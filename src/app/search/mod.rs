@@ -150,6 +150,12 @@ impl SearchPage {
             if widgets::primary(ui, verb, has_gallery).on_hover_text("Ctrl+F").clicked() {
                 shell.search();
             }
+            let cmc = ui.add_enabled(has_gallery, egui::Button::new("CMC of this gallery"));
+            let purpose = "How often a search of this gallery finds the mate, rank by rank";
+            if cmc.on_hover_text(purpose).clicked() {
+                shell.wants_cmc = true;
+                shell.go(Page::Evaluate);
+            }
             widgets::trailing(ui, |ui| {
                 widgets::menu(ui, "Other agency", |ui| agency::menu(ui, shell));
                 let keep =

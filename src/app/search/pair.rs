@@ -135,11 +135,8 @@ impl Pair {
                         self.recorded.clone_from(&self.subject);
                         shell.apply(Command::ShowPairings { mark, against });
                     }
-                    ui.weak(format!(
-                        "{} pairs of minutiae, under hypothesis {}",
-                        comparison.pairs.len(),
-                        comparison.hypothesis + 1
-                    ));
+                    let under = hypothesis_name(shell, comparison.hypothesis);
+                    ui.weak(format!("{} pairs of minutiae, under {under}", comparison.pairs.len()));
                 }
                 Some(Err(cause)) => _ = ui.weak(cause),
                 None if wanted => widgets::spinner(ui),
@@ -237,5 +234,14 @@ fn caption(canvas: &Canvas, shell: &Shell, id: MarkId, alignment: Option<String>
     canvas.badges(badges.iter().map(|(text, colour)| (text.as_str(), *colour)));
     if let Some(scale) = shell.scale(id) {
         canvas.scale_bar(scale.ppi);
+    }
+}
+
+/// As the strip of Analyse knows it.
+fn hypothesis_name(shell: &Shell, index: usize) -> String {
+    let mut rivals = shell.workbench.latest().into_iter().flat_map(|analysed| &analysed.rivals);
+    match rivals.find(|rival| rival.variants.contains(&index)) {
+        Some(rival) => format!("a variant of hypothesis {}", rival.hypothesis + 1),
+        None => format!("hypothesis {}", index + 1),
     }
 }

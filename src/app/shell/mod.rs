@@ -49,6 +49,8 @@ pub struct Shell {
     pub(super) keyring: Keyring,
     aids: record::Aids,
     pub(super) wants_search: bool,
+    /// Evaluate is to draw the CMC of the open gallery.
+    pub(super) wants_cmc: bool,
     /// Marks to offer on the Search page as the fingers of one hand.
     pub(super) wants_hand: Option<Vec<MarkId>>,
     /// The mark for which a request to another agency is to be made.
@@ -96,6 +98,7 @@ impl Shell {
             keyring: Keyring::new(&options.data_folder),
             aids: record::Aids::default(),
             wants_search: false,
+            wants_cmc: false,
             wants_hand: None,
             wants_request: None,
             answers: Vec::new(),

@@ -10,6 +10,7 @@ mod darkroom;
 mod days;
 mod evaluate;
 mod files;
+mod first_steps;
 mod frame;
 mod gallery;
 mod record;

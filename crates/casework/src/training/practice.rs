@@ -5,7 +5,7 @@ use engine::formats::ImageFormat;
 use engine::gallery::{Details, Gallery, Latent, Submission};
 use engine::print::{ANALYSIS_PPI, Markup, Position, Print};
 use engine::progress::Progress;
-use engine::synth::{Finger, Grade};
+use engine::synth::{Finger, Grade, Staging};
 use engine::{formats, gallery};
 use rayon::prelude::*;
 
@@ -14,15 +14,51 @@ use crate::{Case, Command, Error, Evidence, MarkId, Purpose, Settings};
 const SEED: u64 = 2;
 /// Fingers from this number on have no print in the gallery.
 const ENROLLED: u64 = 50;
-const MATED_TRIALS: u64 = 24;
+/// The finger whose mark lies across others.
+const STRANGER: u64 = ENROLLED + 40;
+const MATED_TRIALS: u64 = 48;
 const MATELESS_TRIALS: u64 = 6;
 
-/// The marks of the case. The names give nothing away.
-const MARKS: [(&str, u64, Grade); 4] = [
-    ("Practice A", 5, Grade::Bad),
-    ("Practice B", 16, Grade::Good),
-    ("Practice C", ENROLLED + 20, Grade::Good),
-    ("Practice D", 2, Grade::Bad),
+/// How a finger left its mark.
+#[derive(Clone, Copy)]
+enum Scene {
+    /// Large, and easy to examine.
+    Clear,
+    /// A part of the finger, on any clutter.
+    Alone(Staging),
+    /// Under the stranger's mark on printed lines. The number tells one such scene from another.
+    Crossed(u64, Staging),
+}
+
+const RIVALS: Staging = Staging {
+    radius: 150.0,
+    stray: 25.0,
+    severity: 0.2,
+    lines: Some((12.0, 0.25)),
+    crime_scene: false,
+};
+const POOR: Staging =
+    Staging { radius: 70.0, stray: 20.0, severity: 0.6, lines: Some((12.0, 0.4)), ..RIVALS };
+const PARTIAL: Staging =
+    Staging { radius: 100.0, stray: 30.0, severity: 0.35, lines: None, crime_scene: false };
+// Among only fifty prints, a mark must be very small before it has close rivals.
+const SOILED: Staging = Staging { radius: 46.0, severity: 0.5, crime_scene: true, ..PARTIAL };
+const FRAGMENT: Staging = Staging { radius: 45.0, severity: 0.4, lines: Some((12.0, 0.3)), ..POOR };
+
+/// The marks of the case. The names give nothing away. A was picked because its two marks come
+/// apart cleanly, and D because its mate comes first only while its core is well placed.
+const MARKS: [(&str, u64, Scene); 4] = [
+    ("Practice A", 8, Scene::Crossed(0, RIVALS)),
+    ("Practice B", 16, Scene::Clear),
+    ("Practice C", ENROLLED + 20, Scene::Clear),
+    ("Practice D", 17, Scene::Crossed(1, POOR)),
+];
+
+/// The groups of the evaluation set. The fingers take them in turn, and none is picked.
+const GROUPS: [(Grade, Scene); 3] = [
+    (Grade::Good, Scene::Alone(PARTIAL)),
+    (Grade::Bad, Scene::Alone(SOILED)),
+    (Grade::Ugly, Scene::Crossed(0, FRAGMENT)),
 ];
 
 /// A finger of the practice population. The gallery holds the first rolled print of the first fifty.
@@ -30,8 +66,13 @@ pub fn finger(number: u64) -> Finger {
     Finger::new(SEED, number)
 }
 
-fn latent(name: &str, finger: u64, grade: Grade) -> (Print, Markup) {
-    let impression = Finger::new(SEED, finger).latent(0, grade);
+fn latent(name: &str, number: u64, scene: Scene) -> (Print, Markup) {
+    let source = finger(number);
+    let impression = match scene {
+        Scene::Clear => source.latent(0, Grade::Good),
+        Scene::Alone(staging) => source.staged(0, &staging, None),
+        Scene::Crossed(index, staging) => source.staged(index, &staging, Some(&finger(STRANGER))),
+    };
     (Print { name: name.into(), ..impression.print }, impression.markup)
 }
 
@@ -44,15 +85,15 @@ fn details(finger: u64) -> (String, Details) {
     )
 }
 
-/// The first mark comes marked up, as an example; the others are left to the examiner.
+/// The crossed marks come marked up, as examples; the clear ones are left to the examiner.
 pub fn case(examiner: &str) -> Result<Case, Error> {
     let mut case = Case::new(examiner, Purpose::Practice)?;
     let settings = Settings { title: "Practice".into(), ..Default::default() };
     case.apply(Command::Settings(settings))?;
     let latents: Vec<_> =
-        MARKS.par_iter().map(|&(name, finger, grade)| latent(name, finger, grade)).collect();
-    for (index, (print, markup)) in latents.into_iter().enumerate() {
-        let markup = if index == 0 { markup } else { Markup::default() };
+        MARKS.par_iter().map(|&(name, finger, scene)| latent(name, finger, scene)).collect();
+    for ((print, markup), (.., scene)) in latents.into_iter().zip(MARKS) {
+        let markup = if matches!(scene, Scene::Clear) { Markup::default() } else { markup };
         case.add_latent(Evidence::of_print(print)?.with_markup(markup))?;
     }
     Ok(case)
@@ -85,16 +126,16 @@ pub fn gallery(progress: &Progress) -> Result<Gallery, gallery::Error> {
     Ok(gallery)
 }
 
-fn trial_fingers() -> impl Iterator<Item = (String, u64, Grade)> {
+fn trial_fingers() -> impl Iterator<Item = (String, u64, (Grade, Scene))> {
     let fingers = (0..MATED_TRIALS).chain(ENROLLED..ENROLLED + MATELESS_TRIALS);
     fingers.zip(1..).map(|(finger, number)| {
-        (format!("Trial {number:02}"), finger, Grade::ALL[finger as usize % 3])
+        (format!("Trial {number:02}"), finger, GROUPS[finger as usize % GROUPS.len()])
     })
 }
 
 /// Latents with known answers in [`gallery`], for [`trial_latent`] to draw.
 pub fn trials() -> Vec<Trial> {
-    let trial = |(latent, finger, grade): (String, u64, Grade)| Trial {
+    let trial = |(latent, finger, (grade, _)): (String, u64, (Grade, Scene))| Trial {
         latent,
         path: None,
         mate: (finger < ENROLLED).then(|| details(finger).0),
@@ -105,7 +146,7 @@ pub fn trials() -> Vec<Trial> {
 
 pub fn trial_latent(trial: &Trial) -> Result<Latent, String> {
     let found = trial_fingers().find(|(name, ..)| *name == trial.latent);
-    let (name, finger, grade) = found.ok_or("not a practice latent")?;
-    let (print, markup) = latent(&name, finger, grade);
+    let (name, finger, (_, scene)) = found.ok_or("not a practice latent")?;
+    let (print, markup) = latent(&name, finger, scene);
     Ok(Latent { name, print: Some(print), markup, guidance: Default::default() })
 }

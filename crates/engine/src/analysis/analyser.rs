@@ -5,8 +5,8 @@ use super::flow_fields::{Observations, Reading};
 use super::image_cues::ImageCues;
 use super::mark_area::{MarkArea, MarkReader};
 use super::{
-    Analysis, Error, FoundMark, Hypothesis, Method, Params, examiner_markup, quality, region,
-    scale_check,
+    Analysis, Error, FoundMark, Hypothesis, Method, Params, Working, examiner_markup, quality,
+    region, scale_check,
 };
 use crate::flow::{follow_strokes, group_elements};
 use crate::print::{FlowField, Markup, Print, Scale, SingularPoints};
@@ -109,6 +109,31 @@ impl Analyser {
         let mut hypotheses = self.analyse(markup, params, &Progress::default())?.hypotheses;
         hypotheses.truncate(hypothesis.saturating_add(1));
         hypotheses.pop().ok_or(Error::TooLittle)
+    }
+
+    /// How `hypothesis` came about. The markup is analysed first, unless it was the latest.
+    pub fn working(
+        &mut self,
+        markup: &Markup,
+        params: &Params,
+        hypothesis: usize,
+        progress: &Progress,
+    ) -> Result<Working, Error> {
+        let (_, marked, crop) = frame_at(&self.print, markup, params.auto, self.denser)?;
+        let is_latest = self.cues.as_ref().zip(self.last.as_ref()).is_some_and(|(cues, last)| {
+            (&last.crop, &cues.crop, &last.params, &last.markup) == (&crop, &crop, params, &marked)
+        });
+        if !is_latest {
+            self.analyse(markup, params, progress)?;
+        }
+        let (cues, last) = self.cues.as_ref().zip(self.last.as_ref()).ok_or(Error::TooLittle)?;
+        let ranked = ranking(&last.marks, params.hypotheses);
+        let number = hypothesis.saturating_add(1);
+        let missing = Error::NoSuchHypothesis { number, count: ranked.len() };
+        let &(mark, reading) = ranked.get(hypothesis).ok_or(missing)?;
+        let (mark, Markup { cores, deltas, .. }) = (&last.marks[mark], marked);
+        let marked = SingularPoints { cores, deltas };
+        Ok(Working::of(&mark.seen(cues, params), &marked, &mark.readings[reading], progress)?)
     }
 
     fn run(

@@ -4,8 +4,8 @@ use super::image_cues::ImageCues;
 use super::learned::Learned;
 use super::{Method, Params};
 use crate::flow::{
-    BLOCK, Element, FlowFit, gradient_flow, least_squares, ransac, refit, singular_placements,
-    stft_elements, stroke_elements,
+    BLOCK, Element, FlowFit, Trial, gradient_flow, least_squares, ransac, ransac_trials, refit,
+    singular_placements, stft_elements, stroke_elements,
 };
 use crate::geometry::Bounds;
 use crate::print::{Field, FlowField, Markup, Mask, SingularPoints};
@@ -69,8 +69,7 @@ impl Observations<'_> {
             Method::LeastSquares => Vec::new(),
             Method::Learned | Method::Ransac => {
                 let placements = singular_placements(marked, &self.element_flow(), region);
-                let wanted = (params.hypotheses.max(1), params.seed);
-                ransac(elements, &placements, region, wanted, &params.ransac, progress)?
+                ransac(elements, &placements, region, self.wanted(), &params.ransac, progress)?
             }
         };
         // With too few elements for a sample, or no plausible model, one plain fit is all there is.
@@ -80,6 +79,25 @@ impl Observations<'_> {
             fits
         };
         Ok(fits.into_iter().map(|fit| self.modelled(fit)).collect())
+    }
+
+    /// The trials behind [`Self::readings`], if the method runs any.
+    pub fn trials(
+        &self,
+        marked: &SingularPoints,
+        progress: &Progress,
+    ) -> Result<Vec<Trial>, Cancelled> {
+        let Self { elements, region, params, .. } = *self;
+        if !params.method.runs_trials() {
+            return Ok(Vec::new());
+        }
+        let placements = singular_placements(marked, &self.element_flow(), region);
+        ransac_trials(elements, &placements, region, self.wanted(), &params.ransac, progress)
+    }
+
+    /// How many hypotheses, and from which seed.
+    fn wanted(&self) -> (usize, u64) {
+        (self.params.hypotheses.max(1), self.params.seed)
     }
 
     /// An earlier hypothesis, bent to follow singular points that have moved.

@@ -40,6 +40,25 @@ impl Method {
         Self::Model(ModelKind::Legendre),
     ];
 
+    /// Those that an examiner chooses among. The rest are for study.
+    pub const FOR_CASEWORK: [Self; 3] = [Self::Learned, Self::Ransac, Self::None];
+
+    /// As people read it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Learned => "Learned R-RANSAC",
+            Self::Ransac => "Classic R-RANSAC",
+            Self::LeastSquares => "One plain fit",
+            Self::None => "No flow model",
+            Self::Model(kind) => kind.name(),
+        }
+    }
+
+    /// Whether its hypotheses come from R-RANSAC.
+    pub fn runs_trials(self) -> bool {
+        matches!(self, Self::Learned | Self::Ransac)
+    }
+
     /// As typed after `--method`.
     pub fn name(self) -> &'static str {
         match self {

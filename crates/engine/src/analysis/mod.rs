@@ -19,20 +19,24 @@ mod method;
 mod quality;
 mod region;
 mod rereading;
+mod rivals;
 mod scale_check;
 mod separation;
 mod touch;
 mod whole_print;
+mod working;
 
 pub use analyser::Analyser;
 pub use exemplar::Exemplar;
 pub use marks::{FoundMark, mark_letter};
 pub use method::{Method, UnknownMethod};
 pub use rereading::Rereading;
+pub use rivals::{Departure, Rival};
 pub use scale_check::{load_exemplars, scale_warning};
 use serde::{Deserialize, Serialize};
 pub use touch::touches;
 pub use whole_print::WholePrint;
+pub use working::Working;
 
 use crate::flow::{Element, ElementParams, RansacParams};
 use crate::geometry::Point;

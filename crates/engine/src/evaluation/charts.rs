@@ -11,11 +11,21 @@ pub fn cmc<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Cmc)>, last_rank: 
         Series::step(format!("{name} (n = {})", cmc.mated()), points)
             .band(ranks.iter().map(|&rank| cmc.at(rank).interval()))
     };
-    let x = Axis { log: last_rank > 50, ..Axis::count("Rank").range(1.0, last_rank.max(2) as f64) };
-    let y = Axis::percent("Mate at this rank or better").range(0.0, 1.0);
-    Chart::new("Cumulative match characteristic", x, y)
-        .note("Bands are 95% Wilson intervals. Ties count against the mate, and a failed search is a miss.")
-        .all_series(curves.into_iter().map(curve))
+    let x = Axis { log: last_rank > 50, ..Axis::rank("Rank").range(1.0, last_rank.max(2) as f64) };
+    let y = Axis::percent("Mate at this rank or better");
+    let chart = Chart::new("Cumulative match characteristic", x, y);
+    let chart = with_legible_bands(chart.all_series(curves.into_iter().map(curve)));
+    let note = "Dots mark rank 1. Ties count against the mate, and a failed search is a miss.";
+    Chart { marks_starts: true, note: format!("{} {note}", chart.note), ..chart }
+}
+
+/// Bands over one another hide the curves, so of several only the first keeps its own.
+fn with_legible_bands(chart: Chart) -> Chart {
+    let note = match &chart.series[..] {
+        [first, _, ..] => format!("The band is the 95% Wilson interval of {}.", first.name),
+        _ => "The band is the 95% Wilson interval.".into(),
+    };
+    Chart { first_band_only: true, ..chart.note(note) }
 }
 
 pub fn roc<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Roc)>) -> Chart {
@@ -41,8 +51,6 @@ pub fn open_set<'a>(curves: impl IntoIterator<Item = (&'a str, &'a OpenSet)>) ->
             .band(rates.iter().map(|[_, misses]| misses.interval()))
     };
     let x = Axis::percent("Mateless searches with a candidate (FPIR)").log();
-    let y = Axis::percent("Mates missed (FNIR)").range(0.0, 1.0);
-    Chart::new("Open-set identification", x, y)
-        .note("Bands are 95% Wilson intervals.")
-        .all_series(curves.into_iter().map(curve))
+    let chart = Chart::new("Open-set identification", x, Axis::percent("Mates missed (FNIR)"));
+    with_legible_bands(chart.all_series(curves.into_iter().map(curve)))
 }

@@ -8,7 +8,7 @@ use rustfft::FftDirection;
 use rustfft::num_complex::Complex32;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Orientation, Point};
+use crate::geometry::{Bounds, Orientation, Point};
 use crate::print::{Field, Mask};
 use crate::signal::{Fft2, signed_frequency};
 
@@ -66,24 +66,67 @@ pub fn stft_elements(band: &Field<f32>, region: &Mask, params: &ElementParams) -
     let wedges = params.wedges.clamp(4, 64);
     let bins = band_bins(wedges, params.periods);
     let fft = Fft2::new((WINDOW, WINDOW), FftDirection::Forward);
-    let taper: Vec<f32> =
-        (0..WINDOW).map(|i| (PI * (i as f32 + 0.5) / WINDOW as f32).sin()).collect();
+    let taper = taper();
     let blocks = Field::from_fn(band.bounds(), BLOCK, |at| region.contains(at));
     let centres: Vec<Point> = blocks.points().collect();
     centres
         .par_iter()
         .flat_map_iter(|&at| {
-            let corner = at - band.origin - Point::new(WINDOW as f32, WINDOW as f32) * 0.5;
-            let (top, left) = (corner.y as isize, corner.x as isize);
-            let patch = Array2::from_shape_fn((WINDOW, WINDOW), |(row, column)| {
-                let pixel = (row.wrapping_add_signed(top), column.wrapping_add_signed(left));
-                Complex32::from(
-                    band.cells.get(pixel).map_or(0.0, |value| value * taper[row] * taper[column]),
-                )
-            });
+            let patch = window(band, at, &taper).mapv(Complex32::from);
             peaks(at, &fft.apply(patch), &bins, wedges, params.peak_floor)
         })
         .collect()
+}
+
+/// One block's window and its spectrum, to be looked at.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spectrum {
+    /// The tapered, band-passed pixels around the block, where they lie.
+    pub window: Field<f32>,
+    /// From 0 to 1 at the highest. Its places are frequencies, in cycles a pixel.
+    pub magnitude: Field<f32>,
+    /// The elements that it gives.
+    pub peaks: Vec<Element>,
+}
+
+impl Spectrum {
+    /// Of the block under `at`.
+    pub fn of_block(band: &Field<f32>, at: Point, params: &ElementParams) -> Self {
+        /// Padding to this size fills in the spectrum between its bins.
+        const FINE: usize = 256;
+        const SHOWN: Point = Point::new(0.22, 0.22);
+        let centre = |value: f32| ((value / BLOCK).floor() + 0.5) * BLOCK;
+        let at = Point::new(centre(at.x), centre(at.y));
+        let pixels = window(band, at, &taper());
+        let spectrum = |side: usize| {
+            let padded = |cell: (usize, usize)| Complex32::from(pixels.get(cell).unwrap_or(&0.0));
+            let fft = Fft2::new((side, side), FftDirection::Forward);
+            fft.apply(Array2::from_shape_fn((side, side), padded))
+        };
+        let (wedges, fine) = (params.wedges.clamp(4, 64), spectrum(FINE));
+        let bins = band_bins(wedges, params.periods);
+        let peaks = peaks(at, &spectrum(WINDOW), &bins, wedges, params.peak_floor);
+        let bin = |frequency: f32| (frequency * FINE as f32 + FINE as f32).round() as usize % FINE;
+        let shown = Bounds { min: SHOWN * -1.0, max: SHOWN };
+        let mut magnitude =
+            Field::from_fn(shown, 1.0 / FINE as f32, |at| fine[(bin(at.y), bin(at.x))].norm());
+        magnitude.cells /= magnitude.cells.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+        let origin = at - Point::new(WINDOW as f32, WINDOW as f32) * 0.5;
+        Self { window: Field { origin, step: 1.0, cells: pixels }, magnitude, peaks }
+    }
+}
+
+fn taper() -> [f32; WINDOW] {
+    std::array::from_fn(|i| (PI * (i as f32 + 0.5) / WINDOW as f32).sin())
+}
+
+fn window(band: &Field<f32>, at: Point, taper: &[f32; WINDOW]) -> Array2<f32> {
+    let corner = at - band.origin - Point::new(WINDOW as f32, WINDOW as f32) * 0.5;
+    let (top, left) = (corner.y as isize, corner.x as isize);
+    Array2::from_shape_fn((WINDOW, WINDOW), |(row, column)| {
+        let pixel = (row.wrapping_add_signed(top), column.wrapping_add_signed(left));
+        band.cells.get(pixel).map_or(0.0, |value| value * taper[row] * taper[column])
+    })
 }
 
 fn band_bins(wedges: usize, (shortest, longest): (f32, f32)) -> Vec<Bin> {

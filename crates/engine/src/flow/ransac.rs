@@ -51,6 +51,19 @@ struct Problem<'a> {
     groups: Vec<(Vec<usize>, Normal)>,
 }
 
+/// What one trial drew, and what came of it. Elements are given by their indices.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Trial {
+    /// The elements that its best fit was made from.
+    pub sample: Vec<usize>,
+    /// Those of the groups that it drew and the pre-test turned away.
+    pub refused: Vec<usize>,
+    /// `None` if no sample passed the pre-test.
+    pub fit: Option<FlowFit>,
+    /// False if the fit needs a core or delta that its placement has not.
+    pub is_plausible: bool,
+}
+
 /// The `count` distinct fits with the largest consensus, best first; fewer if there are no more.
 /// `elements` of one block must be adjacent.
 pub fn ransac(
@@ -61,21 +74,39 @@ pub fn ransac(
     params: &RansacParams,
     progress: &Progress,
 ) -> Result<Vec<FlowFit>, Cancelled> {
+    let trials = ransac_trials(elements, placements, region, (count, seed), params, progress)?;
+    let plausible = trials.into_iter().filter(|trial| trial.is_plausible);
+    let mut fits: Vec<FlowFit> = plausible.filter_map(|trial| trial.fit).collect();
+    fits.sort_by(|a, b| b.support.total_cmp(&a.support));
+    Ok(distinct(fits, elements, count, params.distinct))
+}
+
+/// The trials from which [`ransac`] chooses, in their order.
+pub fn ransac_trials(
+    elements: &[Element],
+    placements: &[SingularPoints],
+    region: &Mask,
+    (count, seed): (usize, u64),
+    params: &RansacParams,
+    progress: &Progress,
+) -> Result<Vec<Trial>, Cancelled> {
     let problems: Vec<Problem> =
         placements.par_iter().map(|singular| Problem::new(elements, singular, params)).collect();
     let blocks = block_numbers(elements);
-    let mut fits: Vec<FlowFit> = Vec::new();
+    let mut trials: Vec<Trial> = Vec::new();
     for first in (0..params.trials).step_by(ROUND).filter(|_| !problems.is_empty()) {
         progress.check()?;
-        fits.par_extend((first..first + ROUND).into_par_iter().filter_map(|trial| {
+        trials.par_extend((first..first + ROUND).into_par_iter().map(|trial| {
             let mut random =
                 Pcg64Mcg::seed_from_u64(seed.wrapping_mul(1_000_003).wrapping_add(trial as u64));
             let problem = &problems[trial % problems.len()];
-            let coefficients = problem.trial(elements, &blocks, params, &mut random)?;
-            problem.polished(elements, coefficients, region, params.tolerance)
+            let (drawn, best) = problem.trial(elements, &blocks, params, &mut random);
+            let Some(best) = best else { return drawn };
+            let (fit, is_plausible) = problem.polished(elements, best, region, params.tolerance);
+            Trial { fit: Some(fit), is_plausible, ..drawn }
         }));
-        let clean =
-            fits.iter().map(|fit| fit.support).fold(0.0, f32::max).min(0.999).powi(TERMS as i32);
+        let fits = trials.iter().filter(|trial| trial.is_plausible).flat_map(|trial| &trial.fit);
+        let clean = fits.map(|fit| fit.support).fold(0.0, f32::max).min(0.999).powi(TERMS as i32);
         // Each hypothesis asked for, and each placement, gets its own chance of a clean sample.
         let needed =
             (1.0 - params.certainty).ln() / (-clean).ln_1p() * count.max(problems.len()) as f32;
@@ -83,8 +114,7 @@ pub fn ransac(
             break;
         }
     }
-    fits.sort_by(|a, b| b.support.total_cmp(&a.support));
-    Ok(distinct(fits, elements, count, params.distinct))
+    Ok(trials)
 }
 
 fn block_numbers(elements: &[Element]) -> Vec<usize> {
@@ -119,18 +149,19 @@ impl<'a> Problem<'a> {
         order
     }
 
-    /// Grows one sample group by group, and returns the fit that had the largest consensus.
+    /// Grows one sample group by group, and returns it with the fit that had the largest consensus.
     fn trial(
         &self,
         elements: &[Element],
         blocks: &[usize],
         params: &RansacParams,
         random: &mut Pcg64Mcg,
-    ) -> Option<Coefficients> {
+    ) -> (Trial, Option<Coefficients>) {
         let least = (2.0 * params.tolerance).cos();
         let (mut sample, mut normal) = (Vec::new(), Normal::default());
         let (mut taken, mut agreement) = (vec![false; elements.len()], Vec::new());
         let (mut best, mut draws) = (None::<(f32, Coefficients)>, 0);
+        let (mut refused, mut best_size) = (Vec::new(), 0);
         for (_, group) in self.shuffled(random) {
             let (members, group_normal) = &self.groups[group];
             if members.iter().any(|&index| taken[blocks[index]]) {
@@ -148,6 +179,7 @@ impl<'a> Problem<'a> {
                 if draws > params.draws || !explains(&sample) {
                     break;
                 } else if !explains(members) {
+                    refused.extend(members);
                     continue;
                 }
                 let agreeing = elements
@@ -156,28 +188,34 @@ impl<'a> Problem<'a> {
                     .map(|(e, &cos)| if cos >= least { e.strength } else { 0.0 });
                 let consensus: f32 = agreeing.sum();
                 if best.is_none_or(|(largest, _)| consensus > largest) {
-                    best = Some((consensus, fit));
+                    (best, best_size) = (Some((consensus, fit)), sample.len() + members.len());
                 }
             }
             normal = grown;
             sample.extend(members);
             members.iter().for_each(|&index| taken[blocks[index]] = true);
         }
-        best.map(|(_, fit)| fit)
+        sample.truncate(best_size);
+        (Trial { sample, refused, ..Trial::default() }, best.map(|(_, fit)| fit))
     }
 
     /// Fits again to the whole consensus, unless that gives the residual a singular point.
+    /// False if the first fit has one too.
     fn polished(
         &self,
         elements: &[Element],
         fit: Coefficients,
         region: &Mask,
         tolerance: f32,
-    ) -> Option<FlowFit> {
+    ) -> (FlowFit, bool) {
         let tested = |fit| FlowFit::of(elements, self.singular, &self.residuals, fit, tolerance);
         let rough = tested(fit);
         let fine = tested(self.residuals.normal(&rough.consensus).solve());
-        [fine, rough].into_iter().find(|fit| !fit.model.has_stray_singularity(region))
+        if !fine.model.has_stray_singularity(region) {
+            return (fine, true);
+        }
+        let is_plausible = !rough.model.has_stray_singularity(region);
+        (rough, is_plausible)
     }
 }
 

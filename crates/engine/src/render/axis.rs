@@ -4,8 +4,10 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Labels {
     Number,
-    /// Whole numbers only, such as ranks.
+    /// Whole numbers only.
     Count,
+    /// Whole numbers from 1, which always has a tick.
+    Rank,
     /// Shares from 0 to 1, written as percentages.
     Percent,
 }
@@ -35,6 +37,10 @@ impl Axis {
         Self { labels: Labels::Count, ..Self::number(label) }
     }
 
+    pub fn rank(label: impl Into<String>) -> Self {
+        Self { labels: Labels::Rank, ..Self::number(label) }
+    }
+
     pub fn percent(label: impl Into<String>) -> Self {
         Self { labels: Labels::Percent, ..Self::number(label) }
     }
@@ -62,7 +68,7 @@ impl Axis {
         let value = self.value(at);
         match self.labels {
             Labels::Number => short(value),
-            Labels::Count => format!("{:.0}", value.round() + 0.0),
+            Labels::Count | Labels::Rank => format!("{:.0}", value.round() + 0.0),
             Labels::Percent => format!("{}%", short(value * 100.0)),
         }
     }
@@ -74,7 +80,7 @@ impl Axis {
             return Vec::new();
         }
         let wanted = wanted.clamp(2, 50) as f64;
-        let places: Vec<f64> = if self.log && span < 0.5 {
+        let mut places: Vec<f64> = if self.log && span < 0.5 {
             self.round_values(self.value(from), self.value(to), wanted).map(f64::log10).collect()
         } else if self.log && span * 3.0 <= wanted + 1.0 {
             let decades = multiples(from.floor(), to, 1.0);
@@ -86,6 +92,11 @@ impl Axis {
         } else {
             self.round_values(from, to, wanted).collect()
         };
+        if self.labels == Labels::Rank {
+            let first = self.place(1.0);
+            places.retain(|at| at - first > 0.4 * span / wanted);
+            places.insert(0, first);
+        }
         let visible = from - span * 1e-9..=to + span * 1e-9;
         places
             .into_iter()
@@ -95,7 +106,7 @@ impl Axis {
     }
 
     fn round_values(&self, from: f64, to: f64, wanted: f64) -> impl Iterator<Item = f64> {
-        let least = if self.labels == Labels::Count { 1.0 } else { 0.0 };
+        let least = if matches!(self.labels, Labels::Count | Labels::Rank) { 1.0 } else { 0.0 };
         multiples(from, to, round_step((to - from) / wanted).max(least))
     }
 }

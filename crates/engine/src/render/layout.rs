@@ -1,9 +1,11 @@
 //! A chart as shapes in plot coordinates, which every renderer shares.
 
-use super::{Axis, Chart, Marker, PALETTE, Series, Style};
+use super::{Axis, Chart, Labels, Marker, PALETTE, Series, Style};
 
 /// The share of the data's extent left clear at an end of an axis.
 const MARGIN: f64 = 0.04;
+/// The room for a callout's text, as shares of the plot's width and height.
+const CALLOUT: [f64; 2] = [0.08, 0.055];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
@@ -12,6 +14,17 @@ pub struct Layout {
     pub y: [f64; 2],
     pub series: Vec<Drawn>,
     pub markers: Vec<Marker>,
+    pub callouts: Vec<Callout>,
+}
+
+/// A dot on a series, with its value written to the left.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Callout {
+    pub at: [f64; 2],
+    pub text: String,
+    /// The height of the text, which keeps clear of the others.
+    pub text_y: f64,
+    pub rgb: [u8; 3],
 }
 
 /// One series, ready to draw.
@@ -62,7 +75,11 @@ impl Chart {
             ys.extend(drawn.points.iter().map(|p| p[1]).chain(base));
             ys.extend(drawn.band.iter().flat_map(|b| [b[1], b[2]]));
         }
-        let (x, y) = (extent(&self.x, &xs), extent(&self.y, &ys));
+        let (mut x, y) = (extent(&self.x, &xs), extent(&self.y, &ys));
+        let callouts = if self.marks_starts { self.callouts(&series, y) } else { Vec::new() };
+        if !callouts.is_empty() {
+            x[0] -= CALLOUT[0] * (x[1] - x[0]);
+        }
 
         // On a log scale zero lies at minus infinity: bars and bands reach the foot of the plot.
         for drawn in &mut series {
@@ -71,7 +88,38 @@ impl Chart {
                 *base = base.max(y[0]);
             }
         }
-        Layout { x, y, series, markers }
+        Layout { x, y, series, markers, callouts }
+    }
+
+    fn callouts(&self, series: &[Drawn], [foot, top]: [f64; 2]) -> Vec<Callout> {
+        let start = |drawn: &Drawn| {
+            let at = *drawn.points.first()?;
+            let text = match self.y.labels {
+                Labels::Percent => format!("{:.1}%", 100.0 * self.y.value(at[1])),
+                _ => self.y.text(at[1]),
+            };
+            Some(Callout { at, text, text_y: at[1], rgb: drawn.rgb })
+        };
+        let mut callouts: Vec<Callout> = series.iter().filter_map(start).collect();
+        callouts.sort_by(|a, b| b.at[1].total_cmp(&a.at[1]));
+        let gap = (top - foot) * CALLOUT[1].min(1.0 / callouts.len().max(1) as f64);
+        let (mut ceiling, mut floor) = (top - gap / 2.0, foot + gap / 2.0);
+        for callout in &mut callouts {
+            callout.text_y = callout.text_y.min(ceiling);
+            ceiling = callout.text_y - gap;
+        }
+        for callout in callouts.iter_mut().rev() {
+            callout.text_y = callout.text_y.max(floor);
+            floor = callout.text_y + gap;
+        }
+        callouts
+    }
+
+    /// Steps often run together. Each is wider than those drawn over it, so that it still shows.
+    fn step_width(&self, index: usize) -> f32 {
+        let is_step = |series: &&Series| series.style == Style::Step;
+        let over = self.series[index + 1..].iter().filter(is_step).count();
+        2.0 + 1.3 * over.min(3) as f32
     }
 
     fn place(&self, series: &Series, index: usize) -> Drawn {
@@ -80,6 +128,9 @@ impl Chart {
         let mut points: Vec<_> = points.filter(|p| p[0].is_finite() && p[1].is_finite()).collect();
         let band = series.points.iter().zip(&series.band).map(|(p, b)| [x(p[0]), y(b[0]), y(b[1])]);
         let mut band: Vec<_> = band.filter(|b| b[0].is_finite() && b[2].is_finite()).collect();
+        if self.first_band_only && index > 0 {
+            band.clear();
+        }
         if series.style == Style::Step {
             (points, band) = (with_corners(&points), with_corners(&band));
         }
@@ -87,7 +138,10 @@ impl Chart {
             Style::Line | Style::Step | Style::Dashed if points.len() == 1 => {
                 Shape::Dots { radius: 3.5, opacity: 1.0 }
             }
-            Style::Line | Style::Step => Shape::Line { width: 2.0, opacity: 1.0, dashed: false },
+            Style::Line => Shape::Line { width: 2.0, opacity: 1.0, dashed: false },
+            Style::Step => {
+                Shape::Line { width: self.step_width(index), opacity: 1.0, dashed: false }
+            }
             Style::Dashed => Shape::Line { width: 1.6, opacity: 1.0, dashed: true },
             Style::Faint => Shape::Line { width: 1.0, opacity: 0.35, dashed: false },
             Style::Points if points.len() > 200 => Shape::Dots { radius: 1.6, opacity: 0.45 },
@@ -125,5 +179,9 @@ fn extent(axis: &Axis, places: &[f64]) -> [f64; 2] {
         return [0.0, 1.0];
     };
     let margin = if high > low { (high - low) * MARGIN } else { (low.abs() * MARGIN).max(0.5) };
-    [if low == 0.0 && high > 0.0 { 0.0 } else { low - margin }, high + margin]
+    let [from, to] = [if low == 0.0 && high > 0.0 { 0.0 } else { low - margin }, high + margin];
+    // No share lies beyond 0 or 100%.
+    let [none, all] = [0.0, 1.0].map(|share| axis.place(share));
+    let are_shares = axis.labels == Labels::Percent && low >= none && high <= all;
+    if are_shares { [from.max(none), to.min(all)] } else { [from, to] }
 }

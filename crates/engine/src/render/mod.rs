@@ -15,7 +15,7 @@ mod typeset;
 pub use axis::{Axis, Labels, Tick};
 pub use canvas::Canvas;
 pub use export::Error;
-pub use layout::{Drawn, Layout, Shape};
+pub use layout::{Callout, Drawn, Layout, Shape};
 pub use typeset::{FONTS, Face, Glyph, Lettering, Line, Run, typeset};
 
 /// Okabe and Ito's (2008) colours, which stay apart under the common colour deficiencies.
@@ -43,6 +43,10 @@ pub struct Chart {
     pub y: Axis,
     pub series: Vec<Series>,
     pub markers: Vec<Marker>,
+    /// Only the first series' band is drawn. The numbers keep them all.
+    pub first_band_only: bool,
+    /// Each series' first point gets a dot, and its value is written beside it.
+    pub marks_starts: bool,
 }
 
 impl Chart {
@@ -54,6 +58,8 @@ impl Chart {
             y,
             series: Vec::new(),
             markers: Vec::new(),
+            first_band_only: false,
+            marks_starts: false,
         }
     }
 

@@ -3,7 +3,7 @@
 use image::RgbImage;
 use tiny_skia::Rect;
 
-use super::{Canvas, Chart, Drawn, Layout, Lettering, Shape};
+use super::{Callout, Canvas, Chart, Drawn, Layout, Lettering, Shape};
 
 /// The sheet's width in points, whatever its pixels.
 const SHEET: f32 = 800.0;
@@ -38,6 +38,8 @@ impl Chart {
         layout.series.iter().for_each(|drawn| band(&mut canvas, &frame, drawn));
         layout.series.iter().for_each(|drawn| series(&mut canvas, &frame, drawn));
         markers(&mut canvas, &frame, &layout);
+        canvas.clip(None);
+        layout.callouts.iter().for_each(|each| callout(&mut canvas, &frame, each));
 
         let rgb =
             canvas.pixmap.pixels().iter().flat_map(|p| [p.red(), p.green(), p.blue()]).collect();
@@ -175,6 +177,13 @@ fn series(canvas: &mut Canvas, frame: &Frame, drawn: &Drawn) {
             }
         }
     }
+}
+
+fn callout(canvas: &mut Canvas, frame: &Frame, callout: &Callout) {
+    let lettering = Lettering { bold: true, rgb: callout.rgb, ..SMALL };
+    let [x, y] = frame.at([callout.at[0], callout.text_y]);
+    canvas.dot(frame.at(callout.at), 4.5, callout.rgb, 1.0);
+    canvas.text(&callout.text, [x - 8.0 - canvas.width_of(&callout.text, lettering), y], lettering);
 }
 
 fn markers(canvas: &mut Canvas, frame: &Frame, layout: &Layout) {

@@ -80,6 +80,14 @@ pub fn gabor(
     waves
 }
 
+/// The even filter that [`gabor`] used for `wave`, around the origin, to be looked at.
+pub fn gabor_filter(wave: &Wave) -> Field<f32> {
+    let period = (TAU / wave.vector.length()).clamp(SHORTEST_PERIOD, bank_period(PERIODS - 1));
+    let (taps, _) = kernel(Orientation::of(wave.vector), period);
+    let cells = Array2::from_shape_fn((HEIGHT, WIDTH), |(row, column)| taps[row][0][column]);
+    Field { origin: Point::new(WIDTH as f32, HEIGHT as f32) * -0.5, step: 1.0, cells }
+}
+
 fn bank_period(index: usize) -> f32 {
     SHORTEST_PERIOD * PERIOD_RATIO.powi(index as i32)
 }

@@ -14,7 +14,7 @@ mod wave;
 pub use clarity::{Clarity, Contrast, local_amplitude};
 pub use clear_flow::clear_flow;
 pub use frequency::consensus_period;
-pub use gabor::gabor;
+pub use gabor::{gabor, gabor_filter};
 pub use wave::{Wave, typical_period};
 
 pub use crate::print::USUAL_PERIOD;

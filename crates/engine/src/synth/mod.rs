@@ -29,6 +29,7 @@ mod random;
 mod set;
 mod sketch;
 mod skin;
+mod staging;
 mod surface;
 mod touch;
 
@@ -46,6 +47,7 @@ pub use patch::{Patch, Patches, Syllabus};
 pub use photograph::{Photograph, Setting};
 pub use set::{Set, SetError};
 pub use sketch::Sketch;
+pub use staging::Staging;
 
 use crate::geometry::{Bounds, Point};
 use crate::print::Field;

@@ -20,6 +20,7 @@ pub(super) enum Purpose {
     Alteration,
     Palm = 20,
     Lift,
+    Staging = 40,
     Slap = 100,
     Card,
 }

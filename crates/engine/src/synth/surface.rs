@@ -71,7 +71,7 @@ pub(super) fn clouds(random: &mut Random, shape: Shape, depth: f32) -> Array2<f3
 }
 
 /// Coverage at `position` by lines of `width` that repeat every `period`, all in pixels.
-fn lines(position: f32, period: f32, width: f32) -> f32 {
+pub(super) fn lines(position: f32, period: f32, width: f32) -> f32 {
     let turns = position / period + 4096.0;
     let distance = (turns - turns as u32 as f32 - 0.5).abs() * period;
     ramp(0.5 * width - distance)

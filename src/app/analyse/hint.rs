@@ -1,0 +1,35 @@
+//! What the status bar suggests next.
+
+use casework::{Mark, Purpose};
+
+use super::side::Tab;
+use crate::app::Shell;
+
+pub fn next_step(shell: &Shell, mark: &Mark, tab: Tab) -> &'static str {
+    let markup = mark.markup();
+    if shell.scale(mark.id).is_none() {
+        "Give the scale first: measure a ruler in the image (K), or type it under Darkroom."
+    } else if tab == Tab::Darkroom && !markup.roi.is_empty() {
+        "Add steps until the ridges are clear. Hold O for the original; N brings the analysis back."
+    } else if tab == Tab::Method && !shell.case.withholds_help(mark.id) {
+        "L goes to the next stage, and Shift+L back. Choose another hypothesis or method to see its working."
+    } else if shell.case.purpose.is_handout() {
+        "Mark what you can see and decide the value (1 to 4). Then commit, and the candidates appear."
+    } else if shell.case.withholds_help(mark.id) {
+        "Mark what you can see and decide the value (1 to 4). The software's help follows."
+    } else if shell.is_imageless(mark.id) {
+        "This file holds minutiae and no image. Search with them (Ctrl+F)."
+    } else if markup.roi.is_empty() {
+        "Outline the friction ridges (P or F), or let the software propose the markup (A)."
+    } else if matches!(shell.workbench.current(), Some(Err(_))) {
+        "This region cannot be analysed: the reason is on the right."
+    } else if markup.cores.is_empty() && markup.deltas.is_empty() {
+        "Mark any core (C) or delta (D) that you can see, then search (Ctrl+F)."
+    } else if shell.case.searches_of(mark.id).next().is_some() {
+        "Adjust the markup and search again (Ctrl+F), or go on to Compare."
+    } else if shell.case.purpose == Purpose::Practice {
+        "Hover a hypothesis, drag a core, or step through R-RANSAC (L). Then search (Ctrl+F)."
+    } else {
+        "Check the ridges against the original (hold O), drag a core or delta to correct the flow, then search (Ctrl+F)."
+    }
+}
