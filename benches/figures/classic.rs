@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use crate::Outcome;
-use crate::block::Target::{AtLeast, AtMost};
-use crate::block::{Block, PERCENT, RATIO};
+use crate::block::Target::{AtLeast, AtMost, Under};
+use crate::block::{Block, ERROR_RATE, PERCENT, RATIO};
 use crate::rig::Rig;
 use crate::searches::PLAIN;
 
@@ -21,7 +21,10 @@ pub fn fusion(rig: &Rig, block: &mut Block) -> Outcome {
     }
     let share = errors.number("likelihood ratio", "all")? / best;
     block.figure("Error of fusion over that of the best matcher", share, RATIO, AtMost(0.5));
-    [errors, correlations, several].iter().for_each(|sheet| block.table(sheet));
+    let [codes] = rig.study(&[&"fingercode", &a, &b, &c])?;
+    let error = codes.number("fingercode", "all")?;
+    block.figure("FingerCode's equal error rate", error, ERROR_RATE, Under(6.0));
+    [errors, codes, correlations, several].iter().for_each(|sheet| block.table(sheet));
     Ok(())
 }
 
@@ -33,6 +36,16 @@ pub fn verification(rig: &Rig, block: &mut Block) -> Outcome {
         ("Patches right, plain prints, model-labelled", "these prints, model-labelled"),
     ] {
         block.figure(name, patches.number(row, "percent")?, PERCENT, AtLeast(90.0));
+    }
+    let pruned = errors.number("plain, pruned", "all")?;
+    for (name, row) in [("verifying", "plain, verified"), ("typing", "plain, pruned and typed")] {
+        let share = errors.number(row, "all")? / pruned;
+        block.figure(
+            format!("Plain extractor's error after {name}, over before"),
+            share,
+            RATIO,
+            Under(1.0),
+        );
     }
     block.table(&errors);
     Ok(())

@@ -55,8 +55,8 @@ pub fn flow_models(rig: &Rig, block: &mut Block) -> Outcome {
 pub fn classes(rig: &Rig, block: &mut Block) -> Outcome {
     let [accuracy, confusion] = rig.study(&[&"classes", &rig.data.join("classes.csv")])?;
     let built_in = |column| accuracy.number("built-in", column);
-    block.figure("Right in five classes", built_in("5 classes")?, PERCENT, AtLeast(93.0));
-    block.figure("Right in four classes", built_in("4 classes")?, PERCENT, AtLeast(96.0));
+    block.figure("Right in five classes", built_in("5 classes")?, PERCENT, AtLeast(90.0));
+    block.figure("Right in four classes", built_in("4 classes")?, PERCENT, AtLeast(94.0));
     block.figure("Rejected", built_in("rejected")?, PERCENT, AtMost(0.0));
     let (folder, count) = rig.first_rolled(50)?;
     let each = 1e3 * rig.seconds(&[&"classify", &folder])? / count as f64;

@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use engine::analysis::{WholePrint, load_exemplars};
+use engine::analysis::load_exemplars;
 use engine::formats::Item;
-use engine::gallery::Error;
+use engine::gallery::{BinModel, Error};
 use engine::learn::Stored;
 use engine::pattern::ClassModel;
 
@@ -28,11 +28,8 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Outcome {
     let own: Option<ClassModel> = args.model.as_deref().map(read_model).transpose()?;
     let model = own.as_ref().unwrap_or(ClassModel::shipped()?);
-    let classify = |item: Item| {
-        Ok::<_, Error>(
-            model.classify(&WholePrint::of(&item.print.ok_or(Error::NoImage)?, &item.markup)?),
-        )
-    };
+    let classify =
+        |item: Item| Ok::<_, Error>(model.read(&item.print.ok_or(Error::NoImage)?, &item.markup)?);
     let mut table = console.table(&["print", "class", "confidence"]);
     console.each_print("Classifying", &args.prints, load_exemplars, classify, |name, found| {
         let accepted = found.filter(|found| found.confidence >= args.reject);
@@ -41,6 +38,20 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         Ok(table.row(&[&name, &class, &confidence])?)
     })?;
     Ok(table.finish()?)
+}
+
+#[derive(clap::Args)]
+pub struct BinArgs {
+    /// Only prints of the latent's own class, by a classifier from `ridgeline train classes`. It
+    /// applies to whole, upright prints
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["matcher", "fusion"])]
+    class_model: Option<PathBuf>,
+}
+
+impl BinArgs {
+    pub fn model(&self) -> Outcome<Option<BinModel>> {
+        Ok(self.class_model.as_deref().map(read_model::<ClassModel>).transpose()?.map(Into::into))
+    }
 }
 
 /// Reads a file that `ridgeline train` wrote.

@@ -46,7 +46,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         top: args.top,
         depth: args.depth.depth(),
         filter: args.filter.filter(),
-        matcher: None,
+        ..SearchRequest::default()
     };
     let query = |item: Item| request.query(&item.into(), &Progress::default());
     let (mut names, mut queries) = (Vec::new(), Vec::new());

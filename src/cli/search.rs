@@ -6,6 +6,7 @@ use engine::gallery::{Error, Filter, Gallery, Latent, SearchRequest};
 use engine::geometry::Point;
 use engine::progress::Progress;
 
+use super::classify::BinArgs;
 use super::listing::{CANDIDATE_COLUMNS, candidate_row};
 use super::options::{AnalysisArgs, DepthArgs, FilterArgs, MatchingArgs, PatternArgs, count};
 use super::scores::MatcherArgs;
@@ -34,6 +35,8 @@ pub struct Args {
     filter: FilterArgs,
     #[command(flatten)]
     pattern: PatternArgs,
+    #[command(flatten)]
+    bins: BinArgs,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
@@ -45,6 +48,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         depth: args.depth.depth(),
         filter: Filter { pattern: args.pattern.filter(), ..args.filter.filter() },
         matcher: args.matcher.panel()?.map(Into::into),
+        bins: args.bins.model()?,
     };
     let searcher = console.working("Reading the gallery", |p| gallery.searcher(&request, p))?;
 

@@ -1,14 +1,21 @@
 //! The classic matchers, fusion, the search for a hand, and minutia verification.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use engine::analysis::WholePrint;
+use engine::gallery::{Coder, Gallery};
 use engine::geometry::{Bounds, Direction, Point, Rigid};
 use engine::learn::Stored;
 use engine::matching::fusion::{Fusion, FusionError, Rule, Scored, best_assignment, highest_rank};
 use engine::matching::{Matcher, Template};
-use engine::print::{Field, Minutia, MinutiaKind};
+use engine::print::{Field, Markup, Minutia, MinutiaKind, Print};
 use engine::progress::Progress;
 use engine::stats::Rate;
 use engine::synth::Grade;
-use lab::classic::{Landmarks, MatcherKind, Panel, Portrait, Skeleton, Typing, Verifier};
+use lab::classic::{
+    Landmarks, MatcherKind, Panel, PlainReading, Portrait, PublishedCode, Skeleton, Typing,
+    Verifier,
+};
 use lab::studies::fusion::Scores;
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
@@ -95,6 +102,14 @@ fn every_matcher_compares_searches_and_evaluates() {
         let list = run(&["search", "g.db", "again.png", "--hypotheses", "1"]);
         assert_eq!((list.len(), list[0][2].as_str()), (3, "f2"), "{matcher}");
     }
+    // The second search reads the codes that the first one stored.
+    scratch.run(&["enroll", "fresh.db", "prints"]).exits(0);
+    let [first, second] = [0; 2].map(|_| {
+        let search =
+            ["search", "fresh.db", "again.png", "--csv", "--matcher", "fingercode", "--quick"];
+        scratch.run(&search).exits(0).rows()
+    });
+    assert_eq!(first, second);
     let evaluate =
         ["evaluate", "g.db", "truth.csv", "--csv", "--matcher", "dynamic", "--hypotheses", "1"];
     assert_eq!(scratch.run(&evaluate).exits(0).rows()[0][..3], ["all", "1", "1.0000"]);
@@ -227,6 +242,100 @@ fn the_verifier_gets_nine_patches_in_ten_right_on_other_fingers() {
 }
 
 #[test]
+fn the_verifier_drops_the_plain_extractors_false_minutiae_and_keeps_true_ones() {
+    let (mut kept_true, mut kept_false, mut found) = (Vec::new(), Vec::new(), Vec::new());
+    for impression in (1..=4).map(|number| finger(number).rolled(0)) {
+        let grey = WholePrint::grey(&impression.print, &Default::default()).unwrap();
+        let (truth, detected) = (impression.truth.minutiae, PlainReading::of(&grey).minutiae);
+        let same = |a: &Minutia, b: &Minutia| {
+            a.at.distance(b.at) < 8.0 && a.direction.minus(b.direction).abs() < 0.6
+        };
+        found.extend(truth.iter().map(|t| detected.iter().any(|m| same(m, t))));
+        for minutia in &detected {
+            let kept = Verifier::shipped().unwrap().accepts(&grey, minutia);
+            if truth.iter().any(|t| same(minutia, t)) {
+                kept_true.push(kept);
+            } else if truth.iter().all(|t| t.at.distance(minutia.at) > 12.0) {
+                kept_false.push(kept);
+            }
+        }
+    }
+    let [found, kept_true, kept_false] =
+        [found, kept_true, kept_false].map(|all| Rate::of(all).share());
+    assert!(
+        found > 0.5 && kept_true > 0.85 && kept_false < 0.5,
+        "{found} {kept_true} {kept_false}"
+    );
+}
+
+#[test]
+fn fingercode_needs_no_core_and_the_published_one_rejects_by_its_rule() {
+    let whole = |number, index| finger(number).rolled(index).print;
+    let cut = |print: Print, top| Print {
+        pixels: print.pixels.crop_imm(100, top, 300, 170).into(),
+        ..print
+    };
+    let [several, published] =
+        [MatcherKind::Fingercode, MatcherKind::FingercodePublished].map(|kind| Panel::of(&[kind]));
+    let read = |panel: &Panel, print: Print| panel.features(&print, &Default::default());
+    let tip = read(&several, cut(whole(1, 1), 20)).unwrap();
+    let [mate, second, third] =
+        [1, 2, 3].map(|n| several.score(&tip, &read(&several, whole(n, 0)).unwrap()));
+    assert!(mate > second && mate > third, "{mate} {second} {third}");
+    let refusal = read(&published, cut(whole(1, 1), 20)).unwrap_err().to_string();
+    assert!(
+        refusal.contains("Prabhakar's rule") && refusal.contains("leaves the image"),
+        "{refusal}"
+    );
+
+    let code =
+        |print: Print| PublishedCode::of(&WholePrint::of(&print, &Default::default()).unwrap());
+    let (rolled, plain) = (code(whole(2, 0)).unwrap(), code(finger(2).plain(0).print).unwrap());
+    assert_eq!([rolled.features(), plain.features()], [896, 640]);
+    assert_eq!(PublishedCode::from_bytes(&rolled.to_bytes()).unwrap(), rolled);
+    assert!(plain.score(&rolled) > plain.score(&code(whole(3, 0)).unwrap()));
+}
+
+/// Codes a print as its stamp, and counts how often it does.
+struct Counting(i64, AtomicUsize);
+
+impl Coder for Counting {
+    fn name(&self) -> &'static str {
+        "test"
+    }
+
+    fn stamp(&self) -> i64 {
+        self.0
+    }
+
+    fn code(&self, _: &Print, _: &Markup) -> Result<Vec<u8>, engine::gallery::Error> {
+        self.1.fetch_add(1, Ordering::Relaxed);
+        Ok(format!("code number {}", self.0).into_bytes())
+    }
+}
+
+#[test]
+fn a_gallery_makes_a_code_once_and_again_when_its_coder_changes() {
+    let (scratch, progress) = (Scratch::with_gallery(2), Progress::default());
+    let made = |stamp: i64| {
+        let (gallery, coder) =
+            (Gallery::open(scratch.path("g.db")).unwrap(), Counting(stamp, 0.into()));
+        let entries = gallery.entries(&Default::default(), 0, 9).unwrap();
+        gallery.store_codes(&entries, &coder, &progress).unwrap();
+        assert_eq!(
+            gallery.code(entries[0].id, &coder).unwrap(),
+            format!("code number {stamp}").as_bytes()
+        );
+        assert!(gallery.thumbnail(entries[0].id).unwrap().width() > 0);
+        coder.1.into_inner()
+    };
+    assert_eq!([made(1), made(1), made(2)], [2, 0, 2]);
+    scratch.run(&["gallery", "check", "g.db"]).exits(0);
+    scratch.run(&["gallery", "rebuild", "g.db"]).exits(0);
+    assert_eq!(made(2), 2);
+}
+
+#[test]
 fn the_skeleton_types_minutiae_and_a_negative_swaps_the_types() {
     let truth = finger(4).plain(0).truth;
     let [skeleton, negative] =
@@ -244,7 +353,7 @@ fn a_mirror_image_is_found_only_when_asked_for() {
     let [ours, theirs] =
         [flipped, print].map(|print| Template::extract(&print, &Default::default()).unwrap());
     let panel = Panel::of(&[MatcherKind::Dynamic]);
-    let exemplar = panel.exemplar(theirs, None).unwrap();
+    let exemplar = panel.exemplar(theirs);
     let [plain, mirrored] = [false, true].map(|mirrored| {
         let options = engine::matching::SearchOptions { mirrored, ..Default::default() };
         panel.score(&panel.bare_latent(&ours, &options).unwrap(), &exemplar)
@@ -257,11 +366,11 @@ fn a_mirror_image_is_found_only_when_asked_for() {
 fn the_lab_studies_fusion_and_verification() {
     let mut window = crate::driver::Window::open(None);
     window.click("Lab").click("Fusion");
-    assert!(window.shows("likelihood ratio") && window.shows("Simulated data"));
+    assert!(window.shows("Fusion cuts the equal error rate") && window.shows("Simulated data"));
     window.click("Correlations table").click("Dynamic warping chart");
     assert!(window.shows("Hough transform and String distance"));
     window.click("Minutia checks");
-    assert!(window.shows("generated, true labels"));
+    assert!(window.shows("generated, true labels") && window.shows("Verifying takes the plain"));
     window.click("Errors table");
-    assert!(window.shows("verified, typed by skeleton"));
+    assert!(window.shows("verified and typed"));
 }

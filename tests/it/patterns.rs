@@ -19,7 +19,7 @@ use engine::progress::Progress;
 use engine::synth::{Finger, Grade, Sketch};
 use engine::{formats, learn};
 use image::{DynamicImage, GrayImage, Luma};
-use lab::classic::FingerCodeMatcher;
+use lab::classic::{MatcherKind, Panel};
 use lab::studies::{classes, indexing};
 
 use crate::support::Scratch;
@@ -248,7 +248,7 @@ fn turning_a_print_by_a_sector_shifts_its_fingercode() {
 
 #[test]
 fn fingercode_ranks_a_finger_above_strangers() {
-    let matcher = FingerCodeMatcher::default();
+    let matcher = Panel::of(&[MatcherKind::FingercodePublished]);
     let codes = [2, 3, 4, 7].map(|number| {
         let finger = of_class(number);
         [0, 1]
@@ -315,6 +315,56 @@ fn a_lab_trains_on_its_own_labels() {
     classes(&["--model", "labels.csv"]).exits(1).says("not a pattern classifier");
     scratch.write("bad.csv", "print,class\np2,loop\n");
     scratch.run(&["train", "classes", "bad.csv", "--out", "x.model"]).exits(1).says("`loop`");
+}
+
+#[test]
+fn a_trained_classifier_bins_a_search_and_says_what_it_left_out() {
+    let scratch = Scratch::new();
+    let mut table = String::from("print,class\n");
+    for number in [2, 7, 12, 3, 8, 13, 4, 9] {
+        let finger = of_class(number);
+        scratch.rolled(&format!("prints/p{number}.png"), &finger, 0);
+        table += &format!("prints/p{number}.png,{}\n", finger.class().letter());
+    }
+    scratch.write("labels.csv", table);
+    scratch.rolled("again.png", &of_class(2), 1);
+    scratch.run(&["enroll", "g.db", "prints"]).exits(0);
+    let train =
+        ["train", "classes", "labels.csv", "--classifier", "kristensen", "--out", "svm.model"];
+    scratch.run(&train).exits(0);
+    let search = |probe: &str| {
+        scratch.run(&[
+            "search",
+            "g.db",
+            probe,
+            "--class-model",
+            "svm.model",
+            "--quick",
+            "--csv",
+            "--hypotheses",
+            "1",
+        ])
+    };
+    let binned =
+        search("again.png").exits(0).says("class L").says("3 searched, 0 skipped, 5 left out");
+    assert_eq!((binned.column(2).len(), binned.column(2)[0].as_str()), (3, "p2"));
+    // Minutiae alone have no class, so nothing may be left out.
+    let bare = scratch.write_minutiae([2]);
+    let search = ["search", "g.db", "--class-model", "svm.model", "--quick"];
+    scratch
+        .run_on(&search, &bare)
+        .exits(0)
+        .says("gave the latent none")
+        .says("8 searched, 0 skipped, 0 left out");
+}
+
+#[test]
+fn kristensens_filters_take_the_period_of_the_ridges() {
+    let grey = Field::from_fn(SQUARE, 1.0, |at| 0.3 * (at.y * std::f32::consts::TAU / 7.5).cos());
+    let whole = WholePrint { grey, flow: Field::from_fn(SQUARE, 8.0, |_| [1.0, 0.0]) };
+    let [his, fixed] = [CodeParams::KRISTENSEN, CodeParams::MATCHING]
+        .map(|params| Filtered::new(&whole, SQUARE.centre(), 0.0, &params).period);
+    assert!((his - 7.5).abs() < 0.3 && fixed == 10.0, "{his}");
 }
 
 #[test]
@@ -417,5 +467,5 @@ fn the_window_extends_the_flow_and_shows_the_models() {
     assert!(window.shows("Sparse Fourier series") && !window.shows("ode-"));
     assert!(window.shows("numbers follow the flow to") && window.shows("Fingerprint-ness"));
     window.click("FingerCode").settle();
-    assert!(window.shows("Disc at 157.5°"));
+    assert!(window.shows("Code at 157.5°") && window.shows("A slip of one ridge"));
 }

@@ -6,7 +6,7 @@ use egui::Ui;
 use engine::evaluation::Error;
 use engine::pattern::Design;
 use lab::studies::Findings;
-use lab::studies::classes::{Entrant, FOLDS, Labelled, Study, entrant_name, entrants};
+use lab::studies::classes::{Entrant, FOLDS, Labelled, Study, entrant_title, entrants};
 
 use super::controls::slider;
 use super::labelled::Fingers;
@@ -41,7 +41,7 @@ impl Bench for Classes {
             ui,
             "Classifier",
             &mut self.entrant,
-            entrants().map(|e| (e, entrant_name(e))),
+            entrants().map(|e| (e, entrant_title(e))),
         );
         slider(ui, "Reject below", &mut self.reject, 0.0..=1.0);
         widgets::caption(ui, "A print whose confidence is below this gets no class.");

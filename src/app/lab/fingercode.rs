@@ -9,6 +9,7 @@ use engine::gallery::Error;
 use engine::geometry::Point;
 use engine::pattern::{CodeParams, Filtered, Reference};
 use engine::print::Field;
+use lab::studies::fingercode;
 
 use super::controls::slider;
 use super::tiles::{Specimen, grid};
@@ -17,15 +18,16 @@ use crate::app::Shell;
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Canvas, Picture, widgets};
 
-const PRESETS: [(CodeParams, &str); 3] = [
-    (CodeParams::MATCHING, "Prabhakar, matching"),
+const PRESETS: [(CodeParams, &str); 4] = [
+    (CodeParams::MATCHING, "Prabhakar, live scans"),
+    (CodeParams::ROLLED, "Prabhakar, rolled prints"),
     (CodeParams::CLASSIFICATION, "Prabhakar, classes"),
     (CodeParams::KRISTENSEN, "Kristensen"),
 ];
 const REFERENCES: [(Reference, &str); 3] = [
-    (Reference::Sine, "Sine component"),
+    (Reference::Sine, "Sharpest bend"),
     (Reference::TopCore, "Top core"),
-    (Reference::Symmetry, "Core symmetry"),
+    (Reference::Symmetry, "Most like a core"),
 ];
 
 pub struct Filterbank {
@@ -39,6 +41,7 @@ pub struct Filterbank {
 struct Stages {
     params: CodeParams,
     centre: Point,
+    answer: String,
     captions: Vec<String>,
     pictures: Vec<Picture>,
 }
@@ -52,27 +55,33 @@ impl Default for Filterbank {
 
 impl Bench for Filterbank {
     fn question(&self) -> &'static str {
-        "What does a bank of Gabor filters keep of a print?"
+        "How much does a FingerCode change when its reference point slips?"
     }
 
     fn controls(&mut self, ui: &mut Ui, shell: &mut Shell) {
         self.specimen.controls(ui, shell);
-        widgets::section(ui, "Tessellation");
+        widgets::section(ui, "Sectors");
         let params = &mut self.params;
         let own = PRESETS.iter().all(|preset| preset.0 != *params).then_some((*params, "Your own"));
         widgets::choice(ui, "As in", params, PRESETS.into_iter().chain(own));
         widgets::choice(ui, "Reference point", &mut params.reference, REFERENCES);
-        slider(ui, "Bands", &mut params.bands, 1..=8);
-        slider(ui, "Band width", &mut params.band_width, 10.0..=30.0);
-        slider(ui, "Sectors", &mut params.sectors, 4..=24);
+        slider(ui, "Rings", &mut params.bands, 1..=8);
+        slider(ui, "Ring width", &mut params.band_width, 10.0..=30.0);
+        slider(ui, "Sectors a ring", &mut params.sectors, 4..=24);
         widgets::section(ui, "Filters");
         slider(ui, "Directions", &mut params.filters, 2..=8);
-        slider(ui, "Ridge period", &mut params.period, 6.0..=14.0);
-        slider(ui, "Envelope", &mut params.sigma, 2.0..=8.0);
+        let mut measured = params.period.is_none();
+        if ui.checkbox(&mut measured, "Measure the ridge period").changed() {
+            params.period = (!measured).then_some(CodeParams::PERIOD);
+        }
+        if let Some(period) = &mut params.period {
+            slider(ui, "Ridge period", period, 6.0..=14.0);
+        }
+        slider(ui, "Filter width", &mut params.sigma, 2.0..=8.0);
         widgets::fact(ui, "Features", params.bands * params.sectors * params.filters);
         widgets::caption(
             ui,
-            "A disc is light where its filter answers. Lengths are pixels at 500 ppi.",
+            "A sector is light where its filter answers. Lengths are pixels at 500 ppi.",
         );
     }
 
@@ -92,6 +101,7 @@ impl Bench for Filterbank {
             self.stages.status(ui, "Filtering");
         }
         let Some(stages) = self.stages.latest() else { return };
+        ui.label(widgets::strong(&stages.answer));
         let bounds = |index: usize| stages.pictures[index].bounds();
         grid(ui, &stages.captions, ui.available_height(), bounds, |index, canvas| {
             canvas.picture(&stages.pictures[index], 1.0);
@@ -116,20 +126,18 @@ impl Stages {
         };
         let waves = |image| disc(image, &|value, _| 0.5 + 0.3 * value);
         let mut stages = vec![
-            (
-                "Tessellation".to_owned(),
-                Picture::field(&whole.grey, 1.0, |value| grey(value + 0.5)),
-            ),
+            ("Sectors".to_owned(), Picture::field(&whole.grey, 1.0, |value| grey(value + 0.5))),
             ("Normalised".to_owned(), waves(&filtered.normalised)),
         ];
         let degrees = |filter: usize| 180.0 * filter as f32 / params.filters as f32;
         for (filter, image) in filtered.components.iter().enumerate() {
             stages.push((format!("Filtered at {:.1}°", degrees(filter)), waves(image)));
             let deviation = |_, (band, sector): (usize, usize)| code.values[(band, sector, filter)];
-            stages.push((format!("Disc at {:.1}°", degrees(filter)), disc(image, &deviation)));
+            stages.push((format!("Code at {:.1}°", degrees(filter)), disc(image, &deviation)));
         }
         let (captions, pictures) = stages.into_iter().unzip();
-        Some(Self { params, centre, captions, pictures })
+        let answer = fingercode::slip_answer(whole, centre, &params);
+        Some(Self { params, centre, answer, captions, pictures })
     }
 
     fn tessellation(&self, canvas: &Canvas) {

@@ -29,7 +29,7 @@ pub struct Fusion {
 
 impl Bench for Fusion {
     fn question(&self) -> &'static str {
-        "Do matchers make the same mistakes?"
+        "Do several matchers together err less than the best one?"
     }
 
     fn controls(&mut self, ui: &mut Ui, shell: &mut Shell) {

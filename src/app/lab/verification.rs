@@ -25,7 +25,7 @@ impl Default for Verification {
 
 impl Bench for Verification {
     fn question(&self) -> &'static str {
-        "Does a second look at each minutia help?"
+        "Does a second look at each minutia help a plain extractor?"
     }
 
     fn controls(&mut self, ui: &mut Ui, shell: &mut Shell) {
@@ -35,7 +35,7 @@ impl Bench for Verification {
             ui,
             "Matcher",
             &mut self.matcher,
-            MatcherKind::OF_MINUTIAE.map(|kind| (kind, kind)),
+            MatcherKind::OF_MINUTIAE.map(|kind| (kind, kind.title())),
         );
     }
 

@@ -1,6 +1,7 @@
 //! `ridgeline stats`: studies that print their findings in one way.
 
 mod alteration;
+mod fingercode;
 mod fusion;
 mod individuality;
 mod patterns;
@@ -33,6 +34,7 @@ enum Study {
     Models(patterns::Models),
     Classes(patterns::Classes),
     Indexing(patterns::Indexing),
+    Fingercode(fingercode::Args),
     Fusion(fusion::Args),
     Verification(verification::Args),
     Alteration(alteration::Args),
@@ -47,6 +49,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         Study::Models(args) => args.run(console),
         Study::Classes(args) => args.run(console),
         Study::Indexing(args) => args.run(console),
+        Study::Fingercode(args) => fingercode::run(args, console),
         Study::Fusion(args) => fusion::run(args, console),
         Study::Verification(args) => verification::run(args, console),
         Study::Alteration(args) => alteration::run(args, console),

@@ -8,7 +8,7 @@ use lab::studies::{Collection, verification};
 
 use super::{Console, Outcome, Output};
 
-/// What minutia verification and typing do to matching, beside Ridgeline's own pruning
+/// What minutia verification and typing do to matching, on a plain extractor and on Ridgeline's
 ///
 /// Tables: patches, errors. Chart: roc.
 #[derive(clap::Args)]

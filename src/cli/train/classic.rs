@@ -69,7 +69,7 @@ pub fn run(model: Model, console: &Console) -> Outcome {
         }
         Model::Verifier { fingers, out } => {
             let train = |progress: &_| {
-                Verifier::train(&Verifier::generated(fingers, Verifier::SEED, progress)?, progress)
+                Verifier::train(&Verifier::lessons(fingers, Verifier::SEED, progress)?, progress)
             };
             save(&console.working("Training", train)?, &out, console)
         }

@@ -87,6 +87,9 @@ pub enum Error {
     TooMany { what: &'static str, count: usize, limit: usize },
     #[error("There is no hypothesis {number}: the analysis found {count}")]
     NoSuchHypothesis { number: usize, count: usize },
+    /// A matcher's own rule refuses the print, for this reason.
+    #[error("{0}")]
+    Rejected(String),
     #[error(transparent)]
     Darkroom(#[from] crate::darkroom::Error),
     #[error(transparent)]

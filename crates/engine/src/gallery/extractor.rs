@@ -34,7 +34,7 @@ pub(super) fn probe_extractor() -> i64 {
 }
 
 /// Always positive: 0 marks what is to be derived again.
-fn stamp(parts: &[&[u8]]) -> i64 {
+pub(super) fn stamp(parts: &[&[u8]]) -> i64 {
     let hash = parts.iter().fold(Sha256::new(), Digest::chain_update).finalize();
     (u64::from_be_bytes(std::array::from_fn(|byte| hash[byte])) >> 1) as i64 | 1
 }

@@ -3,8 +3,8 @@ use std::fmt::{self, Display};
 use rusqlite::types::Value;
 use serde::{Deserialize, Serialize};
 
-use super::Moment;
 use super::enroll::details::single_spaced;
+use super::{Bin, Moment};
 use crate::pattern::PatternFilter;
 use crate::print::Position;
 
@@ -19,9 +19,16 @@ pub struct Filter {
     pub arrived_after: Option<Moment>,
     /// Narrows searches only: lists and counts pass over it.
     pub pattern: PatternFilter,
+    /// Set by a search with a trained classifier, for each latent.
+    pub bin: Option<Bin>,
 }
 
 impl Filter {
+    /// Whether it leaves prints out by their pattern, which can lose a mate.
+    pub fn is_by_pattern(&self) -> bool {
+        self.pattern.is_on() || self.bin.is_some()
+    }
+
     /// A condition on the `prints` table, and the values of its parameters.
     pub(super) fn sql(&self) -> (String, Vec<Value>) {
         let mut tests = vec!["1".to_owned()];
@@ -51,6 +58,11 @@ impl Filter {
                 (shards.len() as i64).into(),
             ]);
         }
+        if let Some(bin) = &self.bin {
+            let ids: Vec<i64> = bin.others.iter().map(|id| id.0).collect();
+            tests.push("id NOT IN (SELECT value FROM json_each(?))".to_owned());
+            values.push(format!("{ids:?}").into());
+        }
         (tests.join(" AND "), values)
     }
 }
@@ -64,6 +76,7 @@ impl Display for Filter {
             self.name_contains.as_ref().map(|text| format!("names with \"{text}\"")),
             self.arrived_after.as_ref().map(|_| "new prints".to_owned()),
             self.pattern.is_on().then(|| self.pattern.to_string()),
+            self.bin.as_ref().map(Bin::to_string),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
         if parts.is_empty() {

@@ -6,6 +6,7 @@
 
 #[cfg(feature = "cluster")]
 pub mod cluster;
+mod codes;
 mod enroll;
 mod entry;
 mod error;
@@ -24,6 +25,7 @@ mod upkeep;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use codes::Coder;
 pub use enroll::details::{Details, read_details, unused_details};
 pub use enroll::{Content, Enrolment, FingerBox, Submission, apply_details};
 pub use entry::{Entry, Notice, PrintId, Summary};
@@ -34,6 +36,7 @@ pub use filter::Filter;
 use image::GrayImage;
 pub use search::Searcher;
 pub use search::altered::AlteredList;
+pub use search::bins::{Bin, BinModel};
 pub use search::cascade::Crowd;
 pub use search::chance::STANDS_OUT;
 pub use search::every_print::{GalleryMatcher, PluggedMatcher};

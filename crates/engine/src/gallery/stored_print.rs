@@ -108,7 +108,7 @@ pub(super) struct Derived {
     pub pattern: Vec<u8>,
 }
 
-/// What lists show of a print. It is stored in the column `thumbnail`.
+/// What lists show of a print. It is stored in the column `thumbnail`, before any stored codes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Overview {
     /// A JPEG; empty if there is no image.

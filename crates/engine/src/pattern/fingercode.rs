@@ -10,14 +10,10 @@ use super::Reference;
 use crate::analysis::WholePrint;
 use crate::geometry::{Bounds, Direction, Point};
 use crate::print::Field;
-use crate::signal::blur;
+use crate::signal::{blur, dominant_period};
 
 /// A sector counts if this share of it shows ridges.
 const LEAST_COVER: f32 = 0.6;
-/// The mean squared difference between the features of different fingers, as on live scans.
-const STRANGERS: f32 = 0.016;
-/// How much a sector that only one print shows weighs towards [`STRANGERS`].
-const UNSEEN_WEIGHT: f32 = 0.15;
 
 /// How a sector's filtered greys are summed up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,13 +33,16 @@ pub struct CodeParams {
     pub sectors: usize,
     /// Directions of the Gabor bank, over 180°.
     pub filters: usize,
-    /// The filters' wavelength and the sigma of their envelope, in pixels.
-    pub period: f32,
+    /// The filters' wavelength in pixels. `None` takes that of the ridges in the disc.
+    pub period: Option<f32>,
+    /// Of the filters' envelope, in pixels.
     pub sigma: f32,
     pub deviation: Deviation,
 }
 
 impl CodeParams {
+    /// Prabhakar's fixed wavelength, in pixels.
+    pub const PERIOD: f32 = 10.0;
     /// Prabhakar's 640 features for matching.
     pub const MATCHING: Self = Self {
         reference: Reference::Sine,
@@ -52,16 +51,22 @@ impl CodeParams {
         band_width: 20.0,
         sectors: 16,
         filters: 8,
-        period: 10.0,
+        period: Some(Self::PERIOD),
         sigma: 4.0,
         deviation: Deviation::AverageAbsolute,
     };
+    /// His 896 for matching rolled prints.
+    pub const ROLLED: Self = Self { bands: 7, ..Self::MATCHING };
     /// Prabhakar's 192 features for classification.
     pub const CLASSIFICATION: Self =
         Self { drop: 40.0, bands: 6, sectors: 8, filters: 4, ..Self::MATCHING };
     /// Kristensen's (2010) 640 features for classification.
-    pub const KRISTENSEN: Self =
-        Self { reference: Reference::TopCore, deviation: Deviation::Standard, ..Self::MATCHING };
+    pub const KRISTENSEN: Self = Self {
+        reference: Reference::TopCore,
+        period: None,
+        deviation: Deviation::Standard,
+        ..Self::MATCHING
+    };
 
     pub fn radius(&self) -> f32 {
         (self.bands + 1) as f32 * self.band_width
@@ -87,6 +92,8 @@ pub struct Filtered {
     params: CodeParams,
     sectors: Array2<Option<(usize, usize)>>,
     present: Array2<bool>,
+    /// The wavelength that the filters were given, in pixels.
+    pub period: f32,
     /// Every sector at a mean of 0 and a variance of 1.
     pub normalised: Field<f32>,
     /// Filter `i` keeps the ridges that run at `i / filters` of 180°.
@@ -121,9 +128,19 @@ impl Filtered {
         let normalised = sectors.with(Zip::from(&seen).and(&grey.cells).map_collect(|s, grey| {
             s.zip(*grey).map_or(0.0, |(s, grey)| (grey - moments[s].0) / moments[s].1)
         }));
-        let filter = |index| gabor(&normalised.cells, index as f32 / params.filters as f32, params);
+        let measured = || Some(dominant_period(&normalised.cells)?.clamp(6.0, 14.0));
+        let period = params.period.or_else(measured).unwrap_or(CodeParams::PERIOD);
+        let filter = |index| {
+            even_gabor(
+                &normalised.cells,
+                index as f32 / params.filters as f32,
+                period,
+                params.sigma,
+            )
+        };
         Self {
             params: *params,
+            period,
             present: sums.mapv(|[all, seen, ..]| seen > LEAST_COVER * all),
             components: (0..params.filters).map(|index| sectors.with(filter(index))).collect(),
             sectors: seen,
@@ -170,15 +187,15 @@ impl Filtered {
 
 /// An even Gabor filter of unit gain along `share` of 180°. Its envelope is round, so it is a
 /// Gaussian blur between two multiplications by the carrier wave.
-fn gabor(image: &Array2<f32>, share: f32, params: &CodeParams) -> Array2<f32> {
-    let normal = Direction::from_radians((share + 0.5) * PI).unit() * (TAU / params.period);
+pub fn even_gabor(image: &Array2<f32>, share: f32, period: f32, sigma: f32) -> Array2<f32> {
+    let normal = Direction::from_radians((share + 0.5) * PI).unit() * (TAU / period);
     let wave = |rate: f32, count: usize| -> Vec<_> {
         (0..count).map(|index| (rate * index as f32).sin_cos()).collect()
     };
     let (down, across) = (wave(normal.y, image.nrows()), wave(normal.x, image.ncols()));
     let carrier = |part: fn((f32, f32), (f32, f32)) -> f32| {
         let carrier = Array2::from_shape_fn(image.dim(), |(y, x)| part(down[y], across[x]));
-        blur(&(image * &carrier), params.sigma) * carrier
+        blur(&(image * &carrier), sigma) * carrier
     };
     (carrier(|a, b| a.1 * b.1 - a.0 * b.0) + carrier(|a, b| a.0 * b.1 + a.1 * b.0)) * 2.0
 }
@@ -204,28 +221,21 @@ impl FingerCode {
     }
 
     /// The root mean square difference from `other` once that is turned clockwise by `steps`
-    /// sectors. Prabhakar rejects prints that leave the tessellation; here the sectors that either
-    /// lacks count, lightly, as those of strangers. Codes of different shapes share none.
+    /// sectors, over the bands that both have. Codes of different sectors or filters are 1 apart.
     pub fn distance(&self, other: &Self, steps: isize) -> f32 {
-        let (_, sectors, filters) = self.values.dim();
-        let shift = steps.rem_euclid(sectors.max(1) as isize) as usize;
-        let filter_shift = shift * 2 * filters / sectors.max(1) % filters.max(1);
-        let (mut sum, mut shared) = (0.0, 0.0);
-        if let (Some(ours), Some(theirs)) = (self.values.as_slice(), other.values.as_slice())
-            && self.values.dim() == other.values.dim()
-        {
-            for ((band, sector), _) in self.present.indexed_iter().filter(|(_, seen)| **seen) {
-                let turned = (sector + shift) % sectors;
-                if other.present[(band, turned)] {
-                    let ours = &ours[(band * sectors + sector) * filters..][..filters];
-                    let theirs = &theirs[(band * sectors + turned) * filters..][..filters];
-                    let theirs = theirs[filter_shift..].iter().chain(theirs);
-                    sum += ours.iter().zip(theirs).map(|(a, b)| (a - b) * (a - b)).sum::<f32>();
-                    shared += 1.0;
-                }
-            }
-        }
-        let unseen = UNSEEN_WEIGHT * (self.present.len() as f32 - shared) + f32::EPSILON;
-        ((sum / filters.max(1) as f32 + unseen * STRANGERS) / (shared + unseen)).sqrt()
+        let ((bands, sectors, filters), shape) = (self.values.dim(), other.values.dim());
+        let count = bands.min(shape.0) * sectors * filters;
+        let slices = self.values.as_slice().zip(other.values.as_slice());
+        let alike = count > 0 && (sectors, filters) == (shape.1, shape.2);
+        let Some((ours, theirs)) = slices.filter(|_| alike) else { return 1.0 };
+        let shift = steps.rem_euclid(sectors as isize) as usize;
+        let filter_shift = shift * 2 * filters / sectors % filters;
+        let sector = |(place, ours): (usize, &[f32])| {
+            let turned = place - place % sectors + (place + shift) % sectors;
+            let theirs = &theirs[turned * filters..][..filters];
+            let theirs = theirs[filter_shift..].iter().chain(theirs);
+            ours.iter().zip(theirs).map(|(a, b)| (a - b) * (a - b)).sum::<f32>()
+        };
+        (ours[..count].chunks(filters).enumerate().map(sector).sum::<f32>() / count as f32).sqrt()
     }
 }

@@ -9,7 +9,7 @@ mod reference;
 mod screening;
 
 pub use classes::{ClassModel, Classification, Description, Design, Error, classify};
-pub use fingercode::{CodeParams, Deviation, Filtered, FingerCode};
+pub use fingercode::{CodeParams, Deviation, Filtered, FingerCode, even_gabor};
 pub use fingerprintness::{Fingerprintness, Likeness};
 pub use index::{IndexKey, IndexQuery, PatternFilter};
 pub use reference::Reference;

@@ -14,8 +14,8 @@ use crate::print::{Field, FlowField, PatternClass, SingularPoints};
 /// A loop has a ridge between its delta and its core's own ridge. Nearer than this, in pixels,
 /// there is none, and the pattern is a tented arch.
 const RIDGE_COUNT_OF_ONE: f32 = 28.0;
-/// A crest is a tent if its ridges turn by more than this many radians within [`CREST`] pixels.
-const TENT: f32 = 1.35;
+/// A crest is a tent if its ridges turn by more than this, a right angle, within [`CREST`] pixels.
+const TENT: f32 = 1.57;
 const CREST: f32 = 24.0;
 
 /// Covers more of each class than [`super::Finger`] does, up to the borders between them.
@@ -41,14 +41,14 @@ impl Sketch {
         let (pattern, crest) = design(random, class);
         let contact =
             if random.chance(0.75) { rolled_contact(random) } else { plain_contact(random) };
-        let (turn, size) = (0.13 * random.normal(), random.scale(0.85, 1.2));
+        let (turn, size) = (0.16 * random.normal(), random.scale(0.85, 1.2));
         let axes = [Point::new(1.0, 0.0), Point::new(0.0, 1.0)]
             .map(|axis| (axis + random.offset(0.09, 0.09)).rotated(turn) * size);
         let (shift, bend) = (random.offset(45.0, 70.0), random.within(0.0007));
         let most = if pattern.singular.cores.is_empty() || class == PatternClass::TentedArch {
             0.1
         } else {
-            0.3
+            0.45
         };
         let (swirl, reach) = (most * random.normal(), random.between(70.0, 160.0));
         let hub = pattern.singular.cores.first().copied().unwrap_or_default();
@@ -59,7 +59,7 @@ impl Sketch {
         };
         let (unrest, smudges, errors) =
             (Noise::new(random, 22.0), Noise::new(random, 30.0), Noise::new(random, 14.0));
-        let (unrest_size, cleanness) = (random.between(0.01, 0.09), random.between(0.9, 4.0));
+        let (unrest_size, cleanness) = (random.between(0.01, 0.09), random.between(0.0, 4.0));
         let (smudge_error, smudge_loss) =
             (random.sometimes(0.6, 0.1, 0.7), random.between(0.3, 1.3));
         let step = if random.chance(0.7) { 8.0 } else { 16.0 };
@@ -82,7 +82,7 @@ impl Sketch {
             let trust = (1.0 - smudge_loss * smudge).max(0.0);
             Orientation::of(along).turned(error).doubled().map(|part| part * trust)
         });
-        let mut soft = smoothed(&flow, random.between(3.0, 9.0));
+        let mut soft = smoothed(&flow, random.between(3.0, 13.0));
         soft.cells.zip_mut_with(&flow.cells, |soft, sharp| {
             *soft = if *sharp == [0.0; 2] { *sharp } else { *soft };
         });
@@ -155,10 +155,10 @@ fn long_loop(random: &mut Random, class: PatternClass) -> Pattern {
 fn small_pair(random: &mut Random, hub: Point, class: PatternClass) -> Pattern {
     let mut pattern = Pattern::new(random, PatternClass::Arch);
     let drawn = std::iter::repeat_with(|| {
-        let (distance, bearing) = (random.scale(16.0, 105.0), random.within(0.9));
+        let (distance, bearing) = (random.scale(18.0, 105.0), random.within(0.9));
         // The loop opens as far to one side of straight down as the delta lies to the other.
         let aside = distance * (2.0 * bearing).clamp(-FRAC_PI_2, FRAC_PI_2).sin();
-        let made = match aside / (RIDGE_COUNT_OF_ONE * random.scale(0.65, 1.5)) {
+        let made = match aside / (RIDGE_COUNT_OF_ONE * random.scale(0.5, 2.0)) {
             1.0.. => PatternClass::LeftLoop,
             ..-1.0 => PatternClass::RightLoop,
             _ => PatternClass::TentedArch,
@@ -172,11 +172,11 @@ fn small_pair(random: &mut Random, hub: Point, class: PatternClass) -> Pattern {
     pattern
 }
 
-/// Central pockets, whose one delta is close to the centre, and wide double loops.
+/// Central pockets, whose one delta is close to the centre, long whorls, and wide double loops.
 fn odd_whorl(random: &mut Random) -> Pattern {
     let side = random.sign();
     let class = if side > 0.0 { PatternClass::LeftLoop } else { PatternClass::RightLoop };
-    let pocket = random.chance(0.3);
+    let pocket = random.chance(0.55);
     let mut pattern = Pattern::new(random, if pocket { class } else { PatternClass::Whorl });
     let SingularPoints { cores, deltas } = &mut pattern.singular;
     let top = cores[0];
@@ -187,7 +187,7 @@ fn odd_whorl(random: &mut Random) -> Pattern {
         deltas.push(lower + down.rotated(random.within(0.5)) * random.between(25.0, 110.0));
     } else {
         let apart =
-            Point::new(0.0, random.scale(35.0, 230.0)).rotated(side * random.between(0.2, 1.2));
+            Point::new(0.0, random.scale(35.0, 230.0)).rotated(side * random.between(0.0, 1.2));
         *cores = vec![top - apart * 0.4, top + apart * 0.6];
         let (low, wide) = (0.35 * apart.y, 0.4 * apart.x.abs());
         deltas.iter_mut().for_each(|at| *at = *at + Point::new(wide.copysign(at.x), low));

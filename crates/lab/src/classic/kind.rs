@@ -14,21 +14,44 @@ pub enum MatcherKind {
     String,
     /// Minutiae, warped by two-dimensional dynamic programming
     Dynamic,
-    /// Prabhakar's Gabor filterbank around a reference point
+    /// Prabhakar's Gabor filterbank, around several reference points
     Fingercode,
     /// The likelihood ratio of the four classic matchers' scores
     Fused,
+    /// FingerCode as published: one reference point, and a rule that rejects prints
+    FingercodePublished,
 }
 
 impl MatcherKind {
-    pub const ALL: [Self; 6] =
-        [Self::Cascade, Self::Hough, Self::String, Self::Dynamic, Self::Fingercode, Self::Fused];
+    pub const ALL: [Self; 7] = [
+        Self::Cascade,
+        Self::Hough,
+        Self::String,
+        Self::Dynamic,
+        Self::Fingercode,
+        Self::Fused,
+        Self::FingercodePublished,
+    ];
     pub const OF_MINUTIAE: [Self; 3] = [Self::Hough, Self::String, Self::Dynamic];
     /// The four that Prabhakar (2001) fuses.
     pub const CLASSIC: [Self; 4] = [Self::Hough, Self::String, Self::Dynamic, Self::Fingercode];
 
     pub fn name(self) -> &'static str {
-        ["cascade", "hough", "string", "dynamic", "fingercode", "fused"][self as usize]
+        ["cascade", "hough", "string", "dynamic", "fingercode", "fused", "fingercode-published"]
+            [self as usize]
+    }
+
+    /// As charts and sentences name it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Cascade => "Ridgeline's matcher",
+            Self::Hough => "Hough transform",
+            Self::String => "String distance",
+            Self::Dynamic => "Dynamic warping",
+            Self::Fingercode => "FingerCode",
+            Self::Fused => "Four classic matchers fused",
+            Self::FingercodePublished => "FingerCode as published",
+        }
     }
 
     pub fn named(name: &str) -> Option<Self> {

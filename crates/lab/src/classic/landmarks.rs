@@ -39,8 +39,12 @@ impl Landmarks {
 
     /// The dependable ones among `minutiae`, which come most confident first.
     pub fn pruned(minutiae: &[Minutia], flow: &FlowField) -> Self {
+        Self::new(Self::dependable(minutiae).to_vec(), flow)
+    }
+
+    pub(super) fn dependable(minutiae: &[Minutia]) -> &[Minutia] {
         let sure = minutiae.iter().filter(|m| m.confidence >= Self::PRUNED_BELOW).count();
-        Self::new(minutiae.iter().take(sure.max(FEWEST_MINUTIAE)).copied().collect(), flow)
+        &minutiae[..sure.clamp(FEWEST_MINUTIAE, MOST_MINUTIAE).min(minutiae.len())]
     }
 
     /// The vectors of `flow` are as long as the ridges are clear.

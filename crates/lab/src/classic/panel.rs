@@ -6,15 +6,14 @@ use engine::analysis::{Analysis, Error, WholePrint};
 use engine::flow::BLOCK;
 use engine::matching::fusion::{Fusion, FusionError, Rule};
 use engine::matching::{Matcher, Probe, SearchOptions, Template};
-use engine::pattern::FingerCode;
 use engine::print::{Markup, Print};
 use engine::ridges::clear_flow;
 
 use super::landmarks::{flipped, mirrored_flow};
 use super::{
-    ClassicParams, Detected, Landmarks, MatcherKind, Selection, Typing, dynamic, hough, string,
+    Bank, ClassicParams, Codes, Detected, Landmarks, MatcherKind, PublishedCode, Selection, Typing,
+    dynamic, hough, string,
 };
-use crate::classic::FingerCodeMatcher;
 
 /// Matchers that score a pair side by side, and the model that makes one score of theirs.
 #[derive(Debug, Clone)]
@@ -31,10 +30,11 @@ pub struct Panel {
 pub struct Portrait {
     /// One for each hypothesis and mirror image of a latent; an exemplar has one.
     landmarks: Vec<Landmarks>,
-    codes: Vec<[FingerCode; 2]>,
+    pub(super) codes: Vec<Codes>,
+    pub(super) published: Vec<PublishedCode>,
     probe: Option<Probe>,
     template: Option<Template>,
-    /// How far a latent may be turned, in radians, if its search says.
+    /// How far a latent may be turned, in radians. A whole print has none.
     max_rotation: Option<f32>,
 }
 
@@ -77,7 +77,7 @@ impl Panel {
         &self.members
     }
 
-    fn has(&self, kind: MatcherKind) -> bool {
+    pub(super) fn has(&self, kind: MatcherKind) -> bool {
         self.members.contains(&kind)
     }
 
@@ -87,45 +87,49 @@ impl Panel {
 
     /// Whether a template is too little, and the image is needed too.
     pub fn needs_pixels(&self) -> bool {
-        self.has(MatcherKind::Fingercode)
+        self.has(MatcherKind::Fingercode) || self.has(MatcherKind::FingercodePublished)
     }
 
-    /// An exemplar from its template and, if [`Self::needs_pixels`], its reading as a whole.
-    pub fn exemplar(
-        &self,
-        template: Template,
-        whole: Option<&WholePrint>,
-    ) -> Result<Portrait, Error> {
+    /// An exemplar from its template. If [`Self::needs_pixels`], it lacks its codes.
+    pub fn exemplar(&self, template: Template) -> Portrait {
         let landmarks =
             self.uses_minutiae().then(|| Landmarks::pruned(&template.minutiae, &template.flow));
-        Ok(Portrait {
+        Portrait {
             landmarks: landmarks.into_iter().collect(),
-            codes: self.codes(whole.into_iter())?,
             template: self.has(MatcherKind::Cascade).then_some(template),
             ..Portrait::default()
-        })
+        }
     }
 
-    /// A latent under each of its hypotheses. FingerCode reads its image around the best one's core.
+    /// A latent under each of its hypotheses. FingerCode reads only the best one.
     pub fn analysed_latent(
         &self,
         (print, markup): (&Print, &Markup),
         analysis: &Analysis,
         options: &SearchOptions,
     ) -> Result<Portrait, Error> {
-        let probe = Probe::new(analysis, options)?;
         let chosen = (analysis.hypotheses.iter().enumerate())
             .filter(|(index, _)| options.hypothesis.is_none_or(|only| only == *index))
             .map(|(_, hypothesis)| (&hypothesis.ridges, clear_flow(&hypothesis.ridges, BLOCK)));
         let chosen: Vec<_> = chosen.collect();
-        let mut wholes = Vec::new();
-        if let Some((_, flow)) = chosen.first().filter(|_| self.needs_pixels()) {
-            wholes.push(WholePrint { grey: WholePrint::grey(print, markup)?, flow: flow.clone() });
-            wholes.extend(wholes.first().filter(|_| options.mirrored).map(mirrored));
-        }
         let landmarks =
             chosen.iter().map(|(ridges, flow)| Landmarks::pruned(&ridges.minutiae, flow));
-        self.portrait(landmarks.collect(), self.codes(wholes.iter())?, probe, options)
+        let mut portrait =
+            self.portrait(landmarks.collect(), Probe::new(analysis, options)?, options)?;
+        let (ridges, flow) = chosen.first().ok_or(Error::TooLittle)?;
+        if self.has(MatcherKind::Fingercode) {
+            let bank = Bank::of(ridges).ok_or(Error::TooLittle)?;
+            let other = options.mirrored.then(|| bank.mirrored());
+            portrait.codes.extend([bank].into_iter().chain(other).map(Codes::from));
+        }
+        if self.has(MatcherKind::FingercodePublished) {
+            let whole = WholePrint { grey: WholePrint::grey(print, markup)?, flow: flow.clone() };
+            let other = options.mirrored.then(|| PublishedCode::of(&mirrored(&whole)).ok());
+            portrait
+                .published
+                .extend([PublishedCode::of(&whole)?].into_iter().chain(other.flatten()));
+        }
+        Ok(portrait)
     }
 
     /// A latent that is minutiae alone.
@@ -134,15 +138,16 @@ impl Panel {
         template: &Template,
         options: &SearchOptions,
     ) -> Result<Portrait, Error> {
+        if self.needs_pixels() {
+            return Err(Error::TooLittle);
+        }
         let landmarks = vec![Landmarks::new(template.minutiae.clone(), &template.flow)];
-        let probe = Probe::from_template(template, options);
-        self.portrait(landmarks, self.codes(std::iter::empty())?, probe, options)
+        self.portrait(landmarks, Probe::from_template(template, options), options)
     }
 
     fn portrait(
         &self,
         mut landmarks: Vec<Landmarks>,
-        codes: Vec<[FingerCode; 2]>,
         probe: Probe,
         options: &SearchOptions,
     ) -> Result<Portrait, Error> {
@@ -153,20 +158,9 @@ impl Panel {
         if self.uses_minutiae() && landmarks.is_empty() {
             return Err(Error::TooLittle);
         }
-        let max_rotation = options.max_rotation.map(|degrees| degrees.abs().to_radians());
-        Ok(Portrait { landmarks, codes, probe: Some(probe), template: None, max_rotation })
-    }
-
-    fn codes<'a>(
-        &self,
-        wholes: impl Iterator<Item = &'a WholePrint>,
-    ) -> Result<Vec<[FingerCode; 2]>, Error> {
-        if !self.needs_pixels() {
-            return Ok(Vec::new());
-        }
-        let codes: Vec<_> =
-            wholes.filter_map(|s| FingerCodeMatcher::default().codes(s).ok()).collect();
-        if codes.is_empty() { Err(Error::TooLittle) } else { Ok(codes) }
+        let stated = options.max_rotation.map(|degrees| degrees.abs().to_radians());
+        let max_rotation = stated.or(Some(self.params.max_rotation));
+        Ok(Portrait { landmarks, probe: Some(probe), max_rotation, ..Portrait::default() })
     }
 
     /// Each member's score: the highest over the probe's hypotheses.
@@ -184,8 +178,11 @@ impl Panel {
             MatcherKind::String => by_minutiae(string::score),
             MatcherKind::Dynamic => by_minutiae(dynamic::score),
             MatcherKind::Fingercode => highest(&probe.codes, &exemplar.codes, |a, b| {
-                FingerCodeMatcher::default().score(a, b)
+                a.score(b, probe.max_rotation.unwrap_or(Codes::USUAL_ROTATION))
             }),
+            MatcherKind::FingercodePublished => {
+                highest(&probe.published, &exemplar.published, PublishedCode::score)
+            }
             MatcherKind::Cascade | MatcherKind::Fused => {
                 highest(probe.probe.as_slice(), exemplar.template.as_slice(), |a, b| {
                     a.compare(b).score
@@ -215,13 +212,21 @@ impl Matcher for Panel {
     type Features = Portrait;
 
     fn features(&self, print: &Print, markup: &Markup) -> Result<Portrait, Error> {
-        let whole = self.needs_pixels().then(|| WholePrint::of(print, markup)).transpose()?;
-        let mut portrait = Portrait { codes: self.codes(whole.iter())?, ..Portrait::default() };
-        if self.uses_minutiae() {
-            let landmarks = Detected::of(print, markup)?.landmarks(self.selection, self.typing)?;
-            portrait
-                .landmarks
-                .push(Some(landmarks).filter(|l| l.minutiae().len() >= 3).ok_or(Error::TooLittle)?);
+        let mut portrait = Portrait::default();
+        if self.has(MatcherKind::FingercodePublished) {
+            portrait.published.push(PublishedCode::of(&WholePrint::of(print, markup)?)?);
+        }
+        if self.uses_minutiae() || self.has(MatcherKind::Fingercode) {
+            let detected = Detected::of(print, markup)?;
+            if self.uses_minutiae() {
+                let landmarks = Some(detected.landmarks(self.selection, self.typing)?);
+                portrait
+                    .landmarks
+                    .push(landmarks.filter(|l| l.minutiae().len() >= 3).ok_or(Error::TooLittle)?);
+            }
+            if self.has(MatcherKind::Fingercode) {
+                portrait.codes.push(Bank::of(&detected.ridges).ok_or(Error::TooLittle)?.into());
+            }
         }
         if self.has(MatcherKind::Cascade) {
             let template = Template::extract(print, markup)?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct ClassicParams {
     pub max_rotation: f32,
-    /// PairedMinutiae endings only with endings, and bifurcations only with bifurcations.
+    /// Pair endings only with endings, and bifurcations only with bifurcations.
     pub typed: bool,
     /// How many alignments are scored in full.
     pub poses: usize,

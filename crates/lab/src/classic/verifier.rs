@@ -9,20 +9,19 @@ use engine::print::{Field, FlowField, Markup, Minutia};
 use engine::progress::Progress;
 use engine::shipped;
 use engine::synth::Finger;
-use ndarray::{Array2, s};
+use ndarray::Array2;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::classic::lvq::{Lvq, LvqParams};
+use super::PlainReading;
+use super::lvq::{Lvq, LvqParams};
 
 /// The filtered patch holds nothing finer than a ridge, so every second pixel is kept: 16 samples
 /// span the dissertation's 32 pixels.
 const STRIDE: usize = 2;
 const WINDOW: usize = 16;
-/// Windows are tried this many samples to each side of a minutia, which makes 25.
-const SHIFTS: usize = 2;
 /// The Gabor filter's wavelength, its sigma, and how far it reaches, in pixels.
 const PERIOD: f32 = 10.0;
 const SIGMA: f32 = 4.0;
@@ -30,13 +29,18 @@ const REACH: usize = 10;
 const LEVELS: f32 = 8.0;
 /// A place is a negative example if no minutia is nearer than this, in pixels.
 const CLEARANCE: f32 = 20.0;
+/// A detection is true if it is this near to a minutia, in pixels and radians, and false if none
+/// is within twice as many pixels.
+const FOUND: (f32, f32) = (6.0, 0.6);
+/// Of one print's false detections, so that a few poor prints do not supply them all.
+const MOST_FALSE: usize = 80;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Verifier(Lvq);
 
 impl Stored for Verifier {
     const KIND: &'static str = "minutia verifier";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 impl Verifier {
@@ -61,10 +65,8 @@ impl Verifier {
         avoided: &[Minutia],
         seed: u64,
     ) -> Vec<Example> {
-        let example = |at, direction, label| Example {
-            features: window(&filtered(grey, at, direction), (SHIFTS, SHIFTS)),
-            label,
-        };
+        let example =
+            |at, direction, label| Example { features: patch(grey, at, direction), label };
         let inside = |at: Point| {
             let around = [(-16.0, 0.0), (16.0, 0.0), (0.0, -16.0), (0.0, 16.0)];
             around
@@ -90,11 +92,40 @@ impl Verifier {
         examples
     }
 
-    /// The examples of a rolled print and a live scan of each of `fingers` generated fingers.
+    /// Patches where the plain extractor finds one of `truth`, and where it errs.
+    fn detections(grey: &Field<f32>, truth: &[Minutia]) -> Vec<Example> {
+        let detected = PlainReading::of(grey).minutiae;
+        let is_false = |m: &&Minutia| truth.iter().all(|t| t.at.distance(m.at) > 2.0 * FOUND.0);
+        let is_true = |m: &&Minutia| {
+            truth.iter().any(|t| {
+                t.at.distance(m.at) < FOUND.0 && t.direction.minus(m.direction).abs() < FOUND.1
+            })
+        };
+        let wrong = detected.iter().filter(is_false).take(MOST_FALSE).map(|m| (m, 0));
+        let all = wrong.chain(detected.iter().filter(is_true).map(|m| (m, 1)));
+        all.map(|(m, label)| Example { features: patch(grey, m.at, m.direction), label }).collect()
+    }
+
+    /// The [`Self::examples`] of a rolled print and a live scan of each of `fingers` generated fingers.
     pub fn generated(
         fingers: usize,
         seed: u64,
         progress: &Progress,
+    ) -> Result<Vec<Example>, Error> {
+        Self::drawn(fingers, seed, progress, |_, _| Vec::new())
+    }
+
+    /// The same with the plain extractor's detections. A false one looks little like the plain
+    /// ridges that are Prabhakar's only negative examples.
+    pub fn lessons(fingers: usize, seed: u64, progress: &Progress) -> Result<Vec<Example>, Error> {
+        Self::drawn(fingers, seed, progress, Self::detections)
+    }
+
+    fn drawn(
+        fingers: usize,
+        seed: u64,
+        progress: &Progress,
+        more: fn(&Field<f32>, &[Minutia]) -> Vec<Example>,
     ) -> Result<Vec<Example>, Error> {
         progress.start(fingers);
         let draw = |number: u64| {
@@ -106,7 +137,9 @@ impl Verifier {
                     WholePrint::grey(&impression.print, &Markup::default()).ok()?,
                     impression.truth,
                 );
-                Some(Self::examples(&grey, &truth.flow, &truth.minutiae, &truth.minutiae, number))
+                let own =
+                    Self::examples(&grey, &truth.flow, &truth.minutiae, &truth.minutiae, number);
+                Some([own, more(&grey, &truth.minutiae)].concat())
             });
             Ok(each.flatten().collect())
         };
@@ -119,18 +152,16 @@ impl Verifier {
         self.0.predict(&example.features) == example.label
     }
 
-    /// Whether any window near the minutia shows one. An extractor may be a few pixels off.
+    /// Prabhakar accepts a minutia if any of 25 windows near it passes, which lets most false ones
+    /// through. This verifier has learnt how far off the extractor can be, and needs one.
     pub fn accepts(&self, grey: &Field<f32>, minutia: &Minutia) -> bool {
-        let patch = filtered(grey, minutia.at, minutia.direction);
-        let mut corners = ndarray::indices((2 * SHIFTS + 1, 2 * SHIFTS + 1)).into_iter();
-        corners.any(|corner| self.0.predict(&window(&patch, corner)) == 1)
+        self.0.predict(&patch(grey, minutia.at, minutia.direction)) == 1
     }
 }
 
 /// The greys around `at`, turned so that `direction` points right, with the level ridges brought out.
 fn filtered(grey: &Field<f32>, at: Point, direction: Direction) -> Array2<f32> {
-    const SAMPLES: usize = WINDOW + 2 * SHIFTS;
-    const PIXELS: usize = (SAMPLES - 1) * STRIDE + 2 * REACH + 1;
+    const PIXELS: usize = (WINDOW - 1) * STRIDE + 2 * REACH + 1;
     let (along, middle) = (direction.unit(), (PIXELS / 2) as f32);
     let mut patch = Array2::from_shape_fn((PIXELS, PIXELS), |(row, column)| {
         let (x, y) = (column as f32 - middle, row as f32 - middle);
@@ -138,7 +169,7 @@ fn filtered(grey: &Field<f32>, at: Point, direction: Direction) -> Array2<f32> {
     });
     patch -= patch.mean().unwrap_or(0.0);
     let bank = |wave: f32| {
-        Array2::from_shape_fn((SAMPLES, PIXELS), |(sample, pixel)| {
+        Array2::from_shape_fn((WINDOW, PIXELS), |(sample, pixel)| {
             let offset = pixel as f32 - (sample * STRIDE + REACH) as f32;
             (-0.5 * (offset / SIGMA).powi(2)).exp() * (wave * offset).cos()
         })
@@ -148,9 +179,9 @@ fn filtered(grey: &Field<f32>, at: Point, direction: Direction) -> Array2<f32> {
     across.dot(&patch).dot(&lengthwise.t())
 }
 
-/// One window of a patch, at a variance of 1 and in eight levels.
-fn window(patch: &Array2<f32>, (top, left): (usize, usize)) -> Vec<f32> {
-    let window = patch.slice(s![top..top + WINDOW, left..left + WINDOW]);
+/// Those greys at a variance of 1 and in eight levels.
+fn patch(grey: &Field<f32>, at: Point, direction: Direction) -> Vec<f32> {
+    let window = filtered(grey, at, direction);
     let range = 4.0 * window.std(0.0).max(1e-6);
     window
         .iter()

@@ -16,6 +16,8 @@ use super::Source;
 /// Generated live scans are cut to a square of this side, since whole ones are never confused.
 const SMALL_SENSOR: u32 = 190;
 const SCANS: u64 = 5;
+/// How far each scan of a finger lies from the middle, in pixels. Some pairs share little skin.
+const PLACINGS: [[i32; 2]; SCANS as usize] = [[0, 0], [-45, -45], [45, -45], [-45, 45], [45, 45]];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StudyError {
@@ -95,7 +97,9 @@ impl Collection {
                 origin: Origin::Scan { seed, number, scan },
             })
         };
-        let how = format!("{SCANS} small live scans of each of {fingers} generated fingers");
+        let how = format!(
+            "{SCANS} small, carelessly placed live scans of each of {fingers} generated fingers"
+        );
         Self {
             source: Source::Simulated(how),
             members: (1..=fingers as u64).flat_map(scans).collect(),
@@ -146,8 +150,9 @@ impl Member {
             Origin::Rolled { seed, number } => Finger::new(*seed, *number).rolled(0).print,
             Origin::Scan { seed, number, scan } => {
                 let print = Finger::new(*seed, *number).plain(*scan).print;
-                let [left, top] = [print.pixels.width(), print.pixels.height()]
-                    .map(|side| (side - SMALL_SENSOR) / 2);
+                let [right, down] = PLACINGS[(scan - 1) as usize % PLACINGS.len()];
+                let [left, top] = [(print.pixels.width(), right), (print.pixels.height(), down)]
+                    .map(|(side, shift)| ((side - SMALL_SENSOR) / 2).saturating_add_signed(shift));
                 Print {
                     pixels: Arc::new(print.pixels.crop_imm(left, top, SMALL_SENSOR, SMALL_SENSOR)),
                     ..print

@@ -2,6 +2,7 @@
 
 pub mod alteration;
 pub mod classes;
+pub mod fingercode;
 pub mod flow_models;
 pub mod fusion;
 pub mod indexing;

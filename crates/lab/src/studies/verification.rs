@@ -1,4 +1,5 @@
-//! Prabhakar's (2001) study of minutia verification and typing, beside Ridgeline's own pruning.
+//! Prabhakar's (2001) study of minutia verification and typing, on an extractor as plain as his
+//! and on Ridgeline's own.
 
 use std::collections::BTreeSet;
 
@@ -15,14 +16,16 @@ use super::fusion::{equal_error, roc};
 use super::{Collection, Findings, Listing, StudyError};
 use crate::classic::{Detected, MatcherKind, Panel, Portrait, Selection, Typing, Verifier};
 
-const VARIANTS: [(&str, Selection, Typing); 7] = [
-    ("all detected", Selection::All, Typing::Ignored),
-    ("verified", Selection::Verified, Typing::Ignored),
-    ("all, typed by skeleton", Selection::All, Typing::Skeleton),
-    ("verified, typed by skeleton", Selection::Verified, Typing::Skeleton),
-    ("pruned (Ridgeline)", Selection::Pruned, Typing::Ignored),
-    ("pruned, typed by skeleton", Selection::Pruned, Typing::Skeleton),
-    ("pruned, typed by phase", Selection::Pruned, Typing::Phase),
+/// The first is Prabhakar's starting point, and the next three are his refinements.
+const VARIANTS: [(&str, Selection, Typing); 8] = [
+    ("plain, pruned", Selection::PlainPruned, Typing::Ignored),
+    ("plain, verified", Selection::PlainVerified, Typing::Ignored),
+    ("plain, pruned and typed", Selection::PlainPruned, Typing::Skeleton),
+    ("plain, verified and typed", Selection::PlainVerified, Typing::Skeleton),
+    ("plain, all detected", Selection::Plain, Typing::Ignored),
+    ("Ridgeline's, pruned", Selection::Pruned, Typing::Ignored),
+    ("Ridgeline's, verified", Selection::Verified, Typing::Ignored),
+    ("Ridgeline's, pruned and typed", Selection::Pruned, Typing::Phase),
 ];
 /// Fingers with known minutiae on which the verifier is tested. Their population is not its own.
 const TEST_FINGERS: usize = 20;
@@ -72,11 +75,8 @@ pub fn study(
     let pairs = pairs(&prints)?;
     let sets: BTreeSet<&str> = prints.iter().map(|(member, _)| member.set.as_str()).collect();
     let header = ["minutiae", "a print"].into_iter().chain(sets.iter().copied()).chain(["all"]);
-    let mut errors = Listing::new(
-        "errors",
-        format!("Equal error rates of the {matcher} matcher, percent"),
-        header,
-    );
+    let mut errors =
+        Listing::new("errors", format!("{}: equal error rates, percent", matcher.title()), header);
     let mut curves = Vec::new();
     progress.start(VARIANTS.len() * pairs.len());
     for (place, (name, _, typing)) in VARIANTS.into_iter().enumerate() {
@@ -101,16 +101,27 @@ pub fn study(
         errors.row([name.to_owned(), format!("{count:.1}")].into_iter().chain(rates));
         curves.extend(curve(None).map(|curve| (name, curve)));
     }
-    if curves.is_empty() {
-        findings.notes.push(
-            "Matching needs several fingers with several prints each, named FINGER_IMPRESSION."
-                .into(),
-        );
-    } else {
+    let rates: Vec<f64> = curves.iter().map(|(_, roc)| 100.0 * roc.equal_error_rate()).collect();
+    findings.notes.insert(0, answer(&rates));
+    if !curves.is_empty() {
         findings.chart("roc", charts::roc(curves.iter().map(|(name, curve)| (*name, curve))));
     }
     findings.tables.extend([patches, errors]);
     Ok(findings)
+}
+
+/// From the equal error rate of each of [`VARIANTS`].
+fn answer(rates: &[f64]) -> String {
+    let &[pruned, verified, _, both, _, own, own_verified, _] = rates else {
+        return "Matching needs several fingers with several prints each, named FINGER_IMPRESSION."
+            .into();
+    };
+    if pruned == 0.0 {
+        return "These prints cannot tell: the plain extractor makes no error on them.".into();
+    }
+    format!(
+        "Verifying takes the plain extractor's equal error rate from {pruned:.1}% to {verified:.1}%, and to {both:.1}% with types. It takes that of Ridgeline's extractor from {own:.1}% to {own_verified:.1}%."
+    )
 }
 
 fn examine(

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::chance::{Chances, STANDS_OUT};
 use super::hits::{Hit, Scores, shortlist};
 use crate::gallery::{
-    Candidate, CandidateList, Entry, Error, Fit, Gallery, Notice, PrintId, Query, SearchRequest,
-    Shard,
+    Candidate, CandidateList, Entry, Error, Filter, Fit, Gallery, Notice, PrintId, Query,
+    SearchRequest, Shard,
 };
 use crate::matching::{Depth, Probe, STAGES, Stage};
 use crate::print::ANALYSIS_PPI;
@@ -94,6 +94,9 @@ impl Cascade<'_> {
         rows.retain(|(_, hit)| seen.insert(hit.site.id) || chances.of(hit.score) < STANDS_OUT);
         rows.truncate(self.request.top);
         let first = scanned.first().ok_or(crate::analysis::Error::TooLittle)?;
+        let filter = &self.request.filter;
+        let unbinned = || self.gallery.count(&Filter { bin: None, ..filter.clone() });
+        let passing = filter.is_by_pattern().then(unbinned).transpose()?.unwrap_or(0);
         Ok(CandidateList {
             gallery: crate::gallery::Summary {
                 prints: first.scores.held.saturating_sub(gone),
@@ -102,6 +105,7 @@ impl Cascade<'_> {
             filter: self.request.filter.clone(),
             marks: scanned.iter().map(|each| each.mark).collect::<BTreeSet<_>>().len(),
             searched,
+            left_out: passing.saturating_sub(first.scores.scored + first.scores.skipped.len()),
             skipped,
             depth,
             in_full,

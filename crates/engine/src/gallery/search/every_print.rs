@@ -21,6 +21,14 @@ const MOST_PRINTS: usize = 50_000;
 
 /// A matcher that can search a gallery in place of the cascade.
 pub trait GalleryMatcher: Matcher<Features: 'static> + Debug + Send + 'static {
+    /// Has the gallery store what [`Self::enrolled`] would otherwise make for every search.
+    fn prepare(
+        &self,
+        gallery: &Gallery,
+        entries: &[Entry],
+        progress: &Progress,
+    ) -> Result<(), Error>;
+
     /// What it keeps of an enrolled print.
     fn enrolled(&self, gallery: &Gallery, entry: &Entry) -> Result<Self::Features, Error>;
 
@@ -40,6 +48,7 @@ pub struct PluggedMatcher(Arc<dyn AnyMatcher>);
 pub(super) type Features = Box<dyn Any + Send + Sync>;
 
 trait AnyMatcher: Debug + Send + Sync {
+    fn store(&self, _: &Gallery, _: &[Entry], _: &Progress) -> Result<(), Error>;
     fn read_enrolled(&self, gallery: &Gallery, entry: &Entry) -> Result<Features, Error>;
     fn read_latent(
         &self,
@@ -52,6 +61,15 @@ trait AnyMatcher: Debug + Send + Sync {
 }
 
 impl<M: GalleryMatcher> AnyMatcher for M {
+    fn store(
+        &self,
+        gallery: &Gallery,
+        entries: &[Entry],
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        self.prepare(gallery, entries, progress)
+    }
+
     fn read_enrolled(&self, gallery: &Gallery, entry: &Entry) -> Result<Features, Error> {
         Ok(Box::new(self.enrolled(gallery, entry)?))
     }
@@ -101,9 +119,6 @@ impl EveryPrint {
         filter: &Filter,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        if filter.pattern.is_on() {
-            return Err(Error::Invalid("only the cascade narrows a search by pattern".into()));
-        }
         let count = gallery.count(filter)?;
         if count > MOST_PRINTS {
             let cause = format!(
@@ -111,6 +126,8 @@ impl EveryPrint {
             );
             return Err(Error::Invalid(cause));
         }
+        let entries = gallery.entries(filter, 0, count)?;
+        matcher.0.store(gallery, &entries, progress)?;
         progress.start(count);
         let read =
             |entry: Entry| match progress.step(|| matcher.0.read_enrolled(gallery, &entry))? {
@@ -118,7 +135,7 @@ impl EveryPrint {
                 Err(cause @ (Error::Cluster(_) | Error::Database(_) | Error::Io(_))) => Err(cause),
                 Err(cause) => Ok(Err(Notice::new(entry.name, cause))),
             };
-        let all = gallery.entries(filter, 0, count)?.into_par_iter().map(read);
+        let all = entries.into_par_iter().map(read);
         let (mut prints, mut skipped) = (Vec::new(), Vec::new());
         for outcome in all.collect::<Result<Vec<_>, Error>>()? {
             outcome.map_or_else(|notice| skipped.push(notice), |print| prints.push(print));
@@ -145,6 +162,7 @@ impl EveryPrint {
             marks: 1,
             searched: self.prints.len(),
             skipped: self.skipped.clone(),
+            left_out: 0,
             depth: Depth::Thorough,
             in_full: self.prints.len(),
             candidates: candidates

@@ -150,6 +150,6 @@ impl Searcher {
         request.filter.fingers.clone_from(&query.fingers);
         let read = |matcher| EveryPrint::read(&gallery, matcher, &request.filter, progress);
         let every_print = request.matcher.as_ref().map(read).transpose()?;
-        Ok(Some(Self { gallery, request, every_print }))
+        Ok(Some(Self { gallery, request, every_print, bins: self.bins.clone() }))
     }
 }

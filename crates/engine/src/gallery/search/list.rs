@@ -69,6 +69,8 @@ pub struct CandidateList {
     pub searched: usize,
     /// Prints that passed the filter but could not be compared.
     pub skipped: Vec<Notice>,
+    /// How many prints the pattern filters and bins left out.
+    pub left_out: usize,
     pub depth: Depth,
     /// How many of the prints searched were compared in full.
     pub in_full: usize,
@@ -81,8 +83,11 @@ impl CandidateList {
         let Self { gallery, filter, searched, skipped, depth, in_full, .. } = self;
         let depth = if *depth == Depth::Quick { "quick" } else { "thorough" };
         let skipped = skipped.len();
+        let left_out =
+            filter.is_by_pattern().then(|| format!(", {} left out by pattern", self.left_out));
+        let left_out = left_out.unwrap_or_default();
         format!(
-            "{gallery}; {filter}; {searched} searched, {skipped} skipped; \
+            "{gallery}; {filter}; {searched} searched, {skipped} skipped{left_out}; \
              {depth} search, {in_full} compared in full"
         )
     }

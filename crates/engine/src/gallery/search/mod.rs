@@ -2,6 +2,7 @@
 //! gallery's [`Searcher`] makes each query a [`CandidateList`].
 
 pub mod altered;
+pub mod bins;
 pub mod cascade;
 pub mod chance;
 pub mod every_print;
@@ -13,6 +14,7 @@ pub mod list;
 pub mod request;
 pub mod unsolved;
 
+use bins::Bins;
 use cascade::Cascade;
 use every_print::EveryPrint;
 
@@ -26,6 +28,8 @@ pub struct Searcher {
     request: SearchRequest,
     /// The prints as the request's plugged matcher sees them, if it has one.
     every_print: Option<EveryPrint>,
+    /// Their classes by the request's trained classifier, if it has one.
+    bins: Option<Bins>,
 }
 
 impl Gallery {
@@ -40,9 +44,14 @@ impl Gallery {
             let (gallery, filter) = (self.summary()?, &request.filter);
             return Err(Error::Invalid(format!("{gallery}; {filter}: nothing to search")));
         }
+        if request.matcher.is_some() && (request.filter.pattern.is_on() || request.bins.is_some()) {
+            return Err(Error::Invalid("only the cascade narrows a search by pattern".into()));
+        }
+        let sort = |model| Bins::read(self, model, &request.filter, progress);
+        let bins = request.bins.as_ref().map(sort).transpose()?;
         let read = |matcher| EveryPrint::read(self, matcher, &request.filter, progress);
         let every_print = request.matcher.as_ref().map(read).transpose()?;
-        Ok(Searcher { gallery: self.clone(), request: request.clone(), every_print })
+        Ok(Searcher { gallery: self.clone(), request: request.clone(), every_print, bins })
     }
 }
 
@@ -71,10 +80,13 @@ impl Searcher {
         if let Some(narrowed) = self.narrowed(query, progress)? {
             return narrowed.run(query, progress, on_first);
         }
-        let Self { gallery, request, every_print } = self;
+        let Self { gallery, request, every_print, bins } = self;
         if let Some(prints) = every_print {
             return prints.search(query, request.top);
         }
+        let mut request = request.clone();
+        request.filter.bin = bins.as_ref().map(|bins| bins.of(&query.classes));
+        let request = &request;
         let cascade = Cascade { gallery, query, request, progress };
         let scanned = cascade.scan()?;
         if let Some(on_first) = on_first.filter(|_| request.depth == Depth::Thorough) {

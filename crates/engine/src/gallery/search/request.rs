@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::every_print::Features;
 use super::latent::bare_minutiae;
 use crate::analysis::{Analysis, Params, Rereading};
-use crate::gallery::{Crowd, Error, Filter, Latent, PluggedMatcher};
+use crate::gallery::{BinModel, Crowd, Error, Filter, Latent, PluggedMatcher};
 use crate::matching::{Depth, Probe, SearchOptions};
-use crate::print::Position;
+use crate::print::{PatternClass, Position};
 use crate::progress::Progress;
 
 /// All that decides a list, besides the latent and the prints.
@@ -21,12 +21,14 @@ pub struct SearchRequest {
     pub filter: Filter,
     /// Scores every print in place of the cascade.
     pub matcher: Option<PluggedMatcher>,
+    /// Leaves out the prints that it puts in another class than the latent.
+    pub bins: Option<BinModel>,
 }
 
 impl Default for SearchRequest {
     fn default() -> Self {
         let (params, options, depth, filter) = Default::default();
-        Self { params, options, top: 20, depth, filter, matcher: None }
+        Self { params, options, top: 20, depth, filter, matcher: None, bins: None }
     }
 }
 
@@ -40,11 +42,14 @@ pub struct Query {
     pub(super) fingers: Vec<Position>,
     /// The latent as the request's plugged matcher sees it.
     pub(super) plugged: Option<Features>,
+    /// By the request's trained classifier. Empty stands for any.
+    pub(super) classes: Vec<PatternClass>,
 }
 
 impl From<Probe> for Query {
     fn from(probe: Probe) -> Self {
-        Self { probe, analysis: None, crowd: Crowd::NONE, fingers: Vec::new(), plugged: None }
+        let (analysis, fingers, plugged, classes) = Default::default();
+        Self { probe, analysis, crowd: Crowd::NONE, fingers, plugged, classes }
     }
 }
 
@@ -93,12 +98,16 @@ impl SearchRequest {
         let read = |matcher: &PluggedMatcher| matcher.latent(latent, analysis.as_deref(), request);
         let plugged = self.matcher.as_ref().map(read).transpose()?;
         let stated = latent.guidance.positions.iter().filter(|_| self.filter.fingers.is_empty());
+        // An image of several marks has no one class.
+        let bins = self.bins.as_ref().filter(|_| analysis.iter().all(|a| a.marks.len() == 1));
+        let classes = bins.map(|bins| bins.classes(latent, request.options.mirrored));
         Ok(Query {
             probe,
             analysis,
             crowd: Crowd::NONE,
             fingers: stated.copied().collect(),
             plugged,
+            classes: classes.transpose()?.unwrap_or_default(),
         })
     }
 }

@@ -69,6 +69,11 @@ impl Part {
         self.label(id, extractor()).open(sealed)
     }
 
+    /// What [`Self::open`] takes.
+    pub fn sealed(self, id: PrintId, bytes: &[u8]) -> Vec<u8> {
+        self.label(id, extractor()).seal(bytes)
+    }
+
     /// What `keep` makes of the print's slot and of this part, if [`Self::open`] gives it.
     pub fn read<T>(
         self,

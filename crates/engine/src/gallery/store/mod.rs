@@ -5,6 +5,7 @@
 
 mod backup;
 mod check;
+mod codes;
 mod derived;
 mod index;
 mod migration;

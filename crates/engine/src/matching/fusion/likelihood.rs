@@ -12,6 +12,9 @@ const FEWEST_SCORES: usize = 5;
 /// The window's width over that of Scott's rule. Errors are made in the tails, where a few stray
 /// scores would otherwise shape the ratio.
 const SMOOTHING: f64 = 2.5;
+/// Scores are compressed from three times this many of the impostors' standard deviations. With a
+/// later start, the genuine scores' spread makes the window too wide for the impostors' peak.
+const SPREAD: f32 = 0.5;
 /// Class separation is averaged over at most this many scores of each kind.
 const SEPARATION_SAMPLES: usize = 1000;
 
@@ -60,7 +63,7 @@ struct Column {
     /// Its place among the scores that training was given.
     place: usize,
     range: (f32, f32),
-    /// The impostors' median and standard deviation.
+    /// The impostors' median, and [`SPREAD`] times their standard deviation.
     usual: (f32, f32),
 }
 
@@ -117,7 +120,7 @@ impl Fusion {
                 impostors.deviation(),
             ]
             .map(|value| value.unwrap_or(0.0) as f32);
-            let usual = (median, deviation.max(1e-3 * (most - least)).max(1e-9));
+            let usual = (median, (SPREAD * deviation).max(1e-3 * (most - least)).max(1e-9));
             Column { name: names[place].clone(), place, range: (least, most), usual }
         };
         let columns: Vec<Column> = chosen.iter().map(column).collect();

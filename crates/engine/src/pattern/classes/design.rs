@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::rings::Rings;
-use crate::analysis::WholePrint;
+use crate::analysis::{Error, WholePrint};
 use crate::pattern::{CodeParams, FingerCode};
-use crate::print::FlowField;
+use crate::print::{FlowField, Markup, Print};
 
 /// A tessellation with fewer of its sectors on the print is rejected.
 const LEAST_COVER: f32 = 0.4;
@@ -59,6 +59,23 @@ impl Design {
             Self::Kristensen => Some(CodeParams::KRISTENSEN),
             _ => Some(CodeParams::CLASSIFICATION),
         }
+    }
+
+    /// As [`Self::describe`], where `whole` is of this print. [`Self::Flow`] adds the flow that the
+    /// latent network reads, which is slower and sees more through a smudge.
+    pub fn study(
+        self,
+        whole: &WholePrint,
+        print: &Print,
+        markup: &Markup,
+    ) -> Result<Option<Description>, Error> {
+        let Some(mut description) = self.describe(whole) else { return Ok(None) };
+        let second = match (self == Self::Flow).then(|| WholePrint::of_latent(print, markup)) {
+            None | Some(Err(Error::TooLittle)) => None,
+            Some(second) => self.describe(&second?),
+        };
+        description.views.extend(second.into_iter().flat_map(|second| second.views));
+        Ok(Some(description))
     }
 
     /// `None` if the print has no reference point, or too little around it.

@@ -7,7 +7,7 @@ mod trained;
 pub use design::{Description, Design};
 pub use trained::ClassModel;
 
-use crate::analysis::{self, WholePrint};
+use crate::analysis;
 use crate::learn::{self, ranked};
 use crate::print::{Markup, PatternClass, Print};
 
@@ -39,5 +39,5 @@ pub enum Error {
 
 /// The class of an upright print by the default classifier. `None` if it has no centre to read.
 pub fn classify(print: &Print, markup: &Markup) -> Result<Option<Classification>, Error> {
-    Ok(ClassModel::shipped()?.classify(&WholePrint::of(print, markup)?))
+    Ok(ClassModel::shipped()?.read(print, markup)?)
 }

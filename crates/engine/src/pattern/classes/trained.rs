@@ -1,15 +1,18 @@
 //! Training, storing and running a classifier of any design.
 
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Classification, Description, Design};
-use crate::analysis::WholePrint;
+use crate::analysis::{self, WholePrint};
 use crate::learn::{
     Classifier, Error, Example, Neighbours, Pairing, Perceptron, PerceptronParams, Scaler, Stored,
     Svm, SvmParams, ranked,
 };
-use crate::print::PatternClass;
+use crate::print::{Markup, PatternClass, Print};
 use crate::progress::Progress;
 use crate::shipped;
 use crate::synth::Sketch;
@@ -21,6 +24,8 @@ const PRABHAKAR_SVM: SvmParams =
     SvmParams { cost: 100.0, gamma: 0.005, pairing: Pairing::OneAgainstRest };
 const KRISTENSEN_SVM: SvmParams =
     SvmParams { cost: 8.0, gamma: 1.0 / 512.0, pairing: Pairing::OneAgainstOne };
+/// Added to the features of sketches, so that no answer rests on detail that only sketches have.
+const NOISE: f32 = 0.3;
 /// The index of each class's mirror image.
 const MIRRORED: [usize; 5] = [0, 1, 3, 2, 4];
 
@@ -42,7 +47,7 @@ enum Rule {
 
 impl Stored for ClassModel {
     const KIND: &'static str = "pattern classifier";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 impl ClassModel {
@@ -62,10 +67,10 @@ impl ClassModel {
             let Sketch { class, flow } = Sketch::new(seed, number as u64);
             let mut views =
                 Description::of_flow(&flow).map_or_else(Vec::new, |d| examples(&d, class));
-            // More views of one sketch teach little that another sketch would not.
-            let skipped = (number / 5 % 4 * 2).min(views.len());
-            views.drain(..skipped);
-            views.truncate(4);
+            let mut random = Pcg64Mcg::seed_from_u64(seed ^ (number as u64) << 32);
+            for feature in views.iter_mut().flat_map(|view| &mut view.features) {
+                *feature += NOISE * random.sample::<f32, _>(StandardNormal);
+            }
             Ok(views)
         };
         let drawn: Vec<Vec<Example>> =
@@ -73,10 +78,10 @@ impl ClassModel {
         let examples: Vec<Example> = drawn.into_iter().flatten().collect();
         let params = PerceptronParams {
             hidden: vec![96, 48],
-            epochs: 5,
+            epochs: 2,
             batch: 128,
             rate: 0.003,
-            decay: 0.1,
+            decay: 0.3,
             seed,
         };
         let rule = Rule::Network(Perceptron::train(&examples, &params, progress)?);
@@ -116,7 +121,17 @@ impl ClassModel {
         self.design
     }
 
-    /// `None` if the print has no reference point, or too little around it.
+    /// The class of an upright print. `None` if it has no reference point, or too little around it.
+    pub fn read(
+        &self,
+        print: &Print,
+        markup: &Markup,
+    ) -> Result<Option<Classification>, analysis::Error> {
+        let whole = WholePrint::of(print, markup)?;
+        Ok(self.design.study(&whole, print, markup)?.map(|description| self.decide(&description)))
+    }
+
+    /// As [`Self::read`], from one reading alone.
     pub fn classify(&self, whole: &WholePrint) -> Option<Classification> {
         Some(self.decide(&self.design.describe(whole)?))
     }

@@ -41,8 +41,11 @@ impl Specimen {
         let whole = WholePrint::of(print, markup)?;
         let mut designs = designs.to_vec();
         designs.dedup_by_key(|design| design.tessellation());
-        let describe = |design: Design| Some((design, design.describe(&whole)?));
-        Ok(Self { finger, class, descriptions: designs.into_iter().filter_map(describe).collect() })
+        let mut descriptions = Vec::new();
+        for design in designs {
+            descriptions.extend(design.study(&whole, print, markup)?.map(|found| (design, found)));
+        }
+        Ok(Self { finger, class, descriptions })
     }
 
     pub fn description(&self, design: Design) -> Option<&Description> {

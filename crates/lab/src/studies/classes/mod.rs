@@ -47,6 +47,19 @@ pub fn entrant_name(entrant: Entrant) -> &'static str {
     entrant.map_or("built-in", Design::name)
 }
 
+/// As charts and sentences name it.
+pub fn entrant_title(entrant: Entrant) -> &'static str {
+    match entrant {
+        None => "Built-in",
+        Some(Design::Flow) => "Built-in, trained further",
+        Some(Design::Knn) => "Nearest neighbours",
+        Some(Design::Network) => "Neural network",
+        Some(Design::Svm) => "Prabhakar's SVM",
+        Some(Design::TwoStage) => "Two stages",
+        Some(Design::Kristensen) => "Kristensen's SVM",
+    }
+}
+
 impl Study {
     pub fn new(labelled: Labelled, folds: usize, progress: &Progress) -> Result<Self, Error> {
         let answer = |model: &ClassModel, print: &Specimen| {
@@ -73,7 +86,8 @@ impl Study {
         let mut findings = Findings::new(self.labelled.source.clone());
         findings.problems = self.labelled.problems.clone();
         findings.notes = vec![
-            format!("The built-in classifier has seen none of these prints. The others are trained on them, in {} folds by finger; `flow` starts from the built-in one.", self.folds),
+            self.answer(),
+            format!("The built-in classifier has seen none of these prints. The others are trained on them, in {} folds by finger.", self.folds),
             "Accuracy is among the prints not rejected. Four classes merge the arches; Kristensen's four leave plain arches out.".into(),
             "The papers' figures are on other prints. Prabhakar's accept either of two labels, after 1.8% rejects.".into(),
         ];
@@ -96,13 +110,13 @@ impl Study {
             let [paper_five, paper_four] = published(*entrant).map(String::from);
             let name = entrant_name(*entrant);
             accuracy.row([name.into(), five, paper_five, four, paper_four, rejected, same]);
-            chart = chart.series(Series::line(name, self.reject_curve(answers)));
+            chart = chart.series(Series::line(entrant_title(*entrant), self.reject_curve(answers)));
         }
         findings.tables.push(accuracy);
         findings.chart("rejects", chart);
         if let Some((_, answers)) = self.answers.iter().find(|(entrant, _)| *entrant == chosen) {
             let title =
-                |what| format!("{what}: {}, rejecting below {reject:.2}", entrant_name(chosen));
+                |what| format!("{what}: {}, rejecting below {reject:.2}", entrant_title(chosen));
             findings.tables.push(self.confusion(title("Confusion"), answers, reject));
             let mut rates = Listing::of_rates("rates", title("Rates"));
             let names = [
@@ -117,6 +131,27 @@ impl Study {
             findings.tables.push(rates);
         }
         findings
+    }
+
+    /// How the built-in classifier does, beside the best of the papers'.
+    fn answer(&self) -> String {
+        let right = |(entrant, answers): &(Entrant, Answers)| {
+            let [five, four, ..] = self.rates(*entrant, answers, 0.0);
+            (
+                *entrant,
+                [five, four].map(|rate| 100.0 * rate.count as f64 / rate.total.max(1) as f64),
+            )
+        };
+        let all: Vec<_> = self.answers.iter().map(right).collect();
+        let papers = all.iter().filter(|(entrant, _)| entrant.is_some_and(|d| d != Design::Flow));
+        let best = papers.max_by(|a, b| a.1[0].total_cmp(&b.1[0]));
+        let Some(((_, [five, four]), (paper, [theirs, _]))) = all.first().zip(best) else {
+            return "No classifier was tried.".into();
+        };
+        format!(
+            "The built-in classifier names {five:.0}% of these prints rightly, and {four:.0}% with the arches merged. The best of the papers' ({}) gets {theirs:.0}% of those that it accepts.",
+            entrant_title(*paper)
+        )
     }
 
     fn accepted(&self, answers: &Answers, reject: f32) -> Vec<(&Specimen, Option<PatternClass>)> {

@@ -36,6 +36,11 @@ pub(super) fn equal_error(roc: Option<Roc>) -> String {
     roc.map(|roc| format!("{:.2}", 100.0 * roc.equal_error_rate())).unwrap_or_default()
 }
 
+/// A matcher's name in words. A lab's own names stay as they are.
+fn title(name: &str) -> &str {
+    MatcherKind::named(name).map_or(name, |kind| kind.title())
+}
+
 impl Scores {
     pub fn study(&self, progress: &Progress) -> Result<Findings, StudyError> {
         let subsets = Fusion::subsets(&self.names, &self.rows())?;
@@ -48,6 +53,7 @@ impl Scores {
         let mut findings = Findings::new(self.source.clone());
         findings.problems.clone_from(&self.refused);
         let genuine = self.comparisons.iter().filter(|c| c.scored.genuine).count();
+        findings.notes.push(self.answer(&alone, &fused[0]));
         findings.notes.push(format!(
             "{genuine} genuine and {} impostor comparisons. Each fused score comes from a model that saw neither finger, if the prints are named.",
             self.comparisons.len() - genuine
@@ -71,7 +77,7 @@ impl Scores {
 
         let rocs: Vec<_> = columns
             .iter()
-            .filter_map(|(name, scores)| Some((name.as_str(), self.roc(scores, None)?)))
+            .filter_map(|(name, scores)| Some((title(name), self.roc(scores, None)?)))
             .collect();
         findings.chart("roc", charts::roc(rocs.iter().map(|(name, roc)| (*name, roc))));
         findings.chart("scatter", self.scatter([0, self.names.len() - 1]));
@@ -83,6 +89,28 @@ impl Scores {
             );
         }
         Ok(findings)
+    }
+
+    /// Whether the likelihood ratio errs less than the best matcher alone.
+    fn answer(&self, alone: &[Column], fused: &Column) -> String {
+        let error = |(_, scores): &Column| {
+            self.roc(scores, None).map_or(0.0, |roc| 100.0 * roc.equal_error_rate())
+        };
+        let Some(best) = alone.iter().min_by(|a, b| error(a).total_cmp(&error(b))) else {
+            return "There are no scores to fuse.".into();
+        };
+        let (name, before, after) = (title(&best.0), error(best), error(fused));
+        if before == 0.0 {
+            format!("These comparisons cannot tell: {name} alone makes no error on them.")
+        } else if after < before {
+            format!(
+                "Fusion cuts the equal error rate from {before:.2}% for the best matcher alone ({name}) to {after:.2}%."
+            )
+        } else {
+            format!(
+                "Fusion gains nothing here: its equal error rate is {after:.2}%, and that of the best matcher alone ({name}) is {before:.2}%."
+            )
+        }
     }
 
     fn sets(&self) -> BTreeSet<&str> {
@@ -171,11 +199,11 @@ impl Scores {
     }
 
     fn combinations(&self, column: usize, progress: &Progress) -> Result<Listing, StudyError> {
-        let title =
-            format!("Equal error rates of {} with more prints, percent", self.names[column]);
+        let heading =
+            format!("{} with more prints: equal error rates, percent", title(&self.names[column]));
         let mut table = Listing::new(
             "several",
-            title,
+            heading,
             ["prints", "first alone", "second alone", "fused", "genuine"],
         );
         for (name, scores) in self.several(column) {
@@ -218,7 +246,7 @@ impl Scores {
                 dots.iter().step_by(dots.len().div_ceil(MOST_DOTS).max(1)).copied(),
             )
         };
-        let [x, y] = places.map(|place| Axis::number(&self.names[place]));
+        let [x, y] = places.map(|place| Axis::number(title(&self.names[place])));
         Chart::new("Two matchers' scores", x, y)
             .series(series("impostor", false).colour(GREY))
             .series(series("genuine", true))
@@ -230,7 +258,7 @@ impl Scores {
             Series::line(label, Sample::new(own.map(|(_, &score)| score)).density())
         });
         Chart::new(
-            format!("Score densities: {name}"),
+            format!("Score densities: {}", title(name)),
             Axis::number("Score"),
             Axis::number("Density"),
         )

@@ -224,7 +224,8 @@ fn names(panel: &Panel) -> Vec<String> {
 }
 
 fn kinds(names: &[String], otherwise: &[MatcherKind]) -> Result<Vec<MatcherKind>, StudyError> {
-    let single = &MatcherKind::ALL[..5];
+    let single: Vec<_> =
+        MatcherKind::ALL.into_iter().filter(|&kind| kind != MatcherKind::Fused).collect();
     if let Some(name) = names
         .iter()
         .find(|name| !MatcherKind::named(name).is_some_and(|kind| single.contains(&kind)))
