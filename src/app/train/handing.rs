@@ -1,6 +1,6 @@
 //! What goes to the trainees and comes back: the handout, their files, the debriefs.
 
-use casework::{EXTENSION, Help, report};
+use casework::{Command, EXTENSION, Help, report};
 use egui::{Button, Ui};
 
 use crate::app::Shell;
@@ -53,13 +53,13 @@ impl Handing {
         );
         if let Some(folder) = shell.chooser.answer(FOLDER) {
             let case = shell.case.clone();
-            let write = move || Ok((report::write_debriefs(&case, &folder)?, folder));
-            shell.spawn_on_case("Writing the debriefs", write, |shell, (written, folder)| {
-                shell
-                    .messages
-                    .info(format!("Wrote a debrief for each trainee in {}", folder.display()));
+            let said = format!("Wrote a debrief for each trainee in {}", folder.display());
+            let journal = shell.on_this_case(move |shell, written: Vec<Command>| {
+                shell.messages.info(said);
                 written.into_iter().for_each(|command| _ = shell.apply(command));
             });
+            let write = move |progress: &_| report::write_debriefs(&case, &folder, progress);
+            shell.spawn_long("Writing the debriefs", write, journal);
         }
     }
 }

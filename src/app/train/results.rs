@@ -136,7 +136,13 @@ fn key(ui: &mut Ui, shell: &mut Shell, mark: &Mark, exercise: &Assignment) {
         shell.apply(Command::Assign(mark.id, Assignment { value, ..exercise.clone() }));
     }
     let mate = exercise.mate.and_then(|mate| case.class_label(mark.id, mate));
-    ui.label(mate.unwrap_or("Not in the list".into())).on_hover_ui(|ui| {
+    let (mate, doubts) = (mate.unwrap_or("Not in the list".into()), case.doubts(mark.id));
+    let mate = match doubts.is_empty() {
+        true => RichText::new(mate),
+        false => RichText::new(format!("{mate}: check")).color(theme::palette(ui).warning),
+    };
+    ui.label(mate).on_hover_ui(|ui| {
+        doubts.into_iter().for_each(|doubt| _ = ui.label(doubt));
         for print in case.candidates(mark.id) {
             let label = case.class_label(mark.id, print.id);
             label.map(|label| ui.label(format!("{label} is {}", case.marks[print.id.0].title())));

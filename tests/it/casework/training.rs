@@ -388,7 +388,12 @@ fn the_debrief_shows_the_chosen_print_the_mate_the_rates_and_the_comments() {
     let panes = case.spread(&case.returned[dev.attempts[&mark].work]).unwrap().panes;
     assert_eq!(Vec::from_iter(panes.iter().map(|pane| pane.print)), [mark, listed[0], listed[1]]);
     for _ in 0..2 {
-        assert_eq!(report::write_debriefs(&case, &scratch.path("back")).unwrap().len(), 3);
+        assert_eq!(
+            report::write_debriefs(&case, &scratch.path("back"), &Progress::default())
+                .unwrap()
+                .len(),
+            3
+        );
     }
     assert!(scratch.path("back/Debrief for Dev - 2.pdf").exists());
     let text = poppler("pdftotext", &[], &scratch.path("back/Debrief for Dev.pdf"));

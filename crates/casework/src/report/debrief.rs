@@ -6,12 +6,13 @@ use std::sync::Arc;
 use engine::darkroom::developed;
 use engine::formats;
 use engine::geometry::Point;
+use engine::progress::Progress;
 use engine::render::{Canvas, Lettering};
 use image::{DynamicImage, RgbImage};
 use rayon::prelude::*;
 
 use super::markup_plate::{outline, paint_minutiae};
-use super::plate::{LEAST_DENSITY, PLATE, Plate, sheet};
+use super::plate::{PLATE, Plate, sheet};
 use super::{Block, pdf};
 use crate::{
     Adjustments, Assignment, Attempt, Case, Command, Digest, Error, MarkId, Pane, Paper, Tally,
@@ -20,6 +21,8 @@ use crate::{
 
 const PAIR: [u8; 3] = [215, 25, 35];
 const TRAINERS: [u8; 3] = [0, 130, 200];
+/// Pixels to the point, which gives the widest field 600 to the inch.
+const DENSITY: f32 = 1.5;
 const CHART: (u32, u32) = (1600, 640);
 
 pub fn debrief_pdf(case: &Case, paper: &Paper) -> Result<Vec<u8>, Error> {
@@ -40,10 +43,18 @@ pub fn debrief_file_name(case: &Case, paper: &Paper) -> String {
 
 /// Writes every trainee's debrief into a folder, beside whatever has its name already. Gives the
 /// commands that record them.
-pub fn write_debriefs(case: &Case, folder: &Path) -> Result<Vec<Command>, Error> {
+pub fn write_debriefs(
+    case: &Case,
+    folder: &Path,
+    progress: &Progress,
+) -> Result<Vec<Command>, Error> {
     std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
-    let write = |paper: &Paper| {
-        let (bytes, name) = (debrief_pdf(case, paper)?, debrief_file_name(case, paper));
+    let papers = case.papers();
+    progress.start(papers.len());
+    let draw = |paper| progress.step(|| debrief_pdf(case, paper))?;
+    let drawn: Vec<_> = papers.par_iter().map(draw).collect::<Result<_, Error>>()?;
+    let write = |(paper, bytes): (&Paper, Vec<u8>)| {
+        let name = debrief_file_name(case, paper);
         let stem = name.trim_end_matches(".pdf");
         let mut names = (1..).map(|copy| match copy {
             1 => format!("{stem}.pdf"),
@@ -53,7 +64,7 @@ pub fn write_debriefs(case: &Case, folder: &Path) -> Result<Vec<Command>, Error>
         formats::write_atomic(&folder.join(&file_name), &bytes)?;
         Ok(Command::Export { mark: None, file_name, sha256: Digest::of(&bytes) })
     };
-    case.papers().iter().map(write).collect()
+    papers.iter().zip(drawn).map(write).collect()
 }
 
 fn title(case: &Case, paper: &Paper) -> String {
@@ -156,7 +167,8 @@ fn exercise(
     let said = |&print: &MarkId| {
         let (name, said) = (case.handout_of(paper).label(work.mark, print)?, &work.comparisons);
         Some(format!(
-            "{name}: {}",
+            "{}: {}",
+            name.replace(' ', "\u{a0}"),
             said.get(&print).map_or("No conclusion".into(), |it| it.verdict())
         ))
     };
@@ -182,11 +194,11 @@ fn plate(case: &Case, work: &Work, pane: &Pane, inches: f32) -> Result<RgbImage,
         corner: Point::default(),
         centre: flattening.flat(pane.centre),
         zoom: PLATE / (inches * pane.ppi),
-        density: LEAST_DENSITY,
+        density: DENSITY,
         adjustments: Adjustments { rotation: pane.rotation, mirrored: false },
         flattening,
     };
-    sheet(PLATE, PLATE, LEAST_DENSITY, |canvas| {
+    sheet(PLATE, PLATE, DENSITY, |canvas| {
         plate.draw(canvas, &developed(&source, print.markup()), Some(pane.ppi));
         if pane.print == work.mark {
             let trainers = print.markup().minutiae.iter();

@@ -212,7 +212,7 @@ impl Marking<'_> {
             let own =
                 same.map(|it| rests(it.pairs.iter().map(|pair| pair.mark).collect())).min()?;
             (own < LEAST_OWN_PAIRS).then(|| {
-                format!("Paired features that the trainee had marked before comparing: {own}.")
+                format!("Too few paired features were the trainee's own, marked before comparing: {own}.")
             })
         };
         own.or_else(expected).or_else(borrowed)

@@ -11,6 +11,10 @@ use crate::error::require;
 use crate::signing::keys::same_name;
 use crate::{Attempt, Command, Error, Paper, Record, Verdict};
 
+/// Places in the palette for false positives and negatives: of the class behind a trainee, and of
+/// whoever the chart is about.
+const COLOURS: [[usize; 2]; 2] = [[3, 2], [1, 0]];
+
 /// Counts of exercises. Those that are unfinished or not begun are in none of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
@@ -125,7 +129,9 @@ impl History {
     /// The class's two error rates by set, and a trainee's over them.
     pub fn chart(&self, trainee: Option<&str>) -> Chart {
         let sets = Axis::count("Set").range(0.75, self.sets() as f64 + 0.25);
-        let rates = Axis::percent("Share of exercises").range(0.0, 1.0);
+        let rows = [None, trainee].into_iter().flat_map(|who| self.by_set(who));
+        let worst = rows.flat_map(|row| row.2.errors()).map(Rate::share).fold(0.0, f64::max);
+        let rates = Axis::percent("Share of exercises").range(0.0, (1.25 * worst).clamp(0.1, 1.0));
         let mut chart = Chart::new("Error rates over time", sets, rates);
         for who in [None].into_iter().chain(trainee.map(Some)) {
             for (kind, name) in ["false positives", "false negatives"].into_iter().enumerate() {
@@ -134,7 +140,8 @@ impl History {
                 let points: Vec<_> = rates.map(|(set, rate)| [set as f64, rate.share()]).collect();
                 let is_subject = who == trainee;
                 let style = if is_subject { Style::Line } else { Style::Dashed };
-                let (name, colour) = (format!("{}: {name}", who.unwrap_or("The class")), 1 - kind);
+                let name = format!("{}: {name}", who.unwrap_or("The class"));
+                let colour = COLOURS[usize::from(is_subject)][kind];
                 let dots = Series::points("", points.clone()).colour(colour);
                 chart = chart.series(Series::new(style, name, points).colour(colour));
                 chart = chart.all_series(Some(dots).filter(|_| is_subject || self.sets() == 1));

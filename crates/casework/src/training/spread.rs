@@ -82,7 +82,10 @@ impl Record {
         let mut panes = vec![Pane {
             print: mark.id,
             title: label(mark.id)?.into(),
-            notes: [work.findings.decision()].into_iter().chain(turned).collect(),
+            notes: [format!("{}: {}", work.examiner.trim(), work.findings.decision())]
+                .into_iter()
+                .chain(turned)
+                .collect(),
             centre: middle,
             rotation: upright,
             ppi,
