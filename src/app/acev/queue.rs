@@ -27,7 +27,7 @@ impl Queue {
                 ui.weak(shell.case.why_withheld());
             }
             if shell.case.purpose == Purpose::Exercise {
-                ui.weak("A list may not hold the mate. An identification counts when it is signed and pairs features that you marked before comparing.");
+                ui.weak("Some lists do not hold the mate. An identification counts when it is signed and pairs features that you marked before comparing.");
             }
             let others = Vec::from_iter(shell.case.other_workers(&shell.case.examiner)).join(", ");
             if !others.is_empty() {
