@@ -297,12 +297,10 @@ impl Set {
     }
 }
 
-fn method_in_words(method: Method) -> String {
+/// The Lab's models go by the names that they have there.
+pub fn method_in_words(method: Method) -> String {
     match method {
-        Method::Learned => "Learned R-RANSAC".into(),
-        Method::Ransac => "Classic R-RANSAC".into(),
-        Method::LeastSquares => "One plain fit".into(),
-        Method::None => "No flow model".into(),
         Method::Model(kind) => in_words(kind.name()),
+        other => other.title().into(),
     }
 }

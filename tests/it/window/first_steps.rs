@@ -65,11 +65,14 @@ fn search_leads_to_the_cmc_of_its_gallery() {
 
     window.click("ROC").click("Analyse").pick("Flow method", "Classic R-RANSAC");
     window.click("Search").click("CMC of this gallery");
-    assert!(window.shows("Cumulative match") && !window.shows("Method: ransac"), "the run is kept");
+    assert!(
+        window.shows("Cumulative match") && !window.shows("Method: Classic R-RANSAC"),
+        "the run is kept"
+    );
 
     // With the table at hand, one click is all that it takes.
     let elsewhere = Scratch::new();
     let (_, other) = gallery_of(&elsewhere, 16..18);
     window.click("Search").use_gallery(&other).click("CMC of this gallery");
-    assert!(window.shows("Method: ransac") && window.shows("2 prints"));
+    assert!(window.shows("Method: Classic R-RANSAC") && window.shows("2 prints"));
 }

@@ -15,6 +15,7 @@ use stage::Stage;
 use super::layers::{FLOW, Layer, Layers, Shown};
 use super::strokes::{paint_elements, paint_flow};
 use crate::app::Shell;
+use crate::app::evaluate::method_in_words;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, View, keys, widgets};
 
@@ -27,7 +28,12 @@ pub fn choice(ui: &mut Ui, shell: &mut Shell) {
     let current = &mut shell.request.params.method;
     let other = Some(*current).filter(|method| !Method::FOR_CASEWORK.contains(method));
     let methods = Method::FOR_CASEWORK.into_iter().chain(other);
-    widgets::choice(ui, "Flow method", current, methods.map(|method| (method, method.title())));
+    widgets::choice(
+        ui,
+        "Flow method",
+        current,
+        methods.map(|method| (method, method_in_words(method))),
+    );
 }
 
 #[derive(Default)]
