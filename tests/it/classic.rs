@@ -8,6 +8,7 @@ use engine::geometry::{Bounds, Direction, Point, Rigid};
 use engine::learn::Stored;
 use engine::matching::fusion::{Fusion, FusionError, Rule, Scored, best_assignment, highest_rank};
 use engine::matching::{Matcher, Template};
+use engine::pattern::CodeParams;
 use engine::print::{Field, Markup, Minutia, MinutiaKind, Print};
 use engine::progress::Progress;
 use engine::stats::Rate;
@@ -290,7 +291,12 @@ fn fingercode_needs_no_core_and_the_published_one_rejects_by_its_rule() {
 
     let code =
         |print: Print| PublishedCode::of(&WholePrint::of(&print, &Default::default()).unwrap());
-    let (rolled, plain) = (code(whole(2, 0)).unwrap(), code(finger(2).plain(0).print).unwrap());
+    // The larger disc leaves this image, as it does a live scanner's.
+    let print = whole(2, 1);
+    let centre = CodeParams::MATCHING.centre(&WholePrint::of(&print, &Default::default()).unwrap());
+    let [left, top] = centre.map(|at| [at.x, at.y].map(|part| part as u32 - 145)).unwrap();
+    let small = Print { pixels: print.pixels.crop_imm(left, top, 290, 290).into(), ..print };
+    let (rolled, plain) = (code(whole(2, 0)).unwrap(), code(small).unwrap());
     assert_eq!([rolled.features(), plain.features()], [896, 640]);
     assert_eq!(PublishedCode::from_bytes(&rolled.to_bytes()).unwrap(), rolled);
     assert!(plain.score(&rolled) > plain.score(&code(whole(3, 0)).unwrap()));

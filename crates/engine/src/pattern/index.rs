@@ -45,7 +45,7 @@ pub struct PatternFilter {
 
 impl PatternFilter {
     /// The most [`IndexQuery::class_distance`] that `bins` lets through.
-    pub const CLASS_LIMIT: f32 = 0.8;
+    pub const CLASS_LIMIT: f32 = 0.7;
     /// The most [`IndexQuery::flow_distance`] that `flow` lets through.
     pub const FLOW_LIMIT: f32 = 0.62;
 

@@ -74,10 +74,16 @@ impl PublishedCode {
     }
 }
 
-/// Rounded as it will be stored, so that a stored code scores as a fresh one does.
+/// A sector without ridges takes the mean of the others, which speaks neither for nor against. The
+/// code is rounded as it will be stored, so that a stored one scores as a fresh one does.
 fn code(whole: &WholePrint, centre: Point, turn: f32, params: &CodeParams) -> FingerCode {
-    let code = Filtered::new(whole, centre, turn, params).code();
-    FingerCode { values: code.values.mapv(|value| f32::from(byte(value)) / LEVELS), ..code }
+    let FingerCode { mut values, present } = Filtered::new(whole, centre, turn, params).code();
+    let shown = present.iter().filter(|&&present| present).count() * params.filters;
+    let mean = values.sum() / shown.max(1) as f32;
+    for ((band, sector, _), value) in values.indexed_iter_mut() {
+        *value = f32::from(byte(if present[(band, sector)] { *value } else { mean })) / LEVELS;
+    }
+    FingerCode { values, present }
 }
 
 fn byte(value: f32) -> u8 {

@@ -13,8 +13,9 @@ const FEWEST_SCORES: usize = 5;
 /// scores would otherwise shape the ratio.
 const SMOOTHING: f64 = 2.5;
 /// Scores are compressed from three times this many of the impostors' standard deviations. With a
-/// later start, the genuine scores' spread makes the window too wide for the impostors' peak.
-const SPREAD: f32 = 0.5;
+/// later start, the genuine scores' spread makes the window too wide for the impostors' peak;
+/// with an earlier one, the ratio leans towards genuine.
+const SPREAD: f32 = 0.7;
 /// Class separation is averaged over at most this many scores of each kind.
 const SEPARATION_SAMPLES: usize = 1000;
 
