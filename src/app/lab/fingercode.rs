@@ -101,7 +101,7 @@ impl Bench for Filterbank {
             self.stages.status(ui, "Filtering");
         }
         let Some(stages) = self.stages.latest() else { return };
-        ui.label(widgets::strong(&stages.answer));
+        super::findings::answer(ui, &stages.answer);
         let bounds = |index: usize| stages.pictures[index].bounds();
         grid(ui, &stages.captions, ui.available_height(), bounds, |index, canvas| {
             canvas.picture(&stages.pictures[index], 1.0);
