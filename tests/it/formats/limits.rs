@@ -39,6 +39,12 @@ fn a_wsq_cannot_ask_for_more_work_than_its_image_needs() {
 }
 
 #[test]
+fn a_short_tiff_cannot_fill_the_memory() {
+    let page = specimens::Page::new((65_000, 6), vec![0; 20]).with(277, &[10_000]);
+    assert!(refusal(&specimens::tiff(&[page], false)).contains("more than the file can hold"));
+}
+
+#[test]
 fn a_large_file_of_another_kind_is_refused_unread() {
     let scratch = Scratch::new();
     let video = std::fs::File::create(scratch.path("video.png")).unwrap();

@@ -20,6 +20,9 @@ const JPEG_OFFSET: u16 = 513;
 const UNSIGNED: u16 = 1;
 const SIGNED: u16 = 2;
 
+/// No method but the faxes' packs even a blank page further. The decoder takes its memory first.
+const MOST_COMPRESSION: u128 = 5000;
+
 pub(super) fn decode(file: &TiffFile, bytes: &[u8], ifd: &Ifd) -> Result<DynamicImage, Error> {
     let size = (ifd.width(), ifd.height());
     check_size(size.0, size.1)?;
@@ -41,7 +44,12 @@ pub(super) fn decode(file: &TiffFile, bytes: &[u8], ifd: &Ifd) -> Result<Dynamic
         }
         _ => {
             // The decoder would show a missing strip as black.
-            blocks(bytes, ifd)?;
+            let held: usize = blocks(bytes, ifd)?.iter().map(|block| block.len()).sum();
+            let depth = ifd.bits_per_sample().map_err(explained)?.into_iter().max().unwrap_or(1);
+            let bits = u128::from(size.0) * u128::from(size.1) * u128::from(depth);
+            if bits * u128::from(ifd.samples_per_pixel()) / 8 > held as u128 * MOST_COMPRESSION {
+                return Err(damaged("its header declares more than the file can hold"));
+            }
             decode_samples(file, ifd)
         }
     }
