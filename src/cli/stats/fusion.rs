@@ -25,6 +25,6 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     if let Some((gallery, file)) = args.scores.gallery.as_ref().zip(args.save_scores.as_ref()) {
         protect(gallery, file)?;
     }
-    save_scores(args.save_scores.as_deref(), input, |out| scores.write_csv(out))?;
+    save_scores(args.save_scores.as_deref(), input, console, |out| scores.write_csv(out))?;
     args.output.show(&console.working("Fusing", |progress| scores.study(progress))?, input, console)
 }

@@ -146,10 +146,12 @@ fn named<'a, T>(
 fn save_scores(
     output: Option<&Path>,
     input: Option<&Path>,
+    console: &Console,
     write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>,
 ) -> Outcome {
     let Some(output) = output else { return Ok(()) };
     input.map_or(Ok(()), |input| protect(input, output))?;
+    console.overwrite.check(output, None)?;
     let mut bytes = Vec::new();
     write(&mut bytes)?;
     Ok(formats::write_atomic(output, &bytes)?)

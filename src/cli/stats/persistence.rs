@@ -73,7 +73,7 @@ pub fn run(mut args: Args, console: &Console) -> Outcome {
                 .scores()
         }
     };
-    save_scores(args.save_scores.as_deref(), input, |out| scores.write_csv(out))?;
+    save_scores(args.save_scores.as_deref(), input, console, |out| scores.write_csv(out))?;
 
     let options = Options {
         model: args.model,

@@ -45,7 +45,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         }
         _ => Scores::simulated(args.simulate.unwrap_or(Scores::USUAL_PAIRS), args.seed),
     };
-    save_scores(args.save_scores.as_deref(), input, |out| scores.write_csv(out))?;
+    save_scores(args.save_scores.as_deref(), input, console, |out| scores.write_csv(out))?;
     let study = Study::new(&scores)?;
     args.output.show(
         &study.findings(args.threshold.unwrap_or_else(|| study.usual_threshold())),

@@ -29,6 +29,7 @@ fn no_command_replaces_evidence_or_markup_unasked() {
         assert!(scratch.read(name) != before);
     }
     scratch.run(&["gallery", "export", "g.db", "f0", "--out", "other.dat"]).exits(0);
+    scratch.run(&["stats", "twins", "--save-scores", "other.dat"]).exits(1).says("--overwrite");
 }
 
 #[test]
