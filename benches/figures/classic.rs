@@ -7,6 +7,7 @@ use crate::block::Target::{AtLeast, AtMost, Under};
 use crate::block::{Block, ERROR_RATE, PERCENT, RATIO};
 use crate::rig::Rig;
 use crate::searches::PLAIN;
+use crate::sheet::Sheet;
 
 fn plain(rig: &Rig) -> [PathBuf; 3] {
     PLAIN.map(|(set, _)| rig.data.join("plain").join(set))
@@ -58,11 +59,13 @@ pub fn alteration(rig: &Rig, block: &mut Block) -> Outcome {
     let [made, made_cards] = rig.study(&[&"alteration", &rolled, &"--alter"])?;
     let [seamless] = rig.study(&[&"alteration", &first, &"--alter", &"--seamless"])?;
 
-    let [on_given, on_made, on_seamless] =
-        [&given, &made, &seamless].map(|sheet| sheet.number("all altered", "at 2% false alarms"));
-    block.figure("Found in `altered/`", on_given?, PERCENT, AtLeast(85.0));
-    block.figure("Found in `rolled/`, altered by the generator", on_made?, PERCENT, AtLeast(85.0));
-    block.fact(format!("The first {count} of those, with no seams"), PERCENT.show(on_seamless?));
+    let found = |sheet: &Sheet, row| sheet.number(row, "at 2% false alarms");
+    block.figure("Found in `altered/`", found(&given, "all altered")?, PERCENT, AtLeast(88.0));
+    let name = "Found in `rolled/`, obliterated or distorted by the generator";
+    block.figure(name, found(&made, "all but imitated")?, PERCENT, AtLeast(88.0));
+    let without = PERCENT.show(found(&seamless, "all but imitated")?);
+    block.fact(format!("The first {count} of those, with no seams"), without);
+    block.fact("Found in `rolled/`, imitated", PERCENT.show(found(&made, "imitated")?));
     for (set, cards) in [("altered", given_cards), ("rolled", made_cards)] {
         let referred = |kind| {
             let (count, total) =

@@ -19,6 +19,7 @@ mod lab;
 
 mod preferences;
 mod report;
+mod restoration;
 mod review;
 mod search;
 mod shell;

@@ -1,10 +1,10 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use engine::analysis::load_exemplars;
+use engine::analysis::{Exemplar, load_exemplars};
 use engine::formats::Item;
 use engine::gallery::{Gallery, SearchRequest};
-use engine::pattern::alteration::{AlterationDetector, AlterationMaps, Reading, ZCut};
+use engine::pattern::alteration::{AlterationDetector, Detector, HistogramDetector, Reading, ZCut};
 
 use super::classify::read_model;
 use super::inputs::protect;
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = SearchRequest::default().top, value_parser = count(10_000))]
     top: usize,
     #[command(flatten)]
-    detector: DetectorArgs,
+    detector: DetectorChoice,
     #[command(flatten)]
     filter: FilterArgs,
 }
@@ -51,6 +51,35 @@ impl DetectorArgs {
         Ok(match &self.alteration_model {
             Some(file) => Cow::Owned(read_model(file)?),
             None => Cow::Borrowed(AlterationDetector::shipped()?),
+        })
+    }
+}
+
+/// The detectors of altered prints.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum DetectorKind {
+    /// Rates each block, and then the print
+    #[default]
+    Ridgeline,
+    /// Yoon's (2014) SVM on histograms of the flow's error and of the minutiae's density
+    Yoon,
+}
+
+#[derive(clap::Args)]
+pub struct DetectorChoice {
+    /// Which detector judges whether the skin is altered
+    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
+    detector: DetectorKind,
+    #[command(flatten)]
+    model: DetectorArgs,
+}
+
+impl DetectorChoice {
+    pub fn with<T>(&self, work: impl FnOnce(Detector) -> T) -> Outcome<T> {
+        Ok(match (self.detector, &self.model.alteration_model) {
+            (DetectorKind::Ridgeline, _) => work(Detector::Ridgeline(&*self.model.load()?)),
+            (DetectorKind::Yoon, Some(file)) => work(Detector::Yoon(&read_model(file)?)),
+            (DetectorKind::Yoon, None) => work(Detector::Yoon(HistogramDetector::shipped()?)),
         })
     }
 }
@@ -72,11 +101,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     };
     refused.iter().for_each(|cause| console.refuse(args.print.display(), cause));
     warnings.iter().for_each(|warning| console.warn(&print.name, warning));
-    let Some(maps) = console.accept(args.print.display(), AlterationMaps::of(&print, &markup))
-    else {
-        return Ok(());
-    };
-    let finding = args.detector.load()?.examine(&maps);
+    let found =
+        args.detector.with(|detector| detector.examine(&Exemplar::read(&print, &markup)?))?;
+    let Some(finding) = console.accept(args.print.display(), found) else { return Ok(()) };
     let readings = Reading::all_of((&print, &markup), Some(&finding), args.z_cut.as_ref())?;
     let ppi = print.scale_with(&markup).map(|scale| scale.ppi);
     if let Some(file) = &args.heat_map {

@@ -11,8 +11,15 @@ use engine::print::{PatternClass, Position};
 #[command(next_help_heading = "Analysis")]
 pub struct AnalysisArgs {
     /// The orientation estimator
-    #[arg(long, default_value_t, value_parser = method())]
+    #[arg(long, default_value_t, default_value_if("as_published", "true", "ransac"), value_parser = method())]
     method: Method,
+    /// Use the papers' own values: 8 wedges, a Gabor period of 8 pixels, and linear fits of the
+    /// series. The method is then `ransac` unless another is named
+    #[arg(long)]
+    as_published: bool,
+    /// Steps of descent on the angles after the linear fit of a series [default: 5, or 0 as published]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::from(0..=50))]
+    refinements: Option<usize>,
     /// How many of the best hypotheses to keep
     #[arg(long, value_name = "N", default_value_t = Params::default().hypotheses, value_parser = count(100))]
     hypotheses: usize,
@@ -26,8 +33,11 @@ pub struct AnalysisArgs {
 
 impl AnalysisArgs {
     pub fn params(&self) -> Params {
-        let Self { method, hypotheses, auto, seed } = *self;
-        Params { method, hypotheses, auto, seed, ..Params::default() }
+        let Self { method, hypotheses, auto, seed, as_published, refinements } = *self;
+        let usual = Params { method, hypotheses, auto, seed, ..Params::default() };
+        let mut params = if as_published { usual.as_published() } else { usual };
+        params.models.refinements = refinements.unwrap_or(params.models.refinements);
+        params
     }
 }
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use engine::analysis::load_exemplars;
 use engine::formats::Item;
 use engine::gallery::Error;
-use engine::pattern::alteration::Finding;
+use engine::pattern::alteration::{Detector, Finding};
 use engine::pattern::{Fingerprintness, Screening};
 
-use super::altered::DetectorArgs;
+use super::altered::DetectorChoice;
 use super::classify::read_model;
 use super::{Console, Outcome};
 
@@ -25,22 +25,25 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     #[command(flatten)]
-    detector: DetectorArgs,
+    detector: DetectorChoice,
     /// The prints are the ten fingers of one subject. A transaction names its subject itself
     #[arg(long, value_name = "NAME")]
     subject: Option<String>,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
+    args.detector.with(|detector| screen(&args, detector, console))?
+}
+
+fn screen(args: &Args, detector: Detector, console: &Console) -> Outcome {
     let own: Option<Fingerprintness> = args.model.as_deref().map(read_model).transpose()?;
     let model = own.as_ref().unwrap_or(Fingerprintness::shipped()?);
-    let detector = args.detector.load()?;
     let screen = |item: Item| -> Outcome<_> {
         // A card's slaps show fingers that it also has rolled.
         let rolled = item.finger.is_none_or(|finger| finger.is_finger()) && !item.latent;
         let subject = args.subject.clone().or(item.subject).filter(|_| rolled);
         let print = item.print.ok_or(Error::NoImage)?;
-        Ok((Screening::by(model, &detector, &print, &item.markup)?, subject))
+        Ok((Screening::by(model, detector, &print, &item.markup)?, subject))
     };
     let mut cards = BTreeMap::<String, Vec<f32>>::new();
     let mut table = console.table(&[&["print"], Screening::COLUMNS].concat());

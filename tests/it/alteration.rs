@@ -1,9 +1,12 @@
 //! Altered prints: the generator's, their detection, and the restoration of Z-cuts.
 
-use engine::geometry::Point;
+use engine::analysis::Exemplar;
+use engine::geometry::{Bounds, Point};
 use engine::matching::Matcher;
-use engine::pattern::alteration::{AlterationDetector, AlterationMaps, CutError, Finding, ZCut};
-use engine::print::{Markup, Print};
+use engine::pattern::alteration::{
+    AlterationDetector, AlterationMaps, CutError, Finding, YoonMaps, ZCut,
+};
+use engine::print::{Channel, Field, Markup, Print, picture};
 use engine::stats::Rate;
 use engine::synth::{Alteration, Surgery};
 use lab::classic::{MatcherKind, Panel};
@@ -24,7 +27,8 @@ fn alterations_without_seams_are_found_and_seams_alone_are_not() {
         let print = finger(seed).rolled(0).print;
         let sham = Alteration::Sham.apply(&print, &Surgery { seed, ..Surgery::default() }).print;
         alarms.extend([&print, &sham].map(|print| examine(print).score >= 0.5));
-        for kind in Alteration::ALL {
+        // Imitation is made to pass for natural.
+        for kind in Alteration::ALL.into_iter().filter(|&kind| kind != Alteration::Imitation) {
             let altered = kind.apply(&print, &Surgery { seed, seams: false, ..Surgery::default() });
             let Finding { score, heat } = examine(&altered.print);
             let warmth = |inside: bool| {
@@ -40,10 +44,53 @@ fn alterations_without_seams_are_found_and_seams_alone_are_not() {
     );
 }
 
+fn yoons_maps(print: &Print) -> YoonMaps {
+    YoonMaps::new(&Exemplar::read(print, &Markup::default()).unwrap()).unwrap()
+}
+
+#[test]
+fn yoons_histograms_follow_the_finger_when_it_is_turned_and_moved() {
+    let print = finger(1).plain(0).print;
+    let grey = Field { origin: Point::default(), step: 1.0, cells: print.grey(Channel::Luminance) };
+    let (middle, blank) = (grey.bounds().centre(), grey.cells[(0, 0)]);
+    let laid = |centre: Point, turn: f32| {
+        let sheet = Bounds { min: Point::default(), max: Point::new(700.0, 700.0) };
+        let laid = Field::from_fn(sheet, 1.0, |at| {
+            let from = middle + (at - centre).rotated(-turn);
+            grey.get(from).map_or(blank, |_| grey.sample(from))
+        });
+        yoons_maps(&Print { pixels: picture(&laid.cells).into(), ..print.clone() })
+    };
+    let (upright, turned) =
+        (laid(Point::new(350.0, 350.0), 0.0), laid(Point::new(300.0, 390.0), 0.4));
+    assert!(
+        (turned.pose.lean - upright.pose.lean - 0.4).abs() < 0.08,
+        "{:?}",
+        [upright.pose, turned.pose]
+    );
+    let filled = |maps: &YoonMaps| -> Vec<f32> {
+        maps.histograms().chunks(42).map(|cell| cell[..21].iter().sum()).collect()
+    };
+    let (before, after) = (filled(&upright), filled(&turned));
+    assert!(before.iter().zip(&after).all(|(a, b)| (a - b).abs() < 0.1), "{before:?} {after:?}");
+}
+
+#[test]
+fn imitation_leaves_ridges_everywhere_and_less_to_compare() {
+    let (panel, markup) = (Panel::of(&[MatcherKind::Hough]), Markup::default());
+    let mate = panel.features(&finger(3).rolled(0).print, &markup).unwrap();
+    let natural = finger(3).rolled(1).print;
+    let imitated = Alteration::Imitation.apply(&natural, &Surgery::default()).print;
+    let [before, after] = [&natural, &imitated].map(|print| {
+        let clarity = Exemplar::read(print, &markup).unwrap().ridges.clarity;
+        (panel.score(&panel.features(print, &markup).unwrap(), &mate), clarity.cells.sum())
+    });
+    assert!(after.0 < 0.7 * before.0 && after.1 > 0.8 * before.1, "{before:?} {after:?}");
+}
+
 #[test]
 fn yoons_histograms_cover_nine_cells_of_two_maps() {
-    let maps = AlterationMaps::of(&finger(1).plain(0).print, &Markup::default()).unwrap();
-    let histograms = maps.histograms();
+    let histograms = yoons_maps(&finger(1).plain(0).print).histograms();
     assert_eq!(histograms.len(), 378);
     // The middle cell is all print, and most of a natural flow fits the polynomial.
     let error = &histograms[8 * 21..][..21];
@@ -116,6 +163,13 @@ fn a_z_cut_is_screened_flagged_restored_and_searched() {
         rows.iter().map(|row| row[2].parse::<f32>().unwrap() >= 0.5).collect::<Vec<_>>(),
         [false, true]
     );
+    let yoons =
+        scratch.run(&["screen", "set/altered", "--detector", "yoon", "--csv"]).exits(0).rows();
+    let mean = |kind: &str| {
+        let scores = yoons.iter().filter(|row| row[0].ends_with(kind));
+        scores.map(|row| row[2].parse::<f32>().unwrap()).sum::<f32>() / 3.0
+    };
+    assert!(mean("natural") < 0.5 && mean("obliterated") > mean("natural") + 0.15, "{yoons:?}");
     scratch.run(&["enroll", "other.db", cut]).exits(0).says("a person should look");
 
     scratch.run(&["enroll", "g.db", "set/gallery"]).exits(0);
@@ -131,7 +185,7 @@ fn a_z_cut_is_screened_flagged_restored_and_searched() {
     scratch.run(&["altered", cut, "--heat-map", cut]).exits(2);
 
     let found = scratch.run(&["stats", "alteration", "set/altered", "--csv"]).exits(0).rows();
-    assert_eq!((&*found[0][0], &*found[0][1], found.len()), ("all altered", "12", 6));
+    assert_eq!((&*found[0][0], &*found[0][1], found.len()), ("all altered", "15", 8));
     let misses = scratch
         .run(&["stats", "restoration", "g.db", "set/rolled/truth.csv", "--csv"])
         .exits(0)
@@ -160,4 +214,28 @@ fn cuts_are_marked_and_adjusted_in_the_window() {
     // Dragged across the middle cut, the end no longer makes a Z, and the list is withdrawn.
     window.drag(&[corners[3], middle + vec2(40.0, 40.0), middle - vec2(40.0, 40.0)]);
     assert!(window.shows("do not form a Z") && !window.shows("1. S01-02"));
+}
+
+#[cfg(feature = "gui")]
+#[test]
+fn a_mark_of_a_case_is_restored_for_its_search() {
+    use egui::vec2;
+    use egui_kittest::kittest::Queryable;
+
+    let scratch = Scratch::new();
+    let file = scratch.write_print("cut.png", &finger(1).rolled(1), false);
+    let mut window = crate::driver::Window::open(Some(&file));
+    window.click("Edit").click("Restore a Z-cut…");
+    let middle = window.get_by_label("The mark as received").rect().center();
+    for (x, y) in [(-90.0, -90.0), (90.0, -90.0), (-90.0, 90.0), (90.0, 90.0)] {
+        window.click_at(middle + vec2(x, y));
+    }
+    assert!(window.shows("The restored mark"));
+    window.click("Use in searches");
+    assert!(!window.shows("The restored mark"));
+    let case = &window.shell().case;
+    assert!(case.marks[0].cut.is_some());
+    assert!(case.showings.iter().any(|showing| showing.aid == casework::Aid::Restoration));
+    window.click("Edit").click("Restore a Z-cut…").click("Stop using the restoration");
+    assert!(window.shell().case.marks[0].cut.is_none());
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use engine::analysis::{Analyser, Params, WholePrint};
-use engine::flow::models::{Extension, ModelKind, ModelParams, Observed};
+use engine::flow::models::{Compressed, Extension, FlowModel, ModelKind, ModelParams, Observed};
 use engine::flow::singular_orientation;
 use engine::geometry::{Bounds, Orientation, Point};
 use engine::learn::{
@@ -68,7 +68,9 @@ fn every_model_recovers_its_own_field() {
             let again = kind.fit(&Observed::new(&own).unwrap(), &params);
             let residuals: Vec<f32> = again.residuals(&own).cells.into_iter().flatten().collect();
             let mean = residuals.iter().sum::<f32>() / residuals.len() as f32;
-            assert!(mean < 1.0, "{kind:?} on class {number}: {mean}°");
+            // Compression throws most of the field away.
+            let limit = if kind == ModelKind::CompressedFomfe { 2.0 } else { 1.0 };
+            assert!(mean < limit, "{kind:?} on class {number}: {mean}°");
         }
     }
 }
@@ -100,6 +102,39 @@ fn sparse_models_keep_only_the_terms_asked_for() {
         assert_eq!((few.parameters(), many.parameters()), (10, 60));
         assert!(many.error(&flow) < few.error(&flow).min(4.0));
     }
+}
+
+#[test]
+fn a_flow_is_recovered_from_a_third_as_many_measurements_as_samples() {
+    let (_, flow) = a_loop();
+    let (observed, params) = (Observed::new(&flow).unwrap(), ModelParams::default());
+    let compressed = Compressed::measure(&observed, &params);
+    let (measurements, samples) = compressed.sizes();
+    assert!(3 * measurements < samples, "{measurements} of {samples}");
+    let error = compressed.recover(&params).error(&flow);
+    assert!(error < ModelKind::SparseFomfe.fit(&observed, &params).error(&flow) + 3.0, "{error}");
+    // With the samples gone, too few measurements must fail.
+    let starved = ModelParams { oversampling: 0.3, ..params };
+    assert!(Compressed::measure(&observed, &starved).recover(&params).error(&flow) > 3.0 * error);
+}
+
+#[test]
+fn flow_takes_the_papers_own_values() {
+    let scratch = Scratch::new();
+    scratch.write_latent(1);
+    let mut runs = 0;
+    let mut flow = |options: &[&str]| {
+        runs += 1;
+        let out = format!("out{runs}");
+        scratch.run(&[&["flow", "latents/l1.png", "--out", &out], options].concat()).exits(0);
+        scratch.read(&format!("{out}/l1.csv"))
+    };
+    let linear = flow(&["--method", "sparse-fomfe", "--refinements", "0"]);
+    assert!(linear != flow(&["--method", "sparse-fomfe"]));
+    assert!(linear != flow(&["--method", "sparse-fomfe", "--as-published"]), "20 terms, not 30");
+    let published = flow(&["--as-published"]);
+    assert!(published == flow(&["--method", "ransac", "--as-published"]));
+    assert!(published != flow(&["--method", "ransac"]));
 }
 
 #[test]

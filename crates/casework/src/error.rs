@@ -44,6 +44,8 @@ pub enum Error {
     #[error("{source}: {}", path.display())]
     Io { source: std::io::Error, path: PathBuf },
     #[error(transparent)]
+    Cut(#[from] engine::pattern::alteration::CutError),
+    #[error(transparent)]
     Analysis(#[from] engine::analysis::Error),
     #[error(transparent)]
     Darkroom(#[from] engine::darkroom::Error),

@@ -9,6 +9,7 @@ use super::laboratory::Laboratory;
 use crate::app::Shell;
 use crate::app::kit::{Ask, keys, widgets};
 use crate::app::preferences::Appearance;
+use crate::app::restoration::{self, Restoration};
 use crate::app::storage::Task;
 
 const OPEN_LATENTS: &str = "Open latents";
@@ -21,6 +22,7 @@ pub struct Menus {
     may_quit: bool,
     help: Help,
     laboratory: Laboratory,
+    restoration: Option<Restoration>,
 }
 
 impl Menus {
@@ -31,7 +33,14 @@ impl Menus {
             ui.spacing_mut().item_spacing.x = 0.0;
             ui.spacing_mut().button_padding.x = 8.0;
             ui.menu_button("File", |ui| self.file(ui, shell));
-            ui.menu_button("Edit", |ui| edit(ui, shell));
+            ui.menu_button("Edit", |ui| {
+                edit(ui, shell);
+                ui.separator();
+                let (dialog, title) = (Restoration::of(shell), format!("{}…", restoration::TITLE));
+                if ui.add_enabled_ui(dialog.is_some(), |ui| item(ui, &title, "")).inner {
+                    self.restoration = dialog;
+                }
+            });
             ui.menu_button("View", |ui| view(ui, shell));
             ui.menu_button("Help", |ui| self.help.menu(ui));
         });
@@ -40,6 +49,7 @@ impl Menus {
         self.confirm_discard(shell);
         self.confirm_quit(ui, shell);
         self.laboratory.show(shell);
+        self.restoration.take_if(|dialog| !dialog.show(shell));
         self.help.show(ui, shell.page);
     }
 

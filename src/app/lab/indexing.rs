@@ -24,16 +24,19 @@ pub struct Indexing {
 
 impl Bench for Indexing {
     fn question(&self) -> &'static str {
-        "How much of a gallery can a search leave out?"
+        "How much of a gallery can a search leave out and still reach the mate?"
     }
 
     fn controls(&mut self, ui: &mut Ui, shell: &mut Shell) {
         let columns = "latent, mate: searched in the open gallery";
         self.prints.controls(ui, shell, "Load a table of mates…", columns);
         widgets::section(ui, "Limits");
-        slider(ui, "Class distance", &mut self.limits.class, 0.0..=1.0);
-        slider(ui, "Flow distance", &mut self.limits.flow, 0.0..=1.5);
-        widgets::caption(ui, "They start at the limits that a filtered search uses.");
+        slider(ui, "Difference in class", &mut self.limits.class, 0.0..=1.0);
+        slider(ui, "Difference in flow", &mut self.limits.flow, 0.0..=1.5);
+        widgets::caption(
+            ui,
+            "A print that differs by more is left out. Both start at the limits that a filtered search uses.",
+        );
     }
 
     fn results(&mut self, ui: &mut Ui, shell: &mut Shell) {

@@ -68,7 +68,7 @@ impl Bench for Models {
         slider(ui, "Refinements", &mut params.refinements, 0..=10);
         widgets::caption(
             ui,
-            "Orange marks where a model leaves the print's own flow, fully at 30°. Errors are root mean squares. With no refinements the series are as published.",
+            "Orange marks where a model leaves the print's own flow, fully at 30°. Errors are root mean squares. The papers have 20 sparse terms, an oversampling of 10 and no refinements.",
         );
     }
 

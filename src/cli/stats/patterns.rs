@@ -26,7 +26,7 @@ pub struct Models {
     /// Measure against DIR/NAME.csv, as `flow` writes them [default: the flow that was fitted]
     #[arg(long, value_name = "DIR")]
     reference: Option<PathBuf>,
-    /// Steps of descent on the angles after a linear fit; 0 gives the series as published
+    /// Steps of descent on the angles after a linear fit; the papers take none
     #[arg(long, value_name = "N", default_value_t = ModelParams::default().refinements, value_parser = count(0, 50))]
     refinements: usize,
     #[command(flatten)]

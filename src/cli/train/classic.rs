@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use engine::formats::Item;
 use engine::gallery::Error;
-use engine::pattern::alteration::{AlterationDetector, Specimen};
+use engine::pattern::alteration::{AlterationDetector, HistogramDetector, Specimen};
 use engine::{analysis, formats};
 use lab::classic::Verifier;
 
 use super::{Console, Outcome, refuse_each, save};
+use crate::cli::altered::DetectorKind;
 use crate::cli::inputs::protect;
 use crate::cli::options::count;
 use crate::cli::scores::ScoreArgs;
@@ -40,6 +41,9 @@ pub enum Model {
         /// Natural prints to use beside the generated ones
         #[arg(value_name = "PRINT")]
         natural: Vec<PathBuf>,
+        /// Which detector to train
+        #[arg(long, value_name = "NAME", value_enum, default_value_t)]
+        detector: DetectorKind,
         /// How many fingers to generate
         #[arg(long, value_name = "N", default_value_t = Specimen::FINGERS, value_parser = count(Specimen::MOST_PRINTS as u64))]
         fingers: usize,
@@ -73,7 +77,7 @@ pub fn run(model: Model, console: &Console) -> Outcome {
             };
             save(&console.working("Training", train)?, &out, console)
         }
-        Model::Alteration { natural, fingers, out } => {
+        Model::Alteration { natural, detector, fingers, out } => {
             console.files(&natural).iter().try_for_each(|input| protect(input, &out))?;
             let scaled = |item: Item| {
                 let mut print = item.print.ok_or(Error::NoImage)?;
@@ -92,13 +96,20 @@ pub fn run(model: Model, console: &Console) -> Outcome {
                     })
                 })?;
             }
-            let train = |progress: &_| {
-                AlterationDetector::train(
-                    &Specimen::gather(fingers, &prints, Specimen::SEED, progress)?,
-                    progress,
-                )
-            };
-            save(&console.working("Training", train)?, &out, console)
+            let gather =
+                |progress: &_| Specimen::gather(fingers, &prints, Specimen::SEED, progress);
+            let specimens = console.working("Altering", gather)?;
+            match detector {
+                DetectorKind::Ridgeline => {
+                    let train = |progress: &_| AlterationDetector::train(&specimens, progress);
+                    save(&console.working("Training", train)?, &out, console)
+                }
+                DetectorKind::Yoon => {
+                    let examples = Specimen::histograms(&specimens);
+                    let train = |progress: &_| HistogramDetector::train(&examples, progress);
+                    save(&console.working("Training", train)?, &out, console)
+                }
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod opinions;
 mod persons;
 mod record;
 mod report;
+mod restoration;
 mod review;
 mod salvage;
 mod signatures;

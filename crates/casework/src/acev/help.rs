@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::searches::restoration::RESTORED;
 use crate::{Mark, MarkId, Record, Stamp, View};
 
 /// Something that the software made of a mark, and that can sway an examiner who sees it.
@@ -19,16 +20,19 @@ pub enum Aid {
     SendersPairs,
     /// Its row of the worklist, or a print laid as that row scored it.
     Worklist,
+    /// The mark with the flaps of a Z-cut put back.
+    Restoration,
 }
 
 impl Aid {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Ridges,
         Self::Proposals,
         Self::Quality,
         Self::Pairings,
         Self::SendersPairs,
         Self::Worklist,
+        Self::Restoration,
     ];
 }
 
@@ -41,6 +45,7 @@ impl fmt::Display for Aid {
             Self::Pairings => "Proposed pairings",
             Self::SendersPairs => "The sender's pairs",
             Self::Worklist => "The worklist's scores and alignments",
+            Self::Restoration => "Restored flaps of skin",
         })
     }
 }
@@ -93,6 +98,7 @@ impl Record {
                 "Some accepted minutiae were not graded by the examiner",
             ),
             (pairs().any(|pair| pair.machine), "Pairs were accepted from the software"),
+            (self.searches_of(mark.id).any(|(_, search)| search.used_restoration()), RESTORED),
         ];
         let crossed = mark.markup().crossing.as_ref().map(|_| {
             let shared = minutiae().filter(|minutia| mark.markup().is_shared(minutia.at)).count();

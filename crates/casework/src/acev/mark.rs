@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use engine::geometry::{Bounds, Point};
+use engine::pattern::alteration::ZCut;
 use engine::print::{Markup, Print, Step};
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +29,8 @@ pub struct Mark {
     pub processed: Option<Processed>,
     /// The measurement that gave it its scale, if one did.
     pub ruler: Option<Ruler>,
+    /// The scars of a Z-cut. It is no finding, and stays out of packages and exports.
+    pub cut: Option<ZCut>,
     /// By the mark compared against.
     pub comparisons: BTreeMap<MarkId, Comparison>,
     /// Likewise, the pairs of a comparison that came with the mark.
@@ -79,6 +82,7 @@ impl Mark {
             adjustments: Adjustments::default(),
             processed: None,
             ruler: None,
+            cut: None,
             comparisons: BTreeMap::new(),
             senders_pairs: BTreeMap::new(),
         }
@@ -160,6 +164,12 @@ impl Mark {
                 (markup.ppi, markup.ppi_estimated) = (Some(ruler.ppi()), false);
                 self.ruler = Some(ruler);
                 format!("Calibrated to {:.1} ppi: {ruler}", ruler.ppi())
+            }
+            Edit::Cut(cut) => {
+                self.cut = cut;
+                cut.map_or("Restoration set aside".into(), |cut| {
+                    format!("Z-cut marked for restoration at {cut}")
+                })
             }
             Edit::Adjust(adjustments) => {
                 self.adjustments = adjustments;

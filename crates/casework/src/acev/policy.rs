@@ -65,6 +65,7 @@ impl Record {
                 Scale::BELIEVABLE_PPI.contains(&ruler.ppi()),
                 "that gives no believable scale",
             ),
+            Command::Edit(id, Edit::Cut(Some(cut))) => self.check_cut(self.mark(*id)?, cut),
             Command::Edit(id, Edit::Compare { against, comparison }) => {
                 self.check_comparison(*id, *against, comparison)
             }

@@ -1,4 +1,5 @@
 use engine::geometry::Point;
+use engine::pattern::alteration::ZCut;
 use engine::print::{Markup, Step};
 use serde::{Deserialize, Serialize};
 
@@ -121,6 +122,8 @@ pub enum Edit {
     /// The examiner's confidence in the minutia at this place.
     Grade(Point, Gyro),
     Calibrate(Ruler),
+    /// The scars of a Z-cut, which searches of a gallery undo.
+    Cut(Option<ZCut>),
     #[serde(rename = "Turn")]
     Adjust(Adjustments),
     #[serde(rename = "Adjust")]

@@ -4,3 +4,4 @@ pub mod agency_list;
 pub mod hand;
 pub mod ranking;
 pub mod recorded;
+pub mod restoration;

@@ -6,6 +6,7 @@ use engine::progress::Progress;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::restoration::RESTORED;
 use crate::{Case, Command, Error, Evidence, Exemplar, MarkId};
 
 /// One search and its list as it was returned. The markup searched is the mark's at that point of
@@ -121,7 +122,15 @@ impl Case {
         let query = self.query(mark, &request, analysis, progress)?;
         let searcher = gallery.searcher(&request, progress)?;
         let list = searcher.search_live(&query, progress, on_first)?.once_each();
-        Ok((Returned::fetch(gallery, &list, &request)?, list.skipped))
+        let Some(cut) = self.mark(mark)?.cut else {
+            return Ok((Returned::fetch(gallery, &list, &request)?, list.skipped));
+        };
+        let (list, how) =
+            self.search_restored((mark, cut), list, (&searcher, &request), progress)?;
+        let mut returned = Returned::fetch(gallery, &list, &request)?;
+        returned.parameters = format!("{how}\n{}", returned.parameters);
+        returned.remarks.push(RESTORED.into());
+        Ok((returned, list.skipped))
     }
 
     /// Records a search, which snapshots the mark's analysis. Call it before showing the list.

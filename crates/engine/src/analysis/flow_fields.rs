@@ -143,10 +143,11 @@ impl Observations<'_> {
     }
 
     fn own_waves(&self, flow: &FlowField, consensus: &[usize]) -> Field<Wave> {
-        let period = consensus_period(
+        let mut period = consensus_period(
             consensus.iter().map(|&index| &self.elements[index]),
             self.region.bounds(),
         );
+        self.params.fixed_period.inspect(|&fixed| period.cells.fill(fixed));
         gabor(&self.cues.band().cropped(self.surroundings()), flow, &period, self.region)
     }
 

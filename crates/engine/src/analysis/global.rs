@@ -2,7 +2,7 @@
 
 use super::flow_fields::{Observations, Reading};
 use crate::flow::gradient_flow;
-use crate::flow::models::{ModelKind, ModelParams, Observed};
+use crate::flow::models::{ModelKind, Observed};
 use crate::geometry::Point;
 use crate::print::SingularPoints;
 
@@ -17,7 +17,7 @@ impl Observations<'_> {
         let inside =
             local.map(|at, &vector| if self.region.contains(at) { vector } else { [0.0; 2] });
         let Some(observed) = Observed::new(&inside) else { return self.given(local, marked) };
-        let model = kind.fit(&observed.with_marks(marked), &ModelParams::default());
+        let model = kind.fit(&observed.with_marks(marked), &self.params.models);
         let added = model.unmarked(marked, bounds);
         let joined = |marked: &[Point], added: Vec<Point>| {
             marked

@@ -11,7 +11,7 @@ pub enum Method {
     /// R-RANSAC on the orientations and ridges that our network reads.
     #[default]
     Learned,
-    /// Yoon's method as published: STFT elements and R-RANSAC.
+    /// Yoon's method: STFT elements and R-RANSAC. `docs/methods.md` lists where it departs from hers.
     Ransac,
     /// Yoon's model, fitted once to each block's strongest element.
     LeastSquares,

@@ -38,6 +38,7 @@ pub use touch::touches;
 pub use whole_print::WholePrint;
 pub use working::Working;
 
+use crate::flow::models::ModelParams;
 use crate::flow::{Element, ElementParams, RansacParams};
 use crate::geometry::Point;
 use crate::learn;
@@ -56,6 +57,9 @@ pub struct Params {
     pub seed: u64,
     pub elements: ElementParams,
     pub ransac: RansacParams,
+    pub models: ModelParams,
+    /// The Gabor filters' period, in pixels, in place of an estimate for each block.
+    pub fixed_period: Option<f32>,
 }
 
 impl Default for Params {
@@ -67,7 +71,17 @@ impl Default for Params {
             seed: 1,
             elements: ElementParams::default(),
             ransac: RansacParams::default(),
+            models: ModelParams::default(),
+            fixed_period: None,
         }
+    }
+}
+
+impl Params {
+    /// With the papers' value wherever one of them gives a value and the default departs from it.
+    pub fn as_published(mut self) -> Self {
+        (self.elements.wedges, self.fixed_period) = (8, Some(8.0));
+        Self { models: self.models.as_published(), ..self }
     }
 }
 

@@ -1,13 +1,14 @@
 //! Search filters from a print's pattern: Kristensen's (2010) class bins, and FOMFE.
 //!
-//! Two FOMFE series must be compared only where both prints have ridges, so a key holds the
-//! series as its values on a grid around the print's centre, each with a weight.
+//! A key holds a print's flow as sparse FOMFE coefficients. Two series can be compared only where
+//! both prints have ridges, so the key also has a weight for each node of a grid around its centre.
 
 use std::fmt::{self, Display};
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+use super::sparse_flow::{BASIS, KEPT, SparseFlow};
 use super::{ClassModel, Description, Reference};
 use crate::flow::find_singular_points;
 use crate::flow::models::{Fourier, Observed, Series};
@@ -19,7 +20,7 @@ use crate::signal::{blur, pool, weighted_blur};
 
 /// The grid: nodes along a side, pixels between them, and how far its middle is below the centre.
 const SIDE: usize = 12;
-const NODES: usize = SIDE * SIDE;
+pub(super) const NODES: usize = SIDE * SIDE;
 const SPACING: f32 = 28.0;
 const DROP: f32 = 20.0;
 /// Puts the logarithm of the ridge frequency on the scale of the doubled orientation.
@@ -82,20 +83,24 @@ impl Display for PatternFilter {
 pub struct IndexKey {
     /// The square root of each class's probability, in 255ths.
     classes: [u8; 5],
-    /// Cosines, sines, densities and weights, in hundredths.
-    nodes: [[[i8; LANES]; NODES / LANES]; 4],
+    flow: SparseFlow,
+    /// Densities and weights, in hundredths.
+    nodes: [[[i8; LANES]; NODES / LANES]; 2],
 }
 
 impl IndexKey {
     /// Raised when the code that makes keys changes.
-    pub const VERSION: u8 = 1;
+    pub const VERSION: u8 = 2;
 
     /// `waves` have their clarity as their amplitude. `None` if they have no centre.
     pub fn new(waves: &Field<Wave>) -> Option<Self> {
         let outline = Outline::new(waves);
-        let nodes = outline.model()?.nodes(Point::default(), 0.0, 1.0);
+        let model = outline.model(|series, observed| series.fitted_sparse(observed, KEPT))?;
+        let [.., densities, weights] = model.nodes(Point::default(), 0.0, 1.0);
+        let nodes = [densities, weights];
         Some(Self {
             classes: outline.classes()?.map(|root| (255.0 * root).round() as u8),
+            flow: SparseFlow::of(&model.series),
             nodes: nodes.map(|part| part.map(|lanes| lanes.map(|v| (100.0 * v).round() as i8))),
         })
     }
@@ -125,7 +130,8 @@ impl IndexQuery {
         let outline = Outline::new(waves);
         let known = outline.flow.cells.iter().filter(|&&vector| vector != [0.0; 2]).count();
         let is_whole = known as f32 * outline.flow.step.powi(2) >= WHOLE_AREA;
-        let whole = is_whole.then(|| outline.model().zip(outline.classes())).flatten();
+        let whole =
+            is_whole.then(|| outline.model(Series::fitted).zip(outline.classes())).flatten();
         let Some((model, mut classes)) = whole else {
             return Self { classes: outline.possible_classes(), poses: Vec::new() };
         };
@@ -163,8 +169,9 @@ fn class_distance(roots: &[f32; 5], key: &IndexKey) -> f32 {
 #[inline(always)]
 fn nearest(poses: &[Nodes], key: &IndexKey) -> f32 {
     let mut theirs: Nodes = [[[0.0; LANES]; NODES / LANES]; 4];
-    let stored: &[i8] = key.nodes.as_flattened().as_flattened();
-    for (value, &stored) in theirs.as_flattened_mut().as_flattened_mut().iter_mut().zip(stored) {
+    let (flow, rest) = theirs.as_flattened_mut().as_flattened_mut().split_at_mut(2 * NODES);
+    flow.copy_from_slice(key.flow.on_grid().as_flattened());
+    for (value, &stored) in rest.iter_mut().zip(key.nodes.as_flattened().as_flattened()) {
         *value = 0.01 * f32::from(stored);
     }
     let mut best = if poses.is_empty() { 0.0 } else { f32::MAX };
@@ -182,6 +189,18 @@ fn nearest(poses: &[Nodes], key: &IndexKey) -> f32 {
     }
     let clarity = |nodes: &Nodes| nodes[3].iter().map(|&l| total(l)).sum::<f32>() / NODES as f32;
     (best * (poses.first().map_or(0.0, clarity) * clarity(&theirs)).max(0.0).sqrt()).sqrt()
+}
+
+/// Every print's series has the same frame around its centre, so that a term means the same in all.
+pub(super) fn frame(centre: Point) -> Bounds {
+    let (middle, half) = (centre + Point::new(0.0, DROP), Point::new(240.0, 240.0));
+    Bounds { min: middle - half, max: middle + half }
+}
+
+/// From the print's centre.
+pub(super) fn node_offset(node: usize) -> Point {
+    let [x, y] = [node % SIDE, node / SIDE].map(|i| (i as f32 - 0.5 * (SIDE - 1) as f32) * SPACING);
+    Point::new(x, y + DROP)
 }
 
 /// Ridges seen from afar, in cells of twice the waves' side.
@@ -238,11 +257,11 @@ impl Outline {
         }
     }
 
-    fn model(&self) -> Option<Model<'_>> {
+    fn model(&self, fit: fn(Series<Fourier>, &Observed) -> Series<Fourier>) -> Option<Model<'_>> {
         let centre = Reference::Symmetry.find(&self.flow)?;
         let middle = Bounds::around([centre + Point::new(0.0, DROP)])?;
         let observed = Observed::new(&self.flow.cropped(middle.padded(200.0, 1.0)))?;
-        let series = Series::new(Fourier { order: 5 }, middle.padded(240.0, 1.0)).fitted(&observed);
+        let series = fit(Series::new(BASIS, frame(centre)), &observed);
         Some(Model { outline: self, series, centre })
     }
 }
@@ -254,9 +273,8 @@ impl Model<'_> {
         let [cos, sin] = Orientation::from_radians(turn).doubled();
         let mut nodes: Nodes = [[[0.0; LANES]; NODES / LANES]; 4];
         for node in 0..NODES {
-            let [x, y] =
-                [node % SIDE, node / SIDE].map(|i| (i as f32 - 0.5 * (SIDE - 1) as f32) * SPACING);
-            let at = self.centre + shift + Point::new(side * x, y + DROP).rotated(turn);
+            let Point { x, y } = node_offset(node);
+            let at = self.centre + shift + Point::new(side * x, y).rotated(turn);
             if clarity.bounds().contains(at) {
                 let [c, s] = self.series.vector(at);
                 let scale = c.hypot(s).max(1.0).recip();

@@ -7,6 +7,7 @@ mod fingerprintness;
 mod index;
 mod reference;
 mod screening;
+mod sparse_flow;
 
 pub use classes::{ClassModel, Classification, Description, Design, Error, classify};
 pub use fingercode::{CodeParams, Deviation, Filtered, FingerCode, even_gabor};

@@ -1,6 +1,6 @@
 //! What `screen` reports of an image, and enrolment flags.
 
-use super::alteration::{AlterationDetector, AlterationMaps, Finding};
+use super::alteration::{AlterationDetector, Detector, Finding};
 use super::{Error, Fingerprintness, Likeness};
 use crate::analysis::{self, Exemplar, WholePrint};
 use crate::print::{Field, Markup, Print};
@@ -24,19 +24,20 @@ impl Screening {
     const SKIN: f32 = 0.3;
 
     pub fn of(print: &Print, markup: &Markup) -> Result<Self, Error> {
-        Self::by(Fingerprintness::shipped()?, AlterationDetector::shipped()?, print, markup)
+        let detector = Detector::Ridgeline(AlterationDetector::shipped()?);
+        Self::by(Fingerprintness::shipped()?, detector, print, markup)
     }
 
     /// For a caller that has read the print already.
     pub fn of_exemplar(exemplar: &Exemplar) -> Result<Self, Error> {
         let (model, detector) = (Fingerprintness::shipped()?, AlterationDetector::shipped()?);
-        Self::judge(model, detector, &exemplar.grey, Ok(exemplar))
+        Self::judge(model, Detector::Ridgeline(detector), &exemplar.grey, Ok(exemplar))
     }
 
     /// With a lab's own models.
     pub fn by(
         model: &Fingerprintness,
-        detector: &AlterationDetector,
+        detector: Detector,
         print: &Print,
         markup: &Markup,
     ) -> Result<Self, Error> {
@@ -52,7 +53,7 @@ impl Screening {
 
     fn judge(
         model: &Fingerprintness,
-        detector: &AlterationDetector,
+        detector: Detector,
         grey: &Field<f32>,
         exemplar: Result<&Exemplar, analysis::Error>,
     ) -> Result<Self, Error> {
@@ -70,9 +71,9 @@ impl Screening {
             let is_skin = |at| ridges.clarity.sample(at) > Self::SKIN;
             fingerprint = fingerprint.max(score(Likeness::within(grey, is_skin)));
         }
-        let altered = match exemplar.and_then(AlterationMaps::new) {
+        let altered = match exemplar.and_then(|exemplar| detector.examine(exemplar)) {
             Err(analysis::Error::TooLittle) if fingerprint < 0.5 => 0.0,
-            maps => detector.examine(&maps?).score,
+            finding => finding?.score,
         };
         Ok(Self { fingerprint, altered })
     }

@@ -23,6 +23,8 @@ pub enum Alteration {
     Transplant,
     /// A control: a scar and a change of tone around skin that stays in place.
     Sham,
+    /// A strip of skin cut out and the sides sewn together, which leaves a flow that looks natural.
+    Imitation,
 }
 
 /// How an alteration is made.
@@ -33,11 +35,13 @@ pub struct Surgery {
     /// Whether cuts leave scars. Without them, only the ridges show the change.
     pub seams: bool,
     pub seed: u64,
+    /// Whether to draw from wider ranges, as training needs: nearer the edge, narrower and blotchier.
+    pub varied: bool,
 }
 
 impl Default for Surgery {
     fn default() -> Self {
-        Self { size: (0.33, 0.5), seams: true, seed: 0 }
+        Self { size: (0.33, 0.5), seams: true, seed: 0, varied: false }
     }
 }
 
@@ -52,23 +56,32 @@ pub struct Altered {
 
 impl Alteration {
     /// Without the control.
-    pub const ALL: [Self; 4] = [Self::Obliteration, Self::ZCut, Self::Rotation, Self::Transplant];
+    pub const ALL: [Self; 5] =
+        [Self::Obliteration, Self::ZCut, Self::Rotation, Self::Transplant, Self::Imitation];
 
     /// As it ends a file's name.
     pub fn name(self) -> &'static str {
-        ["obliterated", "zcut", "rotated", "transplanted", "sham"][self as usize]
+        ["obliterated", "zcut", "rotated", "transplanted", "sham", "imitated"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Obliterated", "Z-cut", "Turned in place", "Transplanted", "Scarred only", "Imitated"]
+            [self as usize]
     }
 
     pub fn apply(self, print: &Print, surgery: &Surgery) -> Altered {
         let random = &mut Random::new(Purpose::Alteration, &[surgery.seed, self as u64]);
         let mut skin = Skin::of(print);
         let radius = skin.radius * random.between(surgery.size.0, surgery.size.1);
-        let room = (0.62 * skin.radius - radius).max(0.08 * skin.radius);
+        let pad = if surgery.varied { 0.9 } else { 0.62 };
+        let room = (pad * skin.radius - radius).max(0.08 * skin.radius);
         let centre = skin.centre + random.heading() * (room * random.between(0.0, 1.0).sqrt());
         let mut outline = blob(random, centre, radius);
-        let mut cuts = None;
+        let (mut cuts, mut seam) = (None, None);
         match self {
-            Self::Obliteration => skin.obliterate(random, &outline, (centre, radius)),
+            Self::Obliteration => {
+                skin.obliterate(random, &outline, (centre, radius), surgery.varied)
+            }
             Self::Rotation => {
                 let turn = random.sign() * random.between(0.7, 2.4);
                 skin.graft(&outline, |at| centre + (at - centre).rotated(turn));
@@ -80,16 +93,26 @@ impl Alteration {
                 skin.graft(&outline, |at| donor + mirror(at).rotated(turn) * stretch);
             }
             Self::ZCut => {
-                let course = skin.swap_flaps(random, centre, 2.0 * radius);
+                let narrowest = if surgery.varied { 0.25 } else { 0.65 };
+                let course = skin.swap_flaps(random, centre, (2.0 * radius, narrowest));
                 outline = Polygon([0, 2, 6, 4].map(|corner| course[corner]).to_vec());
-                cuts = Some(course);
+                (cuts, seam) = (Some(course), Some(course.to_vec()));
             }
+            Self::Imitation => {
+                let [top, bottom] = skin.excise(random, centre, radius);
+                let side = (bottom - top).rotated(TAU / 4.0)
+                    * (12.0 * skin.pixel / top.distance(bottom).max(1.0));
+                outline = Polygon(vec![top + side, bottom + side, bottom - side, top - side]);
+                seam = Some(vec![top, bottom]);
+            }
+            // Resampling softens a graft, and that must not be what gives one away.
+            Self::Sham if surgery.varied => skin.graft(&outline, |at| at + Point::new(0.35, 0.35)),
             Self::Sham => {}
         }
         if surgery.seams && self != Self::Obliteration {
             let closed = || [&outline.0[..], &outline.0[..1]].concat();
             let width = random.between(1.0, 5.0) * skin.pixel;
-            skin.scar(random, &cuts.map_or_else(closed, Vec::from), width);
+            skin.scar(random, &seam.unwrap_or_else(closed), width);
             skin.retone(random, &outline);
         }
         let name = format!("{}-{}", print.name, self.name());
@@ -168,6 +191,7 @@ impl Skin {
         random: &mut Random,
         outline: &Polygon,
         (centre, radius): (Point, f32),
+        varied: bool,
     ) {
         let ((dark, light), before) = (self.tones, self.grey.clone());
         let pucker = [(); 2].map(|()| Noise::new(random, 9.0 * self.pixel));
@@ -187,7 +211,7 @@ impl Skin {
             }
             return;
         }
-        let size = random.scale(2.0, 9.0) * self.pixel;
+        let size = random.scale(2.0, if varied { 12.0 } else { 9.0 }) * self.pixel;
         // A shallow injury leaves faint ridges under the scar tissue.
         let faint = random.sometimes(0.5, 0.1, 0.45);
         let (tissue, remains) = (Noise::new(random, size), Noise::new(random, 9.0 * self.pixel));
@@ -206,9 +230,30 @@ impl Skin {
         });
     }
 
-    /// A Z-plasty that reaches `reach` pixels from `centre`. Gives the course of its scars.
-    fn swap_flaps(&mut self, random: &mut Random, centre: Point, reach: f32) -> [Point; 7] {
-        let (long, narrowing) = (random.heading(), random.between(0.65, 0.95));
+    /// Takes out a pointed oval that lies along the finger, and draws its sides together. Gives the
+    /// ends of the seam.
+    fn excise(&mut self, random: &mut Random, centre: Point, radius: f32) -> [Point; 2] {
+        let along = Point::new(0.0, 1.0).rotated(random.within(0.35));
+        let (across, length) = (along.rotated(TAU / 4.0), 1.9 * radius);
+        let (width, slack) =
+            (random.between(0.45, 0.7) * radius, random.between(1.2, 2.0) * radius);
+        self.grey = self.grey.map(|at, _| {
+            let (aside, up) = ((at - centre).dot(across), (at - centre).dot(along) / length);
+            let lost = width * (1.0 - up * up).max(0.0).powi(2) * (-aside.abs() / slack).exp();
+            self.grey.sample(at + across * lost.copysign(aside))
+        });
+        [-0.8, 0.8].map(|end| centre + along * (end * length))
+    }
+
+    /// A Z-plasty that reaches `reach` pixels from `centre`, and across at least `narrowest` of that.
+    /// Gives the course of its scars.
+    fn swap_flaps(
+        &mut self,
+        random: &mut Random,
+        centre: Point,
+        (reach, narrowest): (f32, f32),
+    ) -> [Point; 7] {
+        let (long, narrowing) = (random.heading(), random.between(narrowest, 0.95));
         let short = long.rotated(random.sign() * TAU / 4.0);
         // The cuts run a-b-c-d. Then the tip at b is sewn to d, and the tip at c to a.
         let [a, b, c, d] = [long * -1.0, short * narrowing, short * -narrowing, long]

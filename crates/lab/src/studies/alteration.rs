@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use engine::analysis;
+use engine::analysis::{self, Exemplar};
 use engine::evaluation::charts;
 use engine::learn::{Example, cross_validate};
-use engine::pattern::alteration::{AlterationDetector, AlterationMaps, Finding, HistogramDetector};
+use engine::pattern::alteration::{
+    AlterationDetector, AlterationMaps, Finding, HistogramDetector, YoonMaps,
+};
 use engine::print::{Markup, Print};
 use engine::progress::Progress;
 use engine::render::{Axis, Chart};
@@ -16,8 +18,10 @@ use super::fusion::roc;
 use super::{Collection, Findings, Listing, StudyError};
 
 const NATURAL: &str = "natural";
+/// Imitation is made to pass for natural, and sets without it are compared by this row.
+const BUT_IMITATED: &str = "all but imitated";
 const FALSE_ALARMS: f64 = 0.02;
-const FOLDS: usize = 5;
+const FOLDS: usize = 10;
 
 struct Judged {
     finger: String,
@@ -32,6 +36,17 @@ impl Judged {
     }
 }
 
+/// Whether one print looks altered, from the scores of Ridgeline's detector and of Yoon's.
+pub fn answer(own: f32, yoons: f32) -> String {
+    let verdict = match own >= 0.5 {
+        true => format!("This print {}", Finding::FLAG),
+        false => "Nothing here is flagged, though skilful surgery can pass".into(),
+    };
+    format!(
+        "{verdict}. Ridgeline's detector gives {own:.2} and Yoon's {yoons:.2}, where 0.5 raises a flag."
+    )
+}
+
 /// With `surgery`, the prints are natural and the generator alters each in every way. Without, they
 /// are named `FINGER-KIND`, and the kind of the untouched ones is `natural`.
 pub fn study(
@@ -42,13 +57,13 @@ pub fn study(
 ) -> Result<Findings, StudyError> {
     let mut findings = Findings::new(collection.source.clone());
     let judge = |finger: &str, kind: &str, print: &Print, markup: &Markup| {
-        let maps = AlterationMaps::of(print, markup)?;
+        let exemplar = Exemplar::read(print, markup)?;
         let (finger, kind) = (finger.to_owned(), kind.to_lowercase());
         Ok::<_, analysis::Error>(Judged {
             finger,
             kind,
-            score: detector.examine(&maps).score,
-            histograms: maps.histograms(),
+            score: detector.examine(&AlterationMaps::new(&exemplar)?).score,
+            histograms: YoonMaps::new(&exemplar)?.histograms(),
         })
     };
     let prints = collection.each(&mut findings.problems, progress, |place, print, markup| {
@@ -88,16 +103,21 @@ pub fn study(
         train,
         |svm, print| svm.score(&print.histograms),
     )?;
-    findings.notes.push("Yoon's SVM is cross-validated over the fingers of this set, as in the dissertation. Ridgeline's detector is not trained here.".into());
+    let shipped = HistogramDetector::shipped()?;
+    let built_in: Vec<f32> = prints.iter().map(|print| shipped.score(&print.histograms)).collect();
+    findings.notes.push("Yoon's SVM is cross-validated over the fingers of this set, as in the dissertation. Ridgeline's detector and the built-in model of hers are not trained here.".into());
     findings.notes.extend(surgery.map(|_| "The generator made the alterations. A sham is a scar around skin that stays in place: finding it is a false alarm.".into()));
-    report(&mut findings, &prints, [&own, &published]);
+    report(&mut findings, &prints, [&own, &published, &built_in]);
     Ok(findings)
 }
 
-fn report(findings: &mut Findings, prints: &[Judged], detectors: [&[f32]; 2]) {
+fn report(findings: &mut Findings, prints: &[Judged], detectors: [&[f32]; 3]) {
     let scores = |detector: &[f32], kind: &str| -> Vec<f32> {
-        let belongs =
-            |print: &Judged| print.kind == kind || kind == "all altered" && print.is_altered();
+        let belongs = |print: &Judged| match kind {
+            "all altered" => print.is_altered(),
+            BUT_IMITATED => print.is_altered() && print.kind != Alteration::Imitation.name(),
+            _ => print.kind == kind,
+        };
         prints
             .iter()
             .zip(detector)
@@ -105,7 +125,15 @@ fn report(findings: &mut Findings, prints: &[Judged], detectors: [&[f32]; 2]) {
             .map(|(_, &score)| score)
             .collect()
     };
-    let header = ["kind", "prints", "at 2% false alarms", "at 0.5", "Yoon's SVM at 2%"];
+    let header = [
+        "kind",
+        "prints",
+        "at 2% false alarms",
+        "at 0.5",
+        "Yoon's SVM at 2%",
+        "Yoon's built-in at 2%",
+        "Yoon's built-in at 0.5",
+    ];
     let mut table = Listing::new("found", "Prints that are flagged, percent", header);
     let mut cards =
         Listing::of_rates("cards", "Subjects referred, taking each ten prints in order as a card");
@@ -115,13 +143,19 @@ fn report(findings: &mut Findings, prints: &[Judged], detectors: [&[f32]; 2]) {
         Axis::percent("Found"),
     );
     let kinds: BTreeSet<&str> = prints.iter().map(|print| print.kind.as_str()).collect();
-    for kind in ["all altered"].into_iter().chain(kinds) {
+    let last = kinds.contains(Alteration::Imitation.name()).then_some(BUT_IMITATED);
+    for kind in ["all altered"].into_iter().chain(kinds).chain(last) {
         let own = scores(detectors[0], kind);
-        let [strict, published] = detectors.map(|detector| {
+        let [strict, published, built_in] = detectors.map(|detector| {
             let threshold = Sample::new(scores(detector, NATURAL)).threshold_for(FALSE_ALARMS);
             Sample::new(scores(detector, kind)).at_least(threshold.unwrap_or(f64::INFINITY))
         });
-        let rates = [strict, Sample::new(own.clone()).at_least(0.5), published]
+        if kind == "all altered" {
+            let [own, hers] = [strict, published].map(|rate| 100.0 * rate.share());
+            findings.notes.insert(0, format!("At 2% false alarms, Ridgeline's detector finds {own:.0}% of the altered prints and Yoon's finds {hers:.0}%."));
+        }
+        let flagged = |detector| Sample::new(scores(detector, kind)).at_least(0.5);
+        let rates = [strict, flagged(detectors[0]), published, built_in, flagged(detectors[2])]
             .map(|rate| format!("{:.1}", 100.0 * rate.share()));
         table.row([kind.to_owned(), own.len().to_string()].into_iter().chain(rates));
         cards.rate(

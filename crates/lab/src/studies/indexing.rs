@@ -137,22 +137,30 @@ impl Study {
     pub fn findings(&self, limits: Limits) -> Findings {
         let mut findings = Findings::new(self.source.clone());
         findings.problems = self.problems.clone();
+        let [searched, kept] = self.passing(limits);
         findings.notes.push(format!(
+            "The two filters leave out {:.0}% of the gallery, and keep {} of {} mates.",
+            100.0 * (1.0 - searched.share()),
+            kept.count,
+            kept.total
+        ));
+        findings.notes.push("The flow is indexed by sparse FOMFE: 20 of 121 Fourier coefficients for its cosine, and 20 for its sine.".into());
+        findings.notes.extend((self.partial > 0).then(|| format!(
             "{} of {} probes show only part of a finger. They keep every class that they might be, and pass the flow filter.",
             self.partial,
             self.mates.len()
-        ));
+        )));
         let columns = ["filter", "searched %", "fold", "mates kept %", "mates lost"];
         let mut table = Listing::new("filters", "What each filter lets through", columns);
         let (x, y) = (Axis::percent("Share of the gallery searched"), Axis::percent("Mates kept"));
         let mut chart = Chart::new("Mates kept against the share searched", x, y);
         let point = |limits| self.passing(limits).map(Rate::share);
         let filters = [
-            ("Class bins", Limits { flow: f32::MAX, ..limits }),
-            ("FOMFE", Limits { class: f32::MAX, ..limits }),
-            ("Both", limits),
+            ("Class bins", "By class", Limits { flow: f32::MAX, ..limits }),
+            ("FOMFE", "By flow", Limits { class: f32::MAX, ..limits }),
+            ("Both", "By both", limits),
         ];
-        for (index, (name, chosen)) in filters.into_iter().enumerate() {
+        for (index, (name, legend, chosen)) in filters.into_iter().enumerate() {
             let [searched, kept] = self.passing(chosen);
             table.row([
                 name.to_owned(),
@@ -165,7 +173,7 @@ impl Study {
                 (0, class) => Limits { class, ..chosen },
                 (_, share) => Limits { flow: 0.25 + 1.5 * share * share, ..chosen },
             });
-            chart = chart.series(Series::line(name, sweep.map(point)).colour(index));
+            chart = chart.series(Series::line(legend, sweep.map(point)).colour(index));
             chart = chart.series(Series::points("", [point(chosen)]).colour(index));
         }
         findings.tables.push(table);

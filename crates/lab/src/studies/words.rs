@@ -18,6 +18,12 @@ const GLOSSARY: &[(&str, &str)] = &[
     ("polynomial", "Polynomial"),
     ("legendre", "Legendre polynomials"),
     ("own field", "Error on its own flow"),
+    // Indexing.
+    ("Class bins", "By class"),
+    ("FOMFE", "By flow"),
+    ("fold", "Times fewer prints"),
+    ("searched %", "Gallery searched, %"),
+    ("mates kept %", "Mates kept, %"),
     // Individuality, twins and persistence.
     ("earlier", "Earlier models"),
     ("misjudged", "Misjudged minutiae"),

@@ -1,23 +1,22 @@
 //! The Lab's page on altered prints: where one looks altered, a Z-cut undone, and its search.
 
-mod cuts;
 mod subject;
 
 use std::sync::Arc;
 
-use cuts::Cuts;
 use egui::{Grid, Ui};
 use engine::formats;
 use engine::gallery::{AlteredList, Error, SearchRequest};
-use engine::pattern::alteration::{Finding, Reading, ZCut};
+use engine::pattern::alteration::{Reading, ZCut};
 use engine::print::Print;
 use engine::synth::Alteration;
 use subject::{Layer, Origin, Subject};
 
 use super::controls::slider;
 use super::{Bench, Live};
-use crate::app::kit::theme::{self, ink};
+use crate::app::kit::theme::ink;
 use crate::app::kit::{Ask, Drag, Job, Picture, Viewer, apart, widgets};
+use crate::app::restoration::{self, Cuts};
 use crate::app::{Shell, source};
 
 const OPEN: &str = "Choose a rolled or plain print";
@@ -46,19 +45,11 @@ impl Bench for Altered {
         else {
             return;
         };
-        widgets::section(ui, "Detector");
-        widgets::fact(ui, "Altered, from 0 to 1", format!("{:.2}", subject.finding.score));
-        if subject.finding.score >= 0.5 {
-            widgets::notice(
-                ui,
-                theme::palette(ui).warning,
-                format!("This print {}.", Finding::FLAG),
-            );
-        }
+        widgets::section(ui, "Signs of change");
         let layers = [
-            (Layer::Heat, "Heat"),
-            (Layer::Error, "Orientation error"),
-            (Layer::Density, "Minutiae density"),
+            (Layer::Heat, "Where skin looks changed"),
+            (Layer::Error, "Yoon's broken flow"),
+            (Layer::Density, "Yoon's crowded minutiae"),
             (Layer::None, "None"),
         ];
         widgets::choice(ui, "Map", &mut self.layer, layers);
@@ -94,8 +85,9 @@ impl Bench for Altered {
             .cloned();
         self.subject.status(ui, "Reading");
         let Some(subject) = subject else { return };
+        super::findings::answer(ui, &subject.answer);
         if self.cuts.is_in_use() {
-            shell.hint("Click the four corners of the Z from one end to the other, then drag the handles onto the scars.");
+            shell.hint(restoration::INSTRUCTION);
         }
         ui.columns_const(|[left, right]| {
             let drag = if self.cuts.is_in_use() { Drag::Tool } else { Drag::Pans };
@@ -124,8 +116,8 @@ impl Altered {
             origin = Origin::default();
         }
         if let Origin::Generated { kind, number } = &mut origin {
-            let kinds = Alteration::ALL.map(|kind| (Some(kind), kind.name()));
-            widgets::choice(ui, "Skin", kind, [(None, "natural")].into_iter().chain(kinds));
+            let kinds = Alteration::ALL.map(|kind| (Some(kind), kind.title()));
+            widgets::choice(ui, "Skin", kind, [(None, "Natural")].into_iter().chain(kinds));
             slider(ui, "Finger", number, 1..=20);
         }
         if ui.button("Open a print…").clicked() {
@@ -153,7 +145,7 @@ impl Altered {
         let [left, right] = &mut self.viewers;
         right.set_view(left.view);
         let canvas = right.show(ui, "The restored print", picture, Drag::Pans);
-        canvas.badges([("Restored: a search aid", ink::ORANGE)]);
+        canvas.badges([(restoration::AID, ink::ORANGE)]);
         if right.moved() {
             left.set_view(right.view);
         }

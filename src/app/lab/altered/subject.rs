@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use casework::practice;
+use engine::analysis::Exemplar;
 use engine::formats;
 use engine::gallery::Error;
-use engine::pattern::alteration::{AlterationDetector, AlterationMaps, Finding};
+use engine::pattern::alteration::{
+    AlterationDetector, Detector, Finding, HistogramDetector, YoonMaps,
+};
 use engine::print::{Field, Markup, Print};
 use engine::synth::{Alteration, Surgery};
-use lab::studies::StudyError;
+use lab::studies::{StudyError, alteration};
 
 use crate::app::kit::Picture;
 use crate::app::kit::theme::ink;
@@ -42,6 +45,8 @@ pub struct Subject {
     pub print: Print,
     pub markup: Markup,
     pub finding: Finding,
+    /// What both detectors make of it, in a sentence.
+    pub answer: String,
     pub picture: Picture,
     /// In the order of [`Layer`].
     pub layers: [Picture; 3],
@@ -59,8 +64,12 @@ impl Subject {
                 (altered.unwrap_or(natural), Markup::default())
             }
         };
-        let maps = AlterationMaps::of(&print, &markup).map_err(Error::from)?;
-        let finding = AlterationDetector::shipped()?.examine(&maps);
+        let exemplar = Exemplar::read(&print, &markup).map_err(Error::from)?;
+        let detector = Detector::Ridgeline(AlterationDetector::shipped()?);
+        let finding = detector.examine(&exemplar).map_err(Error::from)?;
+        let maps = YoonMaps::new(&exemplar).map_err(Error::from)?;
+        let answer =
+            alteration::answer(finding.score, HistogramDetector::shipped()?.examine(&maps).score);
         let zoom = print.scale_with(&markup).map_or(1.0, |scale| scale.zoom());
         let layer = |map: &Field<f32>| {
             Picture::field(map, zoom, |&value| ink::VERMILION.gamma_multiply(value))
@@ -71,6 +80,7 @@ impl Subject {
             print,
             markup,
             finding,
+            answer,
             layers,
         })
     }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{FlowModel, Observed, compressed, fomfe, legendre, ode, polynomial, rational, sparse};
+use super::{Compressed, FlowModel, Observed, fomfe, legendre, ode, polynomial, rational, sparse};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ModelKind {
@@ -27,7 +27,7 @@ pub struct ModelParams {
     pub fourier_order: usize,
     /// The terms that the sparse models keep for the cosine, and for the sine. The paper has 20.
     pub sparsity: usize,
-    /// `C` in the `C · S · ln(n / S)` measurements of compressed sensing. The paper has 10.
+    /// `C` in the `C · S · log₁₀(n / S)` measurements of compressed sensing. The paper has 10.
     pub oversampling: f32,
     /// Total degrees: 4 in Gu, Zhou and Zhang, as Yoon (2014) reports it.
     pub polynomial_order: usize,
@@ -46,13 +46,20 @@ impl Default for ModelParams {
         Self {
             fourier_order: 5,
             sparsity: 30,
-            oversampling: 10.0,
+            oversampling: 5.0,
             polynomial_order: 4,
             legendre_order: 8,
             steps: 25,
             refinements: 5,
             seed: 1,
         }
+    }
+}
+
+impl ModelParams {
+    /// With the papers' value wherever the default departs from it.
+    pub fn as_published(self) -> Self {
+        Self { sparsity: 20, oversampling: 10.0, refinements: 0, ..self }
     }
 }
 
@@ -105,7 +112,9 @@ impl ModelKind {
             Self::Ode4 => Box::new(ode::constrained(observed, 2..=2, params)),
             Self::Fomfe => Box::new(fomfe::fit(observed, params)),
             Self::SparseFomfe => Box::new(sparse::fit(observed, params)),
-            Self::CompressedFomfe => Box::new(compressed::fit(observed, params)),
+            Self::CompressedFomfe => {
+                Box::new(Compressed::measure(observed, params).recover(params))
+            }
             Self::Rational => Box::new(rational::fit(observed, params)),
             Self::Polynomial => Box::new(polynomial::fit(observed, params)),
             Self::Legendre => Box::new(legendre::fit(observed, params)),

@@ -15,6 +15,7 @@ mod roots;
 mod series;
 mod sparse;
 
+pub use compressed::Compressed;
 pub use extension::Extension;
 pub use fomfe::Fourier;
 pub use kind::{ModelKind, ModelParams};

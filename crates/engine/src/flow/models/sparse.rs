@@ -3,30 +3,34 @@
 use super::normal::Normal;
 use super::{Fourier, ModelParams, Observed, Series, fomfe};
 
-pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> {
-    let mut series = fomfe::blank(observed, params);
-    series.coefficients = pursue(&series.normal(observed), params.sparsity);
-    settled(series, observed, params)
+impl Series<Fourier> {
+    /// By orthogonal matching pursuit, with `count` terms for the cosine and as many for the sine.
+    pub fn fitted_sparse(mut self, observed: &Observed, count: usize) -> Self {
+        self.coefficients = pursue(&self.normal(observed), count);
+        self
+    }
 }
 
-/// Refines a sparse series. Terms that were chosen to keep every vector's length at 1 are wasted,
-/// so they are chosen again for the lengths that the refined series has.
-pub(super) fn settled(
+pub(super) fn fit(observed: &Observed, params: &ModelParams) -> Series<Fourier> {
+    let linear = fomfe::blank(observed, params).fitted_sparse(observed, params.sparsity);
+    let first = linear.refined(observed, params.refinements.min(3));
+    (0..params.refinements / 2)
+        .fold(first, |series, _| chosen_again(series, observed, params.sparsity, 3))
+}
+
+/// Terms that were chosen to keep every vector's length at 1 are wasted, so they are chosen again for
+/// the lengths that `series` has, and then refined by some `steps`.
+pub(super) fn chosen_again(
     series: Series<Fourier>,
     observed: &Observed,
-    params: &ModelParams,
+    count: usize,
+    steps: usize,
 ) -> Series<Fourier> {
-    let first = series.refined(observed, params.refinements.min(3));
-    let again = |series: Series<Fourier>| {
-        let mut stretched = observed.clone();
-        for sample in &mut stretched.samples {
-            sample.doubled *= series.value(sample.at).norm();
-        }
-        let mut next = series;
-        next.coefficients = pursue(&next.normal(&stretched), params.sparsity);
-        next.refined(observed, 3)
-    };
-    (0..params.refinements / 2).fold(first, |series, _| again(series))
+    let mut stretched = observed.clone();
+    for sample in &mut stretched.samples {
+        sample.doubled *= series.value(sample.at).norm();
+    }
+    series.fitted_sparse(&stretched, count).refined(observed, steps)
 }
 
 /// For each right-hand side, the least-squares solution on `count` greedily chosen terms.

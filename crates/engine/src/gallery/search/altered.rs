@@ -17,6 +17,30 @@ pub struct AlteredList {
 }
 
 impl AlteredList {
+    /// The first `top` prints by their highest rank on any of the lists.
+    pub fn fuse(lists: Vec<(Reading, CandidateList)>, top: usize) -> Result<Self, Error> {
+        let scored = |(_, list): &(Reading, CandidateList)| {
+            list.candidates.iter().map(|c| (c.entry.id, c.score)).collect()
+        };
+        let order = highest_rank(&lists.iter().map(scored).collect::<Vec<_>>());
+        let candidates = order.into_iter().filter_map(|(id, score)| {
+            let rows = lists.iter().flat_map(|(_, list)| &list.candidates);
+            let best =
+                rows.filter(|c| c.entry.id == id).min_by(|a, b| a.chance.total_cmp(&b.chance))?;
+            // Each reading is one more try.
+            let chance = (best.chance * lists.len() as f32).min(1.0);
+            Some(Candidate { score, chance, ..best.clone() })
+        });
+        let mut candidates: Vec<Candidate> = candidates.collect();
+        // As on every list, the rows that stand out lead.
+        candidates.sort_by_key(|row| !row.stands_out());
+        candidates.truncate(top);
+        (1..).zip(&mut candidates).for_each(|(rank, row)| row.rank = rank);
+        let (_, first) = lists.first().ok_or(analysis::Error::TooLittle)?;
+        let fused = CandidateList { candidates, ..first.clone() };
+        Ok(Self { fused, lists })
+    }
+
     /// The rank of a candidate under one reading, if it is on that list.
     pub fn rank(&self, reading: Reading, candidate: &Candidate) -> Option<usize> {
         let (_, list) = self.lists.iter().find(|(own, _)| *own == reading)?;
@@ -43,22 +67,6 @@ impl Gallery {
             };
             lists.push((*reading, searcher.search(&probe.into(), progress)?));
         }
-        let scored = |(_, list): &(Reading, CandidateList)| {
-            list.candidates.iter().map(|c| (c.entry.id, c.score)).collect()
-        };
-        let order = highest_rank(&lists.iter().map(scored).collect::<Vec<_>>());
-        let candidates = (1..).zip(order).take(request.top).filter_map(|(rank, (id, score))| {
-            let rows = lists.iter().flat_map(|(_, list)| &list.candidates);
-            let best =
-                rows.filter(|c| c.entry.id == id).min_by(|a, b| a.chance.total_cmp(&b.chance))?;
-            // Each reading is one more try.
-            let chance = (best.chance * lists.len() as f32).min(1.0);
-            Some(Candidate { rank, score, chance, ..best.clone() })
-        });
-        let (_, first) = lists.first().ok_or(analysis::Error::TooLittle)?;
-        Ok(AlteredList {
-            fused: CandidateList { candidates: candidates.collect(), ..first.clone() },
-            lists,
-        })
+        AlteredList::fuse(lists, request.top)
     }
 }

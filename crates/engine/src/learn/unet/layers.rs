@@ -25,7 +25,7 @@ struct Stage {
 }
 
 /// One coarser level of a U-Net, holding those below it.
-struct Level {
+pub struct Level {
     down: Convolution,
     below: Option<Box<Level>>,
     mix: Convolution,
@@ -90,7 +90,7 @@ impl Stage {
 }
 
 impl Level {
-    fn load(file: &SafeTensors, name: &str) -> Result<Self, Error> {
+    pub fn load(file: &SafeTensors, name: &str) -> Result<Self, Error> {
         let layer = |part: &str, stride| Convolution::load(file, &format!("{name}.{part}"), stride);
         let below = format!("{name}.below");
         Ok(Self {
@@ -103,7 +103,7 @@ impl Level {
         })
     }
 
-    fn apply(&self, above: Tensor) -> Tensor {
+    pub fn apply(&self, above: Tensor) -> Tensor {
         let mut here = self.down.apply(&above.rounded()).map(rectified);
         if let Some(below) = &self.below {
             here = below.apply(here);
@@ -117,11 +117,11 @@ fn holds(file: &SafeTensors, name: &str) -> bool {
     file.tensor(&format!("{name}.mix.weight")).is_ok()
 }
 
-fn residual(layer: &Convolution, input: &Tensor) -> Tensor {
+pub fn residual(layer: &Convolution, input: &Tensor) -> Tensor {
     layer.apply(&input.rounded()).zip(input, rectified_plus)
 }
 
-fn rectified(value: f32) -> f32 {
+pub fn rectified(value: f32) -> f32 {
     value.max(0.0)
 }
 

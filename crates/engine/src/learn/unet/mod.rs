@@ -1,5 +1,6 @@
 //! The networks that tell ridges from background. `docs/training.md` describes them.
 
+mod altered_skin;
 mod convolution;
 mod layers;
 mod tensor;
@@ -8,6 +9,7 @@ mod views;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+pub use altered_skin::altered_skin;
 use layers::Layers;
 use ndarray::{Array2, ArrayViewMut2, aview1, s};
 use tensor::Tensor;

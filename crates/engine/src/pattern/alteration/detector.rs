@@ -1,58 +1,39 @@
 //! Whether a print looks altered, and where.
 
 use image::{Rgb, RgbImage};
+use ndarray::Zip;
 use serde::{Deserialize, Serialize};
 
 use super::maps::BLOCK;
-use super::{AlterationMaps, Specimen};
+use super::verdict::{Verdict, chance, log_odds};
+use super::{AlterationMaps, HistogramDetector, Specimen, YoonMaps};
+use crate::analysis::{self, Exemplar};
 use crate::geometry::{Point, Polygon};
 use crate::learn::{
-    Classifier, Error, Example, Pairing, Perceptron, PerceptronParams, Scaler, Stored, Svm,
-    SvmParams,
+    Error, Example, Pairing, Perceptron, PerceptronParams, Scaler, Stored, SvmParams,
 };
 use crate::print::{Field, Markup, Print};
 use crate::progress::Progress;
 use crate::shipped;
 use crate::signal::blur;
-use crate::stats::Sample;
 
-/// The share of the natural training prints that score 0.5 or more.
-const FALSE_ALARMS: f64 = 0.005;
 /// Blocks taken from each training print: inside its alteration, and outside.
 const BLOCKS: [usize; 2] = [36, 44];
-/// Blocks this near to an outline, in pixels, are neither altered nor natural.
-const MARGIN: f32 = 14.0;
-/// Further inside than this, skin that was moved in one piece looks natural and teaches nothing.
-const RIM: f32 = 22.0;
 
-/// Yoon's (2014) classifier: an SVM on [`AlterationMaps::histograms`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct HistogramDetector(Svm);
+/// Either way of judging a print.
+#[derive(Debug, Clone, Copy)]
+pub enum Detector<'a> {
+    Ridgeline(&'a AlterationDetector),
+    Yoon(&'a HistogramDetector),
+}
 
-impl HistogramDetector {
-    /// Label 1 is an altered print.
-    pub fn train(histograms: &[Example], progress: &Progress) -> Result<Self, Error> {
-        let rooted = |e: &Example| Example { features: rooted(&e.features), label: e.label };
-        let params = SvmParams { cost: 10.0, gamma: 0.3, pairing: Pairing::OneAgainstOne };
-        Svm::train(&histograms.iter().map(rooted).collect::<Vec<_>>(), &params, progress).map(Self)
+impl Detector<'_> {
+    pub fn examine(self, exemplar: &Exemplar) -> Result<Finding, analysis::Error> {
+        Ok(match self {
+            Self::Ridgeline(detector) => detector.examine(&AlterationMaps::new(exemplar)?),
+            Self::Yoon(detector) => detector.examine(&YoonMaps::new(exemplar)?),
+        })
     }
-
-    pub fn score(&self, histograms: &[f32]) -> f32 {
-        chance(&self.0, &rooted(histograms))
-    }
-}
-
-/// The bins that tell are the nearly empty ones, and roots give them their due.
-fn rooted(histograms: &[f32]) -> Vec<f32> {
-    histograms.iter().map(|share| share.sqrt()).collect()
-}
-
-fn chance(classifier: &impl Classifier, features: &[f32]) -> f32 {
-    classifier.scores(features).get(1).copied().unwrap_or(0.0)
-}
-
-fn log_odds(chance: f32) -> f32 {
-    ((chance + 1e-5) / (1.0 - chance + 1e-5)).ln()
 }
 
 /// Ridgeline's detector. A small network rates each block, and an SVM judges the print from that
@@ -61,9 +42,7 @@ fn log_odds(chance: f32) -> f32 {
 pub struct AlterationDetector {
     blocks: BlockRater,
     scaler: Scaler,
-    svm: Svm,
-    /// The SVM's log odds at the decision.
-    threshold: f32,
+    verdict: Verdict,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -80,7 +59,7 @@ pub struct Finding {
 
 impl Stored for AlterationDetector {
     const KIND: &'static str = "alteration model";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 impl AlterationDetector {
@@ -98,23 +77,19 @@ impl AlterationDetector {
 
         let example = |specimen: &Specimen| Example {
             features: summary(&specimen.maps, &blocks.heat(&specimen.maps)),
-            label: usize::from(specimen.outline.is_some()),
+            label: usize::from(specimen.change.is_some()),
         };
         let examples: Vec<Example> = specimens.iter().map(example).collect();
         let scaler = Scaler::standard(&examples);
         let examples = scaler.apply_all(&examples);
         let params = SvmParams { cost: 3.0, gamma: 0.004, pairing: Pairing::OneAgainstOne };
-        let svm = Svm::train(&examples, &params, progress)?;
-        let natural = examples.iter().filter(|example| example.label == 0);
-        let natural = Sample::new(natural.map(|example| log_odds(chance(&svm, &example.features))));
-        let threshold = natural.threshold_for(FALSE_ALARMS).unwrap_or(0.0) as f32;
-        Ok(Self { blocks, scaler, svm, threshold })
+        Ok(Self { blocks, scaler, verdict: Verdict::train(&examples, &params, progress)? })
     }
 
     pub fn examine(&self, maps: &AlterationMaps) -> Finding {
         let heat = self.blocks.heat(maps);
-        let odds = log_odds(chance(&self.svm, &self.scaler.apply(&summary(maps, &heat))));
-        Finding { score: 1.0 / (1.0 + (0.5 * (self.threshold - odds)).exp()), heat }
+        let score = self.verdict.score(&self.scaler.apply(&summary(maps, &heat)));
+        Finding { score, heat: together(maps, &heat) }
     }
 }
 
@@ -131,20 +106,18 @@ impl BlockRater {
     }
 }
 
-fn block_examples(Specimen { maps, outline, moved }: &Specimen) -> Vec<Example> {
+fn block_examples(Specimen { maps, change, .. }: &Specimen) -> Vec<Example> {
     let mut cells = [Vec::new(), Vec::new()];
     for (cell, _) in maps.region.cells.indexed_iter().filter(|(_, inside)| **inside) {
         let at = maps.region.centre(cell);
-        let gap = |(a, b)| at.distance(at.nearest_on(a, b));
-        let gap = outline.iter().flat_map(Polygon::edges).map(gap).fold(f32::MAX, f32::min);
-        match outline.as_ref().is_some_and(|outline| outline.contains(at)) {
-            true if gap < RIM || !moved => cells[0].push(cell),
-            false if gap > MARGIN => cells[1].push(cell),
-            _ => {}
+        match change.as_ref().map_or(Some(false), |change| change.shows_at(at)) {
+            Some(true) => cells[0].push(cell),
+            Some(false) => cells[1].push(cell),
+            None => {}
         }
     }
     // False alarms are the costly error, so natural prints give more blocks.
-    let counts = if outline.is_some() { BLOCKS } else { [0, 4 * BLOCKS[1]] };
+    let counts = if change.is_some() { BLOCKS } else { [0, 4 * BLOCKS[1]] };
     let spread = |(cells, count): (&Vec<(usize, usize)>, usize), label| -> Vec<Example> {
         let count = count.min(cells.len());
         let example =
@@ -154,10 +127,19 @@ fn block_examples(Specimen { maps, outline, moved }: &Specimen) -> Vec<Example> 
     [spread((&cells[0], counts[0]), 1), spread((&cells[1], counts[1]), 0)].concat()
 }
 
+/// The mean odds of the two raters. They err in different places, since one reads the pixels and
+/// the other the flow.
+fn together(maps: &AlterationMaps, heat: &Field<f32>) -> Field<f32> {
+    let mean = |&a: &f32, &b: &f32| 1.0 / (1.0 + (-0.5 * (log_odds(a) + log_odds(b))).exp());
+    heat.with(Zip::from(&maps.seen.cells).and(&heat.cells).map_collect(mean))
+}
+
 /// The hottest place at each scale, the tails of Yoon's maps, and the print's size, quality and pattern.
 fn summary(maps: &AlterationMaps, heat: &Field<f32>) -> Vec<f32> {
-    let hottest =
-        |sigma: f32| log_odds(blur(&heat.cells, sigma / BLOCK).fold(0.0, |a, &b| b.max(a)));
+    let hottest = |heat: &Field<f32>| {
+        [0.0, 6.0, 12.0, 24.0, 48.0]
+            .map(|sigma| log_odds(blur(&heat.cells, sigma / BLOCK).fold(0.0, |a, &b| b.max(a))))
+    };
     let blocks = maps.region.points().count().max(1) as f32;
     let above = |map: &Field<f32>, level: f32| {
         (map.cells.iter().filter(|&&v| v > level).count() as f32 / blocks).sqrt()
@@ -165,7 +147,10 @@ fn summary(maps: &AlterationMaps, heat: &Field<f32>) -> Vec<f32> {
     let tails =
         [(&maps.error, 0.25), (&maps.error, 0.6), (&maps.density, 0.6), (heat, 0.5), (heat, 0.9)];
     [
-        &[0.0, 6.0, 12.0, 24.0, 48.0].map(hottest)[..],
+        &hottest(&maps.seen)[..],
+        &[0.5, 0.9].map(|level| above(&maps.seen, level)),
+        &hottest(&together(maps, heat)),
+        &hottest(heat),
         &tails.map(|(map, level)| above(map, level)),
         &[blocks.ln()],
         &maps.cues.quality,

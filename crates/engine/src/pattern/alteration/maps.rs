@@ -1,4 +1,4 @@
-//! Yoon's (2014) two maps of what is unnatural in a print, and her histograms of them.
+//! What Ridgeline's detector reads from a print, among it Yoon's (2014) two maps of what is unnatural.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -8,6 +8,7 @@ use super::cues::Cues;
 use crate::analysis::{Error, Exemplar};
 use crate::flow::models::{ModelKind, ModelParams, Observed};
 use crate::geometry::{Bounds, Orientation};
+use crate::learn::altered_skin;
 use crate::print::{Field, FlowField, Markup, Mask, Minutia, Print};
 use crate::signal::{Slopes, blur};
 
@@ -20,11 +21,8 @@ const POLYNOMIAL_ORDER: usize = 6;
 /// The Parzen window's radius, and the sigma of the smoothing after it, in pixels.
 const DENSITY_RADIUS: f32 = 40.0;
 const DENSITY_SIGMA: f32 = 10.0;
-/// The count of minutiae in a window that fills the scale. The dissertation gives no value.
+/// The count of minutiae in a window that fills the scale.
 const DENSEST: f32 = 12.0;
-/// The histograms cover three by three cells of this side, in pixels.
-const CELL: f32 = 160.0;
-const BINS: usize = 21;
 
 /// What the detector reads from a print, on one grid of blocks in analysis pixels.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,6 +34,8 @@ pub struct AlterationMaps {
     /// Minutiae to the area, from 0 to 1.
     pub density: Field<f32>,
     pub(super) cues: Cues,
+    /// The network's chance that the skin is altered.
+    pub(super) seen: Field<f32>,
 }
 
 impl AlterationMaps {
@@ -50,32 +50,26 @@ impl AlterationMaps {
         let slopes = Slopes::new(&band.cells, FINE as usize);
         let gradients = Field { step: 2.0 * FINE, ..band.with(slopes.halved().orientations(5.0)) };
         let flow = region.map(|at, &inside| if inside { gradients.sample(at) } else { [0.0; 2] });
-        let error = error_map(&flow).ok_or(Error::TooLittle)?;
+        let error = error_map(&flow, ModelParams::default().refinements).ok_or(Error::TooLittle)?;
         let cues = Cues::new((grey, &band, &slopes), ridges, &region, (&flow, &error));
-        Ok(Self { density: density_map(&region, &ridges.minutiae), error, cues, region })
-    }
-
-    /// Yoon's 378 features: in each of nine cells around the print's middle, a histogram of each map.
-    pub fn histograms(&self) -> Vec<f32> {
-        let middle = Bounds::around(self.region.points()).unwrap_or_default().centre();
-        let mut counts = vec![0.0; 9 * 2 * BINS];
-        for at in self.region.points() {
-            let [column, row] =
-                [at.x - middle.x, at.y - middle.y].map(|offset| offset / CELL + 1.5);
-            if [column, row].iter().all(|place| (0.0..3.0).contains(place)) {
-                for (map, values) in [&self.error, &self.density].into_iter().enumerate() {
-                    let bin = ((values.sample(at) * BINS as f32) as usize).min(BINS - 1);
-                    let cell = 3 * row as usize + column as usize;
-                    counts[(2 * cell + map) * BINS + bin] += (BLOCK / CELL).powi(2);
-                }
-            }
-        }
-        counts
+        let odds = altered_skin(&grey.cropped(region.bounds()))?;
+        // Ridges that were destroyed at the print's edge leave a bay in the region.
+        let near = region.with(blur(&region.cells.mapv(f32::from), 3.0));
+        let seen =
+            near.map(|at, &share| f32::from(share > 0.15) / (1.0 + (-odds.sample(at)).exp()));
+        Ok(Self {
+            density: density_map(&region, &ridges.minutiae, DENSEST),
+            error,
+            cues,
+            seen,
+            region,
+        })
     }
 }
 
-fn error_map(flow: &FlowField) -> Option<Field<f32>> {
-    let params = ModelParams { polynomial_order: POLYNOMIAL_ORDER, ..ModelParams::default() };
+pub(super) fn error_map(flow: &FlowField, refinements: usize) -> Option<Field<f32>> {
+    let params =
+        ModelParams { polynomial_order: POLYNOMIAL_ORDER, refinements, ..ModelParams::default() };
     let model = ModelKind::Polynomial.fit(&Observed::new(flow)?, &params);
     Some(flow.map(|at, &vector| match vector {
         [0.0, 0.0] => 0.0,
@@ -83,19 +77,19 @@ fn error_map(flow: &FlowField) -> Option<Field<f32>> {
     }))
 }
 
-fn density_map(region: &Mask, minutiae: &[Minutia]) -> Field<f32> {
+pub(super) fn density_map(region: &Mask, minutiae: &[Minutia], densest: f32) -> Field<f32> {
     let mut counts = region.map(|_, _| 0.0);
     for &Minutia { at, .. } in minutiae {
         for cell in counts.cells_within(Bounds { min: at, max: at }.padded(DENSITY_RADIUS, 1.0)) {
             counts.cells[cell] += f32::from(region.centre(cell).distance(at) <= DENSITY_RADIUS);
         }
     }
-    counts.with(blur(&counts.cells, DENSITY_SIGMA / BLOCK).mapv(|count| (count / DENSEST).min(1.0)))
+    counts.with(blur(&counts.cells, DENSITY_SIGMA / BLOCK).mapv(|count| (count / densest).min(1.0)))
 }
 
 /// Drops specks, then adds every block with ridges to both sides along its row and along its
 /// column: an obliterated patch has no ridges, but is part of the finger.
-fn filled(ridged: &Mask) -> Mask {
+pub(super) fn filled(ridged: &Mask) -> Mask {
     let solid = blur(&ridged.cells.mapv(f32::from), 2.0).mapv(|share| share > 0.55);
     let [along_rows, along_columns] = [1, 0].map(|axis| {
         let mut between: Array2<bool> = solid.clone();

@@ -4,14 +4,17 @@
 
 mod cues;
 mod detector;
+mod histograms;
 mod maps;
 mod reading;
 mod specimens;
 mod spline;
+mod verdict;
 mod zcut;
 
-pub use detector::{AlterationDetector, Finding, HistogramDetector};
+pub use detector::{AlterationDetector, Detector, Finding};
+pub use histograms::{FingerPose, HistogramDetector, YoonMaps};
 pub use maps::AlterationMaps;
 pub use reading::Reading;
-pub use specimens::Specimen;
+pub use specimens::{Change, Specimen};
 pub use zcut::{CutError, ZCut};

@@ -7,8 +7,10 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
-use super::AlterationMaps;
+use super::{AlterationMaps, YoonMaps};
+use crate::analysis::Exemplar;
 use crate::geometry::{Point, Polygon};
+use crate::learn::Example;
 use crate::print::{Channel, Field, Markup, PatternClass, Print, Scale, picture};
 use crate::progress::{Cancelled, Progress};
 use crate::signal::{blur, smoothstep};
@@ -17,13 +19,45 @@ use crate::synth::{Alteration, Finger, Surgery};
 /// A small sensor's side, in pixels at 500 ppi.
 const SMALL_SENSOR: f32 = 260.0;
 
+/// Places this near to an outline, in pixels, are neither altered nor natural.
+const MARGIN: f32 = 12.0;
+/// Further inside than this, skin that was moved in one piece looks natural and teaches nothing.
+const RIM: f32 = 22.0;
+
+/// An alteration, as training sees it.
+#[derive(Debug, Clone)]
+pub struct Change {
+    /// In analysis pixels.
+    outline: Polygon,
+    /// Whether the skin inside the outline was moved whole, and not destroyed or strained.
+    moved: bool,
+}
+
+impl Change {
+    /// `None` for the control.
+    pub fn new(kind: Alteration, outline: Polygon) -> Option<Self> {
+        let moved = matches!(kind, Alteration::Rotation | Alteration::Transplant);
+        (kind != Alteration::Sham).then_some(Self { outline, moved })
+    }
+
+    /// Whether the skin at a place should look altered. `None` where that cannot be said.
+    pub fn shows_at(&self, at: Point) -> Option<bool> {
+        let gaps = self.outline.edges().map(|(a, b)| at.distance(at.nearest_on(a, b)));
+        let gap = gaps.fold(f32::MAX, f32::min);
+        match self.outline.contains(at) {
+            true => (gap < RIM || !self.moved).then_some(true),
+            false => (gap > MARGIN).then_some(false),
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Specimen {
     pub maps: AlterationMaps,
-    /// Of the alteration, in analysis pixels. `None` for a natural print.
-    pub outline: Option<Polygon>,
-    /// Whether the skin inside the outline was moved whole, and not destroyed or strained.
-    pub moved: bool,
+    /// `None` for a natural print.
+    pub change: Option<Change>,
+    /// Yoon's features, of a whole print only: her cells are made for those.
+    pub histograms: Option<Vec<f32>>,
 }
 
 impl Specimen {
@@ -43,11 +77,7 @@ impl Specimen {
         progress.start(fingers + natural.len());
         let draw = |number: usize| {
             progress.check()?;
-            let generated = || {
-                // Tented arches are rare, and the likeliest to be taken for a cut.
-                let class = PatternClass::ALL[number % PatternClass::ALL.len()];
-                uneven(&Finger::of_class(seed, number as u64, class).rolled(0).print, number)
-            };
+            let generated = || Self::rolled(seed, number);
             let print =
                 number.checked_sub(fingers).map_or_else(generated, |at| natural[at].clone());
             let specimens = Self::of(&print, seed.wrapping_add(8 * number as u64), number);
@@ -59,11 +89,28 @@ impl Specimen {
         Ok(all.into_iter().flatten().collect())
     }
 
+    /// A natural rolled print of a generated finger.
+    pub fn rolled(seed: u64, number: usize) -> Print {
+        // Tented arches are rare, and the likeliest to be taken for a cut.
+        let class = PatternClass::ALL[number % PatternClass::ALL.len()];
+        uneven(&Finger::of_class(seed, number as u64, class).rolled(0).print, number)
+    }
+
+    /// What Yoon's detector learns from.
+    pub fn histograms(specimens: &[Self]) -> Vec<Example> {
+        let example = |Self { histograms, change, .. }: &Self| {
+            Some(Example { features: histograms.clone()?, label: usize::from(change.is_some()) })
+        };
+        specimens.iter().filter_map(example).collect()
+    }
+
     /// The print whole, and as a small, coarse sensor sees it. Half of the natural specimens carry
     /// a seam and half of the altered ones have none, so a seam says nothing.
     fn of(print: &Print, seed: u64, number: usize) -> Vec<Self> {
         let small = middle(print, number);
-        let kind = |turn: usize| Some(Alteration::ALL[(number + turn) % Alteration::ALL.len()]);
+        // Classes take turns too, and no kind may keep to one of them.
+        let kinds = Alteration::ALL;
+        let kind = |turn: usize| Some(kinds[(number + number / kinds.len() + turn) % kinds.len()]);
         let sham = |turn: usize| (number / 4 + turn).is_multiple_of(2).then_some(Alteration::Sham);
         let plan =
             [(false, sham(0)), (false, kind(0)), (true, sham(1)), (true, kind(1)), (true, kind(2))];
@@ -77,15 +124,18 @@ impl Specimen {
                 (true, _) => (0.14, 0.42),
             };
             let source = if coarse { &small } else { print };
-            let altered = kind.map(|kind| kind.apply(source, &Surgery { size, seams, seed }));
+            let altered =
+                kind.map(|kind| kind.apply(source, &Surgery { size, seams, seed, varied: coarse }));
             let print = altered.as_ref().map_or(source, |altered| &altered.print);
             let zoom = print.scale?.zoom();
             let seen = if coarse { coarsened(print, number)? } else { worn(print, number, seed) };
-            let outline = altered
-                .filter(|_| kind != Some(Alteration::Sham))
-                .map(|a| a.outline.map(|at| at * zoom));
-            let moved = matches!(kind, Some(Alteration::Rotation | Alteration::Transplant));
-            Some(Self { maps: AlterationMaps::of(&seen, &Markup::default()).ok()?, outline, moved })
+            let change = kind
+                .zip(altered)
+                .and_then(|(kind, altered)| Change::new(kind, altered.outline.map(|at| at * zoom)));
+            let exemplar = Exemplar::read(&seen, &Markup::default()).ok()?;
+            let histograms = (!coarse).then(|| YoonMaps::new(&exemplar).ok()).flatten();
+            let histograms = histograms.as_ref().map(YoonMaps::histograms);
+            Some(Self { maps: AlterationMaps::new(&exemplar).ok()?, change, histograms })
         };
         (0..).zip(plan).filter_map(specimen).collect()
     }

@@ -1,5 +1,6 @@
 //! Yoon's (2014) restoration of a Z-cut: the two flaps of skin are put back where they grew.
 
+use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -49,6 +50,13 @@ impl FromStr for ZCut {
     }
 }
 
+/// As it is parsed.
+impl fmt::Display for ZCut {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0.map(|at| format!("{:.1},{:.1}", at.x, at.y)).join(" "))
+    }
+}
+
 impl ZCut {
     pub fn straight(corners: [Point; 4]) -> Self {
         Self(std::array::from_fn(|index| (corners[index / 2] + corners[index.div_ceil(2)]) * 0.5))
@@ -92,7 +100,8 @@ impl ZCut {
         Ok((print, Markup { roi: markup.roi.clone(), holes, steps, ..Markup::default() }))
     }
 
-    fn check(&self, image: Bounds, zoom: f32) -> Result<(), CutError> {
+    /// Whether it can be restored in an `image` that has `zoom` analysis pixels to each of its own.
+    pub fn check(&self, image: Bounds, zoom: f32) -> Result<(), CutError> {
         let [a, _, b, _, c, _, d] = self.0;
         let near = image.padded(image.size().length(), 1.0);
         if !(self.0.iter().all(|&at| near.contains(at))

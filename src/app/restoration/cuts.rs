@@ -19,8 +19,13 @@ pub struct Cuts {
 }
 
 impl Cuts {
+    /// With a cut to adjust, or else ready for the first click.
+    pub fn resuming(cut: Option<ZCut>) -> Self {
+        Self { corners: cut.is_none().then(Vec::new), cut, held: None }
+    }
+
     pub fn begin(&mut self) {
-        *self = Self { corners: Some(Vec::new()), ..Self::default() };
+        *self = Self::resuming(None);
     }
 
     pub fn is_in_use(&self) -> bool {
