@@ -372,7 +372,7 @@ fn a_mirror_image_is_found_only_when_asked_for() {
 fn the_lab_studies_fusion_and_verification() {
     let mut window = crate::driver::Window::open(None);
     window.click("Lab").click("Fusion");
-    assert!(window.shows("Fusion cuts the equal error rate") && window.shows("Simulated data"));
+    assert!(window.shows("best matcher alone") && window.shows("Simulated data"));
     window.click("Correlations table").click("Dynamic warping chart");
     assert!(window.shows("Hough transform and String distance"));
     window.click("Minutia checks");
