@@ -9,15 +9,19 @@ use engine::print::{Markup, Print};
 use engine::progress::{Cancelled, Progress};
 use engine::synth::Finger;
 use engine::{formats, gallery, learn};
+use image::imageops::FilterType;
 use rayon::prelude::*;
 
 use super::Source;
 
 /// Generated live scans are cut to a square of this side, since whole ones are never confused.
-const SMALL_SENSOR: u32 = 190;
+const SMALL_SENSOR: u32 = 150;
 const SCANS: u64 = 5;
-/// How far each scan of a finger lies from the middle, in pixels. Some pairs share little skin.
-const PLACINGS: [[i32; 2]; SCANS as usize] = [[0, 0], [-45, -45], [45, -45], [-45, 45], [45, 45]];
+/// Each scan of a finger is shifted and stretched in its own way, across and down.
+const PLACINGS: [[i32; 2]; SCANS as usize] = [[0, 0], [-1, -1], [1, -1], [-1, 1], [1, 1]];
+/// By this many pixels.
+const SHIFT: i32 = 10;
+const STRETCH: i32 = 15;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StudyError {
@@ -97,9 +101,8 @@ impl Collection {
                 origin: Origin::Scan { seed, number, scan },
             })
         };
-        let how = format!(
-            "{SCANS} small, carelessly placed live scans of each of {fingers} generated fingers"
-        );
+        let how =
+            format!("{SCANS} small, stretched live scans of each of {fingers} generated fingers");
         Self {
             source: Source::Simulated(how),
             members: (1..=fingers as u64).flat_map(scans).collect(),
@@ -150,13 +153,16 @@ impl Member {
             Origin::Rolled { seed, number } => Finger::new(*seed, *number).rolled(0).print,
             Origin::Scan { seed, number, scan } => {
                 let print = Finger::new(*seed, *number).plain(*scan).print;
-                let [right, down] = PLACINGS[(scan - 1) as usize % PLACINGS.len()];
-                let [left, top] = [(print.pixels.width(), right), (print.pixels.height(), down)]
-                    .map(|(side, shift)| ((side - SMALL_SENSOR) / 2).saturating_add_signed(shift));
-                Print {
-                    pixels: Arc::new(print.pixels.crop_imm(left, top, SMALL_SENSOR, SMALL_SENSOR)),
-                    ..print
-                }
+                let placing = PLACINGS[(scan - 1) as usize % PLACINGS.len()];
+                let sides = [print.pixels.width(), print.pixels.height()];
+                let [(left, width), (top, height)] = [0, 1].map(|axis| {
+                    let length = SMALL_SENSOR.saturating_add_signed(placing[axis] * STRETCH);
+                    let middle = (sides[axis] - length) / 2;
+                    (middle.saturating_add_signed(placing[axis] * SHIFT), length)
+                });
+                let seen = print.pixels.crop_imm(left, top, width, height);
+                let scan = seen.resize_exact(SMALL_SENSOR, SMALL_SENSOR, FilterType::CatmullRom);
+                Print { pixels: Arc::new(scan), ..print }
             }
         };
         Ok((print, Markup::default()))
