@@ -61,7 +61,9 @@ fn no_result_replaces_a_gallery() {
         scratch.run_on(&["enroll", gallery], &files).exits(0);
     }
     let before = scratch.read("b.db");
-    scratch.run(&["gallery", "export", "a.db", "m1", "--out", "b.db"]).exits(1).says("gallery is");
+    let export = ["gallery", "export", "a.db", "m1", "--out", "b.db"];
+    scratch.run(&export).exits(1);
+    scratch.run(&[&export[..], &["--overwrite"]].concat()).exits(1).says("gallery is");
     assert!(scratch.read("b.db") == before);
 }
 
