@@ -149,6 +149,7 @@ impl Shell {
             let lost = done.lost.iter().map(|notice| format!("Lost {notice}"));
             let lines = lost.chain(done.warnings.iter().map(ToString::to_string)).collect();
             shell.tell_findings(format!("{}: {done}.", new.display()), lines);
+            shell.messages.leave(&shell.ctx);
             shell.open_gallery(new);
         });
     }
@@ -166,7 +167,9 @@ impl Shell {
 
     fn show_checkup(&mut self, checkup: Checkup, checked: PathBuf, gallery: PathBuf) {
         let lines: Vec<_> = checkup.damaged.iter().map(ToString::to_string).collect();
-        let (headline, damaged) = (format!("{}: {checkup}.", checked.display()), !lines.is_empty());
+        let made = if checked == gallery { "" } else { "Backed up to " };
+        let (headline, damaged) =
+            (format!("{made}{}: {checkup}.", checked.display()), !lines.is_empty());
         self.upkeep.findings =
             Some(Findings { headline, lines, damaged: damaged.then_some(gallery) });
     }

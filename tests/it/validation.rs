@@ -69,9 +69,11 @@ fn criteria_decide_the_status_and_one_that_could_mislead_is_refused() {
         scratch.write("c.csv", criteria);
         report(&scratch, "set/two.csv", &["v.pdf", "--criteria", "c.csv"])
     };
-    judged("\u{feff}Measure;Limit;Group\r\nRank-1;50 %;\r\nrank 1;99,5;A\r\nFailed;0;all\r\n")
-        .exits(0)
-        .says("v.pdf: Criteria met");
+    judged(
+        "\u{feff}Measure;Limit;Group\r\nRank-1;>= 50 %;\r\nrank\u{a0}1;99,5;A\r\nFailed;0;all\r\n",
+    )
+    .exits(0)
+    .says("v.pdf: Criteria met");
     tells(&scratch.read("v.pdf"), &["at least 99.5% of the group A", "CRITERIA MET"]);
     let criteria = Criteria::read(&scratch.path("c.csv")).unwrap();
     criteria.write(&scratch.path("again.csv")).unwrap();
@@ -88,6 +90,7 @@ fn criteria_decide_the_status_and_one_that_could_mislead_is_refused() {
     judged("measure,limit,grade\nrank 1,9,a\n").exits(1).says("`grade`");
     judged("measure,limit\nrank 50,9\n").exits(2).says("stops at rank 20");
     judged("measure,limit,group\nrank 1,9,c\n").exits(2).says("no latent is in that group");
+    judged("measure,limit\nrank 20,99\n").exits(1).says("the gallery is too small");
     judged("measure,limit\nworse,0\n").exits(2).says("no earlier run");
 }
 

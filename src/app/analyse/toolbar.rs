@@ -41,8 +41,12 @@ impl Analyse {
             widgets::trailing(ui, |ui| {
                 way_on(ui, shell, mark);
                 let tip = "Let the software outline the print and place its cores and deltas, for you to correct  (A)";
-                self.wants_proposal |= ui.button("Propose markup").on_hover_text(tip).clicked()
-                    || keys::pressed(ui, Key::A);
+                let propose = ui.add_enabled(
+                    !shell.case.withholds_help(mark.id),
+                    egui::Button::new("Propose markup"),
+                );
+                self.wants_proposal |=
+                    propose.on_hover_text(tip).clicked() || keys::pressed(ui, Key::A);
                 ui.add_space(8.0);
                 ui.spacing_mut().item_spacing.x = 2.0;
                 let eye = widgets::icon_toggle(

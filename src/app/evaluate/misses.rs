@@ -63,7 +63,7 @@ impl Misses {
         };
         let mut misses: Vec<&Outcome> = outcomes.iter().filter(is_miss).collect();
         misses.sort_by_key(|outcome| outcome.rank.unwrap_or(usize::MAX));
-        widgets::section(ui, &format!("Not at rank 1: {}", misses.len()));
+        widgets::section(ui, &format!("Not at rank 1, or failed: {}", misses.len()));
         widgets::caption(ui, method_in_words(*method));
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, 26.0, misses.len(), |ui, rows| {

@@ -56,7 +56,7 @@ impl Frame {
         let palette = theme::palette(ui);
         if shell.case.is_practice() {
             let text =
-                "Practice case. These prints are generated: they are nobody's, and not evidence.";
+                "Practice case. Its marks are generated: they are nobody's, and not evidence.";
             banner(ui, text, palette.warning, 22.0, |_| ());
         }
         if !shell.case.salvages.is_empty() {

@@ -110,8 +110,17 @@ impl Shell {
         let name = formats::print_name(&path);
         let read = move || Ok(Case::open(&path, ""));
         self.spawn_on_case(&format!("Merging {name}"), read, move |shell, returned| {
+            let held = shell.case.returned.len();
             match returned.and_then(|returned| shell.case.merge(&returned)) {
-                Ok(()) => shell.messages.info(format!("Merged {name}")),
+                Ok(()) => {
+                    match shell.case.returned.get(held).map(|work| shell.case.names_in_copy(work)) {
+                        Some(names) if names.len() > 1 => shell.messages.error(format!(
+                            "Merged {name}, which holds work under several names: {}",
+                            names.join(", ")
+                        )),
+                        _ => shell.messages.info(format!("Merged {name}")),
+                    }
+                }
                 Err(error) => shell.messages.error(format!("{name}: {error}")),
             }
             shell.merge_in_turn(paths);

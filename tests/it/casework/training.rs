@@ -405,3 +405,15 @@ fn the_debrief_shows_the_chosen_print_the_mate_the_rates_and_the_comments() {
     );
     omits(&text, &["Eve", "Well done", "Suspect", "card-", "window-sill"]);
 }
+
+#[test]
+fn work_under_two_names_in_one_file_is_pointed_out() {
+    let mut class = Class::new(true, None, Help::Off);
+    let is_told =
+        |grade: casework::Grade| grade.remarks.iter().any(|it| it.contains("another name"));
+    let mut theirs = class.analysed("login", Some(View::Original), Value::Identification);
+    assert!(!is_told(class.collect(&mut theirs)));
+    theirs.examiner = "Ana".into();
+    class.say(&mut theirs, &[(1, Conclusion::Identification)], false);
+    assert!(is_told(class.collect(&mut theirs)));
+}

@@ -84,6 +84,16 @@ impl Record {
         self.workers(usize::MAX).filter(|name| !same_name(name, examiner)).collect()
     }
 
+    /// Each name under which work has come back in the same copy of a handout as `work`.
+    pub fn names_in_copy(&self, work: &Work) -> Vec<&str> {
+        let mut names: Vec<&str> = Vec::new();
+        for other in self.returned.iter().filter(|other| other.copy.first == work.copy.first) {
+            let is_new = names.iter().all(|name| !same_name(name, &other.examiner));
+            names.extend(is_new.then_some(&*other.examiner));
+        }
+        names
+    }
+
     /// The name on each entry up to `last`. Those that only show an aid are nobody's work.
     fn workers(&self, last: usize) -> impl Iterator<Item = &str> {
         let shown: BTreeSet<_> = self.showings.iter().map(|it| it.stamp.entry).collect();

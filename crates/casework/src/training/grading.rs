@@ -134,6 +134,8 @@ impl Record {
         let theirs: Vec<_> = work.findings.own_minutiae().collect();
         let shared = count_shared(&ours, theirs.clone(), reach);
         let overlap = Overlap { shared, missed: ours.len() - shared, extra: theirs.len() - shared };
+        let shared_file = (self.names_in_copy(work).len() > 1)
+            .then(|| "This file also holds work under another name, which is graded apart.".into());
         Some(Grade {
             verdict: marking.verdict(),
             mated: marking.mate().is_some(),
@@ -141,7 +143,7 @@ impl Record {
             value_as_expected: marking.value_as_expected(),
             minutiae: Some(overlap).filter(|_| !ours.is_empty()),
             late: work.late.len() + marking.late_pairs(),
-            remarks: marking.remarks(),
+            remarks: marking.remarks().into_iter().chain(shared_file).collect(),
         })
     }
 }

@@ -83,7 +83,7 @@ impl Measure {
     fn named(text: &str) -> Option<Self> {
         let text = text.to_lowercase();
         let rank = text.strip_prefix("rank").or(text.strip_prefix("top"));
-        let rank = rank.and_then(|rank| rank.trim_start_matches([' ', '-', '_']).parse().ok());
+        let rank = rank.and_then(|rank| rank.trim_start_matches(['-', '_']).trim().parse().ok());
         (rank.filter(|&rank| rank > 0).map(Self::Rank))
             .or(Self::NAMED.into_iter().find(|measure| measure.name() == text))
     }
@@ -130,7 +130,11 @@ impl Criterion {
         difference: Option<&Difference>,
     ) -> Judgement {
         let trials = outcomes.iter().map(|outcome| &outcome.trial);
-        let obstacle = self.obstacle(trials, top, difference.is_some());
+        let rivals = outcomes.iter().map(|outcome| outcome.non_mates).max().unwrap_or(0);
+        let is_certain = matches!(self.measure, Measure::Rank(rank) if rivals < rank);
+        let certain =
+            is_certain.then(|| "the gallery is too small for a mate to rank lower".into());
+        let obstacle = self.obstacle(trials, top, difference.is_some()).or(certain);
         let own: Vec<_> = outcomes.iter().filter(|it| self.covers(&it.trial)).cloned().collect();
         let threshold = f64::from(evaluation::rarity(STANDS_OUT));
         let rate = match self.measure {
@@ -155,6 +159,8 @@ impl Criterion {
         let measure = Measure::named(measure).ok_or_else(|| {
             row.error(format!("`{measure}` is none of rank N, fpir, fnir, failed and worse"))
         })?;
+        let signs = if matches!(measure, Measure::Rank(_)) { [">=", "≥"] } else { ["<=", "≤"] };
+        let limit = signs.into_iter().find_map(|sign| limit.strip_prefix(sign)).unwrap_or(limit);
         let number = limit.trim_end_matches('%').trim().replace(',', ".").parse::<f64>().ok();
         let number = (number.filter(|number| (0.0..=100.0).contains(number)))
             .ok_or_else(|| row.error(format!("`{limit}` is no percentage from 0 to 100")))?;
