@@ -8,10 +8,11 @@ use std::sync::{Mutex, PoisonError};
 use engine::evaluation::{Folder, Trial, find_mate};
 use engine::formats;
 use engine::gallery::{Entry, Filter, Gallery, PrintId};
+use engine::wording::counted;
 use rayon::prelude::*;
 
 use super::truth::images;
-use super::{TruthTable, counted, same_group};
+use super::{TruthTable, same_group};
 use crate::{Digest, Error};
 
 #[derive(Debug, Clone, PartialEq, Eq)]

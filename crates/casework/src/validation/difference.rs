@@ -6,10 +6,11 @@ use std::fmt;
 use std::path::Path;
 
 use engine::formats::{self, Table};
+use engine::wording::counted;
 use lopdf::{Document, LoadOptions};
 
 use super::rates::at_most;
-use super::{Conditions, Hashed, Row, Run, counted};
+use super::{Conditions, Hashed, Row, Run};
 use crate::Error;
 
 /// What a report, or a part of one, may expand to.

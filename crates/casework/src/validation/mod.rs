@@ -15,6 +15,7 @@ pub use check::{Check, Checker, Fault, Remark};
 pub use criteria::{Criteria, Criterion, Judgement, Measure};
 pub use difference::{Change, Difference, Earlier, Shift};
 use engine::evaluation::{Outcome, Setup};
+use engine::wording::counted;
 pub use inputs::{Hashed, Inputs};
 pub use rates::{Calibration, Held, percent, with_interval};
 pub use run::{Conditions, Row, Run};
@@ -98,11 +99,6 @@ impl fmt::Display for Verdict {
             Self::NotMet(count) => write!(f, "{count} criteria not met"),
         }
     }
-}
-
-/// "1 row", "2 rows".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `Good` and `good.` are one group, as they are in a truth table.

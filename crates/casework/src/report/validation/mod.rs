@@ -5,10 +5,11 @@ mod latents;
 
 use engine::evaluation;
 use engine::gallery::STANDS_OUT;
+use engine::wording::counted;
 
 use super::{Block, pdf};
 use crate::Error;
-use crate::validation::{Calibration, Fault, Validation, Verdict, counted, with_interval};
+use crate::validation::{Calibration, Fault, Validation, Verdict, with_interval};
 
 const TITLE: &str = "Validation report";
 
