@@ -24,6 +24,7 @@ const OTHER_BLOCKS: [&str; 4] = [
 
 fn seeds() -> Vec<Vec<u8>> {
     let mut latent = marked();
+    latent.markup.steps.clear();
     let by = Signer { time: Some(Default::default()), ..Signer::default() };
     let bounds = Bounds { min: Point::default(), max: Point::new(32.0, 32.0) };
     latent.efs.quality = Some(Field::from_fn(bounds, 8.0, |at| at.x as u8 / 6));

@@ -121,7 +121,7 @@ fn a_mirrored_latent_is_found_with_the_option_and_filters_are_stated() {
 #[test]
 fn the_practice_case_opens_under_its_banner_and_its_first_mark_is_found() {
     let mut window = Window::open(None);
-    assert!(window.shows("These prints are generated") && window.shows("Hypothesis 1"));
+    assert!(window.shows("Its marks are generated") && window.shows("Hypothesis 1"));
     window.click("Search this mark");
     let mark = window.mark().id;
     assert_eq!(
