@@ -32,6 +32,7 @@ mod unsolved;
 mod verify;
 #[cfg(feature = "gui")]
 mod window;
+mod windows_paths;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -112,7 +113,12 @@ struct Cli {
 /// Runs the program. The status is 0 when all is done, 1 when some input was refused, and 2 for
 /// wrong usage.
 pub fn main() -> ExitCode {
-    let Cli { file, csv, ppi, overwrite, command } = Cli::parse();
+    let mut words = std::env::args_os().collect();
+    if cfg!(windows) {
+        words = windows_paths::mended(words, Cli::command())
+            .unwrap_or_else(|advice| Cli::command().error(ErrorKind::InvalidValue, advice).exit());
+    }
+    let Cli { file, csv, ppi, overwrite, command } = Cli::parse_from(words);
     let console =
         Console::new(csv, ppi, if overwrite { Overwrite::Asked } else { Overwrite::Never });
     let outcome = match (command, file) {
@@ -123,7 +129,7 @@ pub fn main() -> ExitCode {
             Err(usage(format!("'{}' is neither a command nor a file", file.display())))
         }
         #[cfg(feature = "gui")]
-        (None, file) => window::open(file, ppi),
+        (None, file) => window::open(file, &console),
         #[cfg(not(feature = "gui"))]
         (None, _) => Err(usage("this build has no window: give a command")),
     };

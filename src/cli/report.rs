@@ -26,7 +26,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     if !is_pdf(&args.out) || !args.notes.as_deref().is_none_or(is_pdf) {
         return Err(usage("--out and --notes must name .pdf files"));
     }
-    let place = |path: &Path| std::path::absolute(path).ok();
+    // On Windows and macOS, `A.pdf` and `a.pdf` are one file.
+    let place =
+        |path: &Path| Some(std::path::absolute(path).ok()?.to_string_lossy().to_lowercase());
     if args.notes.as_deref().and_then(place) == place(&args.out) {
         return Err(usage("--out and --notes must name different files"));
     }
