@@ -23,7 +23,7 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Check that the tag, the package and the changelog name one version
         if: github.ref_type == 'tag'
         run: |
@@ -35,7 +35,7 @@ jobs:
   audit:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo install --locked cargo-audit
       - name: Look for known vulnerabilities in the dependencies
@@ -55,7 +55,7 @@ jobs:
     env:
       PROGRAM: target/release/${{ matrix.program }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Set up the container
         if: matrix.container
         run: |
@@ -67,18 +67,20 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo build --release --locked
       - name: Run the main job
-        run: packaging/try "$PROGRAM"
+        # The Windows runner has no graphics card, so its window tries the software driver.
+        run: packaging/try "$PROGRAM" ${{ runner.os == 'Windows' && '--window' || '' }}
+      - run: packaging/archive "$PROGRAM" dist
       - name: Test saving, locking and renaming
+        # After packing, since this builds the program again with the features that the tests turn on.
         # The shards' tests need a NATS server, which only the check has.
         if: runner.os != 'Linux'
         run: cargo test --release --locked --test it -- casework::file formats gallery --skip cluster
-      - run: packaging/archive "$PROGRAM" dist
       - name: Make the Debian package, install it and open its window
         if: runner.os == 'Linux'
         run: |
           apt-get install --yes "$(packaging/deb "$PROGRAM" dist)"
           packaging/try /usr/bin/ridgeline --window
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: dist/*
@@ -91,8 +93,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
