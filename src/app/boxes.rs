@@ -57,7 +57,8 @@ pub fn decision(
         .resizable(false)
         .show_separator_line(false);
     let buttons = |ui: &mut Ui| {
-        let cancelled = ui.button("Cancel").clicked().then_some(false);
+        let escaped = !egui::Popup::is_any_open(ui) && keys::pressed(ui, Key::Escape);
+        let cancelled = (ui.button("Cancel").clicked() || escaped).then_some(false);
         widgets::trailing(ui, |ui| widgets::primary(ui, verb, enabled).clicked().then_some(true))
             .or(cancelled)
     };

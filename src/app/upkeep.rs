@@ -12,6 +12,7 @@ use super::kit::{Ask, widgets};
 
 const BACKUP: &str = "Back up the gallery as";
 const CHOOSE: &str = "Choose the damaged gallery";
+const CHOOSE_CASE: &str = "Choose the damaged case";
 const SALVAGE: &str = "Salvage the gallery as";
 const SALVAGE_CASE: &str = "Choose where to put the folder of what is salvaged";
 
@@ -70,13 +71,17 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
         {
             ui.close();
             let today = jiff::Timestamp::now().strftime("%Y-%m-%d");
-            shell.ask(BACKUP, Ask::Save(named_after(open.gallery.location().as_ref(), today)));
+            shell.ask(BACKUP, Ask::New(named_after(open.gallery.location().as_ref(), today)));
         }
     });
     if ui.button("Salvage a damaged gallery…").clicked() {
         ui.close();
         shell.ask(CHOOSE, Ask::File(&[]));
     }
+}
+
+pub fn ask_for_case(shell: &mut Shell) {
+    shell.ask(CHOOSE_CASE, Ask::File(&[casework::EXTENSION]));
 }
 
 fn named_after(gallery: &Path, ending: impl std::fmt::Display) -> String {
@@ -103,9 +108,9 @@ impl Shell {
         let question = ("Salvage a damaged file", "Salvage…");
         let accepted = widgets::confirmed(&self.ctx, &mut self.upkeep.offer, question, warning);
         let chosen = self.chooser.answer(CHOOSE).or(self.show_findings()).map(Damaged::Gallery);
-        match accepted.or(chosen) {
+        match accepted.or(chosen).or(self.chooser.answer(CHOOSE_CASE).map(Damaged::Case)) {
             Some(Damaged::Gallery(file)) => {
-                self.ask(SALVAGE, Ask::Save(named_after(&file, "salvaged")));
+                self.ask(SALVAGE, Ask::New(named_after(&file, "salvaged")));
                 self.upkeep.salvaging = Some(file);
             }
             Some(Damaged::Case(file)) => {

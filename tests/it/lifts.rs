@@ -101,7 +101,7 @@ fn a_further_mark_is_proposed_where_no_mark_is_outlined_and_neighbours_make_a_ha
     assert!(!markup.roi.contains(further.roi.bounds().unwrap().centre()));
     assert!(further.cores.iter().all(|&core| !markup.roi.contains(core)));
 
-    assert_eq!(case.take_marks(second, &analysis).unwrap().len(), 2);
+    assert_eq!(case.take_marks(second, &analysis, &[]).unwrap().len(), 2);
     assert_eq!(case.touch_of(case.mark(first).unwrap()).unwrap().len(), 3);
 }
 
@@ -128,7 +128,7 @@ fn two_marks_across_each_other_become_two_marks_with_their_own_candidates() {
     assert_ne!(rows[0].1, rows[1].1);
 
     let (mut case, first) = case_of(&lift.print);
-    let marks = case.take_marks(first, &analysed(&lift.print, &Markup::default())).unwrap();
+    let marks = case.take_marks(first, &analysed(&lift.print, &Markup::default()), &[]).unwrap();
     let [own, other] = [0, 1].map(|at| case.mark(marks[at]).unwrap().markup().clone());
     let stored = formats::decode_markup(formats::encode_markup(&own).unwrap().as_bytes()).unwrap();
     let leaders = [&stored, &other]

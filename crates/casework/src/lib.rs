@@ -19,6 +19,7 @@ pub mod validation;
 pub mod worklist;
 
 pub use acev::adjustments::{Adjustments, AdjustmentsOfFormat1};
+pub use acev::agenda::Due;
 pub use acev::challenges::Challenge;
 pub use acev::clarity::BrushStroke;
 pub use acev::comparison::{

@@ -31,9 +31,9 @@ impl Credentials {
             return true;
         }
         let secret = |ui: &mut Ui, name, text: &mut String| {
-            widgets::row(ui, name, |ui| ui.add(TextEdit::singleline(text).password(true)));
+            widgets::row(ui, name, |ui| ui.add(TextEdit::singleline(text).password(true)))
         };
-        secret(ui, "Passphrase", &mut self.passphrase);
+        widgets::focus_first(&secret(ui, "Passphrase", &mut self.passphrase));
         if !self.makes_key(&shell.keyring) {
             self.renewing = ui.link("I have lost my passphrase").clicked();
             return !self.passphrase.is_empty();

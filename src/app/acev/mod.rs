@@ -4,6 +4,7 @@ mod brush;
 mod controls;
 mod credentials;
 mod fields;
+pub mod onward;
 mod panel;
 mod queue;
 mod second;

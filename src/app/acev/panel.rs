@@ -5,10 +5,10 @@ use egui::{Key, RichText, Ui};
 use engine::formats;
 
 use super::brush::Brush;
-use super::{Signer, keyed_button, list_row, text_field};
+use super::{Signer, keyed_button, list_row, onward, text_field};
 use crate::app::kit::theme::ink;
 use crate::app::kit::{Ask, Canvas, gyro_outline, keys, theme, widgets};
-use crate::app::{Page, Shell, agency};
+use crate::app::{Shell, agency};
 
 const ATTACH: &str = "Attach a processed copy";
 const CONFIDENCES: [(Gyro, Key); 3] =
@@ -24,19 +24,24 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// The side panel's ACE-V tab.
-    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, id: MarkId, selected: Option<usize>) {
-        let Ok(mark) = shell.case.mark(id).cloned() else { return };
+    /// The value decision and the way on, at the foot of the side panel. True if that is taken.
+    pub fn decision(ui: &mut Ui, shell: &mut Shell, mark: &Mark) -> bool {
         widgets::section(ui, "Value");
         ui.columns(2, |columns| {
             for (index, (value, key)) in Value::ALL.into_iter().zip(keys::DIGITS).enumerate() {
                 let chosen = mark.findings.value == Some(value);
                 if keyed_button(&mut columns[index % 2], &value.to_string(), key, chosen).clicked()
                 {
-                    shell.edit(id, Edit::Value((!chosen).then_some(value)));
+                    shell.edit(mark.id, Edit::Value((!chosen).then_some(value)));
                 }
             }
         });
+        onward::analysis_button(ui, shell, mark.id)
+    }
+
+    /// The side panel's ACE-V tab.
+    pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, id: MarkId, selected: Option<usize>) {
+        let Ok(mark) = shell.case.mark(id).cloned() else { return };
         let mut form = mark.findings.notes.clone();
         if mark.findings.value.is_some_and(Value::comparable)
             && widgets::choice(ui, "Left by", &mut form.skin, Skin::ALL.map(|skin| (skin, skin)))
@@ -61,11 +66,12 @@ impl Panel {
         marks(ui, shell, &mark);
     }
 
-    /// Called on every frame of Analyse, whichever tab is open.
-    pub fn keys(&mut self, shell: &mut Shell, id: MarkId, selected: Option<usize>) {
+    /// Called on every frame of Analyse, whichever tab is open. A decision is announced unless it
+    /// is `in_view`.
+    pub fn keys(&mut self, shell: &mut Shell, id: MarkId, selected: Option<usize>, in_view: bool) {
         let ctx = shell.ctx.clone();
         for (value, key) in Value::ALL.into_iter().zip(keys::DIGITS) {
-            if keys::pressed(&ctx, key) && shell.edit(id, Edit::Value(Some(value))) {
+            if keys::pressed(&ctx, key) && shell.edit(id, Edit::Value(Some(value))) && !in_view {
                 shell.messages.info(format!("{}: {value}", shell.case.marks[id.0].label));
             }
         }
@@ -205,11 +211,8 @@ fn commitment(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
                 }
             },
         );
-        let ready = !handout || mark.findings.value.is_some();
-        let commit = widgets::primary(ui, "Commit analysis", ready)
-            .on_disabled_hover_text("Decide the value first");
-        if commit.clicked() && shell.apply(Command::Commit(mark.id)) && handout {
-            shell.go(Page::Compare);
+        if !handout && ui.button("Commit analysis").clicked() {
+            shell.apply(Command::Commit(mark.id));
         }
         return;
     };
@@ -246,7 +249,7 @@ fn marks(ui: &mut Ui, shell: &mut Shell, current: &Mark) {
     let weak = theme::palette(ui).weak;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        for mark in shell.case.latents() {
+        for mark in shell.case.latents_by_image() {
             let value = mark.findings.decision();
             let signed = if shell.case.standing_opinion(mark.id).is_some() { "Signed" } else { "" };
             if list_row(ui, &mark.label, (&value, weak), signed, mark.id == current.id).clicked() {

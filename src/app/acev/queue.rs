@@ -1,5 +1,6 @@
 use casework::{Mark, Purpose};
 use egui::{RichText, Ui};
+use engine::wording::counted;
 
 use super::{Signer, table};
 use crate::app::kit::{theme, widgets};
@@ -46,13 +47,14 @@ impl Queue {
             ui.horizontal(|ui| {
                 let label = ui.label("Your name").id;
                 ui.text_edit_singleline(&mut shell.case.examiner).labelled_by(label);
-                let all_signed =
-                    shell.case.latents().all(|mark| shell.case.standing_opinion(mark.id).is_some());
-                let text = "Save for return…";
-                let save =
-                    if all_signed { widgets::primary(ui, text, true) } else { ui.button(text) };
+                let awaits = |mark: &&Mark| shell.case.standing_opinion(mark.id).is_none();
+                let unsigned = shell.case.latents().filter(awaits).count();
+                let save = widgets::leading(ui, "Save for return…", unsigned == 0);
                 if save.on_hover_text(format!("The file goes back to {returns_to}")).clicked() {
                     shell.save_as(&format!("{title} by {}", shell.case.examiner));
+                }
+                if unsigned > 0 {
+                    ui.weak(format!("{} still to sign", counted(unsigned, "mark")));
                 }
             });
             ui.add_space(8.0);

@@ -52,7 +52,7 @@ impl Signer {
             None => {}
         }
         ui.vertical_centered_justified(|ui| {
-            if widgets::primary(ui, "Sign opinion…", true).clicked() {
+            if widgets::leading(ui, "Sign opinion…", false).clicked() {
                 self.open(shell, &[mark]);
             }
         });

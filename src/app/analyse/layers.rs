@@ -1,7 +1,7 @@
 //! The layers over the latent: their switches, and how each is drawn.
 
 use casework::{Aid, Case, Mark};
-use egui::{Color32, Key, Modifiers, Slider, Ui, vec2};
+use egui::{CollapsingHeader, Color32, Key, Modifiers, Slider, Ui, vec2};
 use engine::analysis::Hypothesis;
 use engine::flow::Element;
 use engine::geometry::Point;
@@ -26,6 +26,9 @@ pub enum Layer {
     Minutiae,
     Clarity,
 }
+
+/// The layers that explain the method, and that casework seldom needs.
+const STAGES: [Layer; 3] = [Layer::Elements, Layer::Groups, Layer::Consensus];
 
 pub const FLOW: Color32 = ink::ORANGE;
 const FOUND: Color32 = ink::SKY;
@@ -75,7 +78,7 @@ const LAYERS: [(Layer, &str, Color32, &str); 9] = [
 ];
 
 /// Whether each layer is on, and its opacity.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Layers([(bool, f32); 9]);
 
 impl Default for Layers {
@@ -159,24 +162,35 @@ impl Layers {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.spacing_mut().slider_width = 76.0;
-            for (index, ((_, name, colour, meaning), (on, opacity))) in
-                LAYERS.into_iter().zip(&mut self.0).enumerate()
-            {
-                ui.horizontal(|ui| {
-                    swatch(ui, vec2(3.0, 15.0), colour);
-                    ui.checkbox(on, name).on_hover_text(format!("{meaning}  (Alt+{})", index + 1));
-                    widgets::trailing(ui, |ui| {
-                        ui.spacing_mut().interact_size.y = 16.0;
-                        let fader = Slider::new(opacity, 0.0..=1.0).show_value(false);
-                        ui.add_enabled(*on, fader).accessible_name(format!("{name} opacity"));
-                    });
-                });
-            }
+            let (stages, results): (Vec<_>, Vec<_>) =
+                LAYERS.iter().map(|it| it.0).partition(|layer| STAGES.contains(layer));
+            results.into_iter().for_each(|layer| self.row(ui, layer));
+            // A layer that is on never has its switch out of sight.
+            let is_needed = stages.iter().any(|&layer| self.is_switched_on(layer));
+            let more =
+                CollapsingHeader::new("Stages of the method").open(is_needed.then_some(true));
+            more.show_unindented(ui, |ui| stages.into_iter().for_each(|layer| self.row(ui, layer)));
         });
         if self.is_on(Layer::Clarity) {
             clarity_legend(ui);
         }
         self.0 != before
+    }
+
+    fn row(&mut self, ui: &mut Ui, layer: Layer) {
+        let index = layer as usize;
+        let ((_, name, colour, meaning), (on, opacity)) = (LAYERS[index], &mut self.0[index]);
+        ui.horizontal(|ui| {
+            swatch(ui, vec2(3.0, 15.0), colour);
+            ui.checkbox(on, name).on_hover_text(format!("{meaning}  (Alt+{})", index + 1));
+            if *on {
+                widgets::trailing(ui, |ui| {
+                    ui.spacing_mut().interact_size.y = 16.0;
+                    let fader = Slider::new(opacity, 0.0..=1.0).show_value(false);
+                    ui.add(fader).accessible_name(format!("{name} opacity"));
+                });
+            }
+        });
     }
 
     fn canvas(&self, layer: Layer, canvas: &Canvas) -> Option<Canvas> {

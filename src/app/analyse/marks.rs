@@ -13,33 +13,58 @@ use crate::app::{Page, Shell};
 const SHARED: Color32 = ink::PURPLE;
 
 /// Offers the marks that were found, or a search of neighbours as a hand. True if the examiner asks
-/// to see the marks.
-pub fn offer(ui: &mut Ui, shell: &mut Shell, mark: &Mark) -> bool {
+/// to see the marks. Once they are `shown` with their letters, any can be `left_out`.
+pub fn offer(
+    ui: &mut Ui,
+    shell: &mut Shell,
+    mark: &Mark,
+    shown: bool,
+    left_out: &mut Vec<usize>,
+) -> bool {
     if shell.case.purpose.is_handout() || shell.case.withholds_help(mark.id) {
         return false;
     }
     let analysis = shell.analysis();
-    let found = analysis.as_ref().map(|analysis| shell.case.unclaimed(mark, analysis));
-    let (Some(analysis), Some([first, _, ..])) = (analysis, found.as_deref()) else {
+    let found = analysis.as_ref().map_or(Vec::new(), |it| shell.case.unclaimed(mark, it));
+    let (Some(analysis), &[first, _, ..]) = (analysis, &found[..]) else {
+        // Another outline makes other marks of the same letters.
+        left_out.clear();
         offer_hand(ui, shell, mark);
         return false;
     };
-    let count = found.as_ref().map_or(0, Vec::len);
-    let text = match analysis.marks[*first].crossed_by.filter(|_| count == 2) {
-        Some(_) => "Two marks seem to lie across each other.".into(),
+    let count = found.len();
+    let text = match analysis.marks[first].crossed_by.filter(|_| count == 2) {
+        Some(_) => "Two marks seem to cross each other.".into(),
         None => format!("This image seems to hold {count} marks."),
     };
     widgets::card(ui, |ui| {
         ui.label(text);
+        if shown {
+            ui.horizontal_wrapped(|ui| found.iter().for_each(|&it| tick(ui, it, left_out)));
+        }
+        let chosen = found.iter().filter(|it| !left_out.contains(it)).count();
+        let text = match chosen {
+            1 => "Make it the only mark".into(),
+            _ => format!("Make them {chosen} marks"),
+        };
         ui.horizontal(|ui| {
-            if widgets::primary(ui, &format!("Make them {count} marks"), true).clicked() {
+            if ui.add_enabled(chosen > 0, egui::Button::new(text)).clicked() {
                 shell.disclose(mark.id, Aid::Proposals);
-                shell.messages.report(shell.case.take_marks(mark.id, &analysis));
+                shell.messages.report(shell.case.take_marks(mark.id, &analysis, left_out));
             }
-            ui.button("Show them").clicked()
+            !shown && ui.button("Show them").on_hover_text("And choose among them").clicked()
         })
         .inner
     })
+}
+
+fn tick(ui: &mut Ui, found: usize, left_out: &mut Vec<usize>) {
+    let (letter, mut is_ticked) = (mark_letter(found), !left_out.contains(&found));
+    if ui.checkbox(&mut is_ticked, &letter).accessible_name(format!("Make mark {letter}")).changed()
+    {
+        left_out.retain(|&other| other != found);
+        left_out.extend((!is_ticked).then_some(found));
+    }
 }
 
 fn offer_hand(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {

@@ -2,6 +2,7 @@
 
 mod editor;
 mod extend;
+mod habit;
 mod handle;
 mod hint;
 mod layers;
@@ -22,7 +23,8 @@ use editor::{Editor, Scene};
 use egui::{Color32, Key, Ui};
 use engine::geometry::{Direction, Point};
 use engine::print::{Flattening, Markup, Minutia};
-use layers::{Layer, Layers, Shown};
+pub(super) use layers::Layers;
+use layers::{Layer, Shown};
 use side::Tab;
 use tool::Tool;
 
@@ -39,7 +41,10 @@ pub struct Analyse {
     subject: Option<(String, MarkId)>,
     viewer: Viewer,
     editor: Editor,
+    habit: habit::Habit,
     layers: Layers,
+    /// The marks that were found on the image, and that the examiner has unticked.
+    left_out: Vec<usize>,
     tab: Tab,
     step_through: method::StepThrough,
     calibration: scale::Calibration,
@@ -73,9 +78,12 @@ impl Analyse {
         self.editor.notice_undo(shell.case.redoable().is_some().then(|| shell.case.revision()));
 
         let mut look = self.held.take().unwrap_or_else(|| Look::of(&mark));
-        self.side_panel(ui, shell, &mark, &mut look);
+        let goes_on = acev::onward::is_pressed(ui) | self.side_panel(ui, shell, &mark, &mut look);
         self.toolbar(ui, shell, &mark, &mut look);
         if let Some(tool) = self.editor.tool.rail(ui) {
+            self.habit.notice(tool);
+            self.take_up(tool);
+        } else if let Some(tool) = self.habit.next_tool(&mark) {
             self.take_up(tool);
         }
         if self.layers.keys(ui) || self.wants_proposal {
@@ -84,7 +92,7 @@ impl Analyse {
             self.tab = if hides_layers { Tab::Layers } else { self.tab };
         }
         self.wants_analysis |= shell.request.options.hypothesis.is_some();
-        self.remember_ridges(shell);
+        self.remember_layers(shell);
         self.disclose(shell, &mark);
         let analysed =
             shell.workbench.latest().filter(|_| !shell.case.withholds_help(mark.id)).cloned();
@@ -102,12 +110,13 @@ impl Analyse {
                 self.viewer.view,
             );
         }
-        self.acev.keys(shell, mark.id, self.editor.selected_minutia());
+        self.acev.keys(shell, mark.id, self.editor.selected_minutia(), self.tab.shows_value());
         self.darkroom.keys(ui);
         if let Some(outcome) = self.editor.keys(ui, mark.markup()) {
             self.carry_out(outcome, shell, &mark);
         }
         if std::mem::take(&mut self.wants_proposal) {
+            self.habit.notice_proposal();
             record::propose(shell, &mark);
         }
         widgets::centre(ui, 0, |ui| self.latent(ui, shell, mark.id, &mut look));
@@ -118,6 +127,9 @@ impl Analyse {
         let View { centre, zoom, .. } = self.viewer.view;
         shell.framing =
             self.viewer.framed().is_none().then_some(Framing { mark: mark.id, centre, zoom });
+        if goes_on {
+            acev::onward::leave_analysis(shell, mark.id);
+        }
     }
 
     /// Starts afresh when another mark comes up. The layers stay as they were set.
@@ -129,17 +141,26 @@ impl Analyse {
         let (mut layers, acev) = (std::mem::take(&mut self.layers), std::mem::take(&mut self.acev));
         let mut tab = if shell.scale(mark.id).is_none() { Tab::Darkroom } else { self.tab };
         let is_handout = shell.case.purpose.is_handout();
-        layers.switch(Layer::Ridges, shell.preferences.enhanced_ridges && !is_handout);
+        let (mut habit, mut ridges) =
+            (self.habit, shell.preferences.enhanced_ridges && !is_handout);
         if self.subject.as_ref().is_none_or(|(case, _)| *case != shell.case.id) {
+            habit = habit::Habit::default();
             layers.switch(Layer::Flow, shell.case.purpose == Purpose::Practice);
+            if let Some(as_left) = shell.layers {
+                // Neither the preference nor the case switches the ridges on against the other.
+                (layers, ridges) = (as_left, ridges && as_left.is_switched_on(Layer::Ridges));
+            }
         }
+        layers.switch(Layer::Ridges, ridges);
         if is_handout {
             tab = Tab::AceV;
         } else if tab == Tab::Method {
             // It would show the software's reading before the examiner has seen the mark.
             tab = Tab::Layers;
         }
-        *self = Self { subject, layers, acev, tab, ..Self::default() };
+        let tool = habit.first_tool(mark).filter(|_| tab != Tab::Darkroom);
+        *self = Self { subject, habit, layers, acev, tab, ..Self::default() };
+        tool.into_iter().for_each(|tool| self.take_up(tool));
         match shell.framing.filter(|framing| framing.mark == mark.id) {
             Some(Framing { centre, zoom, .. }) => {
                 self.viewer.set_view(View { centre, zoom, ..View::default() })
@@ -148,8 +169,10 @@ impl Analyse {
         }
     }
 
-    /// The switch of the synthesised ridges outlasts the window. In a handout it always starts off.
-    fn remember_ridges(&self, shell: &mut Shell) {
+    /// The layers outlast the window with their case, and the switch of the synthesised ridges in all
+    /// cases. In a handout that always starts off.
+    fn remember_layers(&self, shell: &mut Shell) {
+        shell.layers = Some(self.layers);
         if !shell.case.purpose.is_handout() {
             shell.preferences.enhanced_ridges = self.layers.is_switched_on(Layer::Ridges);
         }

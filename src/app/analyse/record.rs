@@ -81,13 +81,18 @@ pub fn propose(shell: &mut Shell, mark: &Mark) {
             return;
         };
         let markup = shell.case.completed_markup(mark, &analysis);
-        if markup == *mark.markup() {
-            shell.messages.info(
-                "Nothing to add to your markup. Delete a part of it to have that part proposed.",
-            );
-        } else {
+        let is_bare = mark.markup().roi.is_empty();
+        let (found, is_new) = (shell.case.unclaimed(mark, &analysis).len(), markup != *mark.markup());
+        let remark = match (markup.roi.is_empty(), is_new) {
+            (true, _) if found > 1 => Some("No outline is proposed, since marks seem to cross here. Draw one (F), or choose among the marks.".into()),
+            (true, _) => Some("No further mark was found on this image. Outline it yourself (F).".into()),
+            (_, false) => Some("Nothing to add to your markup. Delete a part of it to have that part proposed.".into()),
+            _ => (is_bare && found > 1).then(|| format!("This is the clearest of {found} marks that the image seems to hold. Undo to choose among them.")),
+        };
+        if is_new {
             shell.disclose(id, Aid::Proposals);
             shell.edit(id, Edit::Markup { markup, view: View::Machine });
         }
+        remark.into_iter().for_each(|remark: String| shell.messages.info(remark));
     });
 }

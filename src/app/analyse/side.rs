@@ -12,9 +12,9 @@ use engine::print::{ANALYSIS_PPI, Markup, Minutia};
 use super::editor::Editor;
 use super::tool::Tool;
 use super::{Analyse, marks, method};
-use crate::app::Shell;
 use crate::app::darkroom::Look;
 use crate::app::kit::{Ask, keys, theme, widgets};
+use crate::app::{Shell, acev};
 
 const IMPORT: &str = "Import markup";
 
@@ -27,14 +27,22 @@ pub enum Tab {
     AceV,
 }
 
+impl Tab {
+    /// The other two need the room.
+    pub fn shows_value(self) -> bool {
+        matches!(self, Self::Layers | Self::AceV)
+    }
+}
+
 impl Analyse {
+    /// True if the examiner takes the way on.
     pub(super) fn side_panel(
         &mut self,
         ui: &mut Ui,
         shell: &mut Shell,
         mark: &Mark,
         look: &mut Look,
-    ) {
+    ) -> bool {
         if keys::pressed(ui, Key::N) {
             self.tab = if self.tab == Tab::Darkroom { Tab::Layers } else { Tab::Darkroom };
         }
@@ -58,8 +66,12 @@ impl Analyse {
                 problems(ui, shell, mark, self.tab);
             }
             marks::caution(ui, mark);
-            if matches!(self.tab, Tab::Layers | Tab::AceV) {
-                self.wants_analysis |= marks::offer(ui, shell, mark);
+            let mut goes_on = false;
+            if self.tab.shows_value() {
+                let shown = self.wants_analysis;
+                self.wants_analysis |= marks::offer(ui, shell, mark, shown, &mut self.left_out);
+                let foot = Panel::bottom("value").frame(egui::Frame::NONE).resizable(false);
+                goes_on = foot.show(ui, |ui| acev::Panel::decision(ui, shell, mark)).inner;
             }
             ui.push_id(self.tab as u8, |ui| {
                 widgets::scrolling(ui, |ui| match self.tab {
@@ -79,7 +91,8 @@ impl Analyse {
                     Tab::AceV => self.acev.ui(ui, shell, mark.id, self.editor.selected_minutia()),
                 });
             });
-        });
+            goes_on
+        })
     }
 
     fn darkroom_tab(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark, look: &mut Look) {
@@ -102,7 +115,7 @@ impl Analyse {
                 max: Point::new(width as f32, height as f32),
             });
         } else if was_measuring && !self.darkroom.is_measuring() {
-            self.viewer.fit(crate::app::acev::extent(&shell.case, mark));
+            self.viewer.fit(acev::extent(&shell.case, mark));
         }
     }
 
@@ -186,17 +199,15 @@ fn problems(ui: &mut Ui, shell: &Shell, mark: &Mark, tab: Tab) {
 }
 
 fn files(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
-    widgets::section(ui, "Import");
-    let kinds = "A .markup.ron, ANSI 378, ISO 19794-2 or .xyt file of this image";
-    if ui.button("Markup or minutiae…").on_hover_text(kinds).clicked() {
-        shell.ask(IMPORT, Ask::File(&[]));
-    }
     if let Some(path) = shell.chooser.answer(IMPORT) {
         import(shell, mark.id, path);
     }
-    widgets::section(ui, "Export");
-    ui.horizontal(|ui| {
-        if ui.button("Markup…").clicked() {
+    widgets::menu(ui, "Import and export", |ui| {
+        let kinds = "A .markup.ron, ANSI 378, ISO 19794-2 or .xyt file of this image";
+        if ui.button("Import markup or minutiae…").on_hover_text(kinds).clicked() {
+            shell.ask(IMPORT, Ask::File(&[]));
+        }
+        if ui.button("Export the markup…").clicked() {
             let original = shell.case.original(mark.image);
             let file = original.map_or(&mark.label, |original| &original.file_name);
             let (name, id) = (formats::markup_path(file.as_ref()), mark.id);
@@ -205,7 +216,7 @@ fn files(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
             });
         }
         let ready = shell.analysis().is_some() && !shell.case.withholds_help(mark.id);
-        if ui.add_enabled(ready, egui::Button::new("Enhanced image…")).clicked() {
+        if ui.add_enabled(ready, egui::Button::new("Export the enhanced image…")).clicked() {
             export_ridges(shell, mark);
         }
     });

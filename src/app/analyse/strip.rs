@@ -4,6 +4,7 @@
 use egui::{Align2, Color32, FontId, Key, Margin, Panel, Rect, Response, Ui, pos2, vec2};
 use engine::analysis::{Hypothesis, Method, mark_letter};
 use engine::geometry::{Bounds, Point};
+use engine::wording::counted;
 
 use super::layers::{FLOW, Layer, Layers};
 use super::strokes::paint_flow;
@@ -72,10 +73,7 @@ pub fn show(
 }
 
 fn caption(offered: usize, all: usize, chosen: Option<usize>) -> String {
-    let variants = match all - offered {
-        1 => "1 lesser variant".into(),
-        count => format!("{count} lesser variants"),
-    };
+    let variants = counted(all - offered, "lesser variant");
     match chosen {
         _ if all == 1 => "No other reading of the flow was found.".into(),
         Some(index) => format!("A search uses hypothesis {} alone.", index + 1),

@@ -1,4 +1,4 @@
-//! The row above the latent: which mark, what is selected, the view, and the way on.
+//! The row above the latent: which mark, what is selected, the view, and the search.
 
 use casework::{Command, Mark};
 use egui::{Key, Modifiers, Ui};
@@ -10,7 +10,7 @@ use super::handle::Handle;
 use super::tool::Tool;
 use crate::app::darkroom::Look;
 use crate::app::kit::{Icon, View, keys, widgets};
-use crate::app::{Page, Shell, frame};
+use crate::app::{Shell, acev, frame};
 
 impl Analyse {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, shell: &mut Shell, mark: &Mark, look: &mut Look) {
@@ -39,7 +39,7 @@ impl Analyse {
                 self.carry_out(outcome, shell, mark);
             }
             widgets::trailing(ui, |ui| {
-                way_on(ui, shell, mark);
+                search(ui, shell);
                 let tip = "Let the software outline the print and place its cores and deltas, for you to correct  (A)";
                 let propose = ui.add_enabled(
                     !shell.case.withholds_help(mark.id),
@@ -68,7 +68,7 @@ impl Analyse {
         if widgets::icon_button(ui, Icon::Fit, "Fit the region, then the image", "Z").clicked()
             || keys::pressed(ui, Key::Z)
         {
-            let region = Some(crate::app::acev::extent(&shell.case, mark))
+            let region = Some(acev::extent(&shell.case, mark))
                 .filter(|&region| self.viewer.framed() != Some(region));
             if let Some(bounds) = region.or(shell.picture(mark.id).map(|picture| picture.bounds()))
             {
@@ -127,27 +127,12 @@ impl Analyse {
     }
 }
 
-/// A handout brings its own candidates, so there the way leads past the search.
-fn way_on(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
+/// A handout brings its own candidates, and cannot be searched.
+fn search(ui: &mut Ui, shell: &mut Shell) {
     if !shell.case.purpose.is_handout() {
-        let search = widgets::primary(ui, "Search", true).accessible_name("Search this mark");
-        if search.on_hover_text("Ctrl+F").clicked() {
+        let search = widgets::leading(ui, "Search", !acev::onward::brings_prints(shell));
+        if search.accessible_name("Search this mark").on_hover_text("Ctrl+F").clicked() {
             shell.search();
         }
-        if shell.case.own_prints().next().is_some() {
-            let compare =
-                ui.button("Commit and compare").on_hover_text("Shows its row of the worklist");
-            if compare.clicked() && shell.apply(Command::Commit(mark.id)) {
-                shell.turn_to(mark.id);
-                shell.go(Page::Compare);
-            }
-        }
-        return;
-    }
-    let on = widgets::primary(ui, "Commit and compare", mark.findings.value.is_some());
-    if on.on_disabled_hover_text("Decide the value first (1 to 4)").clicked()
-        && shell.apply(Command::Commit(mark.id))
-    {
-        shell.go(Page::Compare);
     }
 }

@@ -6,7 +6,7 @@ use engine::print::Position;
 
 use super::{Both, exemplar, features};
 use crate::app::Shell;
-use crate::app::acev::{Signer, keyed_button, text_area};
+use crate::app::acev::{Signer, keyed_button, onward, text_area};
 use crate::app::darkroom::{Darkroom, Look};
 use crate::app::kit::{keys, widgets};
 
@@ -33,7 +33,12 @@ pub struct Evaluation {
 impl Evaluation {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell, both: &mut Both, signer: &mut Signer) {
         let bottom = egui::Panel::bottom("signature").frame(egui::Frame::NONE).resizable(false);
-        bottom.show_separator_line(false).show(ui, |ui| signer.ui(ui, shell, both.mark));
+        bottom.show_separator_line(false).show(ui, |ui| {
+            signer.ui(ui, shell, both.mark);
+            if onward::comparison_button(ui, shell, both.mark) {
+                onward::leave_comparison(shell, both.mark);
+            }
+        });
         widgets::scrolling(ui, |ui| {
             self.conclusion(ui, shell, both);
             grounds(ui, shell, both);

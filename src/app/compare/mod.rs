@@ -11,7 +11,7 @@ mod tools;
 use casework::{Command, Comparison, Edit, MarkId};
 use egui::{Panel, Ui};
 
-use super::acev::Signer;
+use super::acev::{Signer, onward};
 use super::kit::{Icon, widgets};
 use super::worklist::Worklist;
 use super::{Page, Shell, frame};
@@ -38,6 +38,7 @@ impl Compare {
     /// Called on every frame, so that the worklist fills whichever page is open.
     pub fn tick(&mut self, shell: &mut Shell) {
         self.worklist.tick(shell);
+        self.worklist.open_first_print(shell);
     }
 
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
@@ -55,6 +56,10 @@ impl Compare {
                     shell.go(Page::Analyse);
                 }
             });
+        }
+        if onward::is_pressed(ui) {
+            onward::leave_comparison(shell, mark);
+            return ui.request_discard("another mark or page comes up");
         }
         widgets::side_panel(ui, Panel::left("candidates"), 236.0, |ui| {
             let panning = shell.against.is_some() && self.panes.has_focus();

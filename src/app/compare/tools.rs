@@ -107,7 +107,8 @@ impl Tools {
             }
         }
         shell.hint(match (self.tool, self.begun) {
-            (Tool::Pan, _) => "Up and down: candidates.  Left and right: this person's other fingers.  W: worklist.  Digits: conclusion.  N: none of these.  Hold O: originals",
+            (Tool::Pan, _) if shell.case.purpose.is_handout() => "Up and down: candidates.  P: pair features.  Digits: your conclusion.  Ctrl+Enter: go on",
+            (Tool::Pan, _) => "Up and down: candidates.  Left and right: this person's other fingers.  P: pair features.  Digits: your conclusion.  Ctrl+Enter: go on",
             (Tool::Pair, None) => "Click a feature in one image, then in the other.  Drag to correct, right-click to remove",
             (Tool::Pair, Some(_)) => "Click the same feature in the other image.  Esc: cancel",
             (Tool::Trace, _) => "Drag along a ridge, or click along it and twice at its end.  Right-click a trace to remove it",

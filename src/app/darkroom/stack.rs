@@ -31,7 +31,9 @@ impl Darkroom {
         for index in 0..look.steps.len() {
             ui.push_id(index, |ui| {
                 let is_open = self.selected == Some(index);
-                action = row(ui, look, index, is_open).map(|it| (index, it)).or(action.take());
+                let origin = self.strip.name_of(&look.steps[index]);
+                action =
+                    row(ui, look, index, origin, is_open).map(|it| (index, it)).or(action.take());
                 if is_open && !matches!(self.pointing, Pointing::Surface(_)) {
                     let (earlier, rest) = look.steps.split_at_mut(index);
                     self.controls(ui, bench, earlier, &mut rest[0]);
@@ -140,16 +142,24 @@ impl Darkroom {
     }
 }
 
-fn row(ui: &mut Ui, look: &mut Look, index: usize, is_open: bool) -> Option<Action> {
+/// `origin` names the suggestion that the step is.
+fn row(
+    ui: &mut Ui,
+    look: &mut Look,
+    index: usize,
+    origin: Option<&str>,
+    is_open: bool,
+) -> Option<Action> {
     let stage = look.steps[index].apply.stage();
     let beside = [index.checked_sub(1), Some(index + 1)].map(|other| {
         let is_alike = |step: &Step| step.apply.stage() == stage && stage != Stage::Geometry;
         other.filter(|&other| is_open && look.steps.get(other).is_some_and(is_alike))
     });
     let step = &mut look.steps[index];
-    let title = match &step.apply {
-        Operation::Channel(channel) => format!("{channel} channel"),
-        other => other.name().into(),
+    let title = match (&step.apply, origin) {
+        (Operation::Channel(channel), _) => format!("{channel} channel"),
+        (mixer @ Operation::Mixer { .. }, Some(origin)) => format!("{origin} ({})", mixer.name()),
+        (other, _) => other.name().into(),
     };
     let title = if step.area.is_empty() { title } else { title + ", in an area" };
     let mut action = None;

@@ -19,6 +19,15 @@ pub struct Strip {
     pub hovered: Option<Suggestion>,
 }
 
+impl Strip {
+    /// The suggestion that `step` is, for as long as it is not adjusted.
+    pub fn name_of(&self, step: &Step) -> Option<&str> {
+        let mut all = self.suggested.latest()?.1.as_ref().ok()?.iter().map(|each| &each.0);
+        let is_it = |it: &&Suggestion| it.steps.first().is_some_and(|own| own.apply == step.apply);
+        all.find(is_it).map(|suggestion| &*suggestion.name)
+    }
+}
+
 impl Darkroom {
     /// Takes no room if the image has no colour.
     pub fn strip(

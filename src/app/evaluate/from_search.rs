@@ -21,5 +21,7 @@ impl Evaluate {
                 self.run(shell);
             }
         }
+        // A table that was cancelled or refused ends the request.
+        self.awaits_set &= shell.chooser.is_asking(CHOOSE_TRUTH) || self.reading.is_running();
     }
 }

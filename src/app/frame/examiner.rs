@@ -24,6 +24,7 @@ impl Examiner {
         let Some(name) = &mut self.0 else { return };
         let mut wanted = None;
         let answer = widgets::dialog(&shell.ctx, "Who is at work?", |ui| {
+            let was_typing = ui.text_edit_focused();
             widgets::row(ui, "Your name", |ui| {
                 widgets::focus_first(&ui.text_edit_singleline(name))
             });
@@ -40,7 +41,10 @@ impl Examiner {
                     wanted = ui.button("Save my public key…").clicked().then_some(key);
                 }
             }
-            widgets::confirm(ui, "Continue", !name.trim().is_empty()) || wanted.is_some()
+            let is_named = !name.trim().is_empty();
+            widgets::confirm(ui, "Continue", is_named)
+                || wanted.is_some()
+                || is_named && was_typing && ui.input(|input| input.key_pressed(egui::Key::Enter))
         });
         if answer == Some(true) {
             shell.set_examiner(name.trim());

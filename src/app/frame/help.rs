@@ -10,6 +10,7 @@ type Lines = &'static [(&'static str, &'static str)];
 
 const ANYWHERE: Lines = &[
     ("Ctrl+1 to 9", "The pages, left to right"),
+    ("Ctrl+Enter", "Go on to what needs you next, on Analyse, Compare and Report"),
     ("Ctrl+F", "Search the current mark"),
     ("Page Up, Down", "The previous or next mark"),
     ("Tab, Space", "Move between controls; press one"),

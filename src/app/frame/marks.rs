@@ -9,7 +9,7 @@ use crate::app::kit::{Icon, keys, widgets};
 /// A button that names the current mark and offers the others. Page Up and Page Down step through them.
 pub fn mark_menu(ui: &mut Ui, shell: &mut Shell) {
     let marks: Vec<(MarkId, String)> =
-        shell.case.latents().map(|mark| (mark.id, mark.label.clone())).collect();
+        shell.case.latents_by_image().iter().map(|mark| (mark.id, mark.label.clone())).collect();
     let Some(place) = marks.iter().position(|(id, _)| Some(*id) == shell.mark) else { return };
     let mut chosen = None;
     let short: String = marks[place].1.chars().take(24).collect();

@@ -78,6 +78,9 @@ impl Menus {
         ui.add_enabled_ui(!shell.storage.unsaved.is_empty(), |ui| {
             ui.menu_button("Unsaved work", |ui| self.unsaved(ui, shell));
         });
+        if item(ui, "Salvage a damaged case…", "") {
+            crate::app::upkeep::ask_for_case(shell);
+        }
         ui.separator();
         if item(ui, "Save case", "Ctrl+S") {
             save(shell);

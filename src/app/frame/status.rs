@@ -45,7 +45,11 @@ impl Status {
                 );
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                if self.is_waiting(ui) {
+                let is_waiting = self.is_waiting(ui);
+                let has_task = is_waiting && shell.tasks.first().is_some();
+                if let Some(text) = shell.messages.notice().filter(|_| !has_task) {
+                    notice(ui, text);
+                } else if is_waiting {
                     activity(ui, shell);
                 } else if !shell.hint.is_empty() {
                     widgets::icon(ui, Icon::Info, palette.accent);
@@ -68,6 +72,16 @@ impl Status {
 
 fn line(ui: &mut Ui, text: &str) {
     ui.add(Label::new(RichText::new(text).size(12.0)).truncate());
+}
+
+fn notice(ui: &mut Ui, text: &str) {
+    let palette = theme::palette(ui);
+    let frame = egui::Frame::new().fill(palette.accent).corner_radius(4);
+    frame.inner_margin(egui::Margin::symmetric(8, 0)).show(ui, |ui| {
+        let text = RichText::new(text).size(12.0).color(palette.on_accent);
+        let label = ui.add(Label::new(text).truncate());
+        ui.accesskit_node_builder(label.id, |node| node.set_live(egui::accesskit::Live::Polite));
+    });
 }
 
 /// Any job at all shows here, so that none can run unannounced.

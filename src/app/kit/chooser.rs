@@ -20,6 +20,9 @@ pub enum Ask {
     Folder,
     /// A file to write, with the suggested name. The answer has that name's extension.
     Save(String),
+    /// The same for a file that never replaces another. The desktop is asked only for its folder,
+    /// since its dialog for saving would offer to replace one.
+    New(String),
 }
 
 impl Ask {
@@ -41,6 +44,7 @@ impl Ask {
             Self::Files(_) => dialog.pick_files().unwrap_or_default(),
             Self::Folder => Vec::from_iter(dialog.pick_folder()),
             Self::Save(name) => Vec::from_iter(dialog.set_file_name(name).save_file()),
+            Self::New(name) => Vec::from_iter(dialog.pick_folder().map(|folder| folder.join(name))),
         };
         match paths.as_slice() {
             [] if opened.elapsed() > QUICKEST_CANCEL => Outcome::Cancelled,
@@ -51,7 +55,7 @@ impl Ask {
 
     /// `path` as it will be used.
     fn completed(&self, path: &Path) -> PathBuf {
-        let Self::Save(name) = self else { return path.into() };
+        let (Self::Save(name) | Self::New(name)) = self else { return path.into() };
         let wanted = Path::new(name).extension().unwrap_or_default();
         match path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted)) {
             true => path.into(),
@@ -92,7 +96,7 @@ impl Chooser {
     }
 
     pub fn ask(&mut self, ctx: &Context, title: &str, mut ask: Ask) {
-        if let Ask::Save(name) = &mut ask {
+        if let Ask::Save(name) | Ask::New(name) = &mut ask {
             *name = engine::formats::portable_name(name);
         }
         let asking = self.desktop.clone().map_or(Asking::typing(&ask), |dialog| {
@@ -107,6 +111,12 @@ impl Chooser {
         });
         self.question = Some((title.to_owned(), ask, asking));
         ctx.request_repaint();
+    }
+
+    /// Whether the question `title` is open, or its answer has yet to be collected.
+    pub fn is_asking(&self, title: &str) -> bool {
+        self.question.as_ref().is_some_and(|question| question.0 == title)
+            || self.answer.as_ref().is_some_and(|answer| answer.0 == title)
     }
 
     /// The paths chosen for the question `title`, once.
@@ -137,8 +147,8 @@ impl Chooser {
             Some(Outcome::Type) => *asking = Asking::typing(ask),
             Some(Outcome::Chosen(chosen)) => {
                 let paths: Vec<_> = chosen.iter().map(|path| ask.completed(path)).collect();
-                if paths != chosen && paths[0].exists() {
-                    // The desktop asked about replacing another name than this one.
+                if (paths != chosen || matches!(ask, Ask::New(_))) && paths[0].exists() {
+                    // The desktop has not asked about replacing this very name.
                     *asking = Asking::Typed(paths[0].display().to_string());
                 } else {
                     let folder = paths[0].parent().unwrap_or(&paths[0]);
@@ -153,7 +163,11 @@ impl Chooser {
 
 impl Asking {
     fn typing(ask: &Ask) -> Self {
-        Self::Typed(if let Ask::Save(name) = ask { name.clone() } else { String::new() })
+        Self::Typed(if let Ask::Save(name) | Ask::New(name) = ask {
+            name.clone()
+        } else {
+            String::new()
+        })
     }
 }
 
@@ -166,12 +180,16 @@ fn typed_path(ui: &mut egui::Ui, ask: &Ask, typed: &mut String) -> Option<PathBu
     let replaces = matches!(ask, Ask::Save(_)) && path.exists();
     let verb = match ask {
         Ask::Save(_) if replaces => "Replace",
-        Ask::Save(_) => "Save",
+        Ask::Save(_) | Ask::New(_) => "Save",
         _ => "Choose",
     };
     let entered =
         !replaces && field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
     widgets::focus_first(&field);
-    let ready = !text.is_empty();
+    let is_taken = matches!(ask, Ask::New(_)) && path.exists();
+    if is_taken {
+        widgets::caption(ui, "That file exists, and is never replaced. Give another name.");
+    }
+    let ready = !text.is_empty() && !is_taken;
     (widgets::confirm(ui, verb, ready) || entered && ready).then_some(path)
 }

@@ -1,4 +1,5 @@
-//! Notices in the corner of the window. Errors stay until they are dismissed or left behind; the rest fade.
+//! What the window has to say. A notice passes through the status bar, where it covers nothing. An
+//! error stays above the page until it is dismissed or left behind.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -10,6 +11,18 @@ use super::{Icon, theme, widgets};
 const NOTICE_SECONDS: f64 = 6.0;
 /// A message that has been on screen for less than this may not have been seen.
 const GLANCE_SECONDS: f64 = 2.0;
+
+/// The library's advice names commands. These are the window's ways to do the same.
+const COMMANDS: [(&str, &str); 4] = [
+    ("`ridgeline gallery check`", "“Check for damage” in the gallery menu"),
+    ("`ridgeline gallery salvage`", "“Salvage a damaged gallery” in the gallery menu"),
+    ("`ridgeline gallery describe`", "the print's details on the Gallery page"),
+    ("`ridgeline salvage`", "“Salvage a damaged case” in the File menu"),
+];
+
+pub fn in_window_words(text: impl Display) -> String {
+    COMMANDS.iter().fold(text.to_string(), |text, (command, way)| text.replace(command, way))
+}
 
 struct Message {
     text: String,
@@ -23,11 +36,11 @@ pub struct Messages(Vec<Message>);
 impl Messages {
     pub fn info(&mut self, text: impl Display) {
         self.0.retain(|message| message.is_error);
-        self.push(text.to_string(), false);
+        self.push(in_window_words(text), false);
     }
 
     pub fn error(&mut self, text: impl Display) {
-        self.push(text.to_string(), true);
+        self.push(in_window_words(text), true);
     }
 
     /// Shows the error, or passes the value on.
@@ -47,24 +60,34 @@ impl Messages {
         self.0.retain(|message| message.first_shown.is_none_or(|then| now - then < GLANCE_SECONDS));
     }
 
-    pub fn show(&mut self, ctx: &Context) {
+    /// For the status bar.
+    pub fn notice(&self) -> Option<&str> {
+        self.0.iter().find(|message| !message.is_error).map(|message| &*message.text)
+    }
+
+    /// Shows the errors, `clearance` points above the bottom of the window.
+    pub fn show(&mut self, ctx: &Context, clearance: f32) {
         let now = ctx.input(|input| input.time);
         self.0.retain_mut(|message| {
+            let is_new = message.first_shown.is_none();
             let left = *message.first_shown.get_or_insert(now) + NOTICE_SECONDS - now;
-            if !message.is_error && left > 0.0 {
-                ctx.request_repaint_after(Duration::from_secs_f64(left));
+            if !message.is_error {
+                // The status bar is drawn already, so it needs another frame to show a change.
+                let wait = if is_new { 0.0 } else { left.max(0.0) };
+                ctx.request_repaint_after(Duration::from_secs_f64(wait));
             }
             message.is_error || left > 0.0
         });
-        if self.0.is_empty() {
+        let errors = self.0.iter().filter(|message| message.is_error).count();
+        if errors == 0 {
             return;
         }
         let area = Area::new(Id::unique("messages")).order(Order::Foreground);
-        area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -40.0)).show(ctx, |ui| {
+        area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -clearance)).show(ctx, |ui| {
             ScrollArea::vertical().max_height(320.0).min_scrolled_height(320.0).show(ui, |ui| {
-                self.0.retain(|message| !message.dismissed(ui));
+                self.0.retain(|message| !message.is_error || !message.dismissed(ui));
             });
-            if self.0.len() > 2 && ui.button(format!("Dismiss all {}", self.0.len())).clicked() {
+            if errors > 2 && ui.button(format!("Dismiss all {errors}")).clicked() {
                 self.0.clear();
             }
         });
@@ -73,15 +96,10 @@ impl Messages {
 
 impl Message {
     fn dismissed(&self, ui: &mut egui::Ui) -> bool {
-        let palette = theme::palette(ui);
-        let (icon, colour) = if self.is_error {
-            (Icon::Warning, palette.error)
-        } else {
-            (Icon::Info, palette.accent)
-        };
+        let colour = theme::palette(ui).error;
         let frame = Frame::popup(ui.style()).stroke(Stroke::new(1.0, colour));
         let row = |ui: &mut egui::Ui| {
-            widgets::icon(ui, icon, colour);
+            widgets::icon(ui, Icon::Warning, colour);
             ui.vertical(|ui| {
                 ui.set_width(420.0);
                 ui.add_space(4.0);

@@ -3,10 +3,10 @@
 mod details;
 mod preview;
 
-use casework::{Command, MarkId, Outcome, Person, Value, report};
+use casework::{Case, Command, Conclusion, MarkId, Outcome, Person, Value, report};
 use egui::{Button, Panel, RichText, ScrollArea, Ui, vec2};
 
-use super::acev::{Signer, conclusion_colour, standing_colour, table};
+use super::acev::{Signer, conclusion_colour, onward, standing_colour, table};
 use super::kit::{Ask, theme, widgets};
 use super::{Page, Shell};
 
@@ -29,6 +29,7 @@ pub struct Report {
 
 impl Report {
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        let (ready, goes_on) = (ready_to_sign(&shell.case), onward::is_pressed(ui));
         widgets::side_panel(ui, Panel::left("details"), 300.0, |ui| details::ui(ui, shell));
         widgets::toolbar(ui, "report", |ui| {
             for (tab, name) in
@@ -39,7 +40,13 @@ impl Report {
                 }
             }
             widgets::trailing(ui, |ui| {
-                exports(ui, shell);
+                exports(ui, shell, ready.is_empty(), goes_on);
+                if !ready.is_empty() {
+                    let sign = widgets::primary(ui, "Sign opinions…", true);
+                    if sign.on_hover_text(onward::KEY).clicked() || goes_on {
+                        self.signer.open(shell, &ready);
+                    }
+                }
                 let standing = shell.case.overall_standing();
                 ui.label(
                     widgets::strong(standing.to_string()).color(standing_colour(ui, standing)),
@@ -47,14 +54,14 @@ impl Report {
             });
         });
         widgets::centre(ui, 16, |ui| match self.tab {
-            Tab::Progress => self.progress(ui, shell),
+            Tab::Progress => Self::progress(ui, shell),
             Tab::Preview => self.preview.ui(ui, shell),
             Tab::Journal => journal(ui, shell),
         });
         self.signer.show(shell);
     }
 
-    fn progress(&mut self, ui: &mut Ui, shell: &mut Shell) {
+    fn progress(ui: &mut Ui, shell: &mut Shell) {
         shell.hint("Sign the opinions, then export the report. Click a cell to go on with that comparison.");
         let case = &shell.case;
         let persons =
@@ -64,11 +71,7 @@ impl Report {
             if is_discreet { it.neutral_label() } else { format!("{} ({})", it.name, it.role) }
         };
         let headings: Vec<_> = persons.iter().map(heading).collect();
-        let marks: Vec<_> = case.latents().map(|mark| mark.id).collect();
-        let is_ready = |&mark: &MarkId| {
-            case.awaits_signature(mark) && case.marks[mark.0].findings.value.is_some()
-        };
-        let ready: Vec<_> = marks.iter().copied().filter(is_ready).collect();
+        let marks: Vec<_> = case.latents_by_image().iter().map(|mark| mark.id).collect();
         let columns = ["Mark", "Value", "Opinion", "List"]
             .into_iter()
             .chain(headings.iter().map(String::as_str));
@@ -87,21 +90,24 @@ impl Report {
                     "Persons appear here when their prints are added on the Compare page.",
                 );
             }
-            if !ready.is_empty() && ui.button("Sign opinions…").clicked() {
-                self.signer.open(shell, &ready);
-            }
         });
     }
 }
 
-fn exports(ui: &mut Ui, shell: &mut Shell) {
+fn ready_to_sign(case: &Case) -> Vec<MarkId> {
+    let decided = case.latents().filter(|mark| mark.findings.value.is_some());
+    decided.map(|mark| mark.id).filter(|&mark| case.awaits_signature(mark)).collect()
+}
+
+/// The report `leads` once nothing is left to sign, and then the key that `goes_on` exports it.
+fn exports(ui: &mut Ui, shell: &mut Shell, leads: bool, goes_on: bool) {
     let name = |document: &str, shell: &Shell| {
         format!("{}.pdf", format!("{document} {}", shell.case.settings.title).trim())
     };
-    if widgets::primary(ui, "Export PDF…", shell.mark.is_some())
-        .on_hover_text("The report")
-        .clicked()
-    {
+    let is_possible = shell.mark.is_some();
+    let export = |ui: &mut Ui| widgets::leading(ui, "Export PDF…", leads && is_possible);
+    let export = ui.add_enabled_ui(is_possible, export).inner.on_hover_text("The report");
+    if export.clicked() || is_possible && leads && goes_on {
         shell.export_from_case(None, &name("Report", shell), report::pdf);
     }
     widgets::menu(ui, "For experts", |ui| {
@@ -155,17 +161,23 @@ fn cell(ui: &mut Ui, shell: &mut Shell, mark: MarkId, person: &Person) {
         return;
     }
     let with = |wanted| {
-        person.prints.iter().copied().filter(move |&print| case.conclusion(mark, print) == wanted)
+        person.prints.iter().copied().filter(move |&print| {
+            // A card is compared finger by finger.
+            case.conclusion(mark, print) == wanted && (wanted.is_some() || !case.has_parts(print))
+        })
     };
-    let (text, colour, next) = match (outcome, with(None).count()) {
-        (Outcome::Concluded(said), _) => {
+    let mut comparisons = case.marks[mark.0].comparisons.values();
+    let has_source = comparisons.any(|it| it.conclusion == Some(Conclusion::Identification));
+    let (text, colour, next) = match outcome {
+        Outcome::Concluded(said) => {
             (outcome.to_string(), conclusion_colour(ui, said), with(Some(said)).next())
         }
-        (Outcome::Excluded, _) => (outcome.to_string(), palette.text, None),
-        (_, 0) => (outcome.to_string(), palette.warning, None),
-        (_, open) => {
-            (format!("{open} of {} to do", person.prints.len()), palette.warning, with(None).next())
+        Outcome::Excluded => (outcome.to_string(), palette.text, None),
+        Outcome::NotCompared => {
+            let colour = if has_source { palette.weak } else { palette.warning };
+            (outcome.to_string(), colour, with(None).next())
         }
+        Outcome::Incomplete { .. } => (outcome.to_string(), palette.warning, with(None).next()),
     };
     if ui.link(RichText::new(text).color(colour)).clicked() {
         (shell.mark, shell.against) = (Some(mark), next.or(person.prints.first().copied()));

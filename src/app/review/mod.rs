@@ -88,7 +88,7 @@ fn packages(ui: &mut Ui, shell: &mut Shell) {
     widgets::section(ui, "Marks");
     widgets::scrolling(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        for mark in shell.case.latents() {
+        for mark in shell.case.latents_by_image() {
             let standing = shell.case.standing(mark.id);
             let state = (&*standing.to_string(), standing_colour(ui, standing));
             if list_row(ui, &mark.label, state, "", shell.mark == Some(mark.id)).clicked() {

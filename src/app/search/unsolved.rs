@@ -22,9 +22,8 @@ impl Keeping {
         let answer = widgets::dialog(&shell.ctx, "Keep as unsolved", |ui| {
             ui.weak("A copy of the image and its markup goes into the gallery.");
             for (label, text) in [("Name", &mut name), ("Note", &mut note)] {
-                widgets::row(ui, label, |ui| {
-                    ui.add(TextEdit::singleline(text).desired_width(340.0))
-                });
+                let field = TextEdit::singleline(text).desired_width(340.0);
+                widgets::focus_first(&widgets::row(ui, label, |ui| ui.add(field)));
             }
             widgets::confirm(ui, "Keep", !name.trim().is_empty())
         });

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Shell;
 use crate::app::Page;
+use crate::app::analyse::Layers;
 
 /// The cases whose places are remembered.
 const KEPT: usize = 32;
@@ -17,6 +18,8 @@ pub struct Bookmark {
     page: Page,
     mark: Option<MarkId>,
     pub framing: Option<Framing>,
+    #[serde(default)]
+    layers: Option<Layers>,
 }
 
 /// What Analyse shows of a mark, once the examiner has moved or magnified it.
@@ -29,8 +32,8 @@ pub struct Framing {
 
 impl Shell {
     pub fn bookmark(&self) -> Bookmark {
-        let Self { page, mark, framing, .. } = *self;
-        Bookmark { case: self.case.id.clone(), page, mark, framing }
+        let Self { page, mark, framing, layers, .. } = *self;
+        Bookmark { case: self.case.id.clone(), page, mark, framing, layers }
     }
 
     /// Only a case that has a file can be reopened.
@@ -47,9 +50,9 @@ impl Shell {
     /// No exemplar comes back by itself, since the journal records each viewing as the examiner's act.
     pub(super) fn return_to_bookmark(&mut self) {
         let kept = self.preferences.bookmarks.iter().find(|it| it.case == self.case.id).cloned();
-        let Some(Bookmark { page, mark, framing, .. }) = kept else { return };
+        let Some(Bookmark { page, mark, framing, layers, .. }) = kept else { return };
         self.mark = self.case.latents().map(|latent| latent.id).find(|&id| Some(id) == mark);
-        self.framing = framing;
+        (self.framing, self.layers) = (framing, layers);
         self.settle_marks();
         // The other pages are not about a case.
         if matches!(page, Page::Analyse | Page::Search | Page::Compare | Page::Report) {

@@ -16,6 +16,7 @@ use engine::analysis::Analysis;
 use engine::gallery::SearchRequest;
 use engine::print::Scale;
 
+use super::analyse::Layers;
 use super::darkroom::Look;
 use super::displays::Displays;
 use super::kit::{self, Ask, Chooser, Messages, Picture};
@@ -34,7 +35,11 @@ pub struct Shell {
     pub mark: Option<MarkId>,
     /// What it is being compared with.
     pub against: Option<MarkId>,
+    /// A mark whose list Compare is to open at its first print, once it has a list.
+    pub(super) wants_first_print: Option<MarkId>,
     pub page: Page,
+    /// How the layers of Analyse are set in this case, once it has shown them.
+    pub(super) layers: Option<Layers>,
     pub(super) framing: Option<Framing>,
     /// The scale of prints whose files state none.
     pub ppi: Option<f32>,
@@ -86,7 +91,9 @@ impl Shell {
             case: Case::default(),
             mark: None,
             against: None,
+            wants_first_print: None,
             page: Page::Analyse,
+            layers: None,
             framing: None,
             ppi: options.ppi,
             request: SearchRequest::default(),
@@ -258,7 +265,8 @@ impl Shell {
             self.ctx.request_repaint();
         }
         self.chooser.show(&self.ctx);
-        self.messages.show(&self.ctx);
+        // The trainer's comment boxes lie along the bottom.
+        self.messages.show(&self.ctx, if self.page == Page::Train { 140.0 } else { 40.0 });
         let busy = kit::jobs_running(&self.ctx) > 0;
         if !std::mem::replace(&mut self.was_busy, busy) && busy {
             // A job that this frame started must get a frame in which to be announced.

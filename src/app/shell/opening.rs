@@ -51,6 +51,7 @@ impl Shell {
     pub fn replace_case(&mut self, case: Case, file: Option<PathBuf>) {
         self.messages.leave(&self.ctx);
         self.leave_bookmark();
+        (self.layers, self.wants_first_print) = (None, None);
         self.storage.keep(&self.case);
         self.storage.push(match &file {
             Some(path) => Task::Opened(case.clone(), path.clone()),
@@ -96,7 +97,7 @@ impl Shell {
         }
         if let Some(gallery) = paths.extract_if(.., |path| is_gallery(path)).last() {
             self.open_gallery(gallery);
-            self.go(Page::Gallery);
+            self.go(if self.page == Page::Search { Page::Search } else { Page::Gallery });
         }
         if !paths.is_empty() {
             self.sort(paths, false);

@@ -22,9 +22,11 @@ impl Arrivals {
     pub(super) fn tick(shell: &mut Shell) -> bool {
         let Some(mut arrivals) = shell.arrivals.take() else { return false };
         let answer = widgets::dialog(&shell.ctx, "Whose prints are these?", |ui| {
+            let was_typing = ui.text_edit_focused();
             arrivals.form(ui);
             widgets::caption(ui, "They are kept in this case, and enrolled in no gallery.");
             widgets::confirm(ui, "Add", true)
+                || was_typing && ui.input(|input| input.key_pressed(egui::Key::Enter))
         });
         match answer {
             Some(true) => arrivals.add(shell),

@@ -28,6 +28,8 @@ pub struct Worklist {
     doing: Option<Work>,
     /// A mark whose thorough ranking is to be recorded as its list, once there is one.
     to_record: Option<MarkId>,
+    /// The mark whose ranking [`Self::open_first_print`] has asked for.
+    opening: Option<MarkId>,
     card: card::Card,
     /// Threads of its own, so that an edit's analysis never queues behind it.
     pool: Option<Arc<rayon::ThreadPool>>,
@@ -97,6 +99,27 @@ impl Worklist {
             (self.wanted, self.to_record) = (true, Some(mark));
             shell.ctx.request_repaint();
         }
+    }
+
+    /// Opens the first print of the list that [`Shell::wants_first_print`] names. The case's own prints
+    /// are ranked for a mark that has no list yet. Call it on every frame.
+    pub fn open_first_print(&mut self, shell: &mut Shell) {
+        let is_awaited = |&mark: &MarkId| {
+            shell.page == Page::Compare && shell.mark == Some(mark) && shell.against.is_none()
+        };
+        let Some(mark) = shell.wants_first_print.take().filter(is_awaited) else {
+            return self.opening = None;
+        };
+        let has_list = shell.case.searches_of(mark).next().is_some();
+        if has_list || shell.case.own_prints().next().is_none() {
+            shell.against = shell.case.candidates(mark).first().map(|first| first.id);
+            return shell.ctx.request_repaint();
+        }
+        if self.opening.replace(mark) != Some(mark) {
+            self.rank(shell, mark);
+        }
+        // A ranking that failed has said why, and leaves the worklist in view.
+        shell.wants_first_print = self.is_ranking(mark).then_some(mark);
     }
 
     pub fn is_ranking(&self, mark: MarkId) -> bool {

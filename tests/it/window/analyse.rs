@@ -175,6 +175,7 @@ fn every_layer_switches_and_exports_are_written() {
     let scratch = Scratch::new();
     let mut window = Window::open(Some(&marked_latent(&scratch)));
     let shapes = |window: &Window| window.output().shapes.len();
+    window.click("Stages of the method");
     for layer in ["Orientation elements", "Groups", "Consensus set", "Flow", "Clarity"] {
         let before = shapes(&window);
         assert!(shapes(window.click(layer)) > before, "{layer}");
@@ -184,19 +185,27 @@ fn every_layer_switches_and_exports_are_written() {
     assert!(shapes(window.settle()) < layered / 2);
     window.key_up(Key::O);
 
-    window.click("Markup…").choose(&scratch.path("out.markup.ron"));
+    window
+        .click("Import and export")
+        .click("Export the markup…")
+        .choose(&scratch.path("out.markup.ron"));
     assert_eq!(formats::read_markup(&scratch.path("out.markup.ron")).unwrap(), window.markup());
     let exported = window.markup();
     window
         .chord(Modifiers::COMMAND, Key::Z)
-        .click("Markup or minutiae…")
+        .click("Import and export")
+        .click("Import markup or minutiae…")
         .choose(&scratch.path("out.markup.ron"));
     assert_eq!(window.markup(), exported);
     window
-        .click("Markup or minutiae…")
+        .click("Import and export")
+        .click("Import markup or minutiae…")
         .choose(&scratch.write("m.xyt", crate::support::random_minutiae(1)));
     assert_eq!((window.markup().minutiae.len(), window.markup().roi), (16, exported.roi));
-    window.click("Enhanced image…").choose(&scratch.path("out.png"));
+    window
+        .click("Import and export")
+        .click("Export the enhanced image…")
+        .choose(&scratch.path("out.png"));
     assert_eq!(image::image_dimensions(scratch.path("out.png")).unwrap(), (576, 576));
     assert_eq!(window.shell().case.enhanced.len(), 1);
 }
@@ -221,6 +230,22 @@ fn blank_tiny_and_very_long_images_are_shown_and_explained() {
         window.chord(Modifiers::SHIFT, Key::Z);
         assert!(window.shows("Latent") && window.shows("Too l"), "{width}");
     }
+}
+
+#[test]
+fn only_the_ticked_marks_are_made_and_they_are_listed_with_their_image() {
+    let (scratch, fingers) = (Scratch::new(), [15, 16, 17].map(|number| Finger::new(SEED, number)));
+    let lift = engine::synth::Lift::touch(&fingers.each_ref(), 0, Grade::Good);
+    let mut window = Window::open(None);
+    window.drop_files(&[
+        save(&scratch, "a.png", &lift.marks[0], Some(500.0)),
+        marked_latent(&scratch),
+    ]);
+    assert!(window.press(Key::A).shows("the clearest of 3 marks"));
+    window.chord(Modifiers::COMMAND, Key::Z).click("Show them").click("Make mark B");
+    window.click("Make them 2 marks");
+    let turned = [(); 3].map(|()| window.press(Key::PageDown).mark().label.clone());
+    assert_eq!(turned, ["a C", "latent", "a A"]);
 }
 
 #[test]

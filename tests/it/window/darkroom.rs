@@ -46,7 +46,7 @@ fn colours_are_separated_by_pointing_or_by_one_click_on_a_suggestion() {
     assert_eq!(window.step_names(), ["Channel", "Levels"]);
     window.click("Suggestion: Separation 1");
     let suggested = window.markup();
-    assert_eq!(window.click("Step 1: Mixer").audit().markup(), suggested);
+    assert_eq!(window.click("Step 1: Separation 1 (Mixer)").audit().markup(), suggested);
     window.click("Export at 1:1…").choose(&scratch.path("out.png"));
     assert!(formats::load_print(&scratch.path("out.png"), None).unwrap().0.scale.is_some());
     window.chord(Modifiers::COMMAND, Key::Z).chord(Modifiers::COMMAND, Key::Z);

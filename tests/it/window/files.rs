@@ -39,7 +39,10 @@ fn a_file_is_replaced_only_when_confirmed_and_its_export_is_journalled() {
     let scratch = Scratch::new();
     let mut window = Window::open(Some(&marked_latent(&scratch)));
     scratch.write("taken.png", "kept");
-    window.click("Enhanced image…").choose(&scratch.path("taken"));
+    window
+        .click("Import and export")
+        .click("Export the enhanced image…")
+        .choose(&scratch.path("taken"));
     assert_eq!(scratch.read("taken.png"), b"kept");
     window.click("Replace");
     assert!(image::open(scratch.path("taken.png")).is_ok());
@@ -107,7 +110,11 @@ fn a_damaged_case_is_offered_a_salvage_and_then_says_what_it_is() {
     let mut bytes = std::fs::read(fixture).unwrap();
     bytes[..512].fill(0);
     let mut window = Window::open(Some(&scratch.write("a.ridgecase", bytes)));
-    window.click("Salvage…").choose(&scratch.path("")).click("Close");
+    assert!(
+        window.shows("“Salvage a damaged case” in the File menu") && !window.shows("`ridgeline")
+    );
+    window.click("Cancel").click("File").click("Salvage a damaged case…");
+    window.choose(&scratch.path("a.ridgecase")).choose(&scratch.path("")).click("Close");
     assert!(window.shows("Salvaged from a damaged file. Nothing was lost"));
     assert_eq!(window.case().settings.title, "17/0042");
 }

@@ -54,6 +54,18 @@ fn stepping_through_an_unmarked_print_is_journalled_and_reached_by_tab() {
 }
 
 #[test]
+fn a_cancelled_table_ends_the_request_for_a_cmc() {
+    let scratch = Scratch::new();
+    let (_, gallery) = gallery_of(&scratch, 17..18);
+    let mut window = Window::open(Some(&marked_latent(&scratch)));
+    window.click("Search").use_gallery(&gallery).click("CMC of this gallery").click("Cancel");
+    window
+        .click("Choose a table…")
+        .choose(&scratch.write("truth.csv", "latent,mate\nlatent,finger-17\n"));
+    assert!(!window.paints("100.0%") && window.press(Key::R).paints("100.0%"));
+}
+
+#[test]
 fn search_leads_to_the_cmc_of_its_gallery() {
     let scratch = Scratch::new();
     let (_, gallery) = gallery_of(&scratch, 16..19);

@@ -76,20 +76,24 @@ fn an_error_that_was_seen_stays_behind_on_its_page() {
 }
 
 #[test]
-fn a_case_reopens_on_the_mark_and_page_where_it_was_left() {
+fn a_case_reopens_on_the_mark_page_and_layers_where_it_was_left() {
     let scratch = Scratch::new();
     let (data, file) = (scratch.path("data"), scratch.path("burglary.ridgecase"));
     let mut window = Window::open_with_data(Some(&marked_latent(&scratch)), &data);
     let second = Finger::new(SEED, 3).latent(0, Grade::Good);
     window.drop_files(&[scratch.write_print("second.png", &second, false)]);
-    window.press(Key::Plus).press(Key::Plus).click("Report");
+    window.press(Key::Plus).press(Key::Plus).click("Clarity").press(Key::E).click("Report");
     window.chord(Modifiers::COMMAND, Key::S).choose(&file);
     let left = window.shell().bookmark();
     assert!(left.framing.is_some());
     eframe::App::on_exit(window.state_mut());
     drop(window);
 
+    // Meanwhile the enhanced ridges are switched on for another case.
+    Window::open_with_data(Some(&marked_latent(&scratch)), &data).press(Key::E);
+
     let mut window = Window::open_with_data(Some(&file), &data);
     assert_eq!((window.shell().page, &*window.mark().label), (Page::Report, "second"));
     assert_eq!(window.click("Analyse").shell().bookmark().framing, left.framing);
+    assert!(window.shows("Clarity opacity") && !window.shows("Enhanced ridges opacity"));
 }

@@ -97,10 +97,16 @@ fn a_gallery_is_checked_and_backed_up_and_a_damaged_one_is_offered_a_salvage() {
         .click("Back up…")
         .choose(&scratch.path("b.gallery"));
     assert!(window.shows("b.gallery: 3 prints"));
+    window
+        .click("Close")
+        .click("Gallery: g.db")
+        .click("Back up…")
+        .choose(&scratch.path("b.gallery"));
+    assert!(window.shows("is never replaced") && !window.shows("Replace"));
 
     let mut bytes = scratch.read("b.gallery");
     bytes[..4096].fill(0);
-    window.click("Close").use_gallery(&scratch.write("b.gallery", bytes));
+    window.click("Cancel").use_gallery(&scratch.write("b.gallery", bytes));
     window.click("Salvage…").choose(&scratch.path("new.gallery"));
     assert!(window.shows("nothing was lost") && window.shows("Gallery: new.gallery"));
     assert_eq!(names(&Gallery::open(scratch.path("new.gallery")).unwrap()), ["m0", "m1", "m2"]);

@@ -15,6 +15,7 @@ mod frame;
 mod gallery;
 mod record;
 mod search;
+mod short_path;
 mod train;
 mod viewer;
 mod worklist;

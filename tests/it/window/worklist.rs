@@ -8,7 +8,7 @@ use super::*;
 use crate::support::{hands, position};
 
 impl Window {
-    fn against(&self) -> &Mark {
+    pub(super) fn against(&self) -> &Mark {
         &self.case().marks[self.state().shell.against.unwrap().0]
     }
 }
@@ -47,7 +47,9 @@ fn lifts_and_a_card_are_dropped_and_a_cell_opens_the_finger_that_scored() {
         .filter(|it| it.conclusion == Some(Conclusion::Exclusion));
     assert_eq!(excluded.count(), 2, "only the fingers that were viewed");
 
-    window.press(Key::W).click("Check the prints of Person 1");
+    window.press(Key::W).click("Check the prints of Person 1").press(Key::Escape);
+    assert!(!window.shows("Confirm the boxes"));
+    window.click("Check the prints of Person 1");
     assert!(window.query_by_label("Card").is_none(), "two marks are not committed yet");
     window
         .click("Snapshot and show")

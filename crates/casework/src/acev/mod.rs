@@ -1,6 +1,7 @@
 //! Analysis, comparison, evaluation and verification: what an examiner notes, and the rules for it.
 
 pub mod adjustments;
+pub mod agenda;
 pub mod challenges;
 pub mod clarity;
 pub mod comparison;

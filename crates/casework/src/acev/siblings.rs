@@ -40,12 +40,17 @@ impl Case {
         markup
     }
 
-    /// Makes each unclaimed mark of `analysis` a mark of the case, labelled with its letter. Mark `id`
-    /// keeps the examiner's features, and becomes the one that holds most of them.
-    pub fn take_marks(&mut self, id: MarkId, analysis: &Analysis) -> Result<Vec<MarkId>, Error> {
+    /// Makes each unclaimed mark of `analysis` a mark of the case, labelled with its letter, unless it
+    /// is `left_out`. Mark `id` keeps the examiner's features, and becomes the one that holds most of them.
+    pub fn take_marks(
+        &mut self,
+        id: MarkId,
+        analysis: &Analysis,
+        left_out: &[usize],
+    ) -> Result<Vec<MarkId>, Error> {
         let mark = self.mark(id)?.clone();
         let own = mark.markup();
-        let found = self.unclaimed(&mark, analysis).into_iter();
+        let found = self.unclaimed(&mark, analysis).into_iter().filter(|it| !left_out.contains(it));
         let found: Vec<_> = found.map(|found| (found, analysis.proposed_markup(found))).collect();
         let held = |(found, proposal): &&(usize, Markup)| {
             let features = own.minutiae.iter().map(|minutia| &minutia.at).chain(&own.cores);

@@ -27,6 +27,11 @@ struct Block {
 pub struct Insets(Option<Block>);
 
 impl Insets {
+    /// The side of the window whose spectrum is taken, in analysis pixels.
+    pub fn window_side(&mut self, working: &Working, place: Point) -> f32 {
+        self.block(working, place).window.bounds().size().x
+    }
+
     fn block(&mut self, working: &Working, place: Point) -> &mut Block {
         self.0.take_if(|block| block.place != place);
         self.0.get_or_insert_with(|| {

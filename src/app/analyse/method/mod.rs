@@ -19,8 +19,6 @@ use crate::app::evaluate::method_in_words;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, View, keys, widgets};
 
-/// The side of the window whose spectrum is taken, in analysis pixels.
-const WINDOW: f32 = 32.0;
 const VEIL: Color32 = Color32::from_black_alpha(150);
 
 /// The three methods of casework, and any other that Evaluate has put in force.
@@ -176,8 +174,9 @@ impl StepThrough {
             fields.painter.ctx().request_repaint();
         }
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
-        let corners =
-            corners.map(|corner| self.place.unwrap_or_default() + Point::from(corner) * WINDOW);
+        let place = self.place.unwrap_or_default();
+        let side = self.insets.window_side(working, place);
+        let corners = corners.map(|corner| place + Point::from(corner) * side);
         fields.outline(&Polygon(corners.to_vec()), ink::YELLOW);
     }
 }

@@ -16,6 +16,7 @@ pub use layout::{
     centre, follow_focus, footer, scrolling, scrolling_both, side_panel, toolbar, trailing,
 };
 
+use super::messages::in_window_words;
 use super::{Icon, theme};
 
 /// The heading of a group of controls.
@@ -58,7 +59,7 @@ pub fn notice(ui: &mut Ui, colour: Color32, text: impl Display) {
     let frame = Frame::new().fill(colour.gamma_multiply(0.12)).corner_radius(4).inner_margin(8);
     frame.show(ui, |ui| {
         ui.take_available_width();
-        ui.add(Label::new(RichText::new(text.to_string()).size(12.0).color(colour)).wrap());
+        ui.add(Label::new(RichText::new(in_window_words(text)).size(12.0).color(colour)).wrap());
     });
 }
 
@@ -71,6 +72,15 @@ pub fn primary(ui: &mut Ui, text: &str, enabled: bool) -> Response {
     let response = ui.add_enabled(enabled, button.stroke(Stroke::NONE).min_size(vec2(0.0, 26.0)));
     focus_ring(ui, &response);
     response
+}
+
+/// A button that is the [`primary`] one for as long as it `leads`.
+pub fn leading(ui: &mut Ui, text: &str, leads: bool) -> Response {
+    if leads {
+        primary(ui, text, true)
+    } else {
+        ui.add(Button::new(text).min_size(vec2(0.0, 26.0)))
+    }
 }
 
 pub fn focus_ring(ui: &Ui, response: &Response) {
