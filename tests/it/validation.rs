@@ -1,8 +1,12 @@
 //! The truth table's check and the validation report, on minutiae, which search at once.
 
 use casework::Digest;
-use casework::validation::{Calibration, Checker, Criteria, Earlier, Fault, Held, TruthTable};
-use engine::evaluation::Outcome;
+use casework::validation::{
+    Calibration, Checker, Criteria, Earlier, Fault, Held, Inputs, TruthTable,
+};
+use engine::evaluation::{Outcome, read_truth};
+use engine::formats::Item;
+use engine::formats::ansi_nist::{self, Envelope};
 use engine::gallery::Gallery;
 
 use crate::evaluation::study;
@@ -105,6 +109,13 @@ fn a_run_is_compared_with_an_earlier_report_or_its_outcomes_latent_by_latent() {
             .says("0 did worse, 0 better, 0 changed only in score, and 3 did not change");
     }
 
+    report(&scratch, "set/t.csv", &["ours.pdf", "--method", "fomfe"]).exits(0);
+    for other in ["--as-published", "--refinements=1"] {
+        let options = ["other.pdf", "--method", "fomfe", other, "--earlier", "ours.pdf"];
+        report(&scratch, "set/t.csv", &options).exits(0);
+        tells(&scratch.read("other.pdf"), &["Settings CHANGED"]);
+    }
+
     scratch.write("rival.xyt", random_minutiae(0) + "\n");
     scratch.run(&["enroll", "g.db", "rival.xyt"]).exits(0);
     scratch.run(&["gallery", "remove", "g.db", "twin"]).exits(0);
@@ -142,6 +153,26 @@ fn a_run_is_compared_with_an_earlier_report_or_its_outcomes_latent_by_latent() {
             Err(error) => assert!(error.to_string().contains("damaged:"), "{place}: {error}"),
         }
     }
+}
+
+#[test]
+fn the_markup_of_a_transactions_one_latent_is_hashed_and_a_changed_table_is_refused() {
+    let scratch = study();
+    let print = |latent| Item { latent, ..Item::new(finger(0).plain(0).print, Default::default()) };
+    let envelope = Envelope::at("2026-03-04T05:06:07Z".parse().unwrap());
+    let both = ansi_nist::collection(&envelope, &[print(true), print(false)]).unwrap();
+    scratch.write("set/both.an2", both.to_bytes());
+    scratch.write("set/both-01.markup.ron", "Markup()");
+    let table = scratch.write("set/t.csv", "latent,mate\nboth,m0\n");
+    let (gallery, trials) =
+        (Gallery::open(scratch.path("g.db")).unwrap(), read_truth(&table).unwrap());
+    let take = || Inputs::take(&gallery, Some(&table), &trials, None);
+    let inputs = take().unwrap();
+    let hashed: Vec<_> = inputs.every_file().into_iter().map(|file| &file.name).collect();
+    assert_eq!(hashed, ["both-01.markup.ron", "both.an2"]);
+
+    scratch.write("set/t.csv", "latent,mate\nboth,m1\n");
+    assert!(take().unwrap_err().to_string().contains("has changed"));
 }
 
 #[test]

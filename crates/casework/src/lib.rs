@@ -14,6 +14,7 @@ mod journal;
 pub mod report;
 mod searches;
 mod signing;
+mod tables;
 mod training;
 pub mod validation;
 pub mod worklist;

@@ -193,6 +193,21 @@ fn own_prints_make_lists_of_the_closest_non_mates() {
 }
 
 #[test]
+fn a_non_mate_that_stood_out_for_an_own_mark_is_pointed_out() {
+    let (mut case, (latent, rolled)) = (Case::new("Trainer", Purpose::Casework).unwrap(), &*PRINTS);
+    let received = |it: &Impression| Evidence::of_print(it.print.clone()).unwrap();
+    let mark = case.add_latent(received(latent).with_markup(latent.markup.clone())).unwrap();
+    let candidates =
+        rolled[..2].iter().map(|it| (received(it), Exemplar::default(), 9.0)).collect();
+    let list = Returned { candidates, standing_out: Some(1), ..Returned::default() };
+    let listed = case.record_search(mark, list).unwrap();
+    for (mate, is_doubted) in [(listed[0], false), (listed[1], true)] {
+        let exercise = case.measured(mark, case.exercise(mark, Some(mate), true, 2));
+        assert_eq!(exercise.difficulty.unwrap().rival_stands_out, is_doubted);
+    }
+}
+
+#[test]
 fn a_key_never_says_no_mate_beside_the_print_that_was_identified() {
     let ((mut case, mark, listed), scratch) = (searched_case(), Scratch::new());
     let too_early = case.exercise(mark, None, true, 4);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use engine::print::Minutia;
 
-use crate::signing::keys::same_name;
+use crate::signing::keys::{distinct_names, same_name};
 use crate::{
     Case, Change, Command, Comparison, Digest, Error, Findings, Gyro, Handout, Mark, MarkId,
     Opinion, Purpose, Record, Seal, Side, Stamp, Step,
@@ -86,12 +86,8 @@ impl Record {
 
     /// Each name under which work has come back in the same copy of a handout as `work`.
     pub fn names_in_copy(&self, work: &Work) -> Vec<&str> {
-        let mut names: Vec<&str> = Vec::new();
-        for other in self.returned.iter().filter(|other| other.copy.first == work.copy.first) {
-            let is_new = names.iter().all(|name| !same_name(name, &other.examiner));
-            names.extend(is_new.then_some(&*other.examiner));
-        }
-        names
+        let in_copy = self.returned.iter().filter(|other| other.copy.first == work.copy.first);
+        distinct_names(in_copy.map(|other| &*other.examiner))
     }
 
     /// The name on each entry up to `last`. Those that only show an aid are nobody's work.

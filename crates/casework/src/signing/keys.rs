@@ -112,6 +112,12 @@ pub(crate) fn plain_name(name: &str) -> String {
     name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
+/// Each name once, as it was first spelt.
+pub(crate) fn distinct_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = std::collections::BTreeSet::new();
+    names.filter(|name| seen.insert(plain_name(name))).collect()
+}
+
 pub(crate) fn same_name(one: &str, other: &str) -> bool {
     plain_name(one) == plain_name(other)
 }

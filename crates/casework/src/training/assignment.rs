@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use engine::geometry::Point;
+use engine::geometry::{Bounds, Point};
 use engine::print::ANALYSIS_PPI;
 use serde::{Deserialize, Serialize};
 
@@ -140,12 +140,17 @@ impl Record {
         )
     }
 
-    /// Width and height in inches of what a trainee sees of a print.
-    fn inches(&self, print: &Mark) -> Point {
+    /// What a trainee sees of a print: its region or else its whole image, and its scale.
+    pub(super) fn extent(&self, print: &Mark) -> (Bounds, f32) {
         let (width, height) = self.original(print.image).map_or((0, 0), |original| original.size);
-        let outlined = print.markup().roi.bounds().map(|bounds| bounds.size());
-        let size = outlined.unwrap_or(Point::new(width as f32, height as f32));
-        size * self.ppi(print).unwrap_or(ANALYSIS_PPI).recip()
+        let whole = Bounds { min: Point::default(), max: Point::new(width as f32, height as f32) };
+        (print.markup().roi.bounds().unwrap_or(whole), self.ppi(print).unwrap_or(ANALYSIS_PPI))
+    }
+
+    /// The width and height of its [`Self::extent`].
+    pub(super) fn inches(&self, print: &Mark) -> Point {
+        let (bounds, ppi) = self.extent(print);
+        bounds.size() * ppi.recip()
     }
 }
 

@@ -113,6 +113,7 @@ impl Case {
             let others = exercise.candidates.par_iter().filter(|&&it| Some(it) != exercise.mate);
             let others: Vec<_> = others.map(|&it| self.template(it)).collect::<Result<_, _>>()?;
             let mut difficulty = Difficulty::among(&query, &others);
+            difficulty.rival_stands_out = self.non_mate_stood_out(mark, &exercise);
             let Some(mate) = exercise.mate else { return Ok((difficulty, None)) };
             let print = self.mark(mate)?;
             let zoom = self.ppi(print).map_or(1.0, |ppi| ppi / ANALYSIS_PPI);
@@ -124,5 +125,14 @@ impl Case {
             Ok((difficulty, fit)) => Assignment { difficulty: Some(difficulty), fit, ..exercise },
             Err(_) => exercise,
         }
+    }
+
+    /// In the mark's latest search, from which the list was taken.
+    fn non_mate_stood_out(&self, mark: MarkId, exercise: &Assignment) -> bool {
+        self.searches_of(mark).next_back().is_some_and(|(_, search)| {
+            let leading = search.candidates.iter().take(search.standing_out.unwrap_or(0));
+            let mut prints = leading.map(|row| row.exemplar);
+            prints.any(|it| Some(it) != exercise.mate && exercise.candidates.contains(&it))
+        })
     }
 }

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
-use crate::signing::keys::same_name;
+use crate::signing::keys::{distinct_names, same_name};
+use crate::tables::percent_and_interval;
 use crate::{Attempt, Command, Error, Paper, Record, Verdict};
 
 /// Places in the palette for false positives and negatives: of the class behind a trainee, and of
@@ -64,14 +65,9 @@ impl Tally {
 
     pub fn cells(&self) -> [String; 5] {
         let of_all = |count| format!("{count} of {}", self.answered);
-        let [positives, negatives] = self.errors().map(|rate| {
-            let ([low, high], share) = (rate.interval().map(|it| 100.0 * it), 100.0 * rate.share());
-            match rate {
-                Rate { total: 0, .. } => "No such exercise".into(),
-                Rate { count, total } => {
-                    format!("{count} of {total}, {share:.0}% ({low:.0} to {high:.0})")
-                }
-            }
+        let [positives, negatives] = self.errors().map(|rate| match rate.total {
+            0 => "No such exercise".into(),
+            total => format!("{} of {total}, {}", rate.count, percent_and_interval(rate, 0)),
         });
         let levels = self.levels.map(|count| count.to_string()).join(", ");
         [of_all(self.correct), positives, negatives, of_all(self.undecided), levels]
@@ -100,13 +96,7 @@ impl History {
 
     /// Each once, as their name was first spelt.
     pub fn trainees(&self) -> Vec<&str> {
-        let mut names = Vec::<&str>::new();
-        for Score { trainee, .. } in self.0.iter().flatten() {
-            if !names.iter().any(|name| same_name(name, trainee)) {
-                names.push(trainee);
-            }
-        }
-        names
+        distinct_names(self.0.iter().flatten().map(|score| &*score.trainee))
     }
 
     /// The sets that a trainee, or with `None` the class, took part in: each one's number from 1,

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use engine::formats::{self, CsvWriter};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::signing::keys::{plain_name, same_name};
+use crate::tables::csv;
 use crate::{Digest, Error, Grade, Handout, MarkId, Purpose, Record, Work};
 
 /// One trainee's work on one handout, as it was last returned.
@@ -100,8 +100,7 @@ impl Record {
     pub fn scores(&self) -> Result<Vec<u8>, Error> {
         let columns = "trainee exercise mated verdict shared missed extra late_changes class_label \
                        handout collected difficulty value expected_value signed remarks comment";
-        let table = CsvWriter::new(Vec::new(), columns.split(' '));
-        let (mut table, papers) = (table.map_err(formats::Error::from)?, self.papers());
+        let (mut rows, papers) = (Vec::new(), self.papers());
         for (mark, exercise) in self.exercises() {
             for paper in &papers {
                 let Some(Attempt { work, grade }) = paper.attempts.get(&mark.id) else { continue };
@@ -109,7 +108,7 @@ impl Record {
                 let counts = grade.minutiae.map(|it| [it.shared, it.missed, it.extra]);
                 let [shared, missed, extra] =
                     counts.map(|it| it.map(|count| count.to_string())).unwrap_or_default();
-                let row = [
+                rows.push([
                     paper.trainee.clone(),
                     mark.label.clone(),
                     grade.mated.to_string(),
@@ -127,11 +126,10 @@ impl Record {
                     work.signed.is_some().to_string(),
                     grade.remarks.join(" "),
                     self.comment(&paper.topic(Some(mark.id))).into(),
-                ];
-                table.row(row).map_err(formats::Error::from)?;
+                ]);
             }
         }
-        Ok(table.finish().map_err(formats::Error::from)?)
+        Ok(csv(columns.split(' '), rows)?)
     }
 }
 

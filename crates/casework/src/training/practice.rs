@@ -109,11 +109,11 @@ pub fn mate(case: &Case, mark: MarkId) -> Option<String> {
 
 pub fn gallery(progress: &Progress) -> Result<Gallery, gallery::Error> {
     progress.start(ENROLLED as usize);
-    let submission = |finger| {
+    let submission = |number| {
         progress.check()?;
-        let print = Finger::new(SEED, finger).rolled(0).print;
+        let print = finger(number).rolled(0).print;
         let png = formats::encode_image(ImageFormat::Png, &print.pixels, Some(ANALYSIS_PPI))?;
-        let (name, details) = details(finger);
+        let (name, details) = details(number);
         progress.advance(1);
         Ok(Submission { details, ..Submission::bytes(name, png) })
     };

@@ -1,7 +1,6 @@
 //! What a debrief lays side by side: the mark, the print that a trainee chose, and the true mate.
 
 use engine::geometry::Point;
-use engine::print::ANALYSIS_PPI;
 
 use crate::{Alignment, Comparison, Conclusion, Mark, MarkId, Record, Side, Work};
 
@@ -49,14 +48,10 @@ impl Record {
         open.max_by_key(weight).map(|(print, _)| print)
     }
 
-    /// The middle of a mark's region or else of its image, its width in inches, and its scale.
-    fn extent(&self, mark: &Mark) -> (Point, f32, f32) {
-        let (width, height) = self.original(mark.image).map_or((0, 0), |original| original.size);
-        let whole = Point::new(width as f32, height as f32);
-        let region = mark.markup().roi.bounds().map(|region| (region.centre(), region.size()));
-        let ((middle, size), ppi) = (region.unwrap_or((whole * 0.5, whole)), self.ppi(mark));
-        let ppi = ppi.unwrap_or(ANALYSIS_PPI);
-        (middle, size.x.max(size.y) / ppi, ppi)
+    /// The middle of what is seen of a print, its longer side in inches, and its scale.
+    fn framing(&self, print: &Mark) -> (Point, f32, f32) {
+        let ((bounds, ppi), size) = (self.extent(print), self.inches(print));
+        (bounds.centre(), size.x.max(size.y), ppi)
     }
 
     /// `None` unless the work's mark is an exercise.
@@ -76,7 +71,7 @@ impl Record {
         });
         // The mate stands upright, and the rest turn to it.
         let upright = on_mate.map_or(0.0, |(fit, _)| -fit.rotation);
-        let (middle, width, ppi) = self.extent(mark);
+        let (middle, width, ppi) = self.framing(mark);
         let mut inches = (width + MARGIN).max(FIELD[0]);
         let turned = (upright.abs() >= 0.5).then(|| format!("Turned {upright:.0}°"));
         let mut panes = vec![Pane {
@@ -101,7 +96,7 @@ impl Record {
             let said = work.conclusion(print).map_or("no conclusion".into(), |it| it.to_string());
             let said = is_listed.then(|| format!("{}: {said}", work.examiner.trim()));
             let laid = fit.map_or("Not aligned".into(), |(_, by)| format!("Aligned by {by}"));
-            let (own_middle, own_width, own_ppi) = self.extent(self.mark(print).ok()?);
+            let (own_middle, own_width, own_ppi) = self.framing(self.mark(print).ok()?);
             let centre = fit.map_or(own_middle, |(Alignment { anchor, rotation }, _)| {
                 let step = (middle - anchor.mark).rotated(-rotation.to_radians());
                 anchor.exemplar + step * (own_ppi / ppi)

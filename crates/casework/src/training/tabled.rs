@@ -1,5 +1,6 @@
 //! Exercises in bulk, from a laboratory's truth table and the closest non-mates in its gallery.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use engine::evaluation::{self, Trial};
@@ -154,13 +155,13 @@ fn usable_rows<'a>(
     gallery: &Gallery,
     remarks: &mut Vec<String>,
 ) -> Result<Vec<Row<'a>>, Error> {
+    let mut answers = BTreeMap::<_, Vec<_>>::new();
+    trials.iter().for_each(|trial| answers.entry(&trial.latent).or_default().push(trial));
     let mut rows = Vec::new();
-    for trial in trials {
+    for trial in trials.iter().filter(|&trial| answers[&trial.latent][0] == trial) {
         let source = evaluation::find_mate(gallery, trial)?;
         let cause = match &trial.mate {
-            _ if trials.iter().filter(|other| other.latent == trial.latent).count() > 1 => {
-                "the table gives it several mates".into()
-            }
+            _ if answers[&trial.latent].len() > 1 => "the table gives it several mates".into(),
             _ if trial.path.is_none() => "no image of this name lies beside the table".into(),
             Some(mate) if source.is_none() => format!("its mate {mate} is not in the gallery"),
             _ => {
@@ -170,7 +171,6 @@ fn usable_rows<'a>(
         };
         remarks.push(format!("{} is left out: {cause}", trial.latent));
     }
-    remarks.dedup();
     Ok(rows)
 }
 

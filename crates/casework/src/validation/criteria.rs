@@ -4,12 +4,13 @@ use std::fmt;
 use std::path::Path;
 
 use engine::evaluation::{self, Outcome, Trial};
-use engine::formats::{self, CsvWriter, Table};
+use engine::formats::{self, Table};
 use engine::gallery::STANDS_OUT;
 use engine::stats::Rate;
 
 use super::{Difference, same_group};
 use crate::Error;
+use crate::tables::save_csv;
 
 const COLUMNS: [&str; 4] = ["measure", "limit", "group", "judged"];
 
@@ -201,16 +202,12 @@ impl Criteria {
     }
 
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let csv = || {
-            let mut table = CsvWriter::new(Vec::new(), COLUMNS)?;
-            for Criterion { measure, limit, group, by_interval } in &self.0 {
-                let judged = if *by_interval { "interval" } else { "rate" };
-                let group = group.as_deref().unwrap_or("all");
-                table.row([&*measure.name(), &format!("{limit}%"), group, judged])?;
-            }
-            table.finish()
+        let row = |Criterion { measure, limit, group, by_interval }: &Criterion| {
+            let judged = if *by_interval { "interval" } else { "rate" };
+            let group = group.as_deref().unwrap_or("all");
+            [measure.name(), format!("{limit}%"), group.into(), judged.into()]
         };
-        Ok(formats::write_atomic(path, &csv().map_err(Error::io(path))?)?)
+        save_csv(path, COLUMNS, self.0.iter().map(row))
     }
 }
 

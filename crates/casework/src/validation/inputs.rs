@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use engine::evaluation::{Trial, read_truth};
-use engine::formats;
+use engine::evaluation::Trial;
+use engine::formats::{self, Item};
 use engine::gallery::{Gallery, Summary};
+use rayon::prelude::*;
 
 use super::truth::file_name;
 use super::{Checker, Fault, TruthTable};
@@ -73,24 +74,22 @@ impl Inputs {
             unlisted: Vec::new(),
         };
         let Some(path) = table else { return Ok(inputs) };
-        if read_truth(path)? != trials {
+        let table = TruthTable::read(path)?;
+        if !table.states(trials) {
             return Err(Error::Refused("the table has changed since it was read: choose it again"));
         }
-        let table = TruthTable::read(path)?;
         let check = checker.check(&table)?;
         let named =
             check.remarks.into_iter().map(|it| (table.rows[it.row].latent.clone(), it.fault));
         (inputs.faults, inputs.unlisted) = (named.collect(), check.unlisted);
         inputs.unused = table.unused;
-        for trial in trials {
-            let Some((file, sha256)) = trial.path.as_deref().zip(checker.digest(trial)) else {
-                continue;
-            };
+        let files = |trial: &Trial| {
+            let (file, sha256) = trial.path.as_deref().zip(checker.digest(trial))?;
             let own = Hashed { name: file_name(file), sha256 };
-            let others = companions(trial, file, flow).map(|file| Hashed::read(&file).ok());
-            let files = [own].into_iter().chain(others.flatten());
-            inputs.files.insert(trial.latent.clone(), files.collect());
-        }
+            let others = companions(trial, file, flow).filter_map(|file| Hashed::read(&file).ok());
+            Some((trial.latent.clone(), [own].into_iter().chain(others).collect()))
+        };
+        inputs.files = trials.par_iter().filter_map(files).collect();
         Ok(inputs)
     }
 
@@ -114,15 +113,10 @@ pub(super) fn list_digest<'a>(files: impl IntoIterator<Item = &'a Hashed>) -> Di
     Digest::of(lines.collect::<String>().as_bytes())
 }
 
-/// The other files that are read for a latent. One mark of several in a file has markup of its own.
+/// The other files that are read for a latent. They go by the name that the loader gives it, which
+/// in a file of several prints is not the file's.
 fn companions(trial: &Trial, file: &Path, flow: Option<&Path>) -> impl Iterator<Item = PathBuf> {
-    let stem = formats::print_name(file);
-    let number =
-        trial.latent.rsplit_once('-').filter(|it| it.0.to_lowercase() == stem.to_lowercase());
-    let name = number.map_or(stem.clone(), |(_, number)| format!("{stem}-{number}"));
-    let markup = match number {
-        Some(_) => file.with_file_name(format!("{name}.markup.ron")),
-        None => formats::markup_path(file),
-    };
-    [markup].into_iter().chain(flow.map(|folder| folder.join(format!("{name}.csv"))))
+    let name = trial.load(None).map_or_else(|_| formats::print_name(file), |latent| latent.name);
+    let field = flow.map(|folder| folder.join(format!("{name}.csv")));
+    [Item { name, ..Item::default() }.markup_path(file)].into_iter().chain(field)
 }

@@ -102,7 +102,10 @@ impl fmt::Display for Verdict {
 }
 
 /// `Good` and `good.` are one group, as they are in a truth table.
+fn group_key(group: &str) -> String {
+    group.trim().trim_end_matches('.').to_lowercase()
+}
+
 fn same_group(one: &str, other: &str) -> bool {
-    let key = |group: &str| group.trim().trim_end_matches('.').to_lowercase();
-    key(one) == key(other)
+    group_key(one) == group_key(other)
 }

@@ -5,6 +5,8 @@ use engine::gallery::STANDS_OUT;
 use engine::stats::Rate;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
+use crate::tables::percent_and_interval;
+
 /// Without its source, a search should list a print with a chance under `limit` in that share of
 /// searches.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -60,9 +62,8 @@ pub fn percent(share: f64) -> String {
 
 /// "94.7% (88.3 to 97.7), 90 of 95".
 pub fn with_interval(rate: Rate) -> String {
-    if rate.total == 0 {
-        return "no cases".into();
+    match rate.total {
+        0 => "no cases".into(),
+        total => format!("{}, {} of {total}", percent_and_interval(rate, 1), rate.count),
     }
-    let [low, high] = rate.interval().map(|end| 100.0 * end);
-    format!("{} ({low:.1} to {high:.1}), {} of {}", percent(rate.share()), rate.count, rate.total)
 }

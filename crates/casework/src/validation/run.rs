@@ -1,8 +1,10 @@
 //! The record of a run. Its report carries it as an attachment, for a later run to be compared with.
 
+use engine::analysis::Method;
 use engine::evaluation::{Outcome, Setup};
 use engine::gallery::STANDS_OUT;
 use engine::matching::Depth;
+use engine::wording::counted;
 use serde::{Deserialize, Serialize};
 
 use super::Inputs;
@@ -122,6 +124,9 @@ fn settings(setup: &Setup, matcher: &str) -> String {
             Some(_) => "given orientation fields".into(),
             None => format!("method {}", params.method.name()),
         }),
+        params.fixed_period.map(|pixels| format!("as published, with a period of {pixels} pixels")),
+        matches!(params.method, Method::Model(_))
+            .then(|| counted(params.models.refinements, "refinement")),
         Some(format!("at most {} hypotheses, seed {}", params.hypotheses, params.seed)),
         Some(if params.auto { "markup ignored" } else { "with markup" }.into()),
         Some(turn.unwrap_or("any rotation".into())),

@@ -1,13 +1,16 @@
 //! The table of known answers as it is written, faults and all, so that it can be mended.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use engine::evaluation::Trial;
-use engine::formats::{self, CsvWriter, Table};
+use engine::formats::{self, Table};
 use engine::gallery::{Filter, Gallery, Latent};
 use rayon::prelude::*;
 
+use super::group_key;
 use crate::Error;
+use crate::tables::save_csv;
 
 const COLUMNS: [&str; 3] = ["latent", "mate", "group"];
 
@@ -55,16 +58,12 @@ impl TruthTable {
     pub fn of_folder(folder: &Path, ppi: Option<f32>) -> Result<Self, Error> {
         let files = images(folder)?;
         let stem = |file: &Path| formats::print_name(file).to_lowercase();
-        let stems: Vec<_> = files.iter().map(|file| stem(file)).collect();
+        let mut namesakes = BTreeMap::<_, usize>::new();
+        files.iter().for_each(|file| *namesakes.entry(stem(file)).or_default() += 1);
         let names = |file: &PathBuf| match Latent::open(file, ppi) {
             Ok(marks) if marks.len() > 1 => marks.into_iter().map(|mark| mark.name).collect(),
-            _ => {
-                let own = stem(file);
-                match stems.iter().filter(|other| **other == own).count() {
-                    1 => vec![formats::print_name(file)],
-                    _ => vec![file_name(file)],
-                }
-            }
+            _ if namesakes[&stem(file)] > 1 => vec![file_name(file)],
+            _ => vec![formats::print_name(file)],
         };
         let rows = files.par_iter().flat_map_iter(names).map(TruthRow::of).collect();
         Ok(Self { path: folder.join("truth.csv"), rows, unused: None })
@@ -95,6 +94,13 @@ impl TruthTable {
             .count())
     }
 
+    /// Whether its answers are those of `trials`, repeated rows aside.
+    pub(super) fn states(&self, trials: &[Trial]) -> bool {
+        let answer = |it: Trial| (it.latent, it.mate, it.group.as_deref().map(group_key));
+        let own: BTreeSet<_> = self.rows.iter().map(|row| answer(row.trial(None))).collect();
+        own == trials.iter().cloned().map(answer).collect()
+    }
+
     /// The file beside the latents that `name` stands for.
     pub fn beside(&self, name: &str) -> PathBuf {
         let path = self.path.with_file_name(formats::portable_name(name.trim()));
@@ -111,14 +117,8 @@ impl TruthTable {
     }
 
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let csv = || {
-            let mut table = CsvWriter::new(Vec::new(), COLUMNS)?;
-            for row in &self.rows {
-                table.row([&row.latent, &row.mate, &row.group].map(|cell| cell.trim()))?;
-            }
-            table.finish()
-        };
-        Ok(formats::write_atomic(path, &csv().map_err(Error::io(path))?)?)
+        let rows = self.rows.iter().map(|row| [&row.latent, &row.mate, &row.group]);
+        save_csv(path, COLUMNS, rows.map(|cells| cells.map(|cell| cell.trim())))
     }
 }
 
