@@ -198,6 +198,27 @@ fn a_table_that_repeats_one_genuine_row_and_nine_impostors_is_studied() {
 }
 
 #[test]
+fn a_study_takes_no_mate_for_a_stranger_and_no_file_for_two_impressions() {
+    let scratch = Scratch::new();
+    scratch.run_on(&["enroll", "g.db"], &scratch.write_minutiae(0..4)).exits(0);
+    let table = scratch.write("t.csv", "latent,mate\nm0.xyt,m0\nm0.xyt,m1\nm2.xyt,mistyped\n");
+    let gallery = Gallery::open(scratch.path("g.db")).unwrap();
+    let (trials, quiet) = (engine::evaluation::read_truth(&table).unwrap(), Progress::default());
+    let scores = Scores::of_searches(&gallery, &trials, &["hough".into()], None, &quiet).unwrap();
+    let mut kinds: Vec<_> =
+        scores.comparisons.iter().map(|it| (&*it.prints[1], it.scored.genuine)).collect();
+    kinds.sort();
+    assert_eq!(kinds, [("m0", true), ("m1", true), ("m2", false), ("m3", false)]);
+    assert_eq!(scores.refused, ["m2.xyt: its mate mistyped is not in the gallery"]);
+    scratch.run(&["stats", "restoration", "g.db", "t.csv"]).exits(1).says("its mate mistyped");
+
+    for name in ["set/1_1.png", "set/1_1.tif"] {
+        scratch.write_print(name, &finger(0).plain(0), false);
+    }
+    scratch.run(&["stats", "fingercode", "set"]).exits(1).says("already named 1_1");
+}
+
+#[test]
 fn fingers_are_assigned_once_and_lists_fuse_by_highest_rank() {
     assert_eq!(best_assignment(&[vec![5.0, 4.0, 0.0], vec![5.0, 1.0, 0.0]]), (9.0, vec![1, 0]));
     let lists =

@@ -1,5 +1,5 @@
 //! The four matchers that Prabhakar (2001) fuses, and his verification and typing of
-//! minutiae. A [`Panel`] runs any of them; `docs/classic.md` has their error rates.
+//! minutiae. A [`Panel`] runs any of them; `docs/contributing/papers.md` describes them.
 
 mod alignment;
 mod bank;

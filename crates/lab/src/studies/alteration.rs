@@ -14,7 +14,7 @@ use engine::render::{Axis, Chart};
 use engine::stats::{Rate, Sample};
 use engine::synth::{Alteration, Surgery};
 
-use super::fusion::roc;
+use super::error_rates::roc;
 use super::{Collection, Findings, Listing, StudyError};
 
 const NATURAL: &str = "natural";

@@ -3,9 +3,10 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use engine::evaluation::Folder;
+use engine::evaluation::{Folder, Trial, find_mate};
 use engine::formats;
 use engine::formats::Table;
+use engine::gallery::{self, Gallery, PrintId};
 use engine::print::{Markup, Print};
 
 use super::Source;
@@ -17,6 +18,25 @@ pub(super) fn read_table(
 ) -> Result<(Table, Source), formats::Error> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Ok((Table::read(path, required)?, Source::Given(name)))
+}
+
+/// Each trial with its mate in the gallery, if it states one. One whose stated mate is not there is
+/// left out and named in `problems`: it is probably mistyped, and the true mate would pass for a stranger.
+pub(super) fn with_mates<'a>(
+    trials: &'a [Trial],
+    gallery: &Gallery,
+    problems: &mut Vec<String>,
+) -> Result<Vec<(&'a Trial, Option<PrintId>)>, gallery::Error> {
+    let mut kept = Vec::new();
+    for trial in trials {
+        match (&trial.mate, find_mate(gallery, trial)?) {
+            (Some(name), None) => {
+                problems.push(format!("{}: its mate {name} is not in the gallery", trial.latent));
+            }
+            (_, mate) => kept.push((trial, mate)),
+        }
+    }
+    Ok(kept)
 }
 
 pub(super) struct Beside<'a> {

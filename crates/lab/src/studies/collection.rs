@@ -1,5 +1,6 @@
 //! The prints of a study: the user's folders, or generated ones.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -43,8 +44,17 @@ pub enum StudyError {
 #[derive(Debug, Clone)]
 enum Origin {
     File(PathBuf, Option<f32>),
-    Scan { seed: u64, number: u64, scan: u64 },
-    Rolled { seed: u64, number: u64 },
+    /// A second file of one name, which would pass for another impression of its finger.
+    Namesake(PathBuf),
+    Scan {
+        seed: u64,
+        number: u64,
+        scan: u64,
+    },
+    Rolled {
+        seed: u64,
+        number: u64,
+    },
 }
 
 /// One print of a collection.
@@ -82,10 +92,14 @@ impl Collection {
             } else if sets.contains(&set) {
                 return Err(StudyError::Unfit(format!("two folders are named {set}")));
             }
-            members.extend(formats::expand(folder)?.into_iter().map(|path| Member {
-                set: set.clone(),
-                name: formats::print_name(&path),
-                origin: Origin::File(path, ppi),
+            let mut names = BTreeSet::new();
+            members.extend(formats::expand(folder)?.into_iter().map(|path| {
+                let name = formats::print_name(&path);
+                let origin = match names.insert(name.to_lowercase()) {
+                    true => Origin::File(path, ppi),
+                    false => Origin::Namesake(path),
+                };
+                Member { set: set.clone(), name, origin }
             }));
             sets.push(set);
         }
@@ -150,6 +164,10 @@ impl Member {
     fn open(&self) -> Result<(Print, Markup), formats::Error> {
         let print = match &self.origin {
             Origin::File(path, ppi) => return formats::load_print(path, *ppi),
+            Origin::Namesake(path) => {
+                let cause = format!("another file is already named {}", self.name);
+                return Err(formats::Error::Invalid(cause).within(path.display()));
+            }
             Origin::Rolled { seed, number } => Finger::new(*seed, *number).rolled(0).print,
             Origin::Scan { seed, number, scan } => {
                 let print = Finger::new(*seed, *number).plain(*scan).print;

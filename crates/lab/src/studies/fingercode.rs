@@ -1,6 +1,5 @@
 //! What FingerCode owes to its reference point: Prabhakar's (2001) one, against several.
 
-use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 
 use engine::analysis::{self, WholePrint};
@@ -9,10 +8,9 @@ use engine::geometry::Point;
 use engine::matching::Matcher;
 use engine::pattern::{CodeParams, Filtered};
 use engine::progress::Progress;
-use rayon::prelude::*;
 
-use super::collection::{finger_of, pairs};
-use super::fusion::{equal_error, roc};
+use super::collection::pairs;
+use super::error_rates::{ErrorRates, equal_error, headings};
 use super::{Collection, Findings, Listing, StudyError};
 use crate::classic::{MatcherKind, Panel};
 
@@ -30,35 +28,25 @@ pub fn study(collection: &Collection, progress: &Progress) -> Result<Findings, S
         panels.iter().map(read).collect::<Result<Vec<_>, _>>()
     })?;
     let pairs = pairs(&prints)?;
-    let sets: BTreeSet<&str> = prints.iter().map(|(member, _)| member.set.as_str()).collect();
-    let header = ["matcher", "rejected"].into_iter().chain(sets.iter().copied()).chain(["all"]);
+    let header = ["matcher", "rejected"].into_iter().chain(headings(&prints));
     let title = "Prints rejected, and equal error rates among the rest, percent";
     let (mut errors, mut curves) = (Listing::new("errors", title, header), Vec::new());
     let mut clauses = Vec::new();
     progress.start(KINDS.len() * pairs.len());
     for (place, (kind, panel)) in KINDS.into_iter().zip(&panels).enumerate() {
-        let compare = |&(a, b): &(usize, usize)| {
-            let ((a, ours), (b, theirs)) = (&prints[a], &prints[b]);
+        let rates = ErrorRates::measure(&prints, &pairs, progress, |ours, theirs| {
             let (ours, theirs) = ours[place].as_ref().zip(theirs[place].as_ref())?;
-            let score = (panel.score(ours, theirs) + panel.score(theirs, ours)) / 2.0;
-            Some((a.set.as_str(), (score, finger_of(&a.name) == finger_of(&b.name))))
-        };
-        let scores = pairs.par_iter().map(|pair| progress.step(|| compare(pair)));
-        let scores: Vec<_> = scores.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-        let curve = |set: Option<&str>| {
-            roc(scores.iter().filter(|s| set.is_none_or(|set| s.0 == set)).map(|s| s.1))
-        };
+            Some((panel.score(ours, theirs) + panel.score(theirs, ours)) / 2.0)
+        })?;
         let rejected = prints.iter().filter(|(_, read)| read[place].is_none()).count();
         let rejected = format!("{:.1}", 100.0 * rejected as f64 / prints.len().max(1) as f64);
-        let rates =
-            sets.iter().map(|&set| Some(set)).chain([None]).map(|set| equal_error(curve(set)));
         let way = ["With one reference point", "With several"][place];
-        clauses.push(match equal_error(curve(None)).as_str() {
+        clauses.push(match equal_error(rates.roc.clone()).as_str() {
             "" => format!("{way}, too few prints named FINGER_IMPRESSION are left to tell."),
             rate => format!("{way} the equal error rate is {rate}%, after {rejected}% rejects."),
         });
-        errors.row([kind.to_string(), rejected].into_iter().chain(rates));
-        curves.extend(curve(None).map(|curve| (kind.title(), curve)));
+        errors.row([kind.to_string(), rejected].into_iter().chain(rates.cells));
+        curves.extend(rates.roc.map(|curve| (kind.title(), curve)));
     }
     findings.notes.push(clauses.join(" "));
     if !curves.is_empty() {

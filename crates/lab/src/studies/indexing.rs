@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use engine::evaluation::{Error, Trial, read_truth};
+use engine::evaluation::{Error, Trial, find_mate, read_truth};
 use engine::gallery::{Filter, Gallery, SearchRequest};
 use engine::matching::{Probe, SearchOptions, Template};
 use engine::pattern::{IndexKey, IndexQuery, PatternFilter};
@@ -13,9 +13,9 @@ use engine::stats::Rate;
 use engine::synth::Finger;
 use rayon::prelude::*;
 
-use super::{Findings, Listing, Source};
+use super::{Findings, Listing, Source, in_words, thinned};
 
-/// The share searched is estimated on at most this many of the gallery's prints.
+/// The share searched is estimated on at most this many prints, from all over the gallery.
 const MOST_PRINTS: usize = 2000;
 
 /// The most class distance and flow distance that pass.
@@ -55,24 +55,26 @@ impl Study {
         let mut trials = read_truth(truth)?;
         trials.retain(|trial| trial.mate.is_some());
         gallery.refresh(progress)?;
-        let entries = gallery.entries(&Filter::default(), 0, MOST_PRINTS)?;
+        let summary = gallery.summary()?;
+        let entries = gallery.entries(&Filter::default(), 0, summary.prints)?;
+        let entries: Vec<_> = thinned(&entries, MOST_PRINTS).collect();
         progress.start(entries.len() + trials.len());
         let key = |id| gallery.template(id).ok().and_then(|template| template.index_key());
         let keys = entries.par_iter().map(|entry| progress.step(|| key(entry.id)));
         let keys: Vec<_> = keys.collect::<Result<_, _>>()?;
         let pair = |trial: &Trial| -> Result<Pair, String> {
-            let mate = gallery.find(trial.mate.as_deref().unwrap_or_default());
-            let mate = mate.ok().flatten().ok_or("its mate is not in the gallery")?;
+            let mate = find_mate(gallery, trial).map_err(|cause| cause.to_string())?;
+            let mate = mate.ok_or("its mate is not in the gallery")?;
             let probe = SearchRequest::default()
                 .query(&trial.load(ppi)?, &Progress::default())
                 .map(|query| query.probe);
-            Ok((probe.map_err(|cause| cause.to_string())?.index_query(), key(mate.id)))
+            Ok((probe.map_err(|cause| cause.to_string())?.index_query(), key(mate)))
         };
         let named =
             |trial: &Trial| pair(trial).map_err(|cause| format!("{}: {cause}", trial.latent));
         let pairs = trials.par_iter().map(|trial| progress.step(|| named(trial)));
         let name = truth.file_name().unwrap_or_default().to_string_lossy();
-        let source = Source::Given(format!("{name} in {}", gallery.summary()?));
+        let source = Source::Given(format!("{name} in {summary}"));
         Self::new(source, pairs.collect::<Result<_, _>>()?, &keys)
     }
 
@@ -156,11 +158,11 @@ impl Study {
         let mut chart = Chart::new("Mates kept against the share searched", x, y);
         let point = |limits| self.passing(limits).map(Rate::share);
         let filters = [
-            ("Class bins", "By class", Limits { flow: f32::MAX, ..limits }),
-            ("FOMFE", "By flow", Limits { class: f32::MAX, ..limits }),
-            ("Both", "By both", limits),
+            ("Class bins", Limits { flow: f32::MAX, ..limits }),
+            ("FOMFE", Limits { class: f32::MAX, ..limits }),
+            ("Both", limits),
         ];
-        for (index, (name, legend, chosen)) in filters.into_iter().enumerate() {
+        for (index, (name, chosen)) in filters.into_iter().enumerate() {
             let [searched, kept] = self.passing(chosen);
             table.row([
                 name.to_owned(),
@@ -173,7 +175,7 @@ impl Study {
                 (0, class) => Limits { class, ..chosen },
                 (_, share) => Limits { flow: 0.25 + 1.5 * share * share, ..chosen },
             });
-            chart = chart.series(Series::line(legend, sweep.map(point)).colour(index));
+            chart = chart.series(Series::line(in_words(name), sweep.map(point)).colour(index));
             chart = chart.series(Series::points("", [point(chosen)]).colour(index));
         }
         findings.tables.push(table);

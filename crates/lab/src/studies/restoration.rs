@@ -2,8 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use engine::evaluation::{Trial, charts, find_mate};
-use engine::gallery::{CandidateList, Error, Gallery, SearchRequest};
+use engine::evaluation::{Trial, charts};
+use engine::gallery::{CandidateList, Error, Gallery, PrintId, SearchRequest};
 use engine::geometry::Point;
 use engine::pattern::alteration::{Reading, ZCut};
 use engine::progress::Progress;
@@ -13,6 +13,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
+use super::beside::with_mates;
 use super::{Findings, Listing, Source, StudyError};
 
 const SEARCHES: [&str; 5] = ["before the cut", "whole", "masked", "restored", "highest rank"];
@@ -34,11 +35,13 @@ pub fn study(
     progress: &Progress,
 ) -> Result<Findings, StudyError> {
     gallery.refresh(progress)?;
+    let mut problems = Vec::new();
+    let trials = with_mates(trials, gallery, &mut problems)?;
     progress.start(trials.len());
     let each = trials
         .par_iter()
         .enumerate()
-        .map(|(place, trial)| progress.step(|| outcomes(gallery, trial, place, protocol)));
+        .map(|(place, &trial)| progress.step(|| outcomes(gallery, trial, place, protocol)));
     let results: Vec<_> = each.collect::<Result<_, _>>()?;
     let source = format!(
         "the generator's Z-cuts, marked to within {} pixels. {}",
@@ -46,10 +49,10 @@ pub fn study(
         gallery.summary()?
     );
     let mut findings = Findings::new(Source::Simulated(source));
-    let failures = trials.iter().zip(&results).filter_map(|(trial, result)| {
+    let failures = trials.iter().zip(&results).filter_map(|((trial, _), result)| {
         Some(format!("{}: {}", trial.latent, result.as_ref().err()?))
     });
-    findings.problems.extend(failures);
+    findings.problems = problems.into_iter().chain(failures).collect();
 
     let last = SearchRequest::default().top;
     let curve = |place: usize| {
@@ -74,11 +77,11 @@ pub fn study(
 
 fn outcomes(
     gallery: &Gallery,
-    trial: &Trial,
+    (trial, mate): (&Trial, Option<PrintId>),
     place: usize,
     protocol: &Protocol,
 ) -> Result<[Outcome; 5], Error> {
-    let Some(mate) = find_mate(gallery, trial)? else { return Ok([Outcome::NoMate; 5]) };
+    let Some(mate) = mate else { return Ok([Outcome::NoMate; 5]) };
     let latent = trial.load(protocol.ppi).map_err(Error::Invalid)?;
     let (print, markup) = (latent.print.ok_or(Error::NoImage)?, latent.markup);
     let seed = protocol.surgery.seed.wrapping_add(place as u64);

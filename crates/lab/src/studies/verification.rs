@@ -1,18 +1,15 @@
 //! Prabhakar's (2001) study of minutia verification and typing, on an extractor as plain as his
 //! and on Ridgeline's own.
 
-use std::collections::BTreeSet;
-
 use engine::analysis;
 use engine::evaluation::charts;
 use engine::matching::Matcher;
 use engine::print::{Markup, Minutia, Print};
 use engine::progress::Progress;
 use engine::stats::Rate;
-use rayon::prelude::*;
 
-use super::collection::{finger_of, pairs};
-use super::fusion::{equal_error, roc};
+use super::collection::pairs;
+use super::error_rates::{ErrorRates, headings};
 use super::{Collection, Findings, Listing, StudyError};
 use crate::classic::{Detected, MatcherKind, Panel, Portrait, Selection, Typing, Verifier};
 
@@ -73,8 +70,7 @@ pub fn study(
     );
 
     let pairs = pairs(&prints)?;
-    let sets: BTreeSet<&str> = prints.iter().map(|(member, _)| member.set.as_str()).collect();
-    let header = ["minutiae", "a print"].into_iter().chain(sets.iter().copied()).chain(["all"]);
+    let header = ["minutiae", "a print"].into_iter().chain(headings(&prints));
     let mut errors =
         Listing::new("errors", format!("{}: equal error rates, percent", matcher.title()), header);
     let mut curves = Vec::new();
@@ -82,24 +78,13 @@ pub fn study(
     for (place, (name, _, typing)) in VARIANTS.into_iter().enumerate() {
         let mut panel = Panel::of(&[matcher]);
         panel.typing = typing;
-        let compare = |&(a, b): &(usize, usize)| {
-            let ((a, ours), (b, theirs)) = (&prints[a], &prints[b]);
-            let score = panel.score(&ours.variants[place].0, &theirs.variants[place].0);
-            (a.set.as_str(), (score, finger_of(&a.name) == finger_of(&b.name)))
-        };
-        let scores: Vec<_> = pairs
-            .par_iter()
-            .map(|pair| progress.step(|| compare(pair)))
-            .collect::<Result<_, _>>()?;
-        let curve = |set: Option<&str>| {
-            roc(scores.iter().filter(|s| set.is_none_or(|set| s.0 == set)).map(|s| s.1))
-        };
+        let rates = ErrorRates::measure(&prints, &pairs, progress, |ours, theirs| {
+            Some(panel.score(&ours.variants[place].0, &theirs.variants[place].0))
+        })?;
         let count = prints.iter().map(|(_, print)| print.variants[place].1).sum::<usize>() as f32
             / prints.len().max(1) as f32;
-        let rates =
-            sets.iter().map(|&set| Some(set)).chain([None]).map(|set| equal_error(curve(set)));
-        errors.row([name.to_owned(), format!("{count:.1}")].into_iter().chain(rates));
-        curves.extend(curve(None).map(|curve| (name, curve)));
+        errors.row([name.to_owned(), format!("{count:.1}")].into_iter().chain(rates.cells));
+        curves.extend(rates.roc.map(|curve| (name, curve)));
     }
     let rates: Vec<f64> = curves.iter().map(|(_, roc)| 100.0 * roc.equal_error_rate()).collect();
     findings.notes.insert(0, answer(&rates));

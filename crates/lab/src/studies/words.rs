@@ -2,7 +2,9 @@
 
 use clap::ValueEnum;
 
+use super::classes::{entrant_name, entrant_title, entrants};
 use super::persistence::ModelName;
+use crate::classic::MatcherKind;
 
 const GLOSSARY: &[(&str, &str)] = &[
     // Flow models.
@@ -21,6 +23,7 @@ const GLOSSARY: &[(&str, &str)] = &[
     // Indexing.
     ("Class bins", "By class"),
     ("FOMFE", "By flow"),
+    ("Both", "By both"),
     ("fold", "Times fewer prints"),
     ("searched %", "Gallery searched, %"),
     ("mates kept %", "Mates kept, %"),
@@ -52,42 +55,33 @@ const GLOSSARY: &[(&str, &str)] = &[
     ("covariance of intercept and interval", "Covariance of start and yearly change"),
     ("interval x male", "Years apart, extra if male"),
     ("interval x white", "Years apart, extra if white"),
-    // Matchers, classifiers and filters.
-    ("cascade", "Ridgeline's matcher"),
-    ("hough", "Hough transform"),
-    ("string", "String distance"),
-    ("dynamic", "Dynamic warping"),
-    ("fingercode", "FingerCode"),
-    ("fingercode-published", "FingerCode as published"),
+    // Fusion, classes and minutia checks.
     ("likelihood ratio", "Fused by likelihood ratio"),
     ("ratio of the selected", "Best subset, by likelihood ratio"),
     ("sum rule", "Fused by sum"),
     ("product rule", "Fused by product"),
     ("FRR at 0.1% FAR", "False rejects at 0.1% false accepts"),
     ("several", "More prints"),
-    ("built-in", "Built-in"),
-    ("flow", "Built-in, trained further"),
-    ("knn", "Nearest neighbours"),
-    ("network", "Neural network"),
-    ("svm", "Prabhakar's SVM"),
-    ("two-stage", "Two stages"),
-    ("kristensen", "Kristensen's SVM"),
     ("paper's 5", "Paper, 5 classes"),
     ("paper's 4", "Paper, 4 classes"),
     ("same class", "Two impressions agree"),
     ("a print", "Minutiae a print"),
-    ("Class bins", "By class"),
-    ("FOMFE", "By flow"),
-    ("Both", "By both"),
-    ("fold", "Times fewer"),
 ];
 
 /// Columns that hold the user's own names, which stay as they are.
 const USERS_TEXT: [&str; 5] = ["subject", "print", "latent", "mate", "pair"];
 
+fn known(name: &str) -> Option<&'static str> {
+    // In a study, `fused` is whatever that study fuses.
+    let matchers = MatcherKind::ALL.into_iter().filter(|&kind| kind != MatcherKind::Fused);
+    let matchers = matchers.map(|kind| (kind.name(), kind.title()));
+    let classifiers = entrants().map(|entrant| (entrant_name(entrant), entrant_title(entrant)));
+    let mut all = GLOSSARY.iter().copied().chain(matchers).chain(classifiers);
+    all.find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
 /// Names that are joined are put into words one by one.
 fn listed(name: &str) -> Option<String> {
-    let known = |name: &str| GLOSSARY.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
     let joined = |(separator, joint): (&str, &str)| {
         let words: Option<Vec<_>> = name.split(separator).map(|part| known(part.trim())).collect();
         Some(words?.join(joint))

@@ -1,40 +1,25 @@
 //! Prabhakar's (2001) study of fusion: each matcher alone, their correlations, the best subset, and
 //! the three rules, all tested on fingers that training did not see.
 
+mod charts;
 mod held_out;
 mod scores;
 mod several;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use engine::evaluation::charts;
 use engine::matching::fusion::{Fusion, Rule, Scored};
 use engine::progress::Progress;
-use engine::render::{Axis, Chart, GREY, Series};
-use engine::stats::{Outcome, Rate, Roc, Sample, correlation};
+use engine::stats::{Outcome, Rate, Roc, correlation};
 use held_out::HeldOut;
 pub use scores::{ScoredPair, Scores};
 
+use super::error_rates::{equal_error, roc};
 use super::{Findings, Listing, StudyError};
 use crate::classic::MatcherKind;
 
-/// The most points of one kind in the scatter plot.
-const MOST_DOTS: usize = 1500;
-
 /// A name, and a score for each comparison.
 type Column = (String, Vec<f32>);
-
-/// The curve of scores that are marked genuine or not.
-pub(super) fn roc(scores: impl Iterator<Item = (f32, bool)> + Clone) -> Option<Roc> {
-    let of = |kind| {
-        Sample::new(scores.clone().filter(|&(_, genuine)| genuine == kind).map(|(score, _)| score))
-    };
-    Roc::new(of(true), of(false))
-}
-
-pub(super) fn equal_error(roc: Option<Roc>) -> String {
-    roc.map(|roc| format!("{:.2}", 100.0 * roc.equal_error_rate())).unwrap_or_default()
-}
 
 /// A matcher's name in words. A lab's own names stay as they are.
 fn title(name: &str) -> &str {
@@ -75,19 +60,7 @@ impl Scores {
             findings.tables.push(self.combinations(best, progress)?);
         }
 
-        let rocs: Vec<_> = columns
-            .iter()
-            .filter_map(|(name, scores)| Some((title(name), self.roc(scores, None)?)))
-            .collect();
-        findings.chart("roc", charts::roc(rocs.iter().map(|(name, roc)| (*name, roc))));
-        findings.chart("scatter", self.scatter([0, self.names.len() - 1]));
-        let labels = ["score 1", "score 2", "score 3", "score 4", "score 5", "score 6"];
-        for (column, label) in alone.iter().zip(labels).chain(fused.first().zip(Some("fused"))) {
-            findings.chart(
-                MatcherKind::named(&column.0).map_or(label, MatcherKind::name),
-                self.densities(column),
-            );
-        }
+        self.add_charts(&columns, &mut findings);
         Ok(findings)
     }
 
@@ -165,13 +138,14 @@ impl Scores {
         let mut table =
             Listing::of_rates("ranks", "Mates that come first among the listed candidates");
         for (name, scores) in columns {
-            let mut searches = BTreeMap::<&str, (Option<f32>, Vec<f32>)>::new();
+            let mut searches = BTreeMap::<&str, [Vec<f32>; 2]>::new();
             for (comparison, &score) in self.comparisons.iter().zip(scores) {
-                let (mate, others) = searches.entry(&comparison.prints[0]).or_default();
-                if comparison.scored.genuine { *mate = Some(score) } else { others.push(score) }
+                let kinds = searches.entry(&comparison.prints[0]).or_default();
+                kinds[usize::from(comparison.scored.genuine)].push(score);
             }
-            let first = searches.into_values().filter_map(|(mate, others)| {
-                Some(Outcome::ranked(mate?, others) == Outcome::Rank(1))
+            // An image of several marks has several mates, which do not count against each other.
+            let first = searches.values().flat_map(|[others, mates]| {
+                mates.iter().map(|&mate| Outcome::ranked(mate, others.clone()) == Outcome::Rank(1))
             });
             table.rate(name, Rate::of(first));
         }
@@ -236,33 +210,6 @@ impl Scores {
             .map(|c| &c.scored)
             .filter(|row| kind.is_none_or(|kind| row.genuine == kind));
         rows.map(|row| places.map(|place| f64::from(row.scores[place]))).collect()
-    }
-
-    fn scatter(&self, places: [usize; 2]) -> Chart {
-        let series = |name: &str, kind| {
-            let dots = self.dots(places, Some(kind));
-            Series::points(
-                name,
-                dots.iter().step_by(dots.len().div_ceil(MOST_DOTS).max(1)).copied(),
-            )
-        };
-        let [x, y] = places.map(|place| Axis::number(title(&self.names[place])));
-        Chart::new("Two matchers' scores", x, y)
-            .series(series("impostor", false).colour(GREY))
-            .series(series("genuine", true))
-    }
-
-    fn densities(&self, (name, scores): &Column) -> Chart {
-        let series = [("impostor", false), ("genuine", true)].map(|(label, kind)| {
-            let own = self.comparisons.iter().zip(scores).filter(|(c, _)| c.scored.genuine == kind);
-            Series::line(label, Sample::new(own.map(|(_, &score)| score)).density())
-        });
-        Chart::new(
-            format!("Score densities: {}", title(name)),
-            Axis::number("Score"),
-            Axis::number("Density"),
-        )
-        .all_series(series)
     }
 }
 

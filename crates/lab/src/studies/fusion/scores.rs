@@ -1,19 +1,20 @@
 //! Comparisons with several scores each: read from a table, or made by the matchers.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use engine::evaluation::Trial;
 use engine::formats::{CsvWriter, Row};
 use engine::gallery;
-use engine::gallery::{Gallery, GalleryMatcher, SearchRequest};
+use engine::gallery::{Gallery, GalleryMatcher, PrintId, SearchRequest};
 use engine::matching::Matcher;
 use engine::matching::fusion::{Fusion, MOST_COLUMNS, Scored};
 use engine::progress::Progress;
 use rayon::prelude::*;
 
 use crate::classic::{MatcherKind, Panel};
-use crate::studies::beside::read_table;
+use crate::studies::beside::{read_table, with_mates};
 use crate::studies::collection::{finger_of, pairs};
 use crate::studies::{Collection, Source, StudyError};
 
@@ -135,7 +136,7 @@ impl Scores {
         })
     }
 
-    /// Each latent against the candidates that a search lists, and against its mate. With no
+    /// Each latent against the candidates that a search lists, and against its mates. With no
     /// `matchers`, they are scored by the cascade and the three minutia matchers.
     pub fn of_searches(
         gallery: &Gallery,
@@ -146,17 +147,27 @@ impl Scores {
     ) -> Result<Self, StudyError> {
         let panel = Panel::of(&kinds(matchers, &MatcherKind::ALL[..4])?);
         gallery.refresh(progress)?;
-        progress.start(trials.len());
-        let each =
-            trials.par_iter().map(|trial| progress.step(|| searched(gallery, &panel, trial, ppi)));
         let (mut comparisons, mut refused) = (Vec::new(), Vec::new());
-        for (trial, found) in trials.iter().zip(each.collect::<Result<Vec<_>, _>>()?) {
+        // An image of several marks has a row for each mate, and is searched once.
+        let (mut latents, mut places) = (Vec::<(&Trial, Vec<_>)>::new(), BTreeMap::new());
+        for (trial, mate) in with_mates(trials, gallery, &mut refused)? {
+            let place = *places.entry(&trial.latent).or_insert_with(|| {
+                latents.push((trial, Vec::new()));
+                latents.len() - 1
+            });
+            latents[place].1.extend(mate);
+        }
+        progress.start(latents.len());
+        let each = latents
+            .par_iter()
+            .map(|(trial, mates)| progress.step(|| searched(gallery, &panel, trial, mates, ppi)));
+        for ((trial, _), found) in latents.iter().zip(each.collect::<Result<Vec<_>, _>>()?) {
             found.map_or_else(
                 |cause| refused.push(format!("{}: {cause}", trial.latent)),
                 |found| comparisons.extend(found),
             );
         }
-        let source = Source::Given(format!("{} latents. {}", trials.len(), gallery.summary()?));
+        let source = Source::Given(format!("{} latents. {}", latents.len(), gallery.summary()?));
         Ok(Self { source, names: names(&panel), searches: true, comparisons, refused })
     }
 
@@ -191,21 +202,22 @@ fn searched(
     gallery: &Gallery,
     panel: &Panel,
     trial: &Trial,
+    mates: &[PrintId],
     ppi: Option<f32>,
 ) -> Result<Vec<ScoredPair>, gallery::Error> {
     let (request, quiet) = (SearchRequest::default(), Progress::default());
     let latent = trial.load(ppi).map_err(gallery::Error::Invalid)?;
     let query = request.query(&latent, &quiet)?;
     let portrait = panel.latent(&latent, query.analysis.as_deref(), &request.options)?;
-    let list = gallery.searcher(&request, &quiet)?.search(&query, &quiet)?;
-    let mate = engine::evaluation::find_mate(gallery, trial)?;
-    let mut entries: Vec<_> =
-        list.candidates.into_iter().map(|candidate| candidate.entry).collect();
-    entries.retain(|entry| Some(entry.id) != mate);
-    entries.extend(mate.map(|id| gallery.entry(id)).transpose()?);
+    let list = gallery.searcher(&request, &quiet)?.search(&query, &quiet)?.once_each();
+    let listed = list.candidates.into_iter().map(|candidate| candidate.entry);
+    let mut entries: Vec<_> = listed.filter(|entry| !mates.contains(&entry.id)).collect();
+    for &mate in mates {
+        entries.push(gallery.entry(mate)?);
+    }
     let compare = |entry: gallery::Entry| {
         let scores = panel.scores(&portrait, &panel.enrolled(gallery, &entry)?);
-        let scored = Scored { scores, genuine: Some(entry.id) == mate };
+        let scored = Scored { scores, genuine: mates.contains(&entry.id) };
         Ok(ScoredPair {
             set: trial.group.clone().unwrap_or_default(),
             prints: [trial.latent.clone(), entry.name],

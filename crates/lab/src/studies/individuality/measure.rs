@@ -16,9 +16,9 @@ use rayon::prelude::*;
 
 use super::Measured;
 use crate::stats::individuality::{self, Chance, ChanceParams, Displacements};
-use crate::studies::Source;
 use crate::studies::beside::{Beside, read_table};
 use crate::studies::columns::text;
+use crate::studies::{Source, thinned};
 
 /// Above this score, two impressions of one finger lie rightly on each other.
 const WELL_ALIGNED: f32 = 60.0;
@@ -52,17 +52,15 @@ impl Population {
     pub fn of(gallery: &Gallery, progress: &Progress) -> Result<Self, Error> {
         let summary = gallery.summary()?;
         let entries = gallery.entries(&Filter::default(), 0, summary.prints)?;
-        let sampled = entries.iter().step_by(entries.len().div_ceil(MOST_PRINTS).max(1));
+        let sampled = thinned(&entries, MOST_PRINTS);
         progress.start(sampled.len());
         let (mut people, mut prints) = (BTreeMap::new(), Vec::new());
         for (index, entry) in sampled.enumerate() {
             let mut minutiae = progress.step(|| gallery.template(entry.id))??.minutiae;
             minutiae.retain(|minutia| minutia.confidence >= Minutia::CONFIDENT);
-            let person = entry
-                .details
-                .subject
-                .as_ref()
-                .map_or(index, |subject| *people.entry(subject).or_insert(index));
+            // As in a gallery's filter, letter case does not make another person.
+            let subject = entry.details.subject.as_deref().map(str::to_ascii_lowercase);
+            let person = subject.map_or(index, |subject| *people.entry(subject).or_insert(index));
             prints.push((person, minutiae));
         }
         let name = Path::new(&summary.location).file_name().unwrap_or_default().to_string_lossy();

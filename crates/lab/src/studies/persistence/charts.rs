@@ -9,7 +9,7 @@ use super::model::Values;
 use super::subjects::Trend;
 use super::{Covariate, Error, Estimate, Pair, Study};
 use crate::stats::mixed::population_average;
-use crate::studies::Findings;
+use crate::studies::{Findings, thinned};
 
 /// More points than this only blacken a plot.
 const MOST_POINTS: usize = 3000;
@@ -216,11 +216,6 @@ impl Study {
             (x, values)
         })
     }
-}
-
-/// At most `most` of the items, evenly spaced.
-fn thinned<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
-    items.iter().step_by(items.len().div_ceil(most).max(1))
 }
 
 /// Standardised values against normal quantiles, thinned in the middle but not in the tails.
