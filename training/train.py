@@ -1,4 +1,4 @@
-"""Trains a network on generated patches and writes its weights. See docs/training.md."""
+"""Trains a network on generated patches. See docs/contributing/networks.md."""
 
 import argparse
 import copy

@@ -22,7 +22,7 @@ pub struct Args {
     /// Add each image's flow, frequency, region and minutiae under DIR/truth
     #[arg(long)]
     truth: bool,
-    /// Add each finger's second rolled print, natural and altered in four ways, under DIR/altered
+    /// Add each finger's second rolled print, natural and altered in five ways, under DIR/altered
     #[arg(long, conflicts_with = "only")]
     altered: bool,
     /// Add a ten-print card, three slaps and two palms for each ten fingers
