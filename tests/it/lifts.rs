@@ -159,6 +159,23 @@ fn two_marks_across_each_other_become_two_marks_with_their_own_candidates() {
 }
 
 #[test]
+fn the_examiners_cores_go_to_the_one_of_two_crossed_marks_that_shows_them() {
+    let lift = Lift::crossed([0, 1].map(finger).each_ref(), 0, Grade::Good);
+    let found = analysed(&lift.print, &Markup::default());
+    let mut tried = 0;
+    for mark in 0..2 {
+        let cores = found.proposed_markup(mark).cores;
+        let Some(&core) = cores.first() else { continue };
+        let marked = analysed(&lift.print, &Markup { cores, ..Markup::default() });
+        assert_eq!(marked.marks[0].region, found.marks[mark].region);
+        let has_core = |mark| marked.best_of(mark).unwrap().singular.cores.contains(&core);
+        assert_eq!([0, 1].map(has_core), [true, false]);
+        tried += 1;
+    }
+    assert!(tried > 0);
+}
+
+#[test]
 fn a_stroke_along_a_marks_own_ridges_moves_nothing() {
     let lines = |half: Point| {
         (0..9)

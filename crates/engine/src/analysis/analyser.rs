@@ -93,6 +93,8 @@ impl Analyser {
             && (last.markup.cores.len(), last.markup.deltas.len())
                 == (marked.cores.len(), marked.deltas.len())
             && let Some(&(mark, reading)) = ranking(&last.marks, params.hypotheses).get(hypothesis)
+            // Moving a point can give the points to the other of two crossed marks.
+            && last.marks[mark].crossed_by.is_none()
         {
             let earlier = &last.marks[mark].readings[reading];
             // A hypothesis lists the marked points first, then those that it added.
@@ -131,9 +133,8 @@ impl Analyser {
         let number = hypothesis.saturating_add(1);
         let missing = Error::NoSuchHypothesis { number, count: ranked.len() };
         let &(mark, reading) = ranked.get(hypothesis).ok_or(missing)?;
-        let (mark, Markup { cores, deltas, .. }) = (&last.marks[mark], marked);
-        let marked = SingularPoints { cores, deltas };
-        Ok(Working::of(&mark.seen(cues, params), &marked, &mark.readings[reading], progress)?)
+        let mark = &last.marks[mark];
+        Ok(Working::of(&mark.seen(cues, params), &mark.marked, &mark.readings[reading], progress)?)
     }
 
     fn run(

@@ -6,7 +6,7 @@ use super::examiner_markup::SAME_MINUTIA;
 use super::flow_fields::{self, Observations, Reading};
 use super::image_cues::ImageCues;
 use super::learned::Learned;
-use super::separation::Layers;
+use super::separation::{Layers, turning_around};
 use super::{Error, Method, Params, Warning, finding, quality, region};
 use crate::flow::Element;
 use crate::print::{Markup, Mask, Minutia, SingularPoints};
@@ -27,6 +27,8 @@ pub(super) struct MarkArea {
     pub elements: Vec<Element>,
     pub readings: Vec<Reading>,
     pub crossed_by: Option<usize>,
+    /// The examiner's cores and deltas that are this mark's.
+    pub marked: SingularPoints,
     /// Under its best reading, without the examiner's.
     minutiae: Vec<Minutia>,
     learned: Option<Arc<Learned>>,
@@ -78,13 +80,14 @@ impl MarkReader<'_> {
             None => select(None).into_iter().collect(),
         };
         let learned = cues.learned.clone().filter(|_| params.method == Method::Learned);
+        let marked = SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() };
         let mut marks: Vec<MarkArea> = Vec::new();
         for region in regions {
             if let Some((crossing, both)) = markup.crossing.as_ref().zip(learned.as_ref()) {
                 let alone = Layers::read(cues, &both.maps, &region, progress)?
                     .recorded(&crossing.own_lines(&markup.strokes));
-                marks.extend(self.one(region, Some(alone.into()))?);
-            } else if let Some(whole) = self.one(region, learned.clone())? {
+                marks.extend(self.one(region, Some(alone.into()), marked.clone())?);
+            } else if let Some(whole) = self.one(region, learned.clone(), marked.clone())? {
                 let best = marks.iter().map(MarkArea::quality).fold(0.0, f32::max);
                 if whole.quality() < POOR && (marks.len() >= FEW || best >= GOOD) {
                     continue;
@@ -106,7 +109,12 @@ impl MarkReader<'_> {
         Ok(marks)
     }
 
-    fn one(&self, region: Mask, learned: Option<Arc<Learned>>) -> Result<Option<MarkArea>, Error> {
+    fn one(
+        &self,
+        region: Mask,
+        learned: Option<Arc<Learned>>,
+        marked: SingularPoints,
+    ) -> Result<Option<MarkArea>, Error> {
         let Self { cues, markup, params, read_flow, .. } = *self;
         let elements = flow_fields::elements((cues, learned.as_deref()), &region, markup, params);
         let mut mark = MarkArea {
@@ -114,14 +122,14 @@ impl MarkReader<'_> {
             elements,
             readings: Vec::new(),
             crossed_by: None,
+            marked,
             minutiae: Vec::new(),
             learned,
         };
         if mark.elements.is_empty() {
             return Ok(None);
         }
-        let marked = SingularPoints { cores: markup.cores.clone(), deltas: markup.deltas.clone() };
-        mark.readings = read_flow(&mark.seen(cues, params), &marked)?;
+        mark.readings = read_flow(&mark.seen(cues, params), &mark.marked)?;
         let read = |best: &Reading| mark.seen(cues, params).ridges(&best.flow, &best.consensus);
         let minutiae = mark.readings.first().map(|best| read(best).minutiae).unwrap_or_default();
         Ok(Some(MarkArea { minutiae, ..mark }))
@@ -134,11 +142,17 @@ impl MarkReader<'_> {
         if !layers.are_crossed() {
             return Ok(None);
         }
-        let [first, second] = layers.both().map(|(alone, found)| {
+        // The examiner's cores and deltas describe one mark, which comes first.
+        let [mut first, mut second] = layers.both();
+        if turning_around(&whole.marked, &second) > turning_around(&whole.marked, &first) {
+            std::mem::swap(&mut first, &mut second);
+        }
+        let read = |(alone, found): (Learned, _), marked| {
             let region = region::select(whole.region.bounds(), Some(&found), &Markup::default());
-            region.map_or(Ok(None), |region| self.one(region, Some(alone.into())))
-        });
-        let two = first?.zip(second?).map(<[_; 2]>::from);
+            region.map_or(Ok(None), |region| self.one(region, Some(alone.into()), marked))
+        };
+        let two = read(first, whole.marked.clone())?.zip(read(second, SingularPoints::default())?);
+        let two = two.map(<[_; 2]>::from);
         Ok(two.filter(|[a, b]| a.stands_apart_from(b) && b.stands_apart_from(a)))
     }
 }

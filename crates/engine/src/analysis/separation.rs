@@ -5,9 +5,9 @@ use super::Error;
 use super::image_cues::ImageCues;
 use super::learned::{Learned, ridge_maps};
 use crate::flow::{drawn_flow, untangle};
-use crate::geometry::{Orientation, Point};
+use crate::geometry::{Direction, Orientation, Point};
 use crate::learn::{Network, RidgeMaps};
-use crate::print::{Field, FlowField, Mask};
+use crate::print::{Field, FlowField, Mask, SingularPoints};
 use crate::progress::Progress;
 use crate::signal::{blur, pool_of, smoothstep};
 
@@ -30,6 +30,8 @@ const LEAST_AREA: f32 = 2500.0;
 /// cells of the other.
 const PARALLEL: f32 = 0.15;
 const SHARED_CELLS: usize = 3;
+/// The flow within this many pixels of a marked core or delta says whose it is.
+const AROUND_POINT: f32 = 48.0;
 
 /// What the network reads of a region, and what it reads beneath that.
 pub(super) struct Layers<'a> {
@@ -137,6 +139,23 @@ impl<'a> Layers<'a> {
         };
         Learned::new(maps, Some(rival), self.cues.band())
     }
+}
+
+/// How plainly a mark's flow turns around these points as it does around cores and deltas.
+pub(super) fn turning_around(
+    points: &SingularPoints,
+    (mark, found): &(Learned, Field<f32>),
+) -> f32 {
+    let around = |centre: Point, sense: f32| {
+        let near = mark.maps.flow.iter().filter(|(at, _)| at.distance(centre) < AROUND_POINT);
+        let unwound = near.map(|(at, &[cos, sin])| {
+            let angle = sense * Direction::of(at - centre).radians();
+            Point::new(cos, sin).rotated(angle) * found.sample(at)
+        });
+        unwound.fold(Point::default(), |sum, vector| sum + vector).length()
+    };
+    let cores = points.cores.iter().map(|&at| around(at, 1.0));
+    cores.chain(points.deltas.iter().map(|&at| around(at, -1.0))).sum()
 }
 
 /// How much of the image's contrast the ridges of `maps` account for, in its cells.
