@@ -41,9 +41,9 @@ impl Stage {
             (Depth::Quick, Self::CoarseTrace) => 7000,
             (Depth::Quick, Self::PartialTrace) => 700,
             (Depth::Quick, Self::FullTrace) => 40,
-            (Depth::Thorough, Self::CoarseTrace) => 30_000,
-            (Depth::Thorough, Self::PartialTrace) => 6000,
-            (Depth::Thorough, Self::FullTrace) => 700,
+            (Depth::Thorough, Self::CoarseTrace) => 45_000,
+            (Depth::Thorough, Self::PartialTrace) => 10_000,
+            (Depth::Thorough, Self::FullTrace) => 1000,
         }
     }
 }
@@ -104,8 +104,7 @@ impl Default for MatchParams {
                     groups: 3,
                     anchor_poses: 6,
                     first_samples: 56,
-                    finalists: 1,
-                    samples: 130,
+                    samples: 100,
                     ..partial_trace
                 }),
                 partial_trace: Effort { scales: 1, first_samples: 56, ..partial_trace },

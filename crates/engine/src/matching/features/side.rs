@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use super::descriptor::Descriptor;
-use super::ridge_map::Texture;
 use super::template::Features;
 use crate::matching::MatchParams;
 use crate::matching::scan::anchors::{Anchor, AnchorGroup};
@@ -11,7 +10,7 @@ use crate::matching::tracking::coarse_trace::CoarseTracer;
 use crate::matching::tracking::overlay::Stencil;
 use crate::matching::tracking::tracker::{Course, Seed};
 use crate::matching::tracking::warp::BasisValues;
-use crate::print::{Field, Minutia};
+use crate::print::Minutia;
 use crate::signal::simd::LANES;
 
 /// The most minutiae of one hypothesis that are paired.
@@ -66,22 +65,13 @@ impl Side {
             View::new(*hypothesis, if mirrored { features.mirrored() } else { features }, params)
         };
         let views: Vec<View> = hypotheses.iter().map(view).collect();
-        let textures: Vec<Field<Texture>> =
-            views.iter().map(|view| view.features.texture()).collect();
-        let texture = |view: usize, at| {
-            textures.get(view).and_then(|field| field.get(at)).copied().unwrap_or_default()
-        };
-        let describe = |&Anchor { minutia, view }: &Anchor| {
-            Descriptor::new(&minutia, &views[view].features.minutiae, |at| texture(view, at))
-        };
         let anchors = distinct_minutiae(&views, params.anchors.count);
-        let group = |anchors| AnchorGroup::new(anchors, describe, &params.anchors);
         let seed = |anchor: &Anchor| views[anchor.view].course.seed(anchor.minutia.at);
         Self {
             mirrored,
             scale,
             departure,
-            groups: anchors.chunks(LANES).map(group).collect(),
+            groups: described(&anchors, &views, params),
             coarse_tracer: OnceLock::new(),
             anchor_seeds: anchors.iter().map(seed).collect(),
             stencil: OnceLock::new(),
@@ -125,6 +115,14 @@ impl View {
         let centre = course.seed(course.clearest_point());
         Self { hypothesis, features, course, centre, minutia_terms }
     }
+}
+
+fn described(anchors: &[Anchor], views: &[View], params: &MatchParams) -> Vec<AnchorGroup> {
+    let textures: Vec<_> = views.iter().map(|view| view.features.texture_at()).collect();
+    let describe = |&Anchor { minutia, view }: &Anchor| {
+        Descriptor::new(&minutia, &views[view].features.minutiae, &textures[view])
+    };
+    anchors.chunks(LANES).map(|own| AnchorGroup::new(own, describe, &params.anchors)).collect()
 }
 
 /// The most confident minutiae of all hypotheses, each once, with the hypothesis that gave it.

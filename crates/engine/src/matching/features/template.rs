@@ -64,6 +64,15 @@ impl Features {
         Self { minutiae, ridges: self.ridges.scaled(factor) }
     }
 
+    /// [`Self::texture`], for a caller that needs it at only a few points.
+    pub fn texture_at(&self) -> impl Fn(Point) -> Texture {
+        let implied = self.ridges.is_empty().then(|| self.texture());
+        move |at| match &implied {
+            Some(field) => field.get(at).copied().unwrap_or_default(),
+            None => self.ridges.0.get(at).map(|cell| Texture::of(cell.wave())).unwrap_or_default(),
+        }
+    }
+
     /// The texture on a grid: from the ridges or, without them, as the minutiae imply.
     pub fn texture(&self) -> Field<Texture> {
         if !self.ridges.is_empty() {

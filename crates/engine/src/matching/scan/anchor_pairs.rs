@@ -5,13 +5,21 @@ use std::f32::consts::TAU;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
+use super::accord::{Accord, Lines};
 use super::anchors::{AnchorGroup, AnchorParams};
 use super::signature::{NO_RANK, Ranker, Signature};
 use crate::geometry::{Point, Rigid};
-use crate::signal::simd::{LANES, Lanes, cos};
+use crate::signal::simd::{LANES, Lanes, cos, sum};
 
 /// Each anchor keeps its two most alike minutiae.
 pub(crate) const RIVALS: usize = 2;
+
+/// When a pose is turned to suit the pairs that agree with it, its own pair counts for this much of
+/// another, and the line to another for up to this much, which it half reaches at this many pixels.
+const OWN_SAY: f32 = 0.5;
+const LINE_SAY: (f32, f32) = (4.0, 50.0);
+/// Skin bends, so a pair this many pixels away has half the say.
+const NEARBY: f32 = 120.0;
 
 /// The pairs of sixteen anchors: each anchor has a lane, and a row for each of its rivals.
 #[derive(Clone, Copy, Default)]
@@ -25,14 +33,15 @@ pub(crate) struct PairGroup {
     pub support: [Lanes; RIVALS],
     weight: [Lanes; RIVALS],
     /// Half the cosine and half the sine of the rotation.
-    cos: [Lanes; RIVALS],
-    sin: [Lanes; RIVALS],
+    pub(super) cos: [Lanes; RIVALS],
+    pub(super) sin: [Lanes; RIVALS],
 }
 
 /// The pairs of all of a probe's anchors.
 pub(crate) struct AnchorPairs<'a> {
     groups: &'a [AnchorGroup],
     pairs: Vec<PairGroup>,
+    params: &'a AnchorParams,
 }
 
 impl<'a> AnchorPairs<'a> {
@@ -41,11 +50,11 @@ impl<'a> AnchorPairs<'a> {
         groups: &'a [AnchorGroup],
         signature: &Signature,
         max_rotation: f32,
-        params: &AnchorParams,
+        params: &'a AnchorParams,
     ) -> Self {
         let mut pairs = vec![PairGroup::default(); groups.len()];
         find(groups, &mut pairs, signature, max_rotation, params);
-        Self { groups, pairs }
+        Self { groups, pairs, params }
     }
 
     pub fn best_support(&self) -> f32 {
@@ -60,12 +69,32 @@ impl<'a> AnchorPairs<'a> {
         let mut order: Vec<_> = all.filter(|pair| support(pair) > 0.0).collect();
         order.sort_by(|a, b| support(b).total_cmp(&support(a)));
         let pose = |(group, lane, rival): (usize, usize, usize)| {
-            let (anchors, pairs) = (&self.groups[group], &self.pairs[group]);
-            let from = Point::new(anchors.x[lane], anchors.y[lane]);
+            let (from, pairs) = (self.groups[group].at(lane), &self.pairs[group]);
             let to = Point::new(pairs.x[rival][lane], pairs.y[rival][lane]);
-            (Rigid::pinning(from, to, pairs.rotation[rival][lane]), group * LANES + lane)
+            let turn = dispatch!(Level::new(), simd => self.turn(simd, from, (pairs, rival, lane)));
+            (Rigid::pinning(from, to, pairs.rotation[rival][lane] + turn), group * LANES + lane)
         };
         order.into_iter().take(count).map(pose).collect()
+    }
+
+    /// How much further the pairs that agree with the one of the anchor at `from` would turn its pose.
+    /// One minutia's direction is often out by more than tracking absorbs.
+    #[inline(always)]
+    fn turn<S: Simd>(&self, simd: S, from: Point, own: (&PairGroup, usize, usize)) -> f32 {
+        let zero = f32x16::splat(simd, 0.0);
+        let (mut turns, mut says) = (zero, zero);
+        for (anchors, pairs) in self.groups.iter().zip(&self.pairs) {
+            let lines = Lines::new(simd, from, anchors, self.params);
+            let line_say = (zero + LINE_SAY.0) / (lines.square + LINE_SAY.1.powi(2));
+            for rival in 0..RIVALS {
+                let Accord { share, counts, turn, swing } = lines.accord(simd, own, (pairs, rival));
+                let weight = f32x16::load_array_ref(simd, &pairs.weight[rival]) * share;
+                let say = counts.select(weight / (lines.square * NEARBY.powi(-2) + 1.0), zero);
+                turns += say * (turn + line_say * (lines.square * turn * 0.5 + swing));
+                says += say * (line_say * lines.square + 1.0);
+            }
+        }
+        sum(turns) / (sum(says) + OWN_SAY * own.0.weight[own.1][own.2].max(0.1))
     }
 }
 
@@ -160,32 +189,15 @@ fn add_support<S: Simd>(
 ) {
     let load = |lanes: &Lanes| f32x16::load_array_ref(simd, lanes);
     let zero = f32x16::splat(simd, 0.0);
-    // The distance between two half-length unit vectors is half the angle between them, nearly.
-    let untwist = (2.0 / params.twist).powi(2);
     let mut sums = [zero; RIVALS];
     for other in 0..their_anchors.codes.len().min(LANES) {
-        let x = load(&our_anchors.x) - their_anchors.x[other];
-        let y = load(&our_anchors.y) - their_anchors.y[other];
-        let apart = x * x + y * y;
-        let strictness = (zero + 1.0) / (apart * params.stretch.powi(2) + params.slack.powi(2));
+        let lines = Lines::new(simd, their_anchors.at(other), our_anchors, params);
         for rival in 0..RIVALS {
-            let (other_cos, other_sin) = (theirs.cos[rival][other], theirs.sin[rival][other]);
             for (own, sum) in sums.iter_mut().enumerate() {
-                let onto_x = load(&ours.x[own]) - theirs.x[rival][other];
-                let onto_y = load(&ours.y[own]) - theirs.y[rival][other];
-                let (cos, sin) = (load(&ours.cos[own]), load(&ours.sin[own]));
-                let (mean_cos, mean_sin) = (cos + other_cos, sin + other_sin);
-                let miss_x = x.mul_add_precise(mean_cos, y.mul_sub_precise(mean_sin, onto_x));
-                let miss_y = x.mul_add_precise(mean_sin, onto_y) - y * mean_cos;
-                // Both vectors are half a unit long, which gives their distance from their product.
-                let aligned = cos.mul_add_precise(other_cos, sin * other_sin);
-                let room = aligned.mul_add_precise(2.0 * untwist, 1.0 - 0.5 * untwist);
-                let accord = room - miss_x.mul_add_precise(miss_x, miss_y * miss_y) * strictness;
-                // One minutia cannot vouch for itself.
-                let counts = accord.simd_gt(0.0)
-                    & apart.min(onto_x.mul_add_precise(onto_x, onto_y * onto_y)).simd_gt(36.0);
+                let Accord { share, counts, .. } =
+                    lines.accord(simd, (theirs, rival, other), (ours, own));
                 *sum =
-                    counts.select(accord.mul_add_precise(theirs.weight[rival][other], *sum), *sum);
+                    counts.select(share.mul_add_precise(theirs.weight[rival][other], *sum), *sum);
             }
         }
     }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::signature::byte_angle;
+use crate::geometry::Point;
 use crate::matching::features::descriptor::{Descriptor, TEXTURE_WORDS, WORDS};
 use crate::print::Minutia;
 use crate::signal::simd::{LANES, Lanes};
@@ -12,8 +13,6 @@ use crate::signal::simd::{LANES, Lanes};
 pub struct AnchorParams {
     /// The most minutiae of the probe that are compared.
     pub count: usize,
-    /// A pair's weight goes with this power of its ends' confidence.
-    pub confidence_power: f32,
     /// The share of its known texture bits in which a code may differ at no cost.
     pub neutral_share: f32,
     /// The same for the anchor's neighbour bits that are set.
@@ -30,7 +29,6 @@ impl Default for AnchorParams {
     fn default() -> Self {
         Self {
             count: 48,
-            confidence_power: 1.6,
             neutral_share: 0.22,
             neighbour_share: 0.6,
             weight_range: (-12.0, 32.0),
@@ -74,11 +72,16 @@ impl AnchorGroup {
             (TEXTURE_WORDS..WORDS).for_each(|word| code.known[word] |= code.bits[word]);
             (group.x[lane], group.y[lane]) = (minutia.at.x, minutia.at.y);
             group.direction[lane] = byte_angle(minutia).into();
-            group.weight[lane] = minutia.confidence.powf(params.confidence_power);
+            group.weight[lane] = minutia.confidence;
             group.bias[lane] = params.neutral_share * count(&code.known[..TEXTURE_WORDS])
                 + params.neighbour_share * count(&code.bits[TEXTURE_WORDS..]);
             group.codes.push(code);
         }
         group
+    }
+
+    #[inline(always)]
+    pub fn at(&self, lane: usize) -> Point {
+        Point::new(self.x[lane], self.y[lane])
     }
 }

@@ -15,7 +15,7 @@ use crate::matching::{MatchParams, ScoreTerms, Signature, Similarity};
 use crate::print::Minutia;
 
 /// How far off a pose may be at its seed, in pixels: from a pair of minutiae, and from the overlay.
-const ANCHOR_SLACK: f32 = 3.0;
+const ANCHOR_SLACK: f32 = 2.4;
 const OVERLAY_SLACK: f32 = 5.0;
 /// Samples followed from each variation of a track, to choose those that go on.
 const TRIAL_SAMPLES: usize = 150;

@@ -20,6 +20,8 @@ use crate::signal::simd::{cos, sum, wrap};
 
 /// A track of up to this many samples only serves to choose among starts.
 const SHORT: usize = 64;
+/// The clarity around a sample is that within this many pixels.
+const NEAR: f32 = 60.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -170,12 +172,16 @@ impl Course {
     /// The sample with the most clarity around it.
     pub fn clearest_point(&self) -> Point {
         let around = |centre: &Sample| -> f32 {
-            self.samples
+            // The samples are in rows from the top.
+            let [first, end] = [-NEAR, NEAR]
+                .map(|down| self.samples.partition_point(|other| other.at.y < centre.at.y + down));
+            let near = self.samples[first..end]
                 .iter()
-                .map(|other| {
-                    other.wave.amplitude * (1.0 - other.at.distance(centre.at) / 60.0).max(0.0)
-                })
-                .sum()
+                .filter(|other| (other.at.x - centre.at.x).abs() < NEAR);
+            near.map(|other| {
+                other.wave.amplitude * (1.0 - other.at.distance(centre.at) / NEAR).max(0.0)
+            })
+            .sum()
         };
         let rated = self.samples.iter().step_by(2).map(|sample| (around(sample), sample.at));
         rated.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
