@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::Outcome;
 use crate::block::Target::{AtLeast, AtMost, Under};
-use crate::block::{Block, COUNT, MILLISECONDS, RATIO, SECONDS, Unit};
+use crate::block::{Block, COUNT, MILLISECONDS, PERCENT, RATIO, SECONDS, Unit};
 use crate::rig::{Rig, printed};
 use crate::searches::held_out;
 use crate::sheet::Sheet;
@@ -107,22 +107,30 @@ pub fn searching(rig: &Rig, block: &mut Block) -> Outcome {
     let large = |label: &str| first_number(label).is_some_and(|prints| prints >= 100_000.0);
     let unit = |decimals, suffix| Unit { decimals, suffix };
     for (name, column, unit, target) in [
-        ("A search of 100,000 prints", "File to list", SECONDS, AtMost(1.0)),
+        ("The first list among 100,000 prints", "First list", SECONDS, AtMost(0.35)),
+        ("The finished list among them", "Finished list", SECONDS, AtMost(5.0)),
         ("Times bozorth3's comparisons a second", "Times bozorth3", COUNT, AtLeast(100.0)),
         ("Index a print", "Index a print", unit(0, " B"), Under(8000.0)),
         ("Memory beyond the index", "Memory beyond", unit(0, " MB"), Under(500.0)),
     ] {
         block.figure(name, cell(&large, column), unit, target);
     }
-    let further = text.split_once("further prints add").and_then(|(_, rest)| first_number(rest));
-    block.figure("Each further 400,000 prints, from memory", further, SECONDS, AtMost(1.0));
     let enrolling = cell(&|label| label.starts_with("Enrolling"), "Against");
     block.figure("Enrolment's share of mindtct's time", enrolling, RATIO, AtMost(0.5));
-    let (hidden, crowded) =
-        (cell(&large, "Fall at"), cell(&|label| label.starts_with("Each non-mate"), "Fall at"));
-    let points = unit(1, " points");
-    block.figure("Fall at rank 1 among 100,000 prints", hidden, points, AtMost(5.0));
-    block.figure("Fall with each non-mate counted 200 times", crowded, points, AtMost(10.0));
+    for (row, column, least) in [
+        ("Outlined, among", "Rank 1", 96.0),
+        ("No markup, among", "Rank 1", 90.0),
+        ("Outlined, with", "Rank 1", 91.0),
+        ("No markup, with", "Rank 1", 87.0),
+        ("Outlined, hidden", "Rank 1", 91.0),
+        ("No markup, hidden", "Rank 1", 87.0),
+        ("Outlined, among", "First and stands out", 88.0),
+    ] {
+        let mut labels = sheets.iter().flat_map(|sheet| &sheet.rows).map(|cells| &cells[0][..]);
+        let label = labels.find(|label| label.starts_with(row)).unwrap_or(row);
+        let name = format!("{label}: {}", column.to_lowercase());
+        block.figure(name, cell(&|own| own == label, column), PERCENT, AtLeast(least));
+    }
     block.text(text.trim());
     Ok(())
 }
@@ -134,6 +142,28 @@ fn longest(text: &str, action: &str, label: &str) -> Option<f64> {
     lines.filter_map(|line| first_number(line.split_once(label)?.1)).reduce(f64::max)
 }
 
+/// The lines of the window's benchmark, as a table for each of their two kinds.
+fn timings(text: &str, block: &mut Block) {
+    let kinds: [&[&str]; 2] = [
+        &["Repeated", "median", "95th percentile", "longest"],
+        &["Step", "longest frame", "in all"],
+    ];
+    for header in kinds {
+        let row = |line: &str| {
+            let time = |label: &&str| {
+                let words: Vec<_> = line.split_once(label)?.1.split_whitespace().take(2).collect();
+                Some(words.join(" "))
+            };
+            let name = line.split_once(header[1]).map(|(name, _)| name.trim().to_owned());
+            [name].into_iter().chain(header[1..].iter().map(time)).collect()
+        };
+        block.table(&Sheet {
+            rows: text.lines().filter_map(row).collect(),
+            ..Sheet::new("", header)
+        });
+    }
+}
+
 pub fn browsing(rig: &Rig, block: &mut Block) -> Outcome {
     let text = output(rig, "speed-of-browsing", |cargo| {
         Ok(cargo.args(["bench", "--bench", "edits", "--", "--copies=100000"]))
@@ -142,7 +172,7 @@ pub fn browsing(rig: &Rig, block: &mut Block) -> Outcome {
     block.figure("Opening the gallery in the window", opening, SECONDS, Under(1.0));
     let frame = longest(&text, "Scrolling", "95th percentile");
     block.figure("A frame while scrolling, 95th percentile", frame, MILLISECONDS, Under(16.7));
-    block.text(format_args!("```text\n{}\n```", text.trim()));
+    timings(&text, block);
     Ok(())
 }
 
@@ -153,7 +183,7 @@ pub fn editing(rig: &Rig, block: &mut Block) -> Outcome {
         let time = longest(&text, edit, "95th percentile");
         block.figure(format!("{edit}, 95th percentile"), time, MILLISECONDS, AtMost(most));
     }
-    block.text(format_args!("```text\n{}\n```", text.trim()));
+    timings(&text, block);
     Ok(())
 }
 

@@ -123,9 +123,10 @@ fn generate(gallery: &Gallery, count: usize) -> Outcome {
     Ok(())
 }
 
-/// Enrols `data/gallery`, and returns its size.
+/// Enrols the real prints, and returns their number.
 pub fn enroll_data(gallery: &Gallery, data: &Path) -> Outcome<usize> {
-    let files = formats::expand(&data.join("gallery"))?;
+    let mut files = formats::expand(&data.join("gallery"))?;
+    files.extend(formats::expand(&data.join("casework/mates"))?);
     let submissions: Vec<_> = files.into_iter().map(Submission::file).collect();
     let done = gallery.enroll(&submissions, &Progress::default())?;
     done.refused.iter().for_each(|notice| eprintln!("refused {notice}"));

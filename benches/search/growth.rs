@@ -19,17 +19,16 @@ const PAGE: usize = 40;
 pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcome {
     let probes = latents.iter().map(|path| probe(path)).collect::<Outcome<Vec<_>>>()?;
     println!(
-        "\n| Prints | File to list: median, worst | Repeated | Mates first | Comparisons a second a core \
+        "\n| Prints | First list: median, worst | Repeated | Finished list: median, worst | Mates first | Comparisons a second a core \
          | Times bozorth3 | Memory beyond the index | Index a print | Open and show a page |\n\
-         |---|---|---|---|---|---|---|---|---|"
+         |---|---|---|---|---|---|---|---|---|---|"
     );
-    let mut medians = Vec::new();
     for built in galleries {
         // This run also brings the index into the page cache.
         let memory = peak_memory(search(&built.path, &latents[0]).arg("--quick"))?;
-        let (times, found) = search_each(built, latents)?;
-        let repeated = median(search_each(built, latents)?.0);
-        let (worst, typical) = (times.iter().copied().fold(0.0, f64::max), median(times));
+        let first = median_and_worst(search_each(built, latents, &["--quick"])?.0);
+        let repeated = median(search_each(built, latents, &["--quick"])?.0);
+        let (finished, found) = search_each(built, latents, &[])?;
         let gallery = Gallery::open(&built.path)?;
         let searcher = gallery.searcher(
             &SearchRequest { depth: Depth::Quick, ..SearchRequest::default() },
@@ -46,33 +45,30 @@ pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcom
         let pace = (built.prints * probes.len()) as f64 / seconds;
         let index = built.path.with_added_extension("index").metadata()?.len();
         println!(
-            "| {} | {typical:.2} s, {worst:.2} s | {repeated:.2} s | {found} of {} | {pace:.0} | {:.1} | {} | {} B | {:.0} ms |",
+            "| {} | {first} | {repeated:.2} s | {} | {found} of {} | {pace:.0} | {:.1} | {} | {} B | {:.0} ms |",
             built.label(),
+            median_and_worst(finished),
             latents.len(),
             pace / bozorth3,
             memory.map_or("not measured".into(), |kilobytes| format!("{} MB", kilobytes / 1000)),
             index / built.prints as u64,
             show_last_page(built)?.as_secs_f64() * 1e3,
         );
-        medians.push((built.prints, [repeated, typical]));
-    }
-    if let [.., (fewer, faster), (more, slower)] = medians[..] {
-        let [repeated, first] =
-            [0, 1].map(|kind| (slower[kind] - faster[kind]) * 400_000.0 / (more - fewer) as f64);
-        println!(
-            "\nAt the last slope, 400,000 further prints add {repeated:.2} s to a repeated search, and \
-             {first:.2} s to a first one. That includes any step from memory to the disk."
-        );
     }
     Ok(())
 }
 
+fn median_and_worst(seconds: Vec<f64>) -> String {
+    let worst = seconds.iter().copied().fold(0.0, f64::max);
+    format!("{:.2} s, {worst:.2} s", median(seconds))
+}
+
 /// The seconds that each search takes, and how many put the mate first.
-fn search_each(built: &Built, latents: &[PathBuf]) -> Outcome<(Vec<f64>, usize)> {
+fn search_each(built: &Built, latents: &[PathBuf], options: &[&str]) -> Outcome<(Vec<f64>, usize)> {
     let (mut times, mut found) = (Vec::new(), 0);
     for (finger, latent) in latents.iter().enumerate() {
         let start = Instant::now();
-        let list = String::from_utf8(search(&built.path, latent).arg("--quick").output()?.stdout)?;
+        let list = String::from_utf8(search(&built.path, latent).args(options).output()?.stdout)?;
         times.push(start.elapsed().as_secs_f64());
         let first = list.lines().nth(1).ok_or("a search gave no list")?;
         found += usize::from(first.split(',').nth(2) == Some(&name(finger)));

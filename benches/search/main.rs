@@ -33,7 +33,7 @@ struct Args {
     /// Where galleries are kept between runs
     #[arg(long, value_name = "DIR", default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/search"))]
     cache: PathBuf,
-    /// Also measure accuracy on DIR/staged/truth.csv against DIR/gallery
+    /// Also measure accuracy on DIR/casework/truth.csv, against its mates and DIR/gallery
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// Use only every Nth latent of that table
