@@ -38,6 +38,8 @@ pub use shell::Shell;
 
 const ICON: &[u8] = include_bytes!("../../assets/icon/ridgeline-256.png");
 
+const SLOWEST_CLICK_SECONDS: f64 = 3.0;
+
 const DRIVER_ADVICE: &str = if cfg!(windows) {
     "Windows 10 and later have one built in, which also works over Remote Desktop: update Windows, \
      or install the driver of the graphics card."
@@ -157,6 +159,8 @@ pub struct App {
 impl App {
     pub fn new(ctx: &Context, options: Options) -> Self {
         kit::theme::install(ctx);
+        // A click is timed by frames, which can be slow with no graphics card or on a busy computer.
+        ctx.options_mut(|options| options.input_options.max_click_duration = SLOWEST_CLICK_SECONDS);
         let mut shell = Shell::new(ctx, &options);
         match options.file {
             Some(file) => shell.open(vec![file]),

@@ -23,7 +23,7 @@ pub fn next_step(shell: &Shell, mark: &Mark, tab: Tab) -> &'static str {
     } else if mark.findings.value.is_some_and(|value| !value.comparable()) {
         "This mark needs only your signature. Go on with Ctrl+Enter."
     } else if markup.roi.is_empty() {
-        "Decide the value (1 to 4). Outline the ridges (P or F), or have the markup proposed (A)."
+        "Decide the value (1 to 4). Outline the friction ridges (P or F), or have the markup proposed (A)."
     } else if matches!(shell.workbench.current(), Some(Err(_))) {
         "This region cannot be analysed: the reason is on the right."
     } else if onward::brings_prints(shell) {

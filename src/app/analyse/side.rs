@@ -205,9 +205,11 @@ fn files(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
     widgets::menu(ui, "Import and export", |ui| {
         let kinds = "A .markup.ron, ANSI 378, ISO 19794-2 or .xyt file of this image";
         if ui.button("Import markup or minutiae…").on_hover_text(kinds).clicked() {
+            ui.close();
             shell.ask(IMPORT, Ask::File(&[]));
         }
         if ui.button("Export the markup…").clicked() {
+            ui.close();
             let original = shell.case.original(mark.image);
             let file = original.map_or(&mark.label, |original| &original.file_name);
             let (name, id) = (formats::markup_path(file.as_ref()), mark.id);
@@ -217,6 +219,7 @@ fn files(ui: &mut Ui, shell: &mut Shell, mark: &Mark) {
         }
         let ready = shell.analysis().is_some() && !shell.case.withholds_help(mark.id);
         if ui.add_enabled(ready, egui::Button::new("Export the enhanced image…")).clicked() {
+            ui.close();
             export_ridges(shell, mark);
         }
     });

@@ -196,7 +196,7 @@ fn row(
     };
     let mut analyse =
         plate.show(ui, &format!("Analyse {label}"), width, shell.mark == Some(mark)).clicked();
-    let rest = vec2((width + GAP) * (columns.len() + 1) as f32 - GAP, HEIGHT);
+    let rest = vec2((width + GAP) * (columns.len() + 1).max(2) as f32 - GAP, HEIGHT);
     let say = |ui: &mut Ui, text: RichText| _ = ui.add(Label::new(text).truncate());
     let mut choice = None;
     match state {

@@ -56,6 +56,24 @@ fn a_damaged_file_is_named_and_the_window_goes_on() {
 }
 
 #[test]
+fn a_click_counts_although_its_frames_are_slow() {
+    let mut window = Window::open(Some(&marked_latent(&Scratch::new())));
+    let (pos, button) =
+        (window.get_by_label("Report").rect().center(), egui::PointerButton::Primary);
+    window.event(egui::Event::PointerMoved(pos));
+    for pressed in [true, false] {
+        window.event(egui::Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
+        window.run_steps(60);
+    }
+    assert_eq!(window.shell().page, Page::Report);
+}
+
+#[test]
 fn typing_in_a_field_sets_off_no_shortcut() {
     let mut window = Window::open(Some(&marked_latent(&Scratch::new())));
     window.click("Darkroom").click("Type it…").press(Key::I).press(Key::Escape);

@@ -119,7 +119,8 @@ fn the_way_on_needs_a_value_passes_over_marks_of_none_and_leads_to_a_search() {
     let scratch = Scratch::new();
     let (_, gallery) = gallery_of(&scratch, 17..18);
     let mut window = Window::open(Some(&scratch.write_latent(8)));
-    window.drop_files(&[gallery]).drop_files(&[marked_latent(&scratch)]).press(Key::PageUp);
+    window.drop_files(&[marked_latent(&scratch)]).drop_files(&[gallery]);
+    window.click("Analyse").press(Key::PageUp);
     let go_on = |window: &mut Window| window.chord(Modifiers::COMMAND, Key::Enter).shell().page;
     assert_eq!(go_on(&mut window), Page::Analyse);
     assert!(window.shows("Decide the mark's value first") && window.case().snapshots.is_empty());
