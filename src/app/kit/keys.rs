@@ -25,7 +25,12 @@ pub fn chord(ctx: &Context, modifiers: Modifiers, key: Key) -> bool {
                 && (held.matches_exact(modifiers) || is_sign && held.matches_logically(modifiers)))
     };
     ctx.input_mut(|input| {
-        let index = input.events.iter().position(is_press);
+        // Escape takes the focus from a field at the start of its frame. In a slow one, what was
+        // typed just before would set off shortcuts, and a digit would change a conclusion.
+        let is_escape =
+            |event: &Event| matches!(event, Event::Key { key: Key::Escape, pressed: true, .. });
+        let start = input.events.iter().position(is_escape).filter(|_| edits_text).unwrap_or(0);
+        let index = input.events[start..].iter().position(is_press).map(|index| start + index);
         index.map(|index| input.events.remove(index)).is_some()
     })
 }

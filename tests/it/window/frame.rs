@@ -74,6 +74,21 @@ fn a_click_counts_although_its_frames_are_slow() {
 }
 
 #[test]
+fn what_is_typed_in_the_frame_of_an_escape_sets_off_no_shortcut() {
+    let mut window = Window::open(Some(&marked_latent(&Scratch::new())));
+    window.click("ACE-V").click("Notes").fill("Substrate", "Pane ");
+    let press = |key| egui::Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    window.input_mut().events.extend([Key::Num3, Key::Escape].map(press));
+    assert_eq!(window.settle().mark().findings.value, None);
+}
+
+#[test]
 fn typing_in_a_field_sets_off_no_shortcut() {
     let mut window = Window::open(Some(&marked_latent(&Scratch::new())));
     window.click("Darkroom").click("Type it…").press(Key::I).press(Key::Escape);
