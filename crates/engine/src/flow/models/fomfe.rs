@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use super::series::Factors;
 use super::{Basis, Complex, ModelParams, Observed, Series};
 
 /// The series repeats, and a print does not: this leaves it room to come round.
@@ -10,15 +11,18 @@ const ROOM: f32 = 1.25;
 /// The constant, then a cosine and a sine for each harmonic: `(2 · order + 1)²` terms.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Fourier {
-    pub order: usize,
+    pub(crate) order: usize,
 }
 
 impl Basis for Fourier {
-    fn along(&self, position: f64) -> Vec<f64> {
+    fn along(&self, position: f64) -> Factors {
         let first = Complex::cis(PI * position);
-        let harmonics = std::iter::successors(Some(first), |wave| Some(wave * first));
-        let waves = harmonics.take(self.order).flat_map(|wave| [wave.re, wave.im]);
-        std::iter::once(1.0).chain(waves).collect()
+        let (mut factors, mut wave) = (Factors::default(), first);
+        factors[0] = 1.0;
+        for pair in factors[1..].as_chunks_mut().0.iter_mut().take(self.order) {
+            (*pair, wave) = ([wave.re, wave.im], wave * first);
+        }
+        factors
     }
 
     fn terms(&self) -> Vec<(usize, usize)> {

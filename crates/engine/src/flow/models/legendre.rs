@@ -1,6 +1,6 @@
 //! Legendre polynomials: a linear fit, then descent on the angles (Ram, Bischof and Birchbauer, 2010).
 
-use super::series::up_to_degree;
+use super::series::{Factors, up_to_degree};
 use super::{Basis, ModelParams, Observed, Series};
 
 pub(super) struct Legendre {
@@ -8,13 +8,13 @@ pub(super) struct Legendre {
 }
 
 impl Basis for Legendre {
-    fn along(&self, position: f64) -> Vec<f64> {
-        let mut values = vec![1.0, position];
+    fn along(&self, position: f64) -> Factors {
+        let mut values = Factors::default();
+        (values[0], values[1]) = (1.0, position);
         for degree in 1..self.order {
             let n = degree as f64;
-            values.push(
-                ((2.0 * n + 1.0) * position * values[degree] - n * values[degree - 1]) / (n + 1.0),
-            );
+            values[degree + 1] =
+                ((2.0 * n + 1.0) * position * values[degree] - n * values[degree - 1]) / (n + 1.0);
         }
         values
     }

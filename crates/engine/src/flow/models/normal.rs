@@ -19,8 +19,10 @@ pub(super) struct Normal<const N: usize> {
 impl<const N: usize> Normal<N> {
     /// Asks that the columns, each times its unknown, add up to each of `targets`.
     pub fn new(columns: &[Vec<f64>], targets: [&[f64]; N], weights: &[f64]) -> Self {
-        let against = |others: &[Vec<f64>], own: &[f64], sums: &mut [f64]| {
-            let weighted: Vec<f64> = own.iter().zip(weights).map(|(a, b)| a * b).collect();
+        let mut weighted = Vec::new();
+        let mut against = |others: &[Vec<f64>], own: &[f64], sums: &mut [f64]| {
+            weighted.clear();
+            weighted.extend(own.iter().zip(weights).map(|(a, b)| a * b));
             for (group, sums) in others.chunks(GROUP).zip(sums.chunks_mut(GROUP)) {
                 let group = std::array::from_fn(|index| &group[index.min(group.len() - 1)][..]);
                 sums.copy_from_slice(&vectorised!(dots(group, &weighted))[..sums.len()]);

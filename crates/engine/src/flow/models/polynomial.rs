@@ -1,6 +1,6 @@
 //! Polynomials for the cosine and the sine, by linear least squares (Gu, Zhou and Zhang, 2004).
 
-use super::series::up_to_degree;
+use super::series::{Factors, up_to_degree};
 use super::{Basis, ModelParams, Observed, Series};
 
 pub(super) struct Monomials {
@@ -8,10 +8,12 @@ pub(super) struct Monomials {
 }
 
 impl Basis for Monomials {
-    fn along(&self, position: f64) -> Vec<f64> {
-        std::iter::successors(Some(1.0), |power| Some(power * position))
-            .take(self.order + 1)
-            .collect()
+    fn along(&self, position: f64) -> Factors {
+        let (mut powers, mut next) = (Factors::default(), 1.0);
+        for power in &mut powers[..=self.order] {
+            (*power, next) = (next, next * position);
+        }
+        powers
     }
 
     fn terms(&self) -> Vec<(usize, usize)> {

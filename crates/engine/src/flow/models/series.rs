@@ -8,10 +8,12 @@ use crate::geometry::{Bounds, Orientation, Point};
 /// Pulls coefficients that no sample decides towards zero, as a share of the samples' weight.
 const SHRINKAGE: f64 = 2e-6;
 
+/// The functions of one coordinate, and then zeros. The longest are a Fourier series' of order 8.
+pub type Factors = [f64; 17];
+
 /// Products of a function of x and a function of y, each over -1..1.
 pub trait Basis: Send + Sync {
-    /// The functions of one coordinate.
-    fn along(&self, position: f64) -> Vec<f64>;
+    fn along(&self, position: f64) -> Factors;
 
     /// Which function of x and which of y make each term.
     fn terms(&self) -> Vec<(usize, usize)>;
@@ -50,7 +52,7 @@ impl<B: Basis> Series<B> {
     }
 
     /// The functions of x, and those of y.
-    fn factors_at(&self, at: Point) -> [Vec<f64>; 2] {
+    fn factors_at(&self, at: Point) -> [Factors; 2] {
         let (offset, size) = (at - self.frame.centre(), self.frame.size());
         [offset.x / size.x, offset.y / size.y].map(|share| self.basis.along(2.0 * f64::from(share)))
     }
@@ -58,7 +60,12 @@ impl<B: Basis> Series<B> {
     /// For each term, its value at every sample.
     fn columns(&self, observed: &Observed) -> Vec<Vec<f64>> {
         let factors: Vec<_> = observed.samples.iter().map(|s| self.factors_at(s.at)).collect();
-        let column = |&(x, y): &(usize, usize)| factors.iter().map(|[a, b]| a[x] * b[y]).collect();
+        let used = self.terms.iter().map(|&(x, y)| 1 + x.max(y)).max().unwrap_or(0);
+        let [across, down] = [0, 1].map(|axis| -> Vec<Vec<f64>> {
+            (0..used).map(|index| factors.iter().map(|own| own[axis][index]).collect()).collect()
+        });
+        let column =
+            |&(x, y): &(usize, usize)| across[x].iter().zip(&down[y]).map(|(a, b)| a * b).collect();
         self.terms.iter().map(column).collect()
     }
 

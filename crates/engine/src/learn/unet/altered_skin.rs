@@ -84,7 +84,7 @@ impl Layers {
     fn run(&self, blocks: &Tensor) -> Tensor {
         let magnitudes = self.stem.apply(&blocks.rounded()).rounded().magnitudes();
         let seen = self.look.apply(&magnitudes).map(rectified);
-        let wide = self.below.apply(residual(&self.near, &seen));
-        self.odds.apply(&residual(&self.mix, &wide).rounded())
+        let wide = self.below.apply(residual(&self.near, seen));
+        self.odds.apply(&residual(&self.mix, wide).rounded())
     }
 }

@@ -9,9 +9,9 @@ use half::f16;
 use rayon::prelude::*;
 use safetensors::{Dtype, SafeTensors};
 
-use super::tensor::{Rounded, Tensor};
+use super::tensor::{Rounded, Tensor, combine};
 use crate::learn::Error;
-use crate::signal::simd::{LANES, nearest};
+use crate::signal::simd::{LANES, nearest, vectorised};
 
 /// The most pixels whose sums are held in registers at once.
 const RUN: usize = 8;
@@ -88,6 +88,44 @@ impl Convolution {
     pub fn apply(&self, input: &Rounded) -> Tensor {
         let mut output =
             Tensor::zeros(input.rows / self.stride, input.columns / self.stride, self.biases.len());
+        self.each_row(input, &mut output, |_, target, compute| compute(target));
+        output
+    }
+
+    /// Combines each value of `target` with this layer's output there, which is never held whole.
+    pub fn apply_onto(
+        &self,
+        input: &Rounded,
+        target: Tensor,
+        function: impl Fn(f32, f32) -> f32 + Sync,
+    ) -> Tensor {
+        self.apply_onto_with(input, None, target, function)
+    }
+
+    /// As [`Self::apply_onto`], after adding `coarse` to the output at twice its size.
+    pub fn apply_onto_with(
+        &self,
+        input: &Rounded,
+        coarse: Option<&Tensor>,
+        mut target: Tensor,
+        function: impl Fn(f32, f32) -> f32 + Sync,
+    ) -> Tensor {
+        self.each_row(input, &mut target, |row, target, compute| {
+            let mut output = vec![0.0; target.len()];
+            compute(&mut output);
+            coarse.inspect(|coarse| coarse.add_enlarged(row, &mut output));
+            vectorised!(combine(target, &output, &function));
+        });
+        target
+    }
+
+    /// Gives `work` each row of `output`, its number, and a way to compute this layer for it.
+    fn each_row(
+        &self,
+        input: &Rounded,
+        output: &mut Tensor,
+        work: impl Fn(usize, &mut [f32], &dyn Fn(&mut [f32])) + Sync,
+    ) {
         let length = output.columns * output.channels;
         // The input rows under one output row, with zeros for the padding and to fill the last run.
         let reach = self.side / 2 * self.dilation;
@@ -102,10 +140,13 @@ impl Convolution {
                         _ => line.fill(0),
                     }
                 }
-                dispatch!(Level::new(), simd => self.row(simd, &window, input.unit, target));
+                work(row, target, &|target| self.compute(&window, input.unit, target));
             }
         });
-        output
+    }
+
+    fn compute(&self, window: &[i32], unit: f32, target: &mut [f32]) {
+        dispatch!(Level::new(), simd => self.row(simd, window, unit, target));
     }
 
     /// Picks a block of sums that fits the registers: AVX-512 has four times the room of the rest.

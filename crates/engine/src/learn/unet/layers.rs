@@ -75,17 +75,15 @@ impl Stage {
 
     fn apply(&self, signal: Tensor, context: Option<Tensor>) -> (Tensor, Tensor) {
         let magnitude = signal.rounded().magnitudes();
-        let seen = self.look.apply(&magnitude);
         let seen = match context {
-            Some(context) => seen.zip(&context, rectified_plus),
-            None => seen.map(rectified),
+            Some(context) => self.look.apply_onto(&magnitude, context, plus_rectified),
+            None => self.look.apply(&magnitude).map(rectified),
         };
-        let wide = residual(&self.mix, &self.below.apply(seen));
-        let gate =
-            self.near_gate.apply(&magnitude).plus_enlarged(&self.wide_gate.apply(&wide.rounded()));
-        let passed =
-            signal.zip(&gate, |value, gate| value * (gate * (1.0 / 6.0) + 0.5).clamp(0.0, 1.0));
-        (self.filter.apply(&passed.rounded()).zip(&passed, |a, b| a + b), wide)
+        let wide = residual(&self.mix, self.below.apply(seen));
+        let wide_gate = self.wide_gate.apply(&wide.rounded());
+        let gated = |value: f32, gate: f32| value * (gate * (1.0 / 6.0) + 0.5).clamp(0.0, 1.0);
+        let passed = self.near_gate.apply_onto_with(&magnitude, Some(&wide_gate), signal, gated);
+        (self.filter.apply_onto(&passed.rounded(), passed, |value, change| change + value), wide)
     }
 }
 
@@ -108,7 +106,7 @@ impl Level {
         if let Some(below) = &self.below {
             here = below.apply(here);
         }
-        above.plus_enlarged(&self.up.apply(&residual(&self.mix, &here).rounded()))
+        above.plus_enlarged(&self.up.apply(&residual(&self.mix, here).rounded()))
     }
 }
 
@@ -117,14 +115,14 @@ fn holds(file: &SafeTensors, name: &str) -> bool {
     file.tensor(&format!("{name}.mix.weight")).is_ok()
 }
 
-pub fn residual(layer: &Convolution, input: &Tensor) -> Tensor {
-    layer.apply(&input.rounded()).zip(input, rectified_plus)
+pub fn residual(layer: &Convolution, input: Tensor) -> Tensor {
+    layer.apply_onto(&input.rounded(), input, plus_rectified)
 }
 
 pub fn rectified(value: f32) -> f32 {
     value.max(0.0)
 }
 
-fn rectified_plus(value: f32, other: f32) -> f32 {
-    rectified(value) + other
+fn plus_rectified(value: f32, other: f32) -> f32 {
+    rectified(other) + value
 }

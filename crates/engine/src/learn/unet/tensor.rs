@@ -1,4 +1,4 @@
-use crate::signal::simd::{nearest_bits, vectorised};
+use crate::signal::simd::{LANES, nearest_bits, vectorised};
 
 /// An image of many channels, with the channels of a pixel side by side.
 pub struct Tensor {
@@ -32,12 +32,6 @@ impl Tensor {
         self
     }
 
-    /// Combines each value with its counterpart in `other`, which has the same shape.
-    pub fn zip(mut self, other: &Self, function: impl Fn(f32, f32) -> f32) -> Self {
-        vectorised!(combine(&mut self.values, &other.values, &function));
-        self
-    }
-
     pub fn rounded(&self) -> Rounded {
         let largest = f32::from_bits(vectorised!(largest_bits(&self.values)));
         let unit = (largest / Rounded::LARGEST).max(f32::MIN_POSITIVE);
@@ -48,21 +42,32 @@ impl Tensor {
 
     /// Adds `coarse`, which has half the rows and half the columns, repeating its pixels.
     pub fn plus_enlarged(mut self, coarse: &Self) -> Self {
-        let channels = self.channels;
-        for row in 0..self.rows {
-            let pairs = self.row_mut(row).chunks_exact_mut(2 * channels);
-            for (pair, pixel) in pairs.zip(coarse.row(row / 2).chunks_exact(channels)) {
-                let (left, right) = pair.split_at_mut(channels);
-                combine(left, pixel, &|a, b| a + b);
-                combine(right, pixel, &|a, b| a + b);
-            }
-        }
+        (0..self.rows).for_each(|row| coarse.add_enlarged(row, self.row_mut(row)));
         self
+    }
+
+    /// Adds to `target` its `row` of this tensor at twice the size.
+    pub fn add_enlarged(&self, row: usize, target: &mut [f32]) {
+        vectorised!(add_twice(target, self.row(row / 2), self.channels));
     }
 }
 
 #[inline(always)]
-fn combine(values: &mut [f32], others: &[f32], function: &impl Fn(f32, f32) -> f32) {
+fn add_twice(target: &mut [f32], pixels: &[f32], channels: usize) {
+    for (pair, pixel) in target.chunks_exact_mut(2 * channels).zip(pixels.chunks_exact(channels)) {
+        for half in pair.chunks_exact_mut(channels) {
+            // A layer's outputs come in whole vectors.
+            for (sums, values) in
+                half.as_chunks_mut::<LANES>().0.iter_mut().zip(pixel.as_chunks::<LANES>().0)
+            {
+                *sums = std::array::from_fn(|lane| sums[lane] + values[lane]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub fn combine(values: &mut [f32], others: &[f32], function: &impl Fn(f32, f32) -> f32) {
     for (value, &other) in values.iter_mut().zip(others) {
         *value = function(*value, other);
     }

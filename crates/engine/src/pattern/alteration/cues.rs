@@ -143,7 +143,8 @@ fn against_natural_flow(flow: &FlowField) -> Array2<f32> {
     let params = ModelParams { steps: 6, ..ModelParams::default() };
     let model = Observed::new(flow).map(|seen| ModelKind::OdeConstrained.fit(&seen, &params));
     let departure = |at, &vector: &[f32; 2]| {
-        model.as_ref().map_or(0.0, |model| disagreement(vector, model.orientation(at).doubled()))
+        let model = model.as_ref().filter(|_| vector != [0.0; 2]);
+        model.map_or(0.0, |model| disagreement(vector, model.orientation(at).doubled()))
     };
     flow.map(departure).cells
 }
