@@ -89,3 +89,38 @@ fn a_word_that_parses_as_a_number_is_still_kept_from_a_spreadsheet() {
     let written = CsvWriter::new(Vec::new(), ["-inf", "+NaN", "-1e3"]).unwrap().finish().unwrap();
     assert_eq!(written, b"'-inf,'+NaN,-1e3\n");
 }
+
+#[test]
+fn a_few_bytes_cannot_pass_for_a_large_picture() {
+    let grown = |bytes: &[u8], at: usize, size: &[u8]| {
+        [&bytes[..at], size, &bytes[at + size.len()..]].concat()
+    };
+    let [jpeg, wsq, bmp] = [ImageFormat::Jpeg, ImageFormat::Wsq, ImageFormat::Bmp]
+        .map(|format| encoded(format, &stripes(99, 90), None));
+    let side = 19_000_u32;
+    let (short, long) = (side.to_be_bytes()[2..].repeat(2), side.to_be_bytes().repeat(2));
+    let jp2 = &images::RAMP_JP2[find(images::RAMP_JP2, b"\xFF\x4F\xFF\x51")..];
+    for hollow in [
+        grown(&jpeg, find(&jpeg, b"\xFF\xC0") + 5, &short),
+        grown(&wsq, find(&wsq, b"\xFF\xA2\0\x11") + 6, &short),
+        grown(&bmp, 18, &side.to_le_bytes().repeat(2)),
+        grown(&grown(jp2, 8, &long), 24, &long),
+    ] {
+        let said = refusal(&hollow);
+        assert!(said.contains("more than the file can hold") || said.contains("missing"), "{said}");
+    }
+}
+
+#[test]
+fn a_jpeg_with_a_gap_is_refused_and_still_opens_where_it_was_stored() {
+    for pixels in [stripes(99, 90), stripes(99, 90).into_rgb8().into()] {
+        let jpeg = encoded(ImageFormat::Jpeg, &pixels, Some(500.0));
+        assert_eq!(items(&jpeg).len(), 1);
+        let cut = [&jpeg[..jpeg.len() * 9 / 10], b"\xFF\xD9"].concat();
+        let gap = [&jpeg[..jpeg.len() / 2], &jpeg[jpeg.len() * 3 / 4..]].concat();
+        for damaged in [cut, gap] {
+            assert!(refusal(&damaged).contains("damaged JPEG: a part of the image is missing"));
+            assert!(formats::reopen("old", &damaged, 0, Some((99, 90)), None).is_ok());
+        }
+    }
+}

@@ -13,7 +13,11 @@ impl<'a> Reader<'a> {
 
     pub fn take(&mut self, count: usize) -> Result<&'a [u8], Error> {
         let taken = self.rest.split_off(..count);
-        taken.ok_or_else(|| Error::damaged(self.format, "the data ends too soon"))
+        taken.ok_or_else(|| self.damaged("the data ends too soon"))
+    }
+
+    pub fn damaged(&self, detail: &str) -> Error {
+        Error::damaged(self.format, detail)
     }
 
     fn number(&mut self, width: usize) -> Result<u32, Error> {

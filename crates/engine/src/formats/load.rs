@@ -128,14 +128,11 @@ pub fn reopen(
         size.is_none() || size == own
     };
     if index == 0
-        && ImageFormat::of_content(bytes) == Some(ImageFormat::Tiff)
         && !found.as_ref().is_ok_and(fits)
+        && let Some(raster) = raster::decode_as_once(bytes)
+        && let Ok(mut first) = Gathered::from(vec![Item::of_image(raster, given_ppi)]).named(name)
     {
-        let first =
-            raster::decode_first_listed(bytes).map(|raster| Item::of_image(raster, given_ppi));
-        if let Ok(mut first) = first.and_then(|item| Gathered::from(vec![item]).named(name)) {
-            return Ok(first.remove(0));
-        }
+        return Ok(first.remove(0));
     }
     found
 }

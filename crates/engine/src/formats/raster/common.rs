@@ -5,11 +5,17 @@ use std::io::Cursor;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
-use super::pixels::{Raster, check_memory, check_size};
-use super::{ImageFormat, MAX_PIXELS, density, jpeg};
+use super::pixels::{Raster, check_held, check_memory, check_size};
+use super::{ImageFormat, MAX_PIXELS, density, jpeg, jpeg_blocks};
 use crate::formats::Error;
 
 pub(super) fn decode(format: ImageFormat, bytes: &[u8]) -> Result<Raster, Error> {
+    check_filled(format, bytes)?;
+    decode_unchecked(format, bytes)
+}
+
+/// With whatever the decoder puts in the place of missing pixels.
+pub(super) fn decode_unchecked(format: ImageFormat, bytes: &[u8]) -> Result<Raster, Error> {
     let (pixels, turn, exif) = read(format, bytes)?;
     Ok(Raster::new(pixels).stating(density::stated(format, bytes, exif))?.turned(turn))
 }
@@ -19,7 +25,25 @@ pub(super) fn decode_as_stored(format: ImageFormat, bytes: &[u8]) -> Result<Dyna
     if ImageFormat::of_content(bytes) != Some(format) {
         return Err(Error::damaged(format.name(), "its signature is missing"));
     }
+    check_filled(format, bytes)?;
     Ok(read(format, bytes)?.0)
+}
+
+/// Refuses the files whose missing pixels a decoder would make up.
+fn check_filled(format: ImageFormat, bytes: &[u8]) -> Result<(), Error> {
+    /// A BMP's run of two bytes has up to 255 pixels.
+    const LONGEST_RUNS: u32 = 128;
+    match format {
+        ImageFormat::Jpeg if !jpeg::is_rare_kind(bytes) => jpeg_blocks::check_filled(bytes),
+        ImageFormat::Bmp => {
+            let mut reader = ImageReader::with_format(Cursor::new(bytes), image::ImageFormat::Bmp);
+            reader.no_limits();
+            let Ok((width, height)) = reader.into_dimensions() else { return Ok(()) };
+            check_size(width, height)?;
+            check_held("BMP", u128::from(width) * u128::from(height), bytes.len(), LONGEST_RUNS)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The pixels, the turn that sets them upright, and the EXIF block.

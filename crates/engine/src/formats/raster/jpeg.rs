@@ -10,13 +10,13 @@ use crate::formats::Error;
 
 pub(super) const JFIF: u8 = 0xE0;
 pub(super) const PHOTOSHOP: u8 = 0xED;
-const LOSSLESS_FRAME: u8 = 0xC3;
-const HUFFMAN: u8 = 0xC4;
+pub(super) const LOSSLESS_FRAME: u8 = 0xC3;
+pub(super) const HUFFMAN: u8 = 0xC4;
 const END: u8 = 0xD9;
-const SCAN: u8 = 0xDA;
-const RESTART_INTERVAL: u8 = 0xDD;
+pub(super) const SCAN: u8 = 0xDA;
+pub(super) const RESTART_INTERVAL: u8 = 0xDD;
 
-fn damaged(detail: impl std::fmt::Display) -> Error {
+pub(super) fn damaged(detail: impl std::fmt::Display) -> Error {
     Error::damaged("JPEG", detail)
 }
 

@@ -1,7 +1,7 @@
 use hayro_jpeg2000::{DecodeSettings, DecoderContext, Image};
 use image::DynamicImage;
 
-use super::pixels::{Raster, check_memory, check_size};
+use super::pixels::{MOST_COMPRESSION, Raster, check_held, check_memory, check_size};
 use super::samples;
 use crate::formats::Error;
 use crate::formats::resolution::{Density, METRE};
@@ -25,7 +25,9 @@ pub(super) fn decode_pixels(bytes: &[u8]) -> Result<DynamicImage, Error> {
     }
     // Coefficients and samples are both kept as floating-point numbers.
     let channels = u64::from(image.color_space().num_channels());
-    check_memory(10 * channels * u64::from(width) * u64::from(height))?;
+    let area = u64::from(width) * u64::from(height);
+    check_held("JPEG 2000", area.into(), bytes.len(), MOST_COMPRESSION)?;
+    check_memory(10 * channels * area)?;
     let mut context = DecoderContext::default();
     let decoded = image.decode(&mut context).map_err(damaged)?;
     let planes = decoded.components();

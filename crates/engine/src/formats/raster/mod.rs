@@ -3,9 +3,11 @@
 mod common;
 mod density;
 mod fax;
+mod huffman;
 mod ihead;
 mod jpeg;
 mod jpeg2000;
+mod jpeg_blocks;
 mod pdf;
 mod photoshop;
 mod pixels;
@@ -119,9 +121,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     only.ok_or_else(|| Error::invalid("the record's image has no page"))
 }
 
-/// The picture that a TIFF lists first, even if it is only a preview.
-pub(super) fn decode_first_listed(bytes: &[u8]) -> Result<Raster, Error> {
-    contained("TIFF", || common::decode(ImageFormat::Tiff, bytes))
+/// As release 0.1.0 read it: the picture that a TIFF lists first, even if it is only a preview, and
+/// a JPEG or BMP with its missing part filled in.
+pub(super) fn decode_as_once(bytes: &[u8]) -> Option<Raster> {
+    use ImageFormat::{Bmp, Jpeg, Tiff};
+    let format = ImageFormat::of_content(bytes).filter(|kind| matches!(kind, Tiff | Jpeg | Bmp))?;
+    contained(format.name(), || common::decode_unchecked(format, bytes)).ok()
 }
 
 /// Refuses an oversized image. Any other fault is left for [`each_page`] to name.

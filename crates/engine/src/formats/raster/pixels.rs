@@ -11,6 +11,9 @@ use crate::formats::scale_choice::{Stated, agree};
 /// The largest image accepted.
 pub const MAX_PIXELS: u64 = 400_000_000;
 
+/// No method but the faxes' packs a picture further than this.
+pub(super) const MOST_COMPRESSION: u32 = 5000;
+
 /// Opaque, square pixels and the scales that their file states.
 pub struct Raster {
     pub pixels: DynamicImage,
@@ -99,6 +102,20 @@ pub fn check_size(width: u32, height: u32) -> Result<(), Error> {
         0 => Err(Error::invalid("the image has no pixels")),
         1..=MAX_PIXELS => Ok(()),
         _ => Err(Error::TooManyPixels { width, height }),
+    }
+}
+
+/// Refuses a header that declares more than `most` to each byte that is `held`. A decoder would take
+/// the memory first, and some would make up the pixels.
+pub(super) fn check_held(
+    format: &'static str,
+    declared: u128,
+    held: usize,
+    most: u32,
+) -> Result<(), Error> {
+    match declared <= held as u128 * u128::from(most) {
+        true => Ok(()),
+        false => Err(Error::damaged(format, "its header declares more than the file can hold")),
     }
 }
 

@@ -6,7 +6,7 @@ use tiff_reader::{ColorModel, ExtraSample, Ifd, TiffFile};
 use super::{damaged, explained, number, unread};
 use crate::formats::Error;
 use crate::formats::raster::fax::{self, Group};
-use crate::formats::raster::pixels::{check_memory, check_size};
+use crate::formats::raster::pixels::{MOST_COMPRESSION, check_held, check_memory, check_size};
 use crate::formats::raster::{ImageFormat, common, samples};
 
 const FAX_ROWS: u16 = 2;
@@ -19,9 +19,6 @@ const JPEG_OFFSET: u16 = 513;
 
 const UNSIGNED: u16 = 1;
 const SIGNED: u16 = 2;
-
-/// No method but the faxes' packs even a blank page further. The decoder takes its memory first.
-const MOST_COMPRESSION: u128 = 5000;
 
 pub(super) fn decode(file: &TiffFile, bytes: &[u8], ifd: &Ifd) -> Result<DynamicImage, Error> {
     let size = (ifd.width(), ifd.height());
@@ -47,9 +44,8 @@ pub(super) fn decode(file: &TiffFile, bytes: &[u8], ifd: &Ifd) -> Result<Dynamic
             let held: usize = blocks(bytes, ifd)?.iter().map(|block| block.len()).sum();
             let depth = ifd.bits_per_sample().map_err(explained)?.into_iter().max().unwrap_or(1);
             let bits = u128::from(size.0) * u128::from(size.1) * u128::from(depth);
-            if bits * u128::from(ifd.samples_per_pixel()) / 8 > held as u128 * MOST_COMPRESSION {
-                return Err(damaged("its header declares more than the file can hold"));
-            }
+            let declared = bits * u128::from(ifd.samples_per_pixel()) / 8;
+            check_held("TIFF", declared, held, MOST_COMPRESSION)?;
             decode_samples(file, ifd)
         }
     }

@@ -3,29 +3,7 @@
 use super::damaged;
 use crate::formats::Error;
 use crate::formats::bytes::Reader;
-
-const LONGEST_CODE: usize = 16;
-
-/// For every 16 bits that can come next, the symbol they start with and the length of its code.
-/// Length 0 marks bits that start no code.
-pub(super) struct Code(Vec<[u8; 2]>);
-
-impl Code {
-    pub fn read(table: &mut Reader) -> Result<Self, Error> {
-        let mut entries = Vec::with_capacity(1 << LONGEST_CODE);
-        for (length, &count) in (1..).zip(table.take(LONGEST_CODE)?) {
-            for &symbol in table.take(count.into())? {
-                let end = entries.len() + (1 << (LONGEST_CODE - length));
-                if end > 1 << LONGEST_CODE {
-                    return Err(damaged("a Huffman table has too many codes"));
-                }
-                entries.resize(end, [symbol, length as u8]);
-            }
-        }
-        entries.resize(1 << LONGEST_CODE, [0, 0]);
-        Ok(Self(entries))
-    }
-}
+use crate::formats::raster::huffman::{Code, unstuffed, window};
 
 /// Most coefficients are zero, so only the others are kept. Memory then follows the file's real
 /// length until the count has been checked against the declared size.
@@ -50,9 +28,8 @@ impl Coefficients {
         data.extend([0xFF; 8]);
         let mut at = 0;
         while at < end {
-            let word = data[at / 8..].first_chunk().map_or(0, |&bytes| u64::from_be_bytes(bytes));
-            let window = word << (at % 8);
-            let [symbol, length] = code.0[(window >> (64 - LONGEST_CODE)) as usize];
+            let window = window(&data, at);
+            let [symbol, length] = code.first_of(window);
             if length == 0 || at + usize::from(length) > end {
                 // What is left must be the padding of the last byte, and any whole bytes of ones.
                 let is_padding = data[at.div_ceil(8)..].iter().all(|&byte| byte == 0xFF);
@@ -86,18 +63,5 @@ impl Coefficients {
             self.nonzero.push((self.count, value));
         }
         self.count += 1;
-    }
-}
-
-/// The bytes before the next marker, without the zero that follows each 0xFF.
-fn unstuffed(stream: &mut Reader) -> Result<Vec<u8>, Error> {
-    let mut data = Vec::new();
-    loop {
-        let plain = stream.rest.iter().position(|&byte| byte == 0xFF).unwrap_or(stream.rest.len());
-        data.extend(stream.take(plain)?);
-        if !stream.rest.starts_with(&[0xFF, 0]) {
-            return Ok(data);
-        }
-        data.push(stream.take(2)?[0]);
     }
 }

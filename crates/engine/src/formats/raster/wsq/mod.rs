@@ -7,12 +7,13 @@ mod entropy;
 mod subbands;
 mod wavelet;
 
-use entropy::{Code, Coefficients};
+use entropy::Coefficients;
 use image::GrayImage;
 use subbands::Quantiser;
 use wavelet::FilterBank;
 
-use super::pixels::{Raster, check_memory, check_size};
+use super::huffman::{Code, marker};
+use super::pixels::{MOST_COMPRESSION, Raster, check_held, check_memory, check_size};
 use crate::formats::Error;
 use crate::formats::bytes::Reader;
 use crate::formats::resolution::{Density, INCH};
@@ -90,18 +91,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster, Error> {
     let (Some(frame), Some(filters), Some(quantiser)) = (frame, filters, quantiser) else {
         return Err(damaged("the frame header or a table is missing"));
     };
-    check_memory(5 * u64::from(frame.width) * u64::from(frame.height))?;
+    let area = u64::from(frame.width) * u64::from(frame.height);
+    check_held("WSQ", area.into(), bytes.len(), MOST_COMPRESSION)?;
+    check_memory(5 * area)?;
     let pixels = subbands::reconstruct(&frame, &filters, &quantiser, &coefficients)?;
     let image = GrayImage::from_raw(frame.width.into(), frame.height.into(), pixels);
     Raster::new(image.ok_or_else(|| damaged("the size is inconsistent"))?.into()).stating(ppi)
-}
-
-/// Any number of fill bytes may come before a marker.
-fn marker(stream: &mut Reader) -> Result<u16, Error> {
-    while stream.rest.starts_with(&[0xFF, 0xFF]) {
-        stream.take(1)?;
-    }
-    stream.u16()
 }
 
 fn segment<'a>(stream: &mut Reader<'a>) -> Result<Reader<'a>, Error> {
