@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use engine::analysis::load_exemplars;
+use engine::cards::Split;
 use engine::formats::Item;
 use engine::gallery::{BinModel, Error};
 use engine::learn::Stored;
@@ -28,10 +29,18 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Outcome {
     let own: Option<ClassModel> = args.model.as_deref().map(read_model).transpose()?;
     let model = own.as_ref().unwrap_or(ClassModel::shipped()?);
-    let classify =
-        |item: Item| Ok::<_, Error>(model.read(&item.print.ok_or(Error::NoImage)?, &item.markup)?);
+    let classify = |item: Item| {
+        let print = item.print.ok_or(Error::NoImage)?;
+        let has_parts = Split::glance(&print, &item.markup)?.is_some();
+        let found = if has_parts { None } else { model.read(&print, &item.markup)? };
+        Ok::<_, Error>((found, has_parts))
+    };
     let mut table = console.table(&["print", "class", "confidence"]);
-    console.each_print("Classifying", &args.prints, load_exemplars, classify, |name, found| {
+    console.each_print("Classifying", &args.prints, load_exemplars, classify, |name, done| {
+        let (found, has_parts) = done;
+        if has_parts {
+            console.warn(name, "a card, a slap or a palm has no class: give one finger at a time");
+        }
         let accepted = found.filter(|found| found.confidence >= args.reject);
         let class = accepted.map_or('?', |found| found.class.letter());
         let confidence = table.score(found.map_or(0.0, |found| found.confidence));

@@ -3,6 +3,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use engine::analysis::load_exemplars;
+use engine::cards;
 use engine::formats::Item;
 use engine::gallery::Error;
 use engine::pattern::alteration::{Detector, Finding};
@@ -43,21 +44,28 @@ fn screen(args: &Args, detector: Detector, console: &Console) -> Outcome {
         let rolled = item.finger.is_none_or(|finger| finger.is_finger()) && !item.latent;
         let subject = args.subject.clone().or(item.subject).filter(|_| rolled);
         let print = item.print.ok_or(Error::NoImage)?;
-        Ok((Screening::by(model, detector, &print, &item.markup)?, subject))
+        let parts = (item.finger, &item.segments[..]);
+        Ok((cards::screen(model, detector, (&print, &item.markup), parts)?, subject))
     };
-    let mut cards = BTreeMap::<String, Vec<f32>>::new();
+    let mut subjects = BTreeMap::<String, Vec<f32>>::new();
     let mut table = console.table(&[&["print"], Screening::COLUMNS].concat());
     console.each_print("Screening", &args.prints, load_exemplars, screen, |name, done| {
-        let (found, subject) = done;
+        let ((found, fingers), subject) = done;
+        for (finger, own) in &fingers {
+            Finding::flag(own.altered)
+                .inspect(|flag| console.warn(name, format!("its {finger} {flag}")));
+        }
         if let Some(subject) = subject {
-            cards.entry(subject).or_default().push(found.altered);
+            let whole = fingers.is_empty().then_some(found.altered);
+            let scores = fingers.iter().map(|(_, own)| own.altered).chain(whole);
+            subjects.entry(subject).or_default().extend(scores);
         }
         let mut cells = vec![name.to_owned()];
         cells.extend(found.values().into_iter().map(|value| table.score(value)));
         Ok(table.row(&cells.iter().map(|cell| cell as &dyn Display).collect::<Vec<_>>())?)
     })?;
     table.finish()?;
-    for (subject, scores) in cards {
+    for (subject, scores) in subjects {
         let (flagged, least) = (Finding::flagged(&scores), Finding::FINGERS_TO_REFER);
         let decision = match Finding::refers_subject(&scores) {
             true => "a person should look at these hands".to_owned(),

@@ -7,7 +7,7 @@ use engine::cards::{Kind, Split};
 use engine::formats::ansi_nist::{self, Envelope};
 use engine::geometry::Point;
 use engine::print::{Markup, Print, Segment};
-use engine::synth::{Form, Mishap, Palm, Sheet, Slap};
+use engine::synth::{Alteration, Form, Mishap, Palm, Sheet, Slap, Surgery};
 use image::DynamicImage;
 
 use crate::support::{Scratch, hands, position};
@@ -220,4 +220,25 @@ fn a_whole_hand_that_lies_upside_down_keeps_the_names_of_its_parts() {
     let turned =
         Point::new(width as f32, height as f32) - thenar(image::imageops::rotate180(&hand));
     assert!(thenar(hand).distance(turned) < 100.0);
+}
+
+#[test]
+fn the_altered_finger_of_a_slap_is_named_and_a_slap_has_no_class() {
+    let (scratch, mut slap) = (Scratch::new(), hands(1).slap(Slap::Right, 0, Mishap::None));
+    let middle = slap.segments.iter().find(|own| own.position == position(3)).unwrap();
+    let bounds = middle.outline.bounds().unwrap();
+    let [x, y, width, height] =
+        [bounds.min.x, bounds.min.y, bounds.size().x, bounds.size().y].map(|at| at as u32);
+    let mut pixels = (*slap.print.pixels).clone();
+    let tip = Print { pixels: pixels.crop_imm(x, y, width, height).into(), ..slap.print.clone() };
+    let cut = Alteration::ZCut.apply(&tip, &Surgery::default()).print.pixels;
+    image::imageops::replace(&mut pixels, &*cut, x.into(), y.into());
+    slap.print.pixels = pixels.into();
+    scratch.write_sheet("slap.png", &slap);
+    for command in [&["enroll", "g.db", "slap.png"][..], &["screen", "slap.png"]] {
+        let run = scratch.run(command).exits(0).says("right middle may have scarred");
+        assert_eq!(run.stderr.matches("may have scarred").count(), 1);
+    }
+    let run = scratch.run(&["classify", "slap.png", "--csv"]).exits(0).says("has no class");
+    assert_eq!(run.column(1), ["?"]);
 }

@@ -3,7 +3,8 @@
 use super::analyser::frame;
 use super::learned::{ridge_maps, trusted_ridges};
 use super::{Error, examiner_markup, region};
-use crate::flow::follow_strokes;
+use crate::flow::{BLOCK, follow_strokes};
+use crate::geometry::Polygon;
 use crate::learn::Network;
 use crate::print::{Field, Markup, Print};
 use crate::progress::Progress;
@@ -29,5 +30,12 @@ impl Exemplar {
             trusted_ridges(gabor(&maps.ridges, &maps.flow, &maps.period, &region), &maps, &region);
         examiner_markup::apply_minutiae(&mut ridges.minutiae, &markup);
         Ok(Self { grey, ridges })
+    }
+
+    /// The skin inside `outline`, as a print of its own.
+    pub fn within(&self, outline: &Polygon) -> Option<Self> {
+        let bounds = outline.bounds()?.padded(0.0, BLOCK);
+        let ridges = self.ridges.within(bounds, |at| outline.contains(at));
+        (!ridges.waves.cells.is_empty()).then(|| Self { grey: self.grey.cropped(bounds), ridges })
     }
 }

@@ -7,10 +7,12 @@
 mod card;
 mod palm;
 mod rows;
+mod screening;
 mod sequence;
 mod skin;
 mod slap;
 
+pub use screening::{judge_fingers, screen};
 pub use sequence::{Fingertip, SAME_SKIN, check_sequence};
 use skin::Skin;
 

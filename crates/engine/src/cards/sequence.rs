@@ -9,7 +9,7 @@ use super::listed;
 use crate::geometry::{Bounds, Point};
 use crate::matching::{Probe, SearchOptions, Template};
 use crate::print::{Minutia, Position, Segment};
-use crate::ridges::{Ridges, Wave};
+use crate::ridges::Ridges;
 
 /// Two exemplars that score this against each other are taken for one finger.
 pub const SAME_SKIN: f32 = 70.0;
@@ -61,18 +61,11 @@ pub(super) fn cut_out(
     bounds: Bounds,
     inside: impl Fn(Point) -> bool,
 ) -> Option<Template> {
-    let kept = ridges.clarity.cropped(bounds).map(|at, _| inside(at));
-    let mut waves = ridges
-        .waves
-        .cropped(bounds)
-        .map(|at, &wave| if kept.contains(at) { wave } else { Wave::default() });
-    let mut clarity =
-        ridges.clarity.cropped(bounds).map(|at, &own| own * f32::from(kept.contains(at)));
+    let Ridges { mut waves, mut clarity, minutiae } = ridges.within(bounds, inside);
     let corner = std::mem::take(&mut waves.origin);
     clarity.origin = Point::default();
-    let minutiae = ridges.minutiae.iter().filter(|minutia| kept.contains(minutia.at));
     let minutiae =
-        minutiae.map(|minutia| Minutia { at: minutia.at - corner, ..*minutia }).collect();
+        minutiae.iter().map(|minutia| Minutia { at: minutia.at - corner, ..*minutia }).collect();
     Template::of_ridges(&Ridges { waves, clarity, minutiae }).ok()
 }
 

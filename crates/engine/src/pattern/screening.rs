@@ -51,7 +51,7 @@ impl Screening {
         }
     }
 
-    fn judge(
+    pub(crate) fn judge(
         model: &Fingerprintness,
         detector: Detector,
         grey: &Field<f32>,
@@ -91,8 +91,7 @@ impl Screening {
                     self.fingerprint
                 )
             }),
-            (self.altered >= 0.5)
-                .then(|| format!("{} (altered {:.2})", Finding::FLAG, self.altered)),
+            Finding::flag(self.altered),
         ];
         flags.into_iter().flatten().collect()
     }

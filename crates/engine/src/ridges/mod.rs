@@ -17,6 +17,7 @@ pub use frequency::consensus_period;
 pub use gabor::{gabor, gabor_filter};
 pub use wave::{Wave, typical_period};
 
+use crate::geometry::{Bounds, Point};
 pub use crate::print::USUAL_PERIOD;
 use crate::print::{Field, Mask, Minutia};
 use crate::signal::smoothstep;
@@ -41,6 +42,17 @@ impl Ridges {
             .map(|_, &amplitude| smoothstep(contrast.noise, contrast.clear, amplitude));
         let minutiae = minutiae::find(&waves, &clarity);
         Self { waves, clarity, minutiae }
+    }
+
+    /// The ridges within `bounds` that are `inside`, in their places.
+    pub fn within(&self, bounds: Bounds, inside: impl Fn(Point) -> bool) -> Self {
+        let (waves, clarity) = (self.waves.cropped(bounds), self.clarity.cropped(bounds));
+        let kept = clarity.map(|at, _| inside(at));
+        Self {
+            waves: waves.map(|at, &wave| if kept.contains(at) { wave } else { Wave::default() }),
+            clarity: clarity.map(|at, &own| own * f32::from(kept.contains(at))),
+            minutiae: self.minutiae.iter().filter(|own| kept.contains(own.at)).copied().collect(),
+        }
     }
 
     /// The typical distance between clear ridges, in pixels. `None` if there are none.

@@ -8,11 +8,12 @@ use sha2::{Digest, Sha256};
 use super::person::Person;
 use super::{Content, FingerBox, Submission, Verdict};
 use crate::analysis::scale_warning;
-use crate::cards::{Fingertip, check_sequence};
+use crate::cards::{Fingertip, check_sequence, judge_fingers};
 use crate::formats::{self, Item};
 use crate::gallery::stored_print::{Derived, Reading, Recipe, StoredPrint};
 use crate::gallery::{Details, Entry, Error, Gallery, PrintId};
 use crate::pattern::Screening;
+use crate::pattern::alteration::{AlterationDetector, AlterationMaps, Finding};
 use crate::print::{ANALYSIS_PPI, Position, Print};
 
 /// One print of a submission, before anything is derived from it.
@@ -75,7 +76,17 @@ fn look_over(reading: Reading, stated: Option<Position>, tips: &mut Vec<Fingerti
         return screening.iter().flat_map(Screening::flags).chain(split.remarks).collect();
     }
     tips.extend(Fingertip::of_segments(&exemplar.ridges, zoom, &split.segments));
-    split.remarks
+    let flag = |skin: &_| {
+        Finding::flag(
+            AlterationDetector::shipped().ok()?.examine(&AlterationMaps::new(skin).ok()?).score,
+        )
+    };
+    let flagged = judge_fingers(&exemplar, zoom, &split.segments, flag).into_iter();
+    split
+        .remarks
+        .into_iter()
+        .chain(flagged.map(|(finger, flag)| format!("its {finger} {flag}")))
+        .collect()
 }
 
 impl Gallery {

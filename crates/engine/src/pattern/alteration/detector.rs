@@ -167,6 +167,11 @@ impl Finding {
     /// ones are enough to search.
     pub const FINGERS_TO_REFER: usize = 6;
 
+    /// What is said of a print with this score, if anything.
+    pub fn flag(score: f32) -> Option<String> {
+        (score >= 0.5).then(|| format!("{} (altered {score:.2})", Self::FLAG))
+    }
+
     /// The decision for one subject, from each finger's score.
     pub fn refers_subject(scores: &[f32]) -> bool {
         Self::flagged(scores) >= Self::FINGERS_TO_REFER

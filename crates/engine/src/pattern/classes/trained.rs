@@ -26,6 +26,8 @@ const KRISTENSEN_SVM: SvmParams =
     SvmParams { cost: 8.0, gamma: 1.0 / 512.0, pairing: Pairing::OneAgainstOne };
 /// Added to the features of sketches, so that no answer rests on detail that only sketches have.
 const NOISE: f32 = 0.3;
+/// From this confidence on, the slower second reading of a print would not change its class.
+const SURE: f32 = 0.9;
 /// The index of each class's mirror image.
 const MIRRORED: [usize; 5] = [0, 1, 3, 2, 4];
 
@@ -128,6 +130,10 @@ impl ClassModel {
         markup: &Markup,
     ) -> Result<Option<Classification>, analysis::Error> {
         let whole = WholePrint::of(print, markup)?;
+        let first = (self.design == Design::Flow).then(|| self.classify(&whole)).flatten();
+        if first.is_some_and(|first| first.confidence >= SURE) {
+            return Ok(first);
+        }
         Ok(self.design.study(&whole, print, markup)?.map(|description| self.decide(&description)))
     }
 
