@@ -76,6 +76,7 @@ fn a_spreadsheets_table_reads_as_the_clean_one() {
             .into(),
         "A title\r\r\"latent\" , score\r\"Å 1\", 0.5\r007 ,12.0\r".into(),
         "latent,note,score\nÅ 1,,0.5\n007,,12\nTotal,,12.5\n".into(),
+        "latent,score\nÅ 1,0.5\n007,12\nTotal,12.5\n".into(),
         "latent,score\nÅ 1,0.5\nlatent,score\n007,12\n".into(),
         ",latent,score\n,Å 1\u{a0},.5\n,007,1.2E1\n".into(),
     ];

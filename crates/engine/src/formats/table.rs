@@ -84,7 +84,9 @@ impl Table {
         let below = lines(text, delimiter).skip_while(|line| line.number <= header.number);
         // Tables that were joined end to end repeat their header.
         let mut lines: Vec<Line> = below.filter(|line| line.cells != columns).collect();
-        lines.pop_if(|last| is_total(last, &columns));
+        if lines.split_last().is_some_and(|(last, above)| is_total(last, above, &columns)) {
+            lines.pop();
+        }
         for Line { number, cells } in &lines {
             if cells.len() > columns.len() {
                 let counts = format!("{} cells under {} columns", cells.len(), columns.len());
@@ -258,11 +260,18 @@ fn is_blank(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{FEFF}')
 }
 
-/// A spreadsheet's closing row: the word, and sums under only some of the columns.
-fn is_total(line: &Line, columns: &[String]) -> bool {
+/// A spreadsheet's closing row: the word, with either a gap or the sum of a column above it.
+fn is_total(line: &Line, above: &[Line], columns: &[String]) -> bool {
+    let number =
+        |line: &Line, column: usize| line.cells.get(column)?.replace(',', ".").parse::<f64>().ok();
+    let adds_up = |column: usize| {
+        let sum: f64 = above.iter().filter_map(|line| number(line, column)).sum();
+        above.len() > 1 && number(line, column).is_some_and(|own| (own / sum - 1.0).abs() < 1e-3)
+    };
     let filled = line.cells.iter().filter(|cell| !cell.is_empty()).count();
     let word = line.cells[0].trim_end_matches(':').to_lowercase();
-    filled < columns.len() && matches!(word.as_str(), "total" | "totals" | "grand total" | "sum")
+    matches!(word.as_str(), "total" | "totals" | "grand total" | "sum")
+        && (filled < columns.len() || (1..columns.len()).any(adds_up))
 }
 
 /// Whether an open quotation has swallowed the rest of the file into the last cell.
