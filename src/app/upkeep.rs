@@ -134,6 +134,7 @@ impl Shell {
     fn hear_gallery(&mut self) {
         while let Ok((gallery, event)) = self.upkeep.events.try_recv() {
             match event {
+                Event::Remark(_) => self.messages.info(format!("{gallery}: {event}")),
                 _ if gallery != self.upkeep.watched => {}
                 Event::Waiting | Event::Repaired(_) => {
                     self.messages.info(format!("{gallery}: {event}"))

@@ -301,7 +301,11 @@ impl Conversion<'_> {
                     format!("would overwrite {shown}, an input or an earlier result").into()
                 );
             } else {
-                self.console.overwrite.check(&output.path, Some(&output.bytes))?;
+                self.console.overwrite.check_bytes(
+                    &output.path,
+                    formats::ResultKind::Print,
+                    &output.bytes,
+                )?;
                 wanted.push(output);
             }
         }

@@ -4,6 +4,7 @@ use casework::report::validation_pdf;
 use casework::validation::{Criteria, Earlier, Inputs, Validation};
 use engine::evaluation;
 use engine::evaluation::{Setup, charts};
+use engine::formats::ResultKind::{Plot, Report, Table};
 use engine::formats::{markup_path, write_atomic};
 use engine::gallery::{Gallery, STANDS_OUT, SearchRequest};
 use engine::render::Chart;
@@ -74,8 +75,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     for input in latents.chain(tables.cloned()) {
         outputs.into_iter().flatten().try_for_each(|output| protect(&input, output))?;
     }
-    for output in outputs.into_iter().flatten() {
-        console.overwrite.check(output, None)?;
+    let kinds = [Plot, Plot, Plot, Table(evaluation::OUTCOMES_START), Report];
+    for (output, kind) in outputs.into_iter().zip(kinds) {
+        output.iter().try_for_each(|output| console.overwrite.check(output, kind))?;
     }
     let request = SearchRequest {
         params: args.analysis.params(),

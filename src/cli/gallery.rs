@@ -1,7 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use engine::gallery::{Checkup, Details, Entry, Gallery, Share, read_details, unused_details};
+use engine::formats::ResultKind;
+use engine::gallery::{Checkup, Details, Entry, Gallery, Share, unused_details};
 use engine::print::Position;
+use engine::wording::counted;
 
 use super::listing::{ENTRY_COLUMNS, entry_row, report_leads, report_problems};
 use super::options::FilterArgs;
@@ -81,19 +83,20 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             let gallery = Gallery::open(gallery)?;
             on_print(&gallery, &print, console, |entry| Ok(gallery.rename(entry.id, &new_name)?))
         }
-        Action::Describe { gallery, prints, subject, finger, details } => {
-            let typed = Details { subject, finger };
-            let rows = match details {
-                Some(table) => {
-                    unused_details(&table).inspect(|text| console.warn(table.display(), text));
-                    read_details(&table)?
-                }
-                None => prints.into_iter().map(|name| (name, typed.clone())).collect(),
-            };
+        Action::Describe { gallery, details: Some(table), .. } => {
+            unused_details(&table).inspect(|text| console.warn(table.display(), text));
             let gallery = Gallery::open(gallery)?;
-            rows.iter().try_for_each(|(name, new)| {
+            let (count, refused) = console
+                .working("Describing", |progress| gallery.describe_from(&table, progress))?;
+            refused.iter().for_each(|row| console.refuse(&row.name, &row.cause));
+            console.note(format_args!("{} described", counted(count, "print")));
+            Ok(())
+        }
+        Action::Describe { gallery, prints, subject, finger, details: None } => {
+            let (gallery, typed) = (Gallery::open(gallery)?, Details { subject, finger });
+            prints.iter().try_for_each(|name| {
                 on_print(&gallery, name, console, |entry| {
-                    Ok(gallery.describe(entry.id, &new.or(&entry.details))?)
+                    Ok(gallery.describe(entry.id, &typed.or(&entry.details))?)
                 })
             })
         }
@@ -102,7 +105,11 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             super::inputs::protect(&gallery, &out)?;
             let gallery = Gallery::open(gallery)?;
             on_print(&gallery, &print, console, |entry| {
-                Ok(console.overwrite.write(&out, &gallery.original(entry.id)?)?)
+                Ok(console.overwrite.write(
+                    &out,
+                    ResultKind::Print,
+                    &gallery.original(entry.id)?,
+                )?)
             })
         }
         Action::Copy { gallery, target, shard } => copy(&gallery, &target, shard, console),

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use engine::formats;
-use engine::formats::{Item, Listing};
+use engine::formats::{Item, Listing, ResultKind};
 use image::DynamicImage;
 use rayon::prelude::*;
 
@@ -29,7 +29,8 @@ impl Console {
 
     /// Writes an image that is a result, in the format that its extension names.
     pub fn write_image(&self, path: &Path, pixels: &DynamicImage, ppi: Option<f32>) -> Outcome {
-        Ok(self.overwrite.write(path, &formats::encode_image_for(path, pixels, ppi)?)?)
+        let bytes = formats::encode_image_for(path, pixels, ppi)?;
+        Ok(self.overwrite.write(path, ResultKind::Print, &bytes)?)
     }
 
     /// Runs `work` on each print in `paths`, on every core, and hands the results to `take` in

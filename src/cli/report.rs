@@ -35,7 +35,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let case = console.working("Checking", |_| Case::open(&args.case, ""))?.for_reader(None);
     for path in [&args.out].into_iter().chain(&args.notes) {
         case.spare(path)?;
-        console.overwrite.check(path, None)?;
+        console.overwrite.check(path, formats::ResultKind::Report)?;
     }
     formats::write_atomic(&args.out, &report::pdf(&case)?)?;
     if let Some(path) = &args.notes {
@@ -52,7 +52,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         let path = folder.join(format!("chart-{number}.png"));
         case.spare(&path)?;
         let chart = formats::encode_figure(&report::chart(&case, mark, against)?.into())?;
-        console.overwrite.write(&path, &chart)?;
+        console.overwrite.write(&path, formats::ResultKind::Plot, &chart)?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use engine::gallery::Share;
 use engine::gallery::cluster::{Service, serve};
+use engine::gallery::{Gallery, Share};
 use engine::progress::Progress;
 
 use super::options::count;
@@ -32,6 +32,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     // Clap would repeat a mistyped address in its message, password and all.
     let service = Service { file, address: address.parse().map_err(super::usage)?, share, copies };
     let was_missing = !service.file.exists();
+    if service.file.metadata().is_ok_and(|file| file.len() > 0) {
+        console.working("Reading the gallery", |p| Gallery::open(&service.file)?.refresh(p))?;
+    }
     Ok(serve(&service, &Progress::default(), |summary| {
         if was_missing {
             let advice = "there was no such file, so it began empty. If the name is mistyped, serve the right file before anything is enrolled";

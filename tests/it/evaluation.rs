@@ -98,3 +98,19 @@ fn given_orientation_fields_replace_the_estimated_ones() {
     scratch.run(&["flow", "latents", "--out", "flow"]).exits(0);
     assert_eq!(evaluate().exits(0).rows()[0][..4], ["all", "1", "1.0000", "1"]);
 }
+
+#[test]
+fn a_group_named_all_has_a_row_of_its_own_and_a_run_replaces_only_its_own_tables() {
+    let scratch = study();
+    scratch.write("set/t.csv", "latent,mate,group\nclear.xyt,m0,all\ntied.xyt,m1,b\n");
+    let evaluate = |table| {
+        let outputs = ["--outcomes", table, "--plot", "cmc.csv"];
+        scratch.run(
+            &[&["evaluate", "g.db", "set/t.csv", "--csv", "--top", "1"], &outputs[..]].concat(),
+        )
+    };
+    let run = evaluate("outcomes.csv").exits(0);
+    assert_eq!([run.column(0), run.column(3)], [["all", "all (group)", "b"], ["2", "1", "1"]]);
+    evaluate("outcomes.csv").exits(0);
+    evaluate("set/truth.csv").exits(1).says("--overwrite");
+}

@@ -144,6 +144,24 @@ fn a_read_only_gallery_of_format_1_opens_whole_and_stays_as_it_is() {
 }
 
 #[test]
+fn a_gallery_of_format_1_is_converted_only_when_it_must_be_and_says_so() {
+    let scratch = copies();
+    let before = scratch.read("prints.gallery");
+    for look in [&["list"][..], &["check"], &["backup", "b.db"], &["copy", "c.db"]] {
+        let run = scratch.run(&[&["gallery", look[0], "prints.gallery"], &look[1..]].concat());
+        assert!(!run.exits(0).stderr.contains("converted"));
+    }
+    assert!(scratch.read("prints.gallery") == before);
+    let search = || scratch.run(&["search", "prints.gallery", "probe.wsq", "--quick"]).exits(0);
+    search().says("earlier releases no longer open it").says("reading 3 prints again");
+    assert!(!search().stderr.contains("prints.gallery: "));
+
+    scratch.write("old.db", before);
+    scratch.run(&["gallery", "remove", "old.db", "bare"]).exits(0).says("converted");
+    assert_eq!(scratch.run(&["gallery", "list", "old.db", "--csv"]).column(0), ["card-07", "Zoë"]);
+}
+
+#[test]
 fn damage_in_format_1_is_not_sealed_in_by_the_migration() {
     let scratch = copies();
     let mut bytes = scratch.read("prints.gallery");

@@ -180,22 +180,13 @@ pub fn change(
 }
 
 fn describe_from(gallery: &Gallery, table: &Path) -> Result<String, Error> {
-    let (mut described, mut unknown) = (0, Vec::new());
-    for (name, details) in gallery::read_details(table)? {
-        match gallery.find(&name)? {
-            Some(entry) => {
-                gallery.describe(entry.id, &details.or(&entry.details))?;
-                described += 1;
-            }
-            None => unknown.push(name),
-        }
-    }
+    let (described, unknown) = gallery.describe_from(table, &Default::default())?;
     let unused = gallery::unused_details(table).map(|text| format!(" The table has {text}."));
     let said = format!("Prints described: {described}.{}", unused.unwrap_or_default());
     match unknown.first() {
         None => Ok(said),
         Some(first) => Err(Error::Invalid(format!(
-            "{said} Rows that name no print of this gallery: {}, such as {first}.",
+            "{said} Rows that were not used: {}, such as {first}.",
             unknown.len()
         ))),
     }

@@ -92,7 +92,7 @@ impl Output {
             let first = findings.charts.first().map_or("", |chart| chart.0);
             let charts = findings.charts.iter().map(|(name, chart)| (*name, chart));
             input.map_or(Ok(()), |input| protect(input, path))?;
-            console.overwrite.check(path, None)?;
+            console.overwrite.check(path, formats::ResultKind::Plot)?;
             named(self.chart.as_deref().unwrap_or(first), "chart", charts, findings)?.save(path)?;
         }
         refuse_each(&findings.problems, console);
@@ -151,10 +151,11 @@ fn save_scores(
 ) -> Outcome {
     let Some(output) = output else { return Ok(()) };
     input.map_or(Ok(()), |input| protect(input, output))?;
-    console.overwrite.check(output, None)?;
     let mut bytes = Vec::new();
     write(&mut bytes)?;
-    Ok(formats::write_atomic(output, &bytes)?)
+    let header =
+        String::from_utf8_lossy(bytes.split_inclusive(|&b| b == b'\n').next().unwrap_or(b"\n"));
+    Ok(console.overwrite.write(output, formats::ResultKind::Table(&header), &bytes)?)
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

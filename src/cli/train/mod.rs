@@ -36,14 +36,15 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     match args.model {
         Model::Classes(args) => classes::run(args, console),
         Model::Fingerprintness(args) => fingerprintness::run(args, console),
-        Model::Strangers { out } => Ok(console.overwrite.write(&out, &generate_strangers()?)?),
+        Model::Strangers { out } => {
+            Ok(console.overwrite.write(&out, formats::ResultKind::Model, &generate_strangers()?)?)
+        }
         Model::Classic(model) => classic::run(model, console),
     }
 }
 
 fn save<M: Stored>(model: &M, out: &Path, console: &Console) -> Outcome {
-    console.overwrite.check(out, None)?;
-    formats::write_atomic(out, &model.to_bytes())?;
+    console.overwrite.write(out, formats::ResultKind::Model, &model.to_bytes())?;
     console.note(format_args!("wrote a {} to {}", M::KIND, out.display()));
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use engine::formats::ImageFormat::Png;
 use engine::formats::Overwrite;
+use engine::formats::ResultKind::{Model, Plot, Print, Report, Table};
 
 use super::specimens::{Sheet, pdf};
 use super::*;
@@ -12,11 +13,13 @@ fn no_command_replaces_evidence_or_markup_unasked() {
     let scratch = Scratch::with_gallery(1);
     scratch.write_latent(0);
     let other = encoded(Png, &stripes(20, 20), Some(500.0));
-    let commands: [(&[&str], _, &[u8]); 7] = [
+    let plot = formats::encode_figure(&stripes(8, 8)).unwrap();
+    let commands: [(&[&str], _, &[u8]); 8] = [
         (&["convert", "prints/f0.png"], "other.png", &other),
         (&["convert", "latents/l0.png"], "old.markup.ron", b"Markup(cores: [(1, 2)])"),
         (&["convert", "latents/l0.png"], "old.lfis", &transactions::assorted()),
         (&["enhance", "latents/l0.png", "--out"], "other.png", &other),
+        (&["convert", "prints/f0.png"], "plot.png", &plot),
         (&["gallery", "export", "g.db", "f0", "--out"], "other.dat", &other),
         (&["gallery", "export", "g.db", "f0", "--out"], "letter.docx", b"A statement"),
         (&["gallery", "export", "g.db", "f0", "--out"], "truth.csv", b"latent,mate"),
@@ -33,26 +36,28 @@ fn no_command_replaces_evidence_or_markup_unasked() {
 }
 
 #[test]
-fn figures_reports_and_tables_may_be_made_again() {
+fn a_result_replaces_only_an_earlier_one_of_its_kind() {
     let scratch = Scratch::new();
     let scan = Sheet::of(&stripes(8, 8).into_luma8());
     let letter = Sheet { drawing: "BT (Letter) Tj ET".into(), ..scan.clone() };
     let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/1/worked.ridgecase");
     let case = casework::Case::open(fixture.as_ref(), "").unwrap();
-    for (name, bytes, is_kept) in [
-        ("plot.png", formats::encode_figure(&stripes(8, 8)).unwrap(), false),
-        ("report.pdf", casework::report::pdf(&case).unwrap(), false),
-        ("letter.pdf", pdf(&[letter]), true),
-        ("notes.txt", b"Seen at the window".to_vec(), true),
-        ("table.csv", b"a,b".to_vec(), false),
-        ("scan.pdf", pdf(&[scan]), true),
-        ("damaged.png", b"unreadable".to_vec(), true),
+    let kinds = [Plot, Report, Table("kind,score\n"), Model, Print];
+    for (name, bytes, own) in [
+        ("plot.png", formats::encode_figure(&stripes(8, 8)).unwrap(), Some(Plot)),
+        ("plot.csv", b"series,rank,rate".to_vec(), Some(Plot)),
+        ("report.pdf", casework::report::pdf(&case).unwrap(), Some(Report)),
+        ("scores.csv", b"kind,score\n".to_vec(), Some(kinds[2])),
+        ("own.model", b"Ridgeline".to_vec(), Some(Model)),
+        ("people.csv", b"print,subject\n".to_vec(), None),
+        ("letter.pdf", pdf(&[letter]), None),
+        ("notes.txt", b"Seen at the window".to_vec(), None),
+        ("scan.pdf", pdf(&[scan]), None),
+        ("damaged.png", b"unreadable".to_vec(), None),
     ] {
-        assert_eq!(
-            Overwrite::Never.check(&scratch.write(name, bytes), None).is_err(),
-            is_kept,
-            "{name}"
-        );
+        let path = scratch.write(name, bytes);
+        let replacing = kinds.iter().filter(|&&kind| Overwrite::Never.check(&path, kind).is_ok());
+        assert_eq!(Vec::from_iter(replacing), Vec::from_iter(&own), "{name}");
     }
 }
 

@@ -269,3 +269,28 @@ fn tls_and_credentials_are_used_and_checked() {
         .exits(1)
         .says("cannot connect with TLS");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_private_gallery_is_served_only_where_credentials_are_asked_for() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = with_minutiae(2);
+    let set_mode = |mode| {
+        std::fs::set_permissions(scratch.path("g.db"), PermissionsExt::from_mode(mode)).unwrap();
+    };
+    let (_open, hosts) = servers(&scratch, 1, "");
+    let address = &format!("nats://{hosts}");
+    set_mode(0o640);
+    scratch.run(&["serve", "g.db", address]).exits(1).says("g.db is private").says("NATS_TOKEN");
+    scratch.run(&["gallery", "list", address]).exits(1).says("never been served");
+    set_mode(0o644);
+    workers(&scratch, address, &[("g.db", "1/1")])[0].wait_for("every user of this computer");
+
+    let other = Scratch::new();
+    let (_guarded, hosts) = servers(&other, 1, "authorization { token: made-up }");
+    scratch.run(&["gallery", "detach", "g.db"]).exits(0);
+    set_mode(0o600);
+    let mut serve = scratch.command(&["serve", "g.db", &format!("nats://{hosts}")]);
+    Process::start(&scratch, "worker", serve.env("NATS_TOKEN", "made-up"))
+        .wait_for("serving shard");
+}

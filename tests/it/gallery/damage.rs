@@ -203,3 +203,25 @@ fn a_damaged_original_is_named_until_a_good_copy_is_enrolled() {
     let run = scratch.run(&["search", "g.db", "m5.xyt", "--csv"]).exits(0);
     assert_eq!([&run.rows()[0][2], &run.rows()[0][4]], ["m5", "Annabel Lee"]);
 }
+
+#[test]
+fn a_large_gallery_is_checked_before_a_change_unless_only_ridgeline_has_written_to_it() {
+    use std::io::{Seek, SeekFrom, Write};
+    let scratch = with_minutiae(2);
+    sql(
+        &scratch,
+        "PRAGMA synchronous = OFF; INSERT INTO originals VALUES ('', zeroblob(270000000))",
+    );
+    let rename = |old, new| scratch.run(&["gallery", "rename", "g.db", old, new]);
+    rename("m0", "a").exits(0).says("checking the whole file");
+    assert_eq!(rename("a", "b").exits(0).stderr, "");
+
+    // A rename never reads this table.
+    let mut file = std::fs::File::options().write(true).open(scratch.path("g.db")).unwrap();
+    file.seek(SeekFrom::Start(first_page(&scratch, "originals") as u64)).unwrap();
+    file.write_all(&[0; 4096]).unwrap();
+    drop(file);
+    for _ in 0..2 {
+        rename("b", "c").exits(1).says("damaged").says("salvage");
+    }
+}

@@ -158,3 +158,16 @@ fn shares_of_a_copy_add_up_and_stay_practice_data() {
     let search = |file| scratch.run(&["search", file, "m5.xyt"]).says("practice gallery").stdout;
     assert_eq!(search("one.db"), search("g.db"));
 }
+
+#[test]
+fn a_table_describes_enrolled_prints_by_the_names_that_it_enrols_them_by() {
+    let scratch = with_minutiae(3);
+    scratch.write("who.csv", "print,subject\nM0.XYT,Ann\nm1,Bo\nm9,Cy\n");
+    let describe = || scratch.run(&["gallery", "describe", "g.db", "--details", "who.csv"]);
+    let subjects = || scratch.run(&["gallery", "list", "g.db", "--csv"]).column(1);
+    describe().exits(1).says("m9: no such print").says("2 prints described");
+    assert_eq!(subjects(), ["Ann", "Bo", ""]);
+    scratch.write("who.csv", "print,subject\nm0,Di\nm1,Di\nm1.xyt,Ed\n");
+    describe().exits(1).says("m1 is given other details");
+    assert_eq!(subjects(), ["Ann", "Bo", ""]);
+}

@@ -213,3 +213,36 @@ fn odd_names_a_spreadsheets_table_and_ties_failures_and_mateless_latents_are_eva
     window.audit().click(&format!("Miss {odd}: rank 2"));
     assert_eq!(window.mark().label, odd);
 }
+
+#[test]
+fn a_scale_a_quarter_off_still_finds_the_mate_and_rings_find_nothing() {
+    let (scratch, Impression { print, markup, .. }) = (Scratch::new(), latent());
+    let mut window = Window::open(Some(&gallery_of(&scratch, 17..18).1));
+    window.best_score(write(&scratch, "off.png", &print.pixels, Some(385.0), &markup)).unwrap();
+    assert!(window.shows("1 candidate stands out") && window.shows("another scale"));
+
+    let ring = |x: u32, y: u32| (x as f32 - 200.0).hypot(y as f32 - 200.0) * 0.7;
+    let rings =
+        GrayImage::from_fn(400, 400, |x, y| Luma([(128.0 + 90.0 * ring(x, y).sin()) as u8]));
+    let file = write(&scratch, "rings.png", &rings.into(), Some(500.0), &Markup::default());
+    let is_listed = window.best_score(file).is_some();
+    assert!(window.shows(if is_listed { "Nothing stands out" } else { "Too little to search" }));
+}
+
+#[test]
+fn an_enrolment_skips_a_repeat_and_names_a_namesake_and_a_damaged_record() {
+    let scratch = Scratch::new();
+    let mut window = Window::open(Some(&gallery_of(&scratch, 17..18).1));
+    let (again, namesake) =
+        (scratch.read("prints/finger-17.png"), std::fs::read(rolled(&scratch, 18)));
+    let card = crate::formats::transactions::assorted();
+    let files = [
+        scratch.write("again.png", again),
+        scratch.write("other/finger-17.png", namesake.unwrap()),
+        scratch.write("cut.an2", &card[..card.len() - 9]),
+    ];
+    window.click("Gallery").drop_files(&files).click("Start enrolling");
+    for said in ["0 enrolled, 1 already there", "already named finger-17", "(Type-99)"] {
+        assert!(window.shows(said), "{said}");
+    }
+}

@@ -17,9 +17,13 @@ const DROPPED: f32 = f32::MIN;
 fn groups(outcomes: &[Outcome]) -> impl Iterator<Item = (String, Vec<&Outcome>)> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for outcome in outcomes {
-        if let Some(group) = outcome.trial.group.as_ref().filter(|&group| group != ALL) {
+        if let Some(group) = &outcome.trial.group {
             groups.entry(group.clone()).or_default().push(outcome);
         }
+    }
+    // A group of that very name needs another, unless it is everything.
+    if let Some(own) = groups.remove(ALL).filter(|own| own.len() < outcomes.len()) {
+        groups.entry(format!("{ALL} (group)")).or_default().extend(own);
     }
     [(ALL.to_owned(), outcomes.iter().collect())].into_iter().chain(groups)
 }
@@ -68,12 +72,15 @@ pub fn open_set(outcomes: &[Outcome]) -> Option<OpenSet> {
     OpenSet::new(mated.chain(mateless))
 }
 
+/// How the header that [`write_outcomes`] writes begins.
+pub const OUTCOMES_START: &str = "latent,mate,group,rank,mate_score,best_non_mate_score";
+
 /// Writes one CSV row for each latent.
 pub fn write_outcomes(path: &Path, outcomes: &[Outcome]) -> Result<(), Error> {
     fn cell(value: Option<impl ToString>) -> String {
         value.map(|value| value.to_string()).unwrap_or_default()
     }
-    let header = "latent,mate,group,rank,mate_score,best_non_mate_score,quality,failure,mate_chance,best_non_mate_chance";
+    let header = format!("{OUTCOMES_START},quality,failure,mate_chance,best_non_mate_chance");
     let mut table = CsvWriter::new(Vec::new(), header.split(','))?;
     for outcome in outcomes {
         table.row([

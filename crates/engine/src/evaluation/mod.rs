@@ -6,7 +6,9 @@ mod pairs;
 mod searches;
 mod truth;
 
-pub use curves::{cmc_by_group, open_set, ranks_by_group, rarity, roc, write_outcomes};
+pub use curves::{
+    OUTCOMES_START, cmc_by_group, open_set, ranks_by_group, rarity, roc, write_outcomes,
+};
 pub use flow_table::{read_flow, write_flow};
 pub use pairs::{PairScore, all_pairs};
 pub use searches::{Outcome, Setup, find_mate, run, run_with};

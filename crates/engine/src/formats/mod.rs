@@ -38,7 +38,7 @@ pub use item::Item;
 pub use load::{decode, decode_onto, decode_print, load, load_print, load_unmarked, reopen};
 pub use markup::{decode_markup, encode_markup, markup_path, read_markup, write_markup};
 pub use origin::Origin;
-pub use overwrite::{Overwrite, encode_figure};
+pub use overwrite::{Overwrite, ResultKind, encode_figure};
 pub use raster::{ImageFormat, MAX_PIXELS, encode_image, encode_image_for, write_image};
 pub use table::{Row, Table};
 pub use template::{TemplateFormat, encode_template};

@@ -8,7 +8,7 @@ use image::DynamicImage;
 
 use super::disk::{extension, first_bytes};
 use super::find::Holds;
-use super::{Error, ImageFormat, raster, read_file, write_atomic};
+use super::{Error, raster, read_file, write_atomic};
 
 /// The keyword and text by which a PNG is known to be one of our own drawings.
 const FIGURE: (&str, &str) = ("Source", "Ridgeline figure");
@@ -20,35 +20,56 @@ pub enum Overwrite {
     Asked,
 }
 
+/// What a command is about to write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ResultKind<'a> {
+    /// A chart, as a picture or as its points.
+    Plot,
+    Report,
+    /// A table whose header begins with this text.
+    Table(&'a str),
+    Model,
+    /// An image, a transaction, a template or markup, any of which may be evidence.
+    Print,
+}
+
 impl Overwrite {
-    /// Fails if the file at `path` must stay. `new` is the result, if it is known already: writing
-    /// the same bytes again loses nothing.
-    pub fn check(self, path: &Path, new: Option<&[u8]>) -> Result<(), Error> {
-        let length = fs::metadata(path).ok().filter(fs::Metadata::is_file).map_or(0, |f| f.len());
-        let same =
-            |new: &[u8]| new.len() as u64 == length && fs::read(path).is_ok_and(|old| old == new);
-        if self == Self::Asked || length == 0 || new.is_some_and(same) || is_result(path, new) {
+    /// Fails if the file at `path` must stay.
+    pub fn check(self, path: &Path, kind: ResultKind) -> Result<(), Error> {
+        if self == Self::Asked || length(path) == 0 || kind.is_at(path) {
             return Ok(());
         }
         Err(Error::MayBeEvidence.within(path.display()))
     }
 
-    /// As [`write_atomic`], after [`Self::check`].
-    pub fn write(self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
-        self.check(path, Some(bytes))?;
+    /// As [`Self::check`], but writing the same bytes again loses nothing.
+    pub fn check_bytes(self, path: &Path, kind: ResultKind, new: &[u8]) -> Result<(), Error> {
+        let same = new.len() as u64 == length(path) && fs::read(path).is_ok_and(|old| old == new);
+        if same { Ok(()) } else { self.check(path, kind) }
+    }
+
+    /// As [`write_atomic`], after [`Self::check_bytes`].
+    pub fn write(self, path: &Path, kind: ResultKind, bytes: &[u8]) -> Result<(), Error> {
+        self.check_bytes(path, kind, bytes)?;
         write_atomic(path, bytes)
     }
 }
 
-/// Whether the file is one of our plots or reports, or a table or model, which `new` makes again.
-/// A known result is a plot or a print, and only a plot makes another again.
-fn is_result(path: &Path, new: Option<&[u8]>) -> bool {
-    match ImageFormat::of_content(&first_bytes(path)) {
-        Some(ImageFormat::Png) => is_figure(path),
-        _ if new.is_some() => false,
-        Some(ImageFormat::Pdf) => read_file(path).is_ok_and(|pdf| raster::is_our_pdf(&pdf)),
-        _ => ["csv", "model"].contains(&&*extension(path)) && Holds::of(path) == Holds::NoPrint,
+impl ResultKind<'_> {
+    /// Whether the file is an earlier result of this kind.
+    fn is_at(self, path: &Path) -> bool {
+        match self {
+            Self::Plot => is_figure(path) || Self::Table("series,").is_at(path),
+            Self::Report => read_file(path).is_ok_and(|pdf| raster::is_our_pdf(&pdf)),
+            Self::Table(start) => first_bytes(path).starts_with(start.as_bytes()),
+            Self::Model => extension(path) == "model" && Holds::of(path) == Holds::NoPrint,
+            Self::Print => false,
+        }
     }
+}
+
+fn length(path: &Path) -> u64 {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map_or(0, |file| file.len())
 }
 
 fn is_figure(path: &Path) -> bool {

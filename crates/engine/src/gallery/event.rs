@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 pub enum Event {
     /// Another program has kept it locked for a second.
     Waiting,
+    /// What its keeper should know, such as why the work takes long.
+    Remark(String),
     /// Something derived was damaged, and has been made again.
     Repaired(String),
     /// Damage that the work got round, and that only a salvage puts right.
@@ -19,7 +21,7 @@ impl Display for Event {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Waiting => write!(formatter, "waiting for another program, which has it locked"),
-            Self::Repaired(what) => write!(formatter, "{what}"),
+            Self::Remark(what) | Self::Repaired(what) => write!(formatter, "{what}"),
             Self::Survived(what) => write!(formatter, "{}", super::Error::damaged(what)),
             Self::Failed => write!(formatter, "it is damaged"),
         }

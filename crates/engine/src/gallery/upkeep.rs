@@ -1,16 +1,20 @@
 //! Changes to what is already enrolled, and to the gallery as a whole.
 
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::enroll::Verdict;
+use super::enroll::details::read_details;
 use super::entry::check_name;
 use super::store::{Store, side_files};
 use super::stored_print::Change;
 use super::{Checkup, Details, Enrolment, Entry, Error, Gallery, Notice, PrintId, Shard, Share};
+use crate::formats::{EXTENSIONS, TemplateFormat, print_name};
 use crate::progress::Progress;
 
-/// How many prints are copied between two commits.
-const COPY_BATCH: usize = 64;
+/// How many prints are copied or described between two commits.
+const BATCH: usize = 64;
 
 impl Gallery {
     pub fn rename(&self, id: PrintId, name: &str) -> Result<(), Error> {
@@ -32,6 +36,57 @@ impl Gallery {
     /// Replaces the print's subject and finger.
     pub fn describe(&self, id: PrintId, details: &Details) -> Result<(), Error> {
         self.shard_of(id).apply(&[self.description(id, details.tidied())?])
+    }
+
+    /// Gives each print the details in its row of a table, which may name it as its file is named and
+    /// in other capitals. Returns how many were described, and the rows that were refused.
+    pub fn describe_from(
+        &self,
+        table: &Path,
+        progress: &Progress,
+    ) -> Result<(usize, Vec<Notice>), Error> {
+        let (mut wanted, mut refused) = (BTreeMap::new(), Vec::new());
+        for (name, details) in read_details(table)? {
+            let Some(entry) = self.find_as_file(&name)? else {
+                refused.push(Notice::new(name, "no such print"));
+                continue;
+            };
+            let details = details.or(&entry.details);
+            if wanted.insert(entry.id, details.clone()).is_some_and(|earlier| earlier != details) {
+                let cause = format!("{} is given other details in another row", entry.name);
+                return Err(Error::Invalid(cause).within(table.display()));
+            }
+        }
+        progress.start(wanted.len());
+        for batch in Vec::from_iter(&wanted).chunks(BATCH) {
+            let change = |&(&id, details): &(&PrintId, &Details)| {
+                Ok((id, progress.step(|| self.description(id, details.clone()))??))
+            };
+            self.apply_all(batch.iter().map(change).collect::<Result<Vec<_>, Error>>()?)?;
+        }
+        Ok((wanted.len(), refused))
+    }
+
+    fn find_as_file(&self, name: &str) -> Result<Option<Entry>, Error> {
+        let file = Path::new(name);
+        let is_print = |kind: &OsStr| EXTENSIONS.iter().any(|own| kind.eq_ignore_ascii_case(own));
+        let is_file =
+            file.extension().is_some_and(is_print) || TemplateFormat::of_extension(file).is_some();
+        match self.find(name)? {
+            None if is_file => self.find(&print_name(file)),
+            found => Ok(found),
+        }
+    }
+
+    /// Makes each shard's changes in one transaction.
+    pub(super) fn apply_all(
+        &self,
+        changes: impl IntoIterator<Item = (PrintId, Change)>,
+    ) -> Result<(), Error> {
+        let apply = |shard: &Shard, own: &[(PrintId, Change)]| {
+            shard.apply(&own.iter().map(|own| own.1.clone()).collect::<Vec<_>>())
+        };
+        self.on_their_shards(changes, |(id, _)| *id, apply).map(drop)
     }
 
     /// Erases the print, its original and all that was derived from it. A card or a transaction
@@ -119,7 +174,7 @@ impl Gallery {
             Ok((name.clone(), verdict))
         };
         let mut all = Enrolment::default();
-        for batch in entries.chunks(COPY_BATCH) {
+        for batch in entries.chunks(BATCH) {
             all.extend(target.store(batch.iter().map(verdict).collect::<Result<_, Error>>()?)?);
         }
         if share.index == 0 {

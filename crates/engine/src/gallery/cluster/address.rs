@@ -61,9 +61,12 @@ impl Display for Address {
 impl Address {
     /// Prints are personal data: only servers on this machine's loopback may do without TLS.
     pub fn allows_plain_text(&self) -> bool {
-        self.servers.iter().all(|server| {
-            let by_number = server.host().parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());
-            !server.tls_required() && (by_number || server.host() == "localhost")
+        self.is_on_loopback() && !self.servers.iter().any(ServerAddr::tls_required)
+    }
+
+    pub(super) fn is_on_loopback(&self) -> bool {
+        self.servers.iter().map(ServerAddr::host).all(|host| {
+            host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
         })
     }
 
@@ -82,7 +85,6 @@ impl Address {
 
     /// Credentials and certificates come from the environment, so that no command line shows them.
     pub(super) async fn connect(&self) -> Result<Client, Error> {
-        let setting = |name| env::var(name).ok().filter(|value| !value.is_empty());
         // A server could otherwise lead us on to others that the address does not name.
         let mut options = ConnectOptions::new().name("ridgeline").ignore_discovered_servers();
         if !self.allows_plain_text() {
@@ -108,4 +110,15 @@ impl Address {
         let connected = options.connect(&self.servers).await;
         connected.map_err(|cause| failure(format!("cannot connect{how}: {cause}")))
     }
+}
+
+/// Whether the server lets in whoever reaches it. It does not say whether it checks certificates, so
+/// one that was shown ours is taken to.
+pub(super) fn admits_anyone(client: &Client) -> bool {
+    let server = client.server_info();
+    !server.auth_required && (!server.tls_required || setting("NATS_CERT").is_none())
+}
+
+fn setting(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -9,12 +9,13 @@ use futures_util::StreamExt;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
+use super::address::admits_anyone;
 use super::exchange::{self, PATIENCE, PAUSE};
 use super::log::{Charter, Log, Origin};
 use super::remote::{Question, Reply, version};
 use super::{Address, decode, encode, failure, runtime};
-use crate::gallery::store::Store;
-use crate::gallery::{Error, Share, Summary, shard};
+use crate::gallery::store::{Store, side_files};
+use crate::gallery::{Error, Event, Share, Summary, shard};
 use crate::progress::Progress;
 
 /// How often an idle replica looks at the log.
@@ -73,6 +74,9 @@ pub fn serve(
             }
             None => (open().map_err(in_file)?, Origin::Missing),
         };
+        if admits_anyone(&client) {
+            check_exposure(service, &store)?;
+        }
         let identity = join(service, (&store, origin), &log, &first_log).await?;
         let replica = Arc::new(Replica { store, log, identity, following: Mutex::new(()) });
         replica.catch_up(0).await?;
@@ -88,6 +92,25 @@ pub fn serve(
     runtime()?
         .block_on(serving)
         .map_err(|cause| cause.within(format!("shard {share} of {address}")))
+}
+
+/// A server that asks for no credentials may offer a gallery only to those who can read its file.
+fn check_exposure(Service { file, address, .. }: &Service, store: &Store) -> Result<(), Error> {
+    let said = |who| {
+        format!(
+            "the NATS server asks for no credentials, so {who} could read and change the gallery: \
+             give the server a token or a password, and set NATS_TOKEN, or NATS_USER and NATS_PASSWORD"
+        )
+    };
+    if !address.is_on_loopback() {
+        return Err(failure(said("anyone who reaches it")));
+    }
+    let said = said("every user of this computer");
+    if side_files::is_private(file) {
+        return Err(failure(format!("{} is private, and {said}", file.display())));
+    }
+    store.tell(Event::Remark(said));
+    Ok(())
 }
 
 /// Ties the file to the shard's log, which is begun if need be, and returns the log's identity.

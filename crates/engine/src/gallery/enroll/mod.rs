@@ -171,11 +171,7 @@ impl Gallery {
             }
         }
         let new = sent.iter().map(|(_, record)| (record.entry.id, Change::Enrol(record.clone())));
-        self.on_their_shards(
-            corrections.into_iter().chain(new),
-            |(id, _)| *id,
-            |shard, own| shard.apply(&own.iter().map(|own| own.1.clone()).collect::<Vec<_>>()),
-        )?;
+        self.apply_all(corrections.into_iter().chain(new))?;
         for (label, record) in sent {
             report.note(&label, self.confirm(record)?);
         }

@@ -1,8 +1,6 @@
-//! Looking for damage: all through the file on request, and in its structure before a change.
+//! Looking for damage all through the file.
 
 use std::fmt::{self, Display};
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rusqlite::Connection;
@@ -13,10 +11,6 @@ use super::rows::{COPIES, Listing, Totals, get, select};
 use crate::gallery::{Entry, Error, Filter, Notice};
 use crate::progress::Progress;
 use crate::wording::counted;
-
-/// Up to this size, a file's structure is checked before a program first changes it. A larger one
-/// is checked only once some program has met damage in it.
-const SMALL: u64 = 256 << 20;
 
 /// What a check of everything found.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -52,7 +46,7 @@ impl Store {
             Err(error) => Err(error),
         };
         let file = &self.place.name;
-        note(file, self.read(|now| structure(now.database, None)))?;
+        note(file, self.read(|now| structure(now.database)))?;
         for [copy, other] in [COPIES, [COPIES[1], COPIES[0]]] {
             note(file, self.read(|now| seals(now.database, copy, other)))?;
         }
@@ -104,45 +98,13 @@ pub(super) fn length(database: &Connection) -> Result<u64, Error> {
     Ok(database.query_row(sql, [], |row| row.get::<_, i64>(0))? as u64)
 }
 
-pub(super) fn is_small(database: &Connection) -> Result<bool, Error> {
-    Ok(length(database)? <= SMALL)
-}
-
-/// SQLite's own check of its pages, trees and indexes: of all, or of one table.
-pub(super) fn structure(database: &Connection, table: Option<&str>) -> Result<(), Error> {
-    let sql = format!("PRAGMA integrity_check({})", table.unwrap_or("1"));
-    match database.query_row(&sql, [], |row| row.get::<_, String>(0))?.as_str() {
+/// SQLite's own check of its pages, trees and indexes.
+pub(super) fn structure(database: &Connection) -> Result<(), Error> {
+    match database
+        .query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))?
+        .as_str()
+    {
         "ok" => Ok(()),
         _ => Err(Error::damaged(Error::STRUCTURE)),
     }
-}
-
-/// Writing to a file with broken structure can overwrite prints that are still intact.
-pub(super) fn before_writing(
-    database: &Connection,
-    gallery: &Path,
-    sound: &mut Option<bool>,
-) -> Result<(), Error> {
-    if *sound == Some(false) {
-        return Err(Error::damaged(Error::STRUCTURE));
-    }
-    if sound.is_none() && is_small(database)? || warning(gallery).exists() {
-        let outcome = structure(database, None);
-        *sound = outcome.as_ref().is_err_and(Error::is_damage).then_some(false);
-        outcome?;
-        _ = fs::remove_file(warning(gallery));
-    }
-    *sound = Some(true);
-    Ok(())
-}
-
-/// Has the next program that would change a large gallery check it first.
-pub(super) fn suspect(gallery: &Path) {
-    if gallery.metadata().is_ok_and(|file| file.len() > SMALL) {
-        _ = File::create_new(warning(gallery));
-    }
-}
-
-fn warning(gallery: &Path) -> PathBuf {
-    gallery.with_added_extension("damaged")
 }

@@ -16,6 +16,7 @@ use crate::gallery::stored_print::{Derived, Overview, StoredPrint, thumbnail};
 use crate::gallery::{Error, Filter, Notice, PrintId};
 use crate::print::Segment;
 use crate::progress::Progress;
+use crate::wording::counted;
 
 /// How many prints are derived again between two commits.
 const REFRESH_BATCH: usize = 64;
@@ -254,6 +255,8 @@ impl Store {
         let stale = self.stale()?;
         if !stale.is_empty() {
             progress.start(stale.len());
+            let prints = counted(stale.len(), "print");
+            self.tell(Event::Remark(format!("reading {prints} again from the originals")));
         }
         for batch in stale.chunks(REFRESH_BATCH) {
             let derive = |id: &PrintId| {

@@ -45,7 +45,7 @@ pub(super) fn migrate(database: &mut Connection) -> Result<(), Error> {
         0 => database.execute_batch(include_str!("format1.sql"))?,
         // Format 1 has no seals, but its indexes repeat each name, subject and hash. Damage must
         // not be sealed in.
-        _ => check::structure(&database, (!check::is_small(&database)?).then_some("prints"))?,
+        _ => check::structure(&database)?,
     }
     to_format_2(&database)?;
     database.pragma_update(None, "application_id", APPLICATION_ID)?;

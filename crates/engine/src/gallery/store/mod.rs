@@ -19,6 +19,7 @@ mod salvage;
 mod scan;
 mod seal;
 pub(super) mod side_files;
+mod soundness;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,8 +59,10 @@ struct Place {
 struct State {
     database: Connection,
     index: Index,
-    /// If `database` is a copy in memory of a read-only file: that file, and its data version.
+    /// If `database` is a copy in memory of a file that is left as it is: that file, and its data version.
     copy_of: Option<(Connection, i64)>,
+    /// Whether that file is of an earlier format, and is to be converted before any change.
+    unconverted: bool,
     /// Whether the file's structure has been found fit to write to.
     sound: Option<bool>,
     /// What was derived again after damage, and could not be stored.
@@ -148,14 +151,14 @@ impl Place {
             if !self.told.lock().unwrap_or_else(PoisonError::into_inner).insert(what.clone()) {
                 return;
             }
-            self.path.as_deref().inspect(|path| check::suspect(path));
+            self.path.as_deref().inspect(|path| soundness::suspect(path));
         }
         tell(&self.name, &event);
     }
 
     fn failed(&self, cause: &Error) {
         if cause.is_damage() {
-            self.path.as_deref().inspect(|path| check::suspect(path));
+            self.path.as_deref().inspect(|path| soundness::suspect(path));
             self.tell(Event::Failed);
         }
     }
@@ -184,18 +187,40 @@ fn configured(database: Connection) -> Result<Connection, Error> {
 
 impl State {
     fn open(place: &Place, create: bool) -> Result<Self, Error> {
-        let database = place.connect(create)?;
+        Self::of(place, place.connect(create)?, false)
+    }
+
+    /// Brings the file itself to the present format, if that was put off.
+    fn convert(&mut self, place: &Place) -> Result<(), Error> {
+        if self.unconverted {
+            *self = Self::of(place, place.connect(false)?, true)?;
+        }
+        Ok(())
+    }
+
+    /// Until a change is due, a small file of an earlier format is left for its own release to read.
+    fn of(place: &Place, database: Connection, is_due: bool) -> Result<Self, Error> {
         let index = Index::new(&place.name, place.path.as_deref());
-        let mut state = Self { database, index, copy_of: None, sound: None, mended: [].into() };
-        let format = migration::format(&state.database)?;
+        let format = migration::format(&database)?;
+        let is_earlier = (1..migration::FORMAT).contains(&format);
+        let unconverted = is_earlier && !is_due && soundness::is_small(&database)?;
+        let mut state =
+            Self { database, index, copy_of: None, unconverted, sound: None, mended: [].into() };
+        if unconverted {
+            state.move_to_memory(place)?;
+        }
         if format < migration::FORMAT {
             match migration::migrate(&mut state.database) {
-                Err(Error::ReadOnly) if format > 0 => {
+                Err(Error::ReadOnly) if is_earlier => {
                     state.move_to_memory(place)?;
                     migration::migrate(&mut state.database)?;
                 }
                 outcome => outcome?,
             }
+        }
+        if is_earlier && state.copy_of.is_none() {
+            let said = "converted to this release's format, so earlier releases no longer open it";
+            place.tell(Event::Remark(said.into()));
         }
         {
             let database = &state.database.transaction()?;

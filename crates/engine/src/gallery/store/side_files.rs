@@ -39,6 +39,17 @@ pub(super) fn take_permissions(file: &File, gallery: &Path) {
 #[cfg(not(unix))]
 pub(super) fn take_permissions(_file: &File, _gallery: &Path) {}
 
+/// Whether its permissions keep some users of this computer from reading it, as far as is known.
+#[cfg(all(feature = "cluster", unix))]
+pub fn is_private(gallery: &Path) -> bool {
+    gallery.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o004 == 0)
+}
+
+#[cfg(all(feature = "cluster", not(unix)))]
+pub fn is_private(_gallery: &Path) -> bool {
+    false
+}
+
 /// Makes an empty file at `path`, which must not exist, for a copy of `gallery`.
 pub fn create_like(path: &Path, gallery: Option<&Path>) -> io::Result<()> {
     let file = private().create_new(true).open(path)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::{TransactionBehavior, params};
 
 use super::rows::{Listing, Totals, get, probe_label, select};
-use super::{Snapshot, State, Store, check, side_files};
+use super::{Snapshot, State, Store, check, side_files, soundness};
 use crate::gallery::stored_print::{Change, StoredPrint};
 use crate::gallery::{Entry, Error, PrintId, UnsolvedEntry};
 
@@ -41,7 +41,7 @@ impl Store {
         let Some(folder) = self.path().and_then(Path::parent) else { return Ok(()) };
         let folder =
             folder.to_str().ok_or_else(|| Error::invalid("its folder's name is not text"))?;
-        self.write(|now| check::structure(now.database, None))?;
+        self.write(|now| check::structure(now.database))?;
         // SQLite builds the new contents in a private file with no name, which is to be on the
         // gallery's own volume. The setting is the whole program's, but nothing else uses it.
         let database = &self.state().database;
@@ -49,12 +49,15 @@ impl Store {
         let outcome =
             database.execute_batch("PRAGMA temp_store = FILE; PRAGMA cache_spill = ON; VACUUM");
         database.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA cache_spill = OFF")?;
+        self.path().inspect(|file| soundness::after_writing(file));
         Ok(outcome?)
     }
 
     /// A change to a copy in memory would be lost.
     pub(super) fn refuse_if_copy(&self) -> Result<(), Error> {
-        self.state().copy_of.as_ref().map_or(Ok(()), |_| Err(Error::ReadOnly))
+        let state = &mut *self.state();
+        state.convert(&self.place)?;
+        state.copy_of.as_ref().map_or(Ok(()), |_| Err(Error::ReadOnly))
     }
 
     pub(super) fn write(
@@ -71,6 +74,7 @@ impl Store {
         work: impl FnOnce(&Snapshot) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let state = &mut *self.state();
+        state.convert(&self.place)?;
         let file = self.path().filter(|_| state.copy_of.is_none());
         if erasing {
             state.database.pragma_update(None, "journal_mode", "PERSIST")?;
@@ -90,7 +94,9 @@ impl Store {
         work: impl FnOnce(&Snapshot) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        file.map_or(Ok(()), |file| check::before_writing(&transaction, file, sound))?;
+        file.map_or(Ok(()), |file| {
+            soundness::before_writing(&transaction, (&self.place, file), sound)
+        })?;
         Totals::select(&transaction, "")?;
         let now = Snapshot { database: &transaction, index, place: &self.place };
         work(&now)?;
@@ -98,6 +104,7 @@ impl Store {
         let folders = file.map(|file| now.folders(file)).transpose()?;
         let journal = file.filter(|_| erasing).and_then(side_files::open_journal);
         transaction.commit()?;
+        file.inspect(|file| soundness::after_writing(file));
         // The index follows at once, so that a removed print leaves it too.
         index.follow(&*database.transaction()?);
         if erasing {
