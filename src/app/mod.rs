@@ -14,6 +14,7 @@ mod displays;
 mod evaluate;
 mod frame;
 mod gallery;
+mod graphics;
 pub mod kit;
 mod lab;
 
@@ -131,8 +132,10 @@ pub fn run(file: Option<PathBuf>, ppi: Option<f32>) -> Result<(), Error> {
         .with_drag_and_drop(true);
     // Listing the system's fonts can take a second, which no frame should wait for.
     std::thread::spawn(|| kit::theme::system_font("\u{4e2d}"));
+    let wgpu_options = graphics::configuration();
     // Dithering would add noise to evidence.
-    let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let native =
+        eframe::NativeOptions { viewport, wgpu_options, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext| -> Result<Box<dyn eframe::App>, _> {
         let practice = options.file.is_none();
         let mut app = App::new(&context.egui_ctx, options);
