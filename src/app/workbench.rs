@@ -69,23 +69,17 @@ pub struct Workbench {
 }
 
 impl Workbench {
-    /// Starts whatever the mark's markup now calls for. True if that makes other hypotheses than
-    /// before, so that a choice among them no longer holds.
-    pub fn follow(&mut self, ctx: &Context, case: &Case, id: MarkId, params: &Params) -> bool {
-        let Ok(mark) = case.mark(id) else { return false };
+    /// Starts whatever the mark's markup now calls for.
+    pub fn follow(&mut self, ctx: &Context, case: &Case, id: MarkId, params: &Params) {
+        let Ok(mark) = case.mark(id) else { return };
         let subject = Some((case.id.clone(), id));
         if self.subject != subject {
             *self = Self { subject, ..Self::default() };
         }
         let markup = mark.markup();
-        let mut flow_changed = false;
         if self.requested.as_ref().is_none_or(|asked| (&asked.0, &asked.1) != (markup, params)) {
             let (markup, params) = (markup.clone(), params.clone());
-            let earlier = self.requested.replace((markup.clone(), params.clone()));
-            flow_changed = earlier.is_none_or(|(earlier, earlier_params)| {
-                let Markup { minutiae, no_minutiae, .. } = markup.clone();
-                earlier_params != params || markup != Markup { minutiae, no_minutiae, ..earlier }
-            });
+            self.requested = Some((markup.clone(), params.clone()));
             let (analyser, case) = (self.analyser.clone(), case.clone());
             self.up_to_date = false;
             self.job.start(ctx, move |progress| {
@@ -100,7 +94,6 @@ impl Workbench {
         if let Some(outcome) = self.job.poll() {
             (self.outcome, self.up_to_date, self.preview) = (Some(outcome), true, Lazy::default());
         }
-        flow_changed
     }
 
     pub fn is_busy(&self) -> bool {

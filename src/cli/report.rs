@@ -32,7 +32,8 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     if args.notes.as_deref().and_then(place) == place(&args.out) {
         return Err(usage("--out and --notes must name different files"));
     }
-    let case = console.working("Checking", |_| Case::open(&args.case, ""))?.for_reader(None);
+    let case = console.working("Checking", |_| Case::open(&args.case, ""))?;
+    super::verify::check_ledger(&case, console);
     for path in [&args.out].into_iter().chain(&args.notes) {
         case.spare(path)?;
         console.overwrite.check(path, formats::ResultKind::Report)?;

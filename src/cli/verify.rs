@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use casework::{Case, Error, Profile, report};
+use casework::{Autosave, Case, Error, Ledger, Profile, report};
 
 use super::{Console, Outcome};
 
@@ -18,6 +18,35 @@ pub struct Args {
     /// Write the signed opinions and the roster into this folder, for ssh-keygen to check
     #[arg(long, value_name = "DIR")]
     export: Option<PathBuf>,
+    /// Check that the journal holds the entry with this hash, from the foot of a report
+    #[arg(long, value_name = "SHA256")]
+    holds: Option<String>,
+    /// Check that the case holds all the work in this returned package or other copy
+    #[arg(long, value_name = "FILE")]
+    against: Vec<PathBuf>,
+}
+
+/// Says so if the case went further when it was last saved on this computer.
+pub(super) fn check_ledger(case: &Case, console: &Console) {
+    let ledger = Autosave::user_folder().map(|folder| Ledger::new(&folder));
+    if let Some(saved) = ledger.and_then(|ledger| ledger.missing_from(case)) {
+        console.fault(saved.missed());
+    }
+}
+
+fn check_end(case: &Case, args: &Args, console: &Console) {
+    check_ledger(case, console);
+    if let Some(hash) = &args.holds
+        && let Some(entry) = console.accept(hash, case.entry_with_hash(hash))
+    {
+        console.note(format_args!("{hash} is the hash of entry {entry}"));
+    }
+    for path in &args.against {
+        let checked = Case::open(path, "").and_then(|other| case.check_against(&other));
+        if console.accept(path.display(), checked).is_some() {
+            console.note(format_args!("The case holds all the work in {}", path.display()));
+        }
+    }
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
@@ -29,7 +58,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         }
         opened => opened?,
     };
-    let case = case.for_reader(args.profile.as_deref().map(Profile::read).transpose()?);
+    let case = match &args.profile {
+        Some(path) => case.under_roster(Profile::read(path)?),
+        None => case,
+    };
     let mut table = console.table(&[
         "mark",
         "standing",
@@ -67,10 +99,15 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     }
     table.finish()?;
     let (originals, entries, head) = (case.originals.len(), case.revision(), case.journal().head());
-    let state = if case.salvages.is_empty() { "intact" } else { "salvaged" };
-    if !case.salvages.is_empty() {
-        console.fault(case.salvage_notice());
-    }
+    check_end(&case, &args, console);
+    let notices = [case.salvage_notice(), case.shortfall_notice()];
+    notices.iter().filter(|notice| !notice.is_empty()).for_each(|notice| console.fault(notice));
+    let state = match (case.salvages.is_empty(), console.has_refused()) {
+        (false, _) => "salvaged",
+        (true, true) => "not shown to be whole",
+        (true, false) => "intact",
+    };
+    console.note(case.signed_extent());
     console.note(format_args!(
         "{state}: {originals} originals; journal entry {entries}, SHA-256 {head}"
     ));

@@ -35,6 +35,8 @@ pub enum Error {
     Occupied(PathBuf),
     #[error("that is the file that was handed out, and others may open it; save your work under another name: {}", .0.display())]
     HandedOut(PathBuf),
+    #[error("{}", .0.missed())]
+    FallsShort(crate::Checkpoint),
     #[error("no exercise was made: {0}")]
     NoExercises(String),
     #[error("the case was changed from elsewhere; save yours under another name: {}", .0.display())]

@@ -2,13 +2,13 @@
 
 mod agreement;
 mod answers;
+mod comparison;
 mod list;
 mod preview;
 mod request;
 pub mod senders_pairs;
 
 pub use agreement::agreement;
-use casework::MarkId;
 use egui::{Button, Ui};
 use engine::formats;
 pub use list::{list, provenance};
@@ -22,6 +22,7 @@ const OPEN: &str = "Open an agency's response";
 #[derive(Default)]
 pub struct Dialogs {
     request: request::Dialog,
+    comparison: comparison::Dialog,
     answers: answers::Dialog,
 }
 
@@ -36,6 +37,7 @@ impl Dialogs {
             });
         }
         self.request.show(shell);
+        self.comparison.show(shell);
         self.answers.show(shell);
     }
 }
@@ -50,18 +52,6 @@ pub fn menu(ui: &mut Ui, shell: &mut Shell) {
         shell.ask(OPEN, Ask::Files(formats::EXTENSIONS));
         ui.close();
     }
-}
-
-/// Writes a COMP called `name`, and says what had to be assumed in it.
-pub fn send_comparison(shell: &mut Shell, mark: MarkId, against: MarkId, name: &str) {
-    let (case, file_name) = (shell.case.clone(), format!("{name}.comp"));
-    let build = move || case.build_comparison(mark, against);
-    shell.spawn_on_case("Building the comparison", build, move |shell, outgoing| {
-        if !outgoing.remarks.is_empty() {
-            shell.messages.info(format!("In this file, {}.", outgoing.remarks.join("; ")));
-        }
-        shell.hand_out(&file_name, move |case, path| outgoing.write(case, path));
-    });
 }
 
 /// A remark of the library's as a sentence.

@@ -1,4 +1,4 @@
-//! A request as its receiver will read it.
+//! A request or a comparison as its receiver will read it.
 
 use casework::Outgoing;
 use egui::{Grid, Label, RichText, Sense, Ui, vec2};
@@ -10,19 +10,19 @@ use super::sentence;
 use crate::app::kit::theme::{self, ink};
 use crate::app::kit::{Canvas, Icon, Picture, View, widgets};
 
-/// The room that the lines under the picture take.
-const SUMMARY: f32 = 106.0;
+/// The room that each line under the picture takes.
+const FACT: f32 = 21.2;
 const REMARK: f32 = 18.0;
 
 pub struct Preview {
     pub outgoing: Outgoing,
-    picture: Option<Picture>,
+    pictures: Vec<Option<Picture>>,
 }
 
 impl Preview {
     pub fn of(outgoing: Outgoing) -> Self {
-        let picture = outgoing.shown.print.as_ref().map(|print| Picture::new(&print.pixels));
-        Self { outgoing, picture }
+        let picture = |item: &Item| item.print.as_ref().map(|print| Picture::new(&print.pixels));
+        Self { pictures: impressions(&outgoing).map(picture).collect(), outgoing }
     }
 
     pub fn ui(&self, ui: &mut Ui, shows_fields: &mut bool) {
@@ -33,18 +33,16 @@ impl Preview {
             return widgets::scrolling(ui, |ui| self.fields(ui));
         }
         let remarks = &self.outgoing.remarks;
-        let height = (ui.available_height() - SUMMARY - REMARK * remarks.len() as f32).max(160.0);
-        let (response, painter) =
-            ui.allocate_painter(vec2(ui.available_width(), height), Sense::hover());
-        let response = response.accessible_name("The mark as it leaves");
-        painter.rect_filled(response.rect, 2, theme::palette(ui).well);
-        let shown = &self.outgoing.shown;
-        let bounds = self.picture.as_ref().map(Picture::bounds).or(shown.markup.roi.bounds());
-        if let Some(bounds) = bounds {
-            let canvas = Canvas::still(&painter, &response, response.rect, View::default(), bounds);
-            self.picture.iter().for_each(|picture| canvas.picture(picture, 1.0));
-            features(&canvas, shown, bounds);
-        }
+        let summary = self.outgoing.summary();
+        let lines = FACT * summary.len() as f32 + REMARK * remarks.len() as f32;
+        let height = (ui.available_height() - lines).max(160.0);
+        let names = ["The mark as it leaves", "The print as it leaves"];
+        ui.columns(self.pictures.len(), |columns| {
+            let items = impressions(&self.outgoing).zip(&self.pictures).zip(names);
+            for (ui, ((item, picture), name)) in columns.iter_mut().zip(items) {
+                pane(ui, name, height, item, picture.as_ref());
+            }
+        });
         widgets::scrolling(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.spacing_mut().interact_size.y = 18.0;
@@ -53,10 +51,7 @@ impl Preview {
                     RichText::new(sentence(remark)).size(12.0).color(theme::palette(ui).warning),
                 );
             }
-            self.outgoing
-                .summary()
-                .into_iter()
-                .for_each(|(name, text)| widgets::fact(ui, name, text));
+            summary.into_iter().for_each(|(name, text)| widgets::fact(ui, name, text));
         });
     }
 
@@ -85,6 +80,22 @@ impl Preview {
     }
 }
 
+fn impressions(outgoing: &Outgoing) -> impl Iterator<Item = &Item> {
+    [&outgoing.shown].into_iter().chain(&outgoing.compared)
+}
+
+fn pane(ui: &mut Ui, name: &str, height: f32, shown: &Item, picture: Option<&Picture>) {
+    let (response, painter) =
+        ui.allocate_painter(vec2(ui.available_width(), height), Sense::hover());
+    let response = response.accessible_name(name);
+    painter.rect_filled(response.rect, 2, theme::palette(ui).well);
+    if let Some(bounds) = picture.map(Picture::bounds).or(shown.markup.roi.bounds()) {
+        let canvas = Canvas::still(&painter, &response, response.rect, View::default(), bounds);
+        picture.iter().for_each(|picture| canvas.picture(picture, 1.0));
+        features(&canvas, shown, bounds);
+    }
+}
+
 fn features(canvas: &Canvas, shown: &Item, bounds: Bounds) {
     let markup = &shown.markup;
     canvas.faded(0.6).outline(&markup.roi, ink::SKY);
@@ -93,6 +104,10 @@ fn features(canvas: &Canvas, shown: &Item, bounds: Bounds) {
     for minutia in &markup.minutiae {
         let is_sure = minutia.confidence >= Minutia::CONFIDENT;
         canvas.minutia(minutia, if is_sure { ink::GREEN } else { ink::YELLOW });
+    }
+    for pair in &shown.efs.correspondences {
+        canvas.ring(pair.at, 6.0, ink::SKY);
+        canvas.label(pair.at, &pair.label, ink::SKY);
     }
     if let Some(lean) = shown.efs.orientation.filter(|_| shown.has_markup()) {
         let (centre, reach) = (bounds.centre(), 0.42 * bounds.size().x.min(bounds.size().y));

@@ -87,7 +87,12 @@ impl Dialog {
     }
 }
 
-fn column<R>(ui: &mut Ui, name: &str, size: egui::Vec2, add: impl FnOnce(&mut Ui) -> R) -> R {
+pub(super) fn column<R>(
+    ui: &mut Ui,
+    name: &str,
+    size: egui::Vec2,
+    add: impl FnOnce(&mut Ui) -> R,
+) -> R {
     let layout = egui::Layout::top_down(egui::Align::Min);
     let fill = |ui: &mut Ui| {
         ui.set_min_size(size);

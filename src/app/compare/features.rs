@@ -60,7 +60,7 @@ pub fn ui(ui: &mut Ui, shell: &mut Shell, both: &mut Both) {
         }
         let transaction = ui.add(Button::new("ANSI/NIST…").min_size(width));
         if transaction.on_hover_text("This comparison with its EFS markup").clicked() {
-            agency::send_comparison(shell, mark, against, &name);
+            shell.wants_comparison = Some((mark, against));
         }
     });
     agency::senders_pairs::switch(ui, shell, mark, against);

@@ -122,15 +122,15 @@ fn other_marks(ui: &mut Ui, shell: &mut Shell, mark: MarkId, candidates: &[Candi
     let case = &shell.case;
     let listed: BTreeSet<_> =
         candidates.iter().map(|candidate| candidate.id).chain([mark]).collect();
-    let earlier = case.exemplars().filter(|_| !case.is_blind(mark));
-    let mut others =
-        case.latents().chain(earlier).filter(|other| !listed.contains(&other.id)).peekable();
+    let earlier = if case.is_blind(mark) { Vec::new() } else { case.exemplars_for(mark) };
+    let others = case.latents().map(|other| other.id).chain(earlier);
+    let mut others = others.filter(|other| !listed.contains(other)).peekable();
     if others.peek().is_none() || case.purpose.is_handout() {
         return;
     }
     ui.add_space(6.0);
     ui.collapsing("Others in the case", |ui| {
-        for (id, name) in others.map(|other| (other.id, case.name(mark, other.id))) {
+        for (id, name) in others.map(|other| (other, case.name(mark, other))) {
             if ui.add(egui::Button::selectable(false, name).truncate()).clicked() {
                 shell.against = Some(id);
             }

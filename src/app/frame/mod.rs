@@ -59,8 +59,10 @@ impl Frame {
                 "Practice case. Its marks are generated: they are nobody's, and not evidence.";
             banner(ui, text, palette.warning, 22.0, |_| ());
         }
-        if !shell.case.salvages.is_empty() {
-            banner(ui, &shell.case.salvage_notice(), palette.error, 26.0, |_| ());
+        for notice in [shell.case.salvage_notice(), shell.case.shortfall_notice()] {
+            if !notice.is_empty() {
+                banner(ui, &notice, palette.error, 26.0, |_| ());
+            }
         }
         if let Some(failure) = &shell.storage.failure {
             let text =

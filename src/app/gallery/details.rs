@@ -103,13 +103,7 @@ impl Details {
             if widgets::trailing(ui, |ui| {
                 widgets::primary(ui, "Save changes", edited != entry).clicked()
             }) {
-                let (gallery, edited, renamed) =
-                    (gallery.clone(), edited.clone(), edited.name != entry.name);
-                change(shell, "Saving", move || {
-                    renamed.then(|| gallery.rename(edited.id, edited.name.trim())).transpose()?;
-                    gallery.describe(edited.id, &edited.details)?;
-                    Ok(format!("Saved {}.", edited.name))
-                });
+                save(shell, gallery.clone(), entry.clone(), edited.clone());
             }
         });
     }
@@ -158,6 +152,23 @@ impl Details {
             });
         }
     }
+}
+
+/// The open case follows, if it holds a copy of the print.
+fn save(shell: &mut Shell, gallery: Gallery, stored: Entry, edited: Entry) {
+    let work = move || {
+        let is_renamed = edited.name != stored.name;
+        let renamed = is_renamed.then(|| gallery.rename(edited.id, edited.name.trim())).transpose();
+        let saved = renamed.and_then(|_| gallery.describe(edited.id, &edited.details));
+        Ok::<_, Error>(saved.map(|_| (stored, edited)))
+    };
+    shell.spawn("Saving", work, |shell, outcome| {
+        if let Some((stored, edited)) = shell.messages.report(outcome) {
+            shell.messages.info(format!("Saved {}.", edited.name));
+            shell.messages.report(shell.case.follow_correction(&stored, &edited));
+        }
+        shell.gallery_changed();
+    });
 }
 
 /// Changes the gallery in the background, and shows what `work` says. A failure may come after

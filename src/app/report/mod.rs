@@ -156,6 +156,10 @@ fn cell(ui: &mut Ui, shell: &mut Shell, mark: MarkId, person: &Person) {
     let (case, palette) = (&shell.case, theme::palette(ui));
     let outcome = case.outcome(&case.marks[mark.0], person);
     let of_value = case.marks[mark.0].findings.value.is_none_or(Value::comparable);
+    if case.would_unmask(mark) {
+        ui.weak("See its list").on_hover_text("Its names would give away the other marks' labels");
+        return;
+    }
     if case.is_blind(mark) || outcome == Outcome::NotCompared && !of_value {
         ui.weak(if case.is_blind(mark) { "Blind" } else { "Not compared" });
         return;

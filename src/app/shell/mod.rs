@@ -1,6 +1,7 @@
 //! What all pages share: the open case, the current page and mark, messages and dialogs.
 
 mod bookmark;
+mod choices;
 mod opening;
 mod record;
 mod tasks;
@@ -45,6 +46,7 @@ pub struct Shell {
     pub ppi: Option<f32>,
     /// How marks are analysed and searched, on every page.
     pub request: SearchRequest,
+    pub(super) choices: choices::Choices,
     pub(super) workbench: Workbench,
     pub(super) source: Source,
     pub(super) upkeep: Upkeep,
@@ -52,6 +54,7 @@ pub struct Shell {
     /// The preferences' file, and what it holds.
     stored_preferences: (PathBuf, Preferences),
     pub(super) keyring: Keyring,
+    ledger: casework::Ledger,
     aids: record::Aids,
     pub(super) wants_search: bool,
     /// Evaluate is to draw the CMC of the open gallery.
@@ -60,6 +63,8 @@ pub struct Shell {
     pub(super) wants_hand: Option<Vec<MarkId>>,
     /// The mark for which a request to another agency is to be made.
     pub(super) wants_request: Option<MarkId>,
+    /// The mark and the print whose comparison is to be sent.
+    pub(super) wants_comparison: Option<(MarkId, MarkId)>,
     /// Responses that were read, and wait for their marks.
     pub(super) answers: Vec<casework::Answer>,
     /// Files dropped on the window in this frame, for a page to claim. The rest are opened.
@@ -97,17 +102,20 @@ impl Shell {
             framing: None,
             ppi: options.ppi,
             request: SearchRequest::default(),
+            choices: choices::Choices::default(),
             workbench: Workbench::default(),
             source: Source::default(),
             upkeep: Upkeep::new(ctx),
             stored_preferences: (path, preferences.clone()),
             preferences,
             keyring: Keyring::new(&options.data_folder),
+            ledger: casework::Ledger::new(&options.data_folder),
             aids: record::Aids::default(),
             wants_search: false,
             wants_cmc: false,
             wants_hand: None,
             wants_request: None,
+            wants_comparison: None,
             answers: Vec::new(),
             dropped: Vec::new(),
             arrivals: None,
@@ -176,9 +184,8 @@ impl Shell {
             self.workbench = Workbench::default();
             return None;
         };
-        if self.workbench.follow(&self.ctx, &self.case, mark, &self.request.params) {
-            self.request.options.hypothesis = None;
-        }
+        self.workbench.follow(&self.ctx, &self.case, mark, &self.request.params);
+        self.choices.follow(&self.case, self.mark, &mut self.request);
         Some(self.workbench.current()?.ok()?.analysis.clone())
     }
 
@@ -222,6 +229,7 @@ impl Shell {
         let exists = |id: &MarkId| self.case.mark(*id).is_ok_and(|mark| !mark.removed);
         self.mark = self.mark.filter(exists).or(self.case.latents().next().map(|mark| mark.id));
         self.against = self.against.filter(exists);
+        self.choices.follow(&self.case, self.mark, &mut self.request);
     }
 
     pub(super) fn begin_frame(&mut self) {

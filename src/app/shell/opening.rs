@@ -60,7 +60,7 @@ impl Shell {
         self.file = file.map(|path| (path, case.revision()));
         (self.case, self.mark, self.against, self.framing) = (case, None, None, None);
         self.case.examiner.clone_from(&self.preferences.examiner);
-        (self.displays, self.aids) = Default::default();
+        (self.displays, self.aids, self.choices) = Default::default();
         let is_unsigned = |mark: &casework::Mark| self.case.opinion(mark.id).is_none();
         if self.case.opinions.is_empty() || self.case.latents().any(is_unsigned) {
             self.adopt_profile();
@@ -84,14 +84,21 @@ impl Shell {
             if cases.len() > 1 {
                 self.messages.info(format!("A window holds one case. Opening {}", path.display()));
             }
-            let examiner = self.case.examiner.clone();
-            let read = move || Ok::<_, Infallible>((Case::open(&path, &examiner), path));
-            return self.spawn("Opening the case", read, |shell, (case, path)| {
+            let (examiner, ledger) = (self.case.examiner.clone(), self.ledger.clone());
+            let read = move || {
+                let case = Case::open(&path, &examiner);
+                let missing = case.as_ref().ok().and_then(|case| ledger.missing_from(case));
+                Ok::<_, Infallible>((case, missing, path))
+            };
+            return self.spawn("Opening the case", read, |shell, (case, missing, path)| {
                 if let Err(casework::Error::Damaged(_)) = case {
                     shell.upkeep.offer = Some(Damaged::Case(path.clone()));
                 }
                 let Some(case) = shell.messages.report(case) else { return };
                 shell.replace_case(case, Some(path));
+                if let Some(saved) = missing {
+                    shell.apply_in_passing(casework::Command::FallShort(saved));
+                }
                 shell.open(paths);
             });
         }
@@ -148,12 +155,13 @@ impl Shell {
             return;
         }
         let held = self.case.marks.len();
-        let added =
-            files.into_iter().filter_map(|file| self.messages.report(self.case.add_file(file)));
-        let marks: Vec<_> = added.flatten().collect();
-        if let Some(repeat) = marks.iter().find(|mark| mark.0 < held) {
-            self.messages
-                .info(format!("{} is in this case already.", self.case.marks[repeat.0].label));
+        let (mut marks, mut repeats) = (Vec::new(), Vec::new());
+        for file in files {
+            repeats.extend(self.case.repeat_notice(&file, true));
+            marks.extend(self.messages.report(self.case.add_file(file)).unwrap_or_default());
+        }
+        if !repeats.is_empty() {
+            self.messages.info(repeats.join("\n"));
         }
         if held == 0 {
             // Merely looking at a file leaves no work to recover.

@@ -45,7 +45,7 @@ impl Shell {
     }
 
     /// Gives a command that by itself leaves no work to recover.
-    fn apply_in_passing(&mut self, command: Command) -> bool {
+    pub(super) fn apply_in_passing(&mut self, command: Command) -> bool {
         let revision = self.case.revision();
         let is_saved = self.file.as_ref().is_some_and(|file| file.1 == revision);
         let is_idle = is_saved || self.storage.is_untouched(&self.case);

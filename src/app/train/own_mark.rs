@@ -22,8 +22,9 @@ impl OwnMark {
         if self.subject.replace((case.id.clone(), mark, known)) != self.subject {
             self.mate = known;
         }
-        let prints = case.exemplars().filter(|print| !print.is_elimination());
-        let prints = prints.map(|print| (Some(print.id), print.title()));
+        let mut prints = case.exemplars_for(mark);
+        prints.retain(|print| !case.marks[print.0].is_elimination());
+        let prints = prints.into_iter().map(|print| (Some(print), case.name(mark, print)));
         let choices = [(None, "Not in the case".into())].into_iter().chain(prints);
         widgets::choice(ui, "Its mate", &mut self.mate, choices);
         let tick = egui::Checkbox::new(&mut self.mate_left_out, "Leave the mate out");

@@ -143,7 +143,9 @@ fn key(ui: &mut Ui, shell: &mut Shell, mark: &Mark, exercise: &Assignment) {
     };
     ui.label(mate).on_hover_ui(|ui| {
         doubts.into_iter().for_each(|doubt| _ = ui.label(doubt));
-        for print in case.candidates(mark.id) {
+        // Generated prints are nobody's, so their names can sway no examination.
+        let is_named = case.is_practice() || !case.withholds_names(mark.id);
+        for print in case.candidates(mark.id).into_iter().filter(|_| is_named) {
             let label = case.class_label(mark.id, print.id);
             label.map(|label| ui.label(format!("{label} is {}", case.marks[print.id.0].title())));
         }

@@ -41,7 +41,8 @@ impl Arrivals {
         if !marks.is_empty() || !self.as_prints {
             shell.add_latents(marks, Purpose::Casework);
         }
-        shell.messages.report(shell.case.add_people(self.sorting));
+        let repeats = shell.messages.report(shell.case.add_people(self.sorting));
+        repeats.into_iter().flatten().for_each(|notice| shell.messages.error(notice));
         shell.ctx.request_repaint();
     }
 

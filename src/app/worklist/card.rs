@@ -23,8 +23,12 @@ impl Card {
     /// Whether there is one to show.
     pub fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> bool {
         let Some((print, source, boxes, notes)) = &mut self.0 else { return false };
-        let (print, is_named) =
-            (*print, shell.mark.is_none_or(|mark| !shell.case.withholds_names(mark)));
+        // It goes by the name that it had where it was chosen: beside a mark, or above a column.
+        let is_named = match shell.mark.filter(|_| shell.against.is_some()) {
+            Some(mark) => !shell.case.withholds_names(mark),
+            None => !shell.case.withholds_any_names(),
+        };
+        let print = *print;
         let mark = shell.case.marks[print.0].clone();
         let title = if is_named { mark.label.clone() } else { shell.case.neutral_person(&mark) };
         let decision = widgets::side_panel(ui, Panel::right("card"), boxes::PANEL, |ui| {
@@ -44,10 +48,10 @@ impl Card {
             decision
         });
         let sha256 = shell.case.originals[mark.image.0].sha256.to_string();
-        let seen = Browsed {
-            gallery: "the check of its parts".into(),
-            print: Some((shell.case.neutral_person(&mark), sha256)),
-        };
+        let whose =
+            if is_named { "of a named person".into() } else { shell.case.neutral_person(&mark) };
+        let seen =
+            Browsed { gallery: "the check of its parts".into(), print: Some((whose, sha256)) };
         widgets::centre(ui, 0, |ui| {
             if boxes::is_shown(ui, shell) && shell.apply(Command::Browse(seen)) {
                 match shell.picture_with(print, None) {

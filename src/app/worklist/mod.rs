@@ -39,6 +39,7 @@ fn inputs(shell: &Shell) -> Inputs {
     Inputs {
         case: shell.case.clone(),
         request: shell.request.clone(),
+        hypotheses: shell.choices.all(),
         gallery: shell.source.current().map(|open| (open.gallery.clone(), shell.source.revision)),
         in_hand: shell.mark.filter(|_| shell.page == Page::Analyse),
     }
@@ -169,8 +170,10 @@ impl Worklist {
                 shell.against =
                     (self.record(shell, mark, Depth::Quick) == Some(true)).then_some(print);
             }
-            Some(table::Choice::BlindList(mark)) => {
-                self.rank(shell, mark);
+            Some(table::Choice::List(mark)) => {
+                if shell.case.opinion(mark).is_none() {
+                    self.rank(shell, mark);
+                }
                 shell.turn_to(mark);
                 shell.against = shell.case.candidates(mark).first().map(|first| first.id);
             }

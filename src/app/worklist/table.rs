@@ -16,7 +16,7 @@ const WIDTHS: (f32, f32) = (168.0, 250.0);
 
 pub enum Choice {
     Print(MarkId, MarkId),
-    BlindList(MarkId),
+    List(MarkId),
     Check(MarkId),
 }
 
@@ -221,8 +221,14 @@ fn row(
             let step = ui
                 .button("Step through the candidates")
                 .accessible_name(format!("Step through the candidates of {label}"));
-            choice = step.clicked().then_some(Choice::BlindList(mark));
+            choice = step.clicked().then_some(Choice::List(mark));
             say(ui, RichText::new("The list is blind").weak());
+        }),
+        RowState::Named => slot(ui, rest, |ui| {
+            let open =
+                ui.button("Open its list").accessible_name(format!("Open the list of {label}"));
+            choice = open.clicked().then_some(Choice::List(mark));
+            say(ui, RichText::new("Its names would give away the other marks' labels").weak());
         }),
         RowState::Waiting => slot(ui, rest, |ui| say(ui, RichText::new("Not ranked yet").weak())),
         RowState::Failed(cause) => slot(ui, rest, |ui| {

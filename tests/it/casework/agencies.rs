@@ -71,6 +71,35 @@ fn a_request_carries_the_analysis_and_no_private_note() {
 }
 
 #[test]
+fn a_comparison_gives_the_area_of_its_pairs_and_the_turn_between_them() {
+    let (mut case, mark, listed) = searched_case();
+    let ours = [(200.0, 142.0), (255.0, 145.0), (250.0, 160.0), (258.0, 185.0)].map(Point::from);
+    let middle = Point::new(230.0, 160.0);
+    let pair = |at: Point| casework::Pair::new(at, middle + (at - middle).rotated(0.5236));
+    let fields = |case: &Case, tag: &str| {
+        let all = case.build_comparison(mark, listed[0]).unwrap().fields.into_iter();
+        Vec::from_iter(all.filter(|field| field.tag == tag).map(|field| field.rows.concat()))
+    };
+    compare(&mut case, mark, listed[0], |it| it.pairs = vec![pair(ours[0])]);
+    assert!(fields(&case, "9.360").is_empty() && fields(&case, "9.363").is_empty());
+
+    compare(&mut case, mark, listed[0], |it| it.pairs = ours.map(pair).into());
+    let bytes = case.build_comparison(mark, listed[0]).unwrap().bytes;
+    // The region begins at pixel 180, 140, and a pixel is 5.08 units. The third pair lies inside.
+    let written = ["9.360:2\x1f102,10-381,26-397,229\x1f", "9.363:2\x1f-30", "9.363:1\x1f30"];
+    assert_eq!(
+        written.map(|field| holds(&bytes, field)),
+        [true; 3],
+        "{:?}",
+        fields(&case, "9.360")
+    );
+    assert_eq!(formats::decode("x", &bytes, None).unwrap()[1].efs.correspondences.len(), 4);
+
+    case.edit(mark, Edit::Adjust(Adjustments { mirrored: true, rotation: 0.0 })).unwrap();
+    assert_eq!((fields(&case, "9.360").len(), fields(&case, "9.363").len()), (2, 0));
+}
+
+#[test]
 fn a_request_says_who_or_what_marked_its_minutiae() {
     let mut case = Case::new("Ann Lee", Purpose::Casework).unwrap();
     let method = |case: &Case, mark| {

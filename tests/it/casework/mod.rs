@@ -2,11 +2,14 @@
 
 mod agencies;
 mod file;
+mod growth;
 mod help;
+mod ledger;
 mod nine_marks;
 mod opinions;
 mod persons;
 mod record;
+mod repeats;
 mod report;
 mod restoration;
 mod review;

@@ -91,23 +91,21 @@ fn burglary(scratch: &Scratch) -> Case {
         ..roster(&["Ana Examiner", "Bea Verifier"])
     };
     case.apply(Command::Adopt(letterhead)).unwrap();
-    let [suspect, householder] =
-        [(0, "Sam Suspect"), (1, "Hal Householder")].map(|(index, name)| {
-            let source = Exemplar {
-                subject: name.into(),
-                card: true,
-                suspect: index == 0,
-                elimination: index == 1,
-                ..Exemplar::default()
-            };
-            case.add_exemplar(Evidence::of_print(PRINTS.1[index].print.clone()).unwrap(), source)
-                .unwrap()
-        });
+    let mut source =
+        Exemplar { subject: "Sam Suspect".into(), card: true, suspect: true, ..Default::default() };
+    let card = Evidence::of_print(PRINTS.1[0].print.clone()).unwrap();
+    let suspect = case.add_exemplar(card, source).unwrap();
+    source =
+        Exemplar { subject: "Hal Householder".into(), elimination: true, ..Default::default() };
+    let householder = Vec::from_iter(engine::print::Position::fingers().map(|finger| {
+        let print = evidence("finger", 9.0 + f32::from(finger.code()));
+        case.add_exemplar(print, Exemplar { finger: Some(finger), ..source.clone() }).unwrap()
+    }));
     let mut marks = Vec::new();
     for number in 0..9 {
         let (mark, pairs) = add_mark(&mut case, number);
         if number < 8 {
-            conclude(&mut case, mark, householder, Conclusion::Exclusion);
+            householder.iter().for_each(|&it| conclude(&mut case, mark, it, Conclusion::Exclusion));
             conclude(
                 &mut case,
                 mark,
@@ -194,11 +192,11 @@ fn nine_marks_give_a_report_of_two_pages_and_notes_under_15_mb() {
     }
 
     // One of the chart's two plates has more pixels than the photograph has between its features.
-    let (&against, comparison) = case.marks[4].comparisons.first_key_value().unwrap();
+    let (&against, comparison) = case.marks[13].comparisons.first_key_value().unwrap();
     let paired = engine::geometry::Bounds::around(comparison.pairs.iter().map(|pair| pair.mark))
         .unwrap()
         .size();
-    let width = casework::report::chart(&case, MarkId(4), against).unwrap().width();
+    let width = casework::report::chart(&case, MarkId(13), against).unwrap().width();
     assert!(width as f32 * 0.4 > paired.x.max(paired.y));
     tells(&poppler("pdfimages", &["-list"], &notes), &[&format!(" {width} ")]);
 }

@@ -52,8 +52,7 @@ fn a_draft_report_does_not_uncover_a_blind_list() {
     case.apply(Command::Settings(Settings { blind_lists: true, ..Settings::default() })).unwrap();
     conclude(&mut case, mark, listed[0], Conclusion::Identification);
     relabel(&mut case, listed[0], "Suspect 9", "2");
-    let reader = case.clone().for_reader(None);
-    omits(&(report_of(&reader) + &notes_of(&reader)), &["card-", "Suspect", "87.2", "Person"]);
+    omits(&(report_of(&case) + &notes_of(&case)), &["card-", "Suspect", "87.2", "Person"]);
     sign(&mut case, mark);
     tells(&notes_of(&case), &["1. card-0 (Suspect 9, right index): 87.2"]);
 }
@@ -171,7 +170,6 @@ fn a_case_reopens_and_reports_unchanged_after_its_gallery_is_deleted() {
     )
     .unwrap();
     case.save(&scratch.path("c.ridgecase")).unwrap();
-    let case = case.for_reader(None);
     let before = [report::pdf(&case).unwrap(), report::notes_pdf(&case).unwrap()];
     tells(&notes_of(&case), &["With method Learned; all else as usual"]);
 

@@ -323,3 +323,31 @@ fn two_examiners_pairs_are_shared_lone_or_in_conflict() {
         .map(|hers| Pairing::of(&hers, &[pair(100.0, 200.0)], [1000.0, 500.0]));
     assert_eq!(found, [Pairing::Shared, Pairing::Conflicting, Pairing::Alone]);
 }
+
+#[test]
+fn only_the_mark_and_the_places_that_were_measured_leave_in_a_package() {
+    use engine::print::Operation;
+
+    let (scratch, (mut case, mark, listed)) = (Scratch::new(), searched_case());
+    let other = case.add_mark_beside(mark).unwrap();
+    let square = |x: f32, y: f32, side: f32| {
+        [(x, y), (x + side, y), (x + side, y + side), (x, y + side)].map(Point::from)
+    };
+    mark_up(&mut case, mark, View::Original, |it| it.roi.0 = square(0.0, 0.0, 20.0).into());
+    mark_up(&mut case, other, View::Original, |it| it.roi.0 = square(320.0, 220.0, 20.0).into());
+    let crest = [(390.0, 10.0), (390.0, 290.0)].map(Point::from);
+    let curved = Operation::Cylinder { crest, radius: 200.0, edge: None };
+    case.edit(mark, Edit::Develop(vec![curved.into()])).unwrap();
+    conclude(&mut case, mark, listed[0], Conclusion::Exclusion);
+    sign(&mut case, mark);
+    tells(&report_of(&case), &["The mark was unrolled from a curved surface"]);
+
+    case.apply(case.write_package(&[mark], &scratch.path("package")).unwrap()).unwrap();
+    let hers = Case::open(&scratch.path("package"), "").unwrap();
+    let [sent, held] = [hers.print(MarkId(0)), case.print(mark)].map(|it| it.unwrap().pixels);
+    let is_sent = |(x, y)| sent.crop_imm(x, y, 9, 1) == held.crop_imm(x, y, 9, 1);
+    let [on_the_mark, on_a_gauge, between, on_the_other] =
+        [(5, 5), (380, 280), (200, 200), (325, 230)];
+    assert_eq!([on_the_mark, on_a_gauge].map(is_sent), [true; 2]);
+    assert_eq!([between, on_the_other].map(is_sent), [false; 2]);
+}

@@ -13,7 +13,8 @@ use crate::support::{finger, hands, position};
 
 fn inputs(case: &Case, gallery: Option<&Gallery>) -> Inputs {
     let gallery = gallery.map(|gallery| (gallery.clone(), 0));
-    Inputs { case: case.clone(), request: Default::default(), gallery, in_hand: None }
+    let (request, hypotheses) = Default::default();
+    Inputs { case: case.clone(), request, hypotheses, gallery, in_hand: None }
 }
 
 /// Runs the worklist to its end, and gives the number of steps.
@@ -101,6 +102,11 @@ fn rows_and_links_wait_for_the_commit_and_obey_the_blind_rules() {
     assert!(links(&case).iter().any(|link| matches!(link, Linked::Mark(_))));
     assert!(case.latents().all(|mark| mark.comparisons.is_empty()), "it concludes nothing");
 
+    let mut revealed = case.clone();
+    revealed.apply(Command::Reveal(door)).unwrap();
+    let named = table(&revealed).rows.into_iter().filter(|row| row.state == RowState::Named);
+    assert_eq!(Vec::from_iter(named.map(|row| row.mark)), [door]);
+
     let settings = case.settings.clone();
     for (settings, state) in [
         (Settings { blind_lists: true, ..settings.clone() }, RowState::Blind),
@@ -153,6 +159,14 @@ fn a_finger_is_opened_aligned_and_excluded_by_itself() {
     assert_eq!(case.marks[ring.0].title(), "slap-1-0 (Doe, plain right middle)");
     assert_eq!((case.persons().len(), case.segments(slap)), (1, segments));
     assert_eq!(complete(&mut list, &mut case, None), 1);
+
+    let chosen = Inputs { hypotheses: [(mark, 0)].into(), ..inputs(&case, None) };
+    let mut anew = list.clone();
+    while anew.search(&chosen, mark, Depth::Quick).is_none() {
+        anew = anew.clone().advanced(&anew.next(&chosen).unwrap(), &chosen, &Default::default());
+    }
+    let ranked = anew.search(&chosen, mark, Depth::Quick).unwrap().unwrap();
+    assert!(ranked.parameters.contains("hypothesis:Some(0)"), "{}", ranked.parameters);
 
     let moved = engine::print::Markup { cores: vec![(200.0, 170.0).into()], ..Default::default() };
     case.edit(mark, Edit::Markup { markup: moved, view: casework::View::Original }).unwrap();

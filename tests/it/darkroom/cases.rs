@@ -2,6 +2,7 @@
 
 use casework::{Case, Command, Comparison, Edit, Evidence, Key, MarkId, Pair, Purpose, Value};
 use engine::darkroom::{developed, tones_of};
+use engine::geometry::Point;
 use engine::print::{Channel, Minutia};
 use engine::signal::blur;
 
@@ -61,9 +62,18 @@ fn a_verifier_gets_untouched_pixels_with_the_ruler_and_new_geometry_voids_a_sign
         theirs.width(),
         theirs.height(),
     );
-    assert!(*theirs == ours && package.marks[0].markup().steps.is_empty());
+    assert!(package.marks[0].markup().steps.is_empty());
+    let is_kept = |at: Point| {
+        let [x, y] = [at.x - corner.x, at.y - corner.y].map(|it| it as u32);
+        theirs.crop_imm(x, y, 4, 4) == ours.crop_imm(x, y, 4, 4)
+    };
     let gauges = photograph.geometry.unwrap().gauges();
-    assert!(gauges.iter().all(|at| at.y - corner.y < theirs.height() as f32));
+    assert!(gauges.iter().chain(&photograph.markup.roi.0).all(|&at| is_kept(at)));
+    assert!(
+        casework::report::summary(&case).iter().any(|block| {
+            format!("{block:?}").contains("The mark was corrected for perspective")
+        })
+    );
 
     let mut steps = case.marks[id.0].markup().steps.clone();
     for (index, stands) in [(0, true), (1, false)] {

@@ -169,7 +169,9 @@ fn a_comparison_transaction_opens_with_its_exemplar_unseen_and_its_bytes_kept() 
     let scratch = Scratch::new();
     let mut window = Window::open(Some(&marked_latent(&scratch)));
     window.click("Compare").drop_files(&[rolled(&scratch, MATE)]).click("Add");
-    window.press(Key::ArrowDown).click("ANSI/NIST…").choose(&scratch.path("pair"));
+    window.press(Key::ArrowDown).click("ANSI/NIST…");
+    assert!(window.shows("The print as it leaves") && window.shows("No conclusion; preliminary"));
+    window.click("Save comparison…").choose(&scratch.path("pair"));
     let window = Window::open(Some(&scratch.path("pair.comp")));
     let case = window.case();
     assert_eq!((case.latents().count(), case.exemplars().count(), case.snapshots.len()), (1, 1, 0));

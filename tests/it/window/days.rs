@@ -162,7 +162,7 @@ fn the_examiners_day() {
             && window.shows("(The exemplar is unclear)")
     );
     assert!(window.pick("Chapter", "Notes on sill").shows("Four minutiae in sequence"));
-    assert!(window.click("Overview").shows("Incomplete: palms needed"));
+    assert!(window.click("Overview").shows("Incomplete: fingers and palms needed"));
     window.click("For experts").click("Bench notes…").choose(&scratch.path("notes.pdf"));
     window.click("For experts").click("Signed opinions…").choose(&scratch.path("signed"));
     assert!(

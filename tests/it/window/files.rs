@@ -118,3 +118,17 @@ fn a_damaged_case_is_offered_a_salvage_and_then_says_what_it_is() {
     assert!(window.shows("Salvaged from a damaged file. Nothing was lost"));
     assert_eq!(window.case().settings.title, "17/0042");
 }
+
+#[test]
+fn a_copy_of_a_mark_is_named_and_a_file_that_lacks_the_last_save_says_so() {
+    let scratch = Scratch::new();
+    let mut window = Window::open_with_data(Some(&marked_latent(&scratch)), &scratch.path("data"));
+    window.drop_files(&[scratch.write("copy.png", scratch.read("latent.png"))]);
+    assert!(window.shows("copy is the same file as the mark latent"));
+
+    let [older, newer] = ["older.ridgecase", "newer.ridgecase"].map(|name| scratch.path(name));
+    window.case().save(&older).unwrap();
+    window.press(Key::Num1).case().save(&newer).unwrap();
+    assert!(!window.drop_files(&[newer]).shows("which this file lacks"));
+    assert!(window.drop_files(&[older]).shows("which this file lacks"));
+}

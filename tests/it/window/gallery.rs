@@ -82,6 +82,12 @@ fn the_fingers_of_a_card_are_boxed_and_labelled() {
     assert_eq!(details, [(Some("Roe"), Some(1)), (Some("Roe"), Some(2))]);
     window.click("Analyse").click("Search this mark").press(Key::ArrowDown).click("Reveal names");
     assert!(window.shows(&format!("Rank 1: {}", entries[1].name)));
+
+    window.click("Gallery").click(&entries[1].name).fill("Subject", "Poe").click("Save changes");
+    assert_eq!(
+        window.case().exemplars().filter(|print| print.subject().contains("Poe")).count(),
+        1
+    );
 }
 
 #[test]

@@ -31,7 +31,15 @@ fn lifts_and_a_card_are_dropped_and_a_cell_opens_the_finger_that_scored() {
             && window.case().showings.iter().all(|it| it.aid != casework::Aid::Worklist)
     );
 
+    let [l8, l41] = ["l8", "l41"]
+        .map(|label| window.case().latents().find(|mark| mark.label == label).unwrap().id);
+    window.shell().turn_to(l8);
+    window.settle().shell().request.options.hypothesis = Some(0);
+    window.shell().turn_to(l41);
+    assert_eq!(window.settle().shell().request.options.hypothesis, None);
+
     window.click("Commit l8").click_containing("l8 against Person 1");
+    assert!(window.case().searches[0].1.parameters.contains("hypothesis:Some(0)"));
     let (mark, hit) = (window.mark().clone(), window.against().clone());
     assert_eq!((&*mark.label, hit.segment().unwrap().position), ("l8", position(8)));
     assert!(

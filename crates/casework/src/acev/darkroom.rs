@@ -2,9 +2,32 @@
 
 use engine::darkroom;
 use engine::formats::{self, ImageFormat};
-use engine::print::Flattening;
+use engine::print::{Flattening, Step};
 
 use crate::{Alignment, Case, Error, Mark, MarkId, Pair, Record};
+
+/// What became of the steps, in words. Those that stayed as they were are not told again.
+pub(super) fn account_of_change(before: &[Step], after: &[Step]) -> String {
+    let [before, after] = [before, after].map(Step::in_force);
+    let (mut gone, mut new) = (before.clone(), after.clone());
+    new.retain(|step| gone.iter().position(|old| old == step).map(|at| gone.remove(at)).is_none());
+    let name = |step: &Step| step.apply.name().to_lowercase();
+    let mut changes = Vec::new();
+    for step in &new {
+        let replaced =
+            gone.iter().position(|old| name(old) == name(step)).map(|at| gone.remove(at));
+        changes.push(name(step) + if replaced.is_some() { " changed" } else { " added" });
+    }
+    changes.extend(gone.into_iter().map(|step| name(step) + " taken out"));
+    if before == after {
+        changes.push("no change to the steps that are on".into());
+    } else if changes.is_empty() {
+        let order: Vec<_> = after.into_iter().map(name).collect();
+        changes.push(format!("steps put in the order {}", order.join(", ")));
+    }
+    let values: String = new.iter().map(|step| format!("; {step}")).collect();
+    format!("Darkroom: {}{values}", changes.join(", "))
+}
 
 impl Record {
     /// What the mark's steps of geometry do.

@@ -98,6 +98,11 @@ impl Record {
                 "Some accepted minutiae were not graded by the examiner",
             ),
             (pairs().any(|pair| pair.machine), "Pairs were accepted from the software"),
+            (
+                self.journals_help && self.may_know_names(mark.id),
+                "Names were shown for another mark after this one's list had been seen, and before \
+                 its last conclusion",
+            ),
             (self.searches_of(mark.id).any(|(_, search)| search.used_restoration()), RESTORED),
         ];
         let crossed = mark.markup().crossing.as_ref().map(|_| {

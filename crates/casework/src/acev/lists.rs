@@ -19,10 +19,10 @@ pub struct Candidate {
 
 /// Four characters that say nothing, from an alphabet in which none can be misread. It has no
 /// vowels, or a label could spell a name.
-pub(crate) fn code(digest: &Digest) -> String {
+pub(crate) fn code(number: u16) -> String {
     const ALPHABET: &[u8] = b"347CDFHJKMNPRTWX";
-    let digits = digest.0.chars().filter_map(|digit| digit.to_digit(16));
-    digits.take(4).map(|digit| char::from(ALPHABET[digit as usize])).collect()
+    let digits = [12, 8, 4, 0].map(|shift| usize::from(number >> shift & 15));
+    digits.into_iter().map(|digit| char::from(ALPHABET[digit])).collect()
 }
 
 impl Record {
@@ -33,8 +33,7 @@ impl Record {
 
     /// Whether persons go by neutral labels for this mark. A handout has no names to withhold.
     pub fn withholds_names(&self, mark: MarkId) -> bool {
-        let is_discreet = self.settings.blind_lists || !self.shows_names;
-        is_discreet && self.is_veiled(mark) && !self.purpose.is_handout()
+        self.is_veiled(mark) && !self.purpose.is_handout()
     }
 
     /// Whether that holds for any mark.
@@ -42,8 +41,23 @@ impl Record {
         self.latents().any(|mark| self.withholds_names(mark.id))
     }
 
+    /// Whether a table of marks by persons must leave this mark's row empty. Its names are known, and
+    /// would tell who heads each column for the marks whose names are not.
+    pub fn would_unmask(&self, mark: MarkId) -> bool {
+        !self.is_veiled(mark) && self.withholds_any_names()
+    }
+
     fn is_veiled(&self, mark: MarkId) -> bool {
-        !self.revealed.contains(&mark) && self.opinion(mark).is_none()
+        !self.unveiled.contains_key(&mark)
+    }
+
+    /// Whether a mark's conclusions may have been swayed by names that were shown for another, under
+    /// labels that the examiner had by then seen on both.
+    pub(crate) fn may_know_names(&self, mark: MarkId) -> bool {
+        let listed = |mark| self.snapshots.get(&mark).map_or(usize::MAX, |it| it.stamp.entry);
+        let concluded = self.concluded.get(&mark).copied().unwrap_or_default();
+        let tells = |(&other, &shown)| listed(mark).max(listed(other)) < shown && shown < concluded;
+        self.withholds_names(mark) && !self.is_blind(mark) && self.unveiled.iter().any(tells)
     }
 
     /// The list of a mark's latest search, and then the case's own exemplars.
@@ -82,10 +96,15 @@ impl Record {
     pub fn candidates(&self, mark: MarkId) -> Vec<Candidate> {
         let mut pool = self.pool(mark);
         let blind = self.is_blind(mark);
+        let latest = self.searches_of(mark).next_back().filter(|_| !blind);
         if blind {
             pool.sort_by_cached_key(|&id| self.lot(mark, id));
+        } else if self.withholds_names(mark) && !self.assignments.contains_key(&mark) {
+            let rows = latest.map_or(&[][..], |(_, search)| &search.candidates);
+            let ranked = pool.iter().take_while(|&&id| rows.iter().any(|row| row.exemplar == id));
+            let ranked = ranked.count();
+            self.sort_by_label(&mut pool[ranked..]);
         }
-        let latest = self.searches_of(mark).next_back().filter(|_| !blind);
         let outside = latest.and_then(|(stamp, _)| self.agency_list(stamp));
         let ranking = outside.map_or(latest.map(|(_, search)| search), |list| list.own.as_ref());
         let candidate = |id| Candidate {
@@ -102,6 +121,17 @@ impl Record {
         pool.into_iter().map(candidate).collect()
     }
 
+    /// The case's exemplars, in an order that may be shown while `mark` is being examined.
+    pub fn exemplars_for(&self, mark: MarkId) -> Vec<MarkId> {
+        let mut prints: Vec<_> = self.exemplars().map(|print| print.id).collect();
+        if self.is_blind(mark) {
+            prints.sort_by_cached_key(|&id| self.lot(mark, id));
+        } else if self.withholds_names(mark) {
+            self.sort_by_label(&mut prints);
+        }
+        prints
+    }
+
     /// Random to the eye, yet the same whenever the case is opened.
     pub(crate) fn lot(&self, mark: MarkId, against: MarkId) -> Digest {
         Digest::of(format!("{} {} {}", self.id, mark.0, against.0).as_bytes())
@@ -114,7 +144,7 @@ impl Record {
             Ok(other) if !self.is_blind(mark) => {
                 self.class_label(mark, against).unwrap_or_else(|| self.neutral_label(other))
             }
-            _ => format!("Candidate {}", code(&self.lot(mark, against))),
+            _ => format!("Candidate {}", code(self.lot(mark, against).number(0))),
         }
     }
 
@@ -125,7 +155,8 @@ impl Record {
     /// The columns of the table of marks by persons: everyone named in the case, and those from
     /// candidate lists who have not simply been excluded.
     pub fn persons_of_interest(&self) -> Vec<Person> {
-        let open = self.latents().filter(|mark| !self.is_blind(mark.id));
+        let is_open = |mark: &&Mark| !self.is_blind(mark.id) && !self.would_unmask(mark.id);
+        let open = self.latents().filter(is_open);
         let not_excluded: BTreeSet<_> = (open.flat_map(|mark| &mark.comparisons))
             .filter(|(_, each)| each.conclusion > Some(Conclusion::Exclusion))
             .map(|(&against, _)| against)

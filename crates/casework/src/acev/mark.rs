@@ -6,6 +6,7 @@ use engine::print::{Markup, Print, Step};
 use serde::{Deserialize, Serialize};
 
 use super::adjustments::migrated_markup;
+use super::darkroom::account_of_change;
 use crate::{Adjustments, Change, Comparison, Conclusion, Edit, Exemplar, Findings, ImageId};
 
 /// Names a [`Mark`] within its case, for good.
@@ -92,6 +93,10 @@ impl Mark {
         &self.findings.markup
     }
 
+    pub(crate) fn conclusions(&self) -> Vec<(MarkId, Conclusion)> {
+        self.comparisons.iter().filter_map(|(&print, it)| Some((print, it.conclusion?))).collect()
+    }
+
     pub fn is_from_gallery(&self) -> bool {
         self.exemplar.as_ref().is_some_and(|source| source.from_gallery)
     }
@@ -148,8 +153,8 @@ impl Mark {
             }
             Edit::Develop(mut steps) => {
                 steps.sort_by_key(|step| step.apply.stage());
-                self.findings.markup.steps = steps;
-                self.recipe()
+                let before = std::mem::replace(&mut self.findings.markup.steps, steps);
+                account_of_change(&before, &self.markup().steps)
             }
             Edit::AdjustOfFormat1(adjustments) => {
                 (self.adjustments, self.findings.markup.steps) = adjustments.migrated();

@@ -1,14 +1,26 @@
 //! The fingers of a card or slap, and the parts of a palm. Each is an exemplar of its own on the
 //! one image, so it is viewed, concluded on and handed out by itself.
 
-use engine::print::{Markup, Segment};
+use engine::print::{Markup, Position, Segment};
 
 use crate::{Case, Edit, Error, Exemplar, Mark, MarkId, Record, View};
+
+/// It may be of any finger, and shows one.
+const JOINT_OR_TIP: u8 = 19;
 
 impl Mark {
     /// The print that it is a part of.
     pub fn whole(&self) -> Option<MarkId> {
         self.exemplar.as_ref()?.part_of
+    }
+
+    /// Whether it is described as a card or a slap.
+    pub(crate) fn shows_several_fingers(&self) -> bool {
+        self.exemplar.as_ref().is_some_and(|source| match source.finger {
+            Some(shown) if shown.is_palm() || shown.code() == JOINT_OR_TIP => false,
+            Some(shown) => Position::fingers().filter(|&one| shown.may_show(one)).count() > 1,
+            None => source.card,
+        })
     }
 
     /// Where it lies on that print, and what it shows.

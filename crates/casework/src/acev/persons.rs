@@ -6,12 +6,14 @@ use std::fmt;
 use engine::print::Position;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conclusion, Exemplar, Mark, MarkId, Record, Skin};
+use super::lists::code;
+use crate::signing::keys::plain_name;
+use crate::{Conclusion, Digest, Exemplar, Mark, MarkId, Record, Skin};
 
 /// The three parts of each palm, which must all be compared before a person's palms are excluded.
 const PALM_PARTS: std::ops::RangeInclusive<u8> = 31..=36;
-/// Positions that do not say which skin they show, or that show only the tips of fingers.
-const VAGUE_POSITIONS: [u8; 8] = [19, 20, 29, 30, 51, 52, 53, 54];
+/// Positions that do not say which part of a palm they show.
+const VAGUE_PALMS: [u8; 3] = [20, 29, 30];
 
 /// Why a person's prints are in the case.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,10 +41,14 @@ impl fmt::Display for Role {
 
 /// Everyone who has had a print in the case, numbered for good in the order of arrival.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Register(BTreeMap<Identity, (usize, Vec<MarkId>)>);
+pub(crate) struct Register {
+    persons: BTreeMap<Identity, (usize, Vec<MarkId>)>,
+    /// An odd factor and an offset, which take each number to a code of its own.
+    lot: Option<(u16, u16)>,
+}
 
-/// Prints are one person's if they have one subject, in any letter case. A print without a subject stands alone,
-/// with its parts.
+/// Prints are one person's if they have one subject, in any letter case and spacing. A print without
+/// a subject stands alone, with its parts.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Identity {
     Subject(String),
@@ -53,7 +59,7 @@ impl Mark {
     pub(crate) fn identity(&self) -> Identity {
         match self.exemplar.as_ref().map(|source| source.subject.trim()) {
             None | Some("") => Identity::Unnamed(self.whole().unwrap_or(self.id)),
-            Some(subject) => Identity::Subject(subject.to_lowercase()),
+            Some(subject) => Identity::Subject(plain_name(subject)),
         }
     }
 
@@ -68,15 +74,28 @@ impl Mark {
 impl Register {
     pub(crate) fn enter(&mut self, print: &Mark) {
         if print.exemplar.is_some() {
-            let next = self.0.len() + 1;
-            let (_, prints) = self.0.entry(print.identity()).or_insert((next, Vec::new()));
+            let next = self.persons.len() + 1;
+            let (_, prints) = self.persons.entry(print.identity()).or_insert((next, Vec::new()));
             prints.extend(Some(print.id).filter(|id| !prints.contains(id)));
         }
     }
 
+    /// Gives everyone a new label, since the names behind the old ones have been shown.
+    pub(crate) fn draw_lots(&mut self, dice: &Digest) {
+        self.lot = Some((dice.number(0) | 1, dice.number(1)));
+    }
+
+    fn drawn(&self, number: usize) -> Option<u16> {
+        self.lot.map(|(factor, offset)| (number as u16).wrapping_mul(factor).wrapping_add(offset))
+    }
+
+    fn label(&self, number: usize) -> String {
+        self.drawn(number).map_or(first_label(number), |lot| format!("Person {}", code(lot)))
+    }
+
     /// The number of a print's person, and the print's place among that person's.
     fn place(&self, print: &Mark) -> (usize, usize) {
-        self.0.get(&print.identity()).map_or((0, 0), |(number, prints)| {
+        self.persons.get(&print.identity()).map_or((0, 0), |(number, prints)| {
             (*number, prints.iter().position(|&id| id == print.id).unwrap_or(0))
         })
     }
@@ -91,16 +110,18 @@ pub struct Person {
     /// The examiner added prints under this name. The others only came up in a list.
     pub is_named_in_case: bool,
     pub prints: Vec<MarkId>,
+    label: String,
 }
 
-fn label(number: usize) -> String {
+/// What a person is called until the names of some mark are shown.
+pub(crate) fn first_label(number: usize) -> String {
     format!("Person {number}")
 }
 
 impl Person {
     /// A label that tells neither name nor role.
     pub fn neutral_label(&self) -> String {
-        label(self.number)
+        self.label.clone()
     }
 }
 
@@ -135,7 +156,7 @@ impl fmt::Display for Outcome {
 }
 
 impl Record {
-    /// In the order of their numbers. A print that was removed counts only if it was viewed.
+    /// In the order of their numbers or, while names are withheld, of their labels. A print that was removed counts only if it was viewed.
     pub fn persons(&self) -> Vec<Person> {
         let person = |(identity, (number, prints)): (&Identity, &(usize, Vec<MarkId>))| {
             let is_held = |print: &&Mark| {
@@ -153,16 +174,25 @@ impl Record {
                 is_named_in_case: role != Role::Candidate
                     || is_added && matches!(identity, Identity::Subject(_)),
                 prints: prints.iter().map(|print| print.id).collect(),
+                label: self.register.label(*number),
             })
         };
-        let mut persons: Vec<_> = self.register.0.iter().filter_map(person).collect();
-        persons.sort_by_key(|person| person.number);
+        let mut persons: Vec<_> = self.register.persons.iter().filter_map(person).collect();
+        let is_discreet = self.withholds_any_names();
+        let drawn = |number| self.register.drawn(number).filter(|_| is_discreet);
+        persons.sort_by_key(|person| (drawn(person.number), person.number));
         persons
+    }
+
+    /// Orders prints so that their places do not tie a new label to an old one, or to a name.
+    pub(crate) fn sort_by_label(&self, prints: &mut [MarkId]) {
+        let number = |id: &MarkId| self.register.place(&self.marks[id.0]).0;
+        prints.sort_by_cached_key(|id| self.register.drawn(number(id)));
     }
 
     /// The neutral label of a print's person.
     pub fn neutral_person(&self, print: &Mark) -> String {
-        label(self.register.place(print).0)
+        self.register.label(self.register.place(print).0)
     }
 
     /// A print by its person's number and its position, with no name, role or file name.
@@ -182,9 +212,11 @@ impl Record {
             Some((comparison.conclusion?, comparison.position, self.marks[id.0].exemplar.as_ref()?))
         });
         let is_compared = |skin: Position| {
-            compared.clone().any(|(_, part, source)| match part.or(source.finger) {
-                Some(shown) => !VAGUE_POSITIONS.contains(&shown.code()) && shown.may_show(skin),
-                None => source.card && skin.is_finger(),
+            let mut shown = compared.clone().filter_map(|(_, part, source)| part.or(source.finger));
+            // One conclusion on a card or a slap does not show that each finger was compared.
+            shown.any(|shown| match skin.is_finger() {
+                true => shown.sole_finger() == Some(skin),
+                false => !VAGUE_PALMS.contains(&shown.code()) && shown.may_show(skin),
             })
         };
         match compared.clone().map(|(conclusion, ..)| conclusion).max() {

@@ -89,6 +89,7 @@ impl Record {
             Command::Edit(_, Edit::MarkupOfFormat1 { .. } | Edit::AdjustOfFormat1(_)) => {
                 Err(Error::Refused("only journals of format 1 hold such an entry"))
             }
+            Command::Amend(..) => Err(Error::Refused("only an edit makes such an entry")),
             Command::Salvage(_) => Err(Error::Refused("only a salvage makes such an entry")),
             Command::Resolve(id, how) => {
                 require(self.standing(*id) == Standing::Disputed, "nothing is disputed")?;

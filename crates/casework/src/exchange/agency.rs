@@ -8,11 +8,13 @@ use engine::formats::ansi_nist::{
 };
 use engine::formats::{self, Item, ansi_nist as nist};
 use engine::print::{Minutia, Position};
+use engine::wording::counted;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::correspondence;
 use crate::error::require;
 use crate::{Case, Command, Comparison, Conclusion, Digest, Error, MarkId, Record, Stamp};
 
@@ -46,6 +48,8 @@ pub struct Outgoing {
     pub bytes: Vec<u8>,
     /// The mark as its receiver will find it.
     pub shown: Item,
+    /// Likewise what it was compared with, in a COMP.
+    pub compared: Option<Item>,
     pub fields: Vec<ListedField>,
     /// What had to be assumed or changed.
     pub remarks: Vec<String>,
@@ -69,11 +73,10 @@ pub struct Sent {
 }
 
 impl Outgoing {
-    fn of(mark: MarkId, transaction: Transaction) -> Result<Self, Error> {
-        let bytes = transaction.to_bytes();
+    fn of(mark: MarkId, bytes: Vec<u8>, remarks: Vec<String>) -> Result<Self, Error> {
         let read = Transaction::parse(&bytes)?;
-        let shown = read.items("request", None)?.into_iter().find(|item| item.latent);
-        let shown = shown.ok_or(Error::Missing("mark"))?;
+        let mut items = read.items("request", None)?.into_iter();
+        let (shown, compared) = (items.next().ok_or(Error::Missing("mark"))?, items.next());
         let sent = Sent {
             mark,
             file_name: String::new(),
@@ -84,7 +87,7 @@ impl Outgoing {
             captured: shown.origin.captured,
             account: String::new(),
         };
-        Ok(Self { bytes, shown, fields: read.listing(), remarks: transaction.remarks, sent })
+        Ok(Self { bytes, shown, compared, fields: read.listing(), remarks, sent })
     }
 
     /// What it tells about the mark, line by line.
@@ -109,13 +112,24 @@ impl Outgoing {
         let or_unknown = |text: String| if text.is_empty() { "unknown".into() } else { text };
         let lean = efs.orientation.filter(|_| self.shown.has_markup());
         let lean = lean.map(|it| format!("{}° ± {}° from upright", it.degrees, it.uncertainty));
-        vec![
+        let mut lines = vec![
             ("Image", image.unwrap_or("none".into())),
             ("Features", features),
             ("Position", or_unknown(positions.join(" or "))),
             ("Pattern", or_unknown(patterns.join(" or "))),
             ("Orientation", or_unknown(lean.unwrap_or_default())),
-        ]
+        ];
+        if let Some(Item { subject, finger, .. }) = &self.compared {
+            let name = subject.clone().unwrap_or("no name".into());
+            let finger = finger.map(|finger| format!(", {finger}")).unwrap_or_default();
+            let concluded = efs.determinations.iter().map(|it| {
+                let state = if it.is_final { "final" } else { "preliminary" };
+                let pairs = counted(efs.correspondences.len(), "pair");
+                ("Conclusion", format!("{}; {state}; {pairs}", it.comment))
+            });
+            lines.extend([("Compared with", name + &finger)].into_iter().chain(concluded));
+        }
+        lines
     }
 
     /// Writes these very bytes. Gives the command that journals it.
@@ -173,7 +187,7 @@ impl Case {
         let latest = tomorrow.unwrap_or_default().to_zoned_datetime(TimeZone::UTC).date();
         let is_past = |date: Date| date <= latest;
         require(request.captured.is_none_or(is_past), "the date of capture is in the future")?;
-        self.check_alone(request.mark)?;
+        self.check_alone(request.mark, request.mark)?;
         let mut item = self.described(request.mark)?;
         item.origin.captured = request.captured;
         item.efs.positions = request.positions.iter().map(|position| position.code()).collect();
@@ -197,7 +211,7 @@ impl Case {
             ),
         ];
         built.remarks.extend(remarks.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
-        Outgoing::of(request.mark, built)
+        Outgoing::of(request.mark, built.to_bytes(), built.remarks)
     }
 
     /// A comparison with both impressions, the pairs and the conclusion.
@@ -206,7 +220,7 @@ impl Case {
             !self.mark(against)?.is_elimination(),
             "elimination prints stay inside their case",
         )?;
-        [mark, against].into_iter().try_for_each(|id| self.check_alone(id))?;
+        [mark, against].into_iter().try_for_each(|id| self.check_alone(mark, id))?;
         let comparison = self.mark(mark)?.comparisons.get(&against).cloned().unwrap_or_default();
         let pairs: Vec<_> =
             comparison.pairs.iter().map(|pair| (pair.mark, pair.exemplar)).collect();
@@ -226,9 +240,8 @@ impl Case {
             exemplar.finger = source.finger;
         }
         exemplar.finger = comparison.position.or(exemplar.finger);
-        if self.is_blind(mark) {
-            (exemplar.subject, exemplar.finger) = (None, None);
-        }
+        let withheld = exemplar.subject.take_if(|_| self.withholds_names(mark));
+        exemplar.finger.take_if(|_| self.is_blind(mark));
         let (envelope, latent) = (self.envelope(mark)?, self.described(mark)?);
         let (ours, theirs): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();
         let latent = Sendable::of(&latent, true, &ours)?;
@@ -238,13 +251,16 @@ impl Case {
         let mut built =
             nist::comparison(&envelope, &latent.item, &exemplar.item, &pairs, &[determination])?;
         built.remarks.extend(latent.remark().into_iter().chain(exemplar.remark()));
-        Outgoing::of(mark, built)
+        built.remarks.extend(withheld.map(|_| {
+            "the print goes without its name until you sign the opinion or reveal the names".into()
+        }));
+        Outgoing::of(mark, correspondence::completed(&built)?, built.remarks)
     }
 
-    /// Whether a mark can be cut out of its image without another.
-    fn check_alone(&self, id: MarkId) -> Result<(), Error> {
+    /// Whether the `examined` mark, or its print, can be cut out of its image without another mark.
+    fn check_alone(&self, examined: MarkId, id: MarkId) -> Result<(), Error> {
         let mark = self.mark(id)?;
-        self.ppi(mark).ok_or(Error::ScaleUnknown(mark.label.clone()))?;
+        self.ppi(mark).ok_or_else(|| Error::ScaleUnknown(self.name(examined, id)))?;
         let is_shared = self.latents().any(|other| other.image == mark.image && other.id != id);
         require(
             !is_shared || !mark.markup().roi.is_empty(),

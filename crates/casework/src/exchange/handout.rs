@@ -8,24 +8,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use engine::geometry::{Bounds, Point, Polygon};
-use engine::print::{Print, Scale, ScaleSource, Step};
+use engine::geometry::{Point, Polygon};
+use engine::print::{Print, Scale, ScaleSource};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
+use super::excerpt::Excerpt;
 use super::uniform::Uniform;
 use crate::acev::lists::code;
-use crate::acev::mark::pixels_around;
 use crate::error::require;
 use crate::training::assignment::print_label;
 use crate::{
-    Assignment, Case, Command, Digest, Error, Evidence, Exemplar, Help, Mark, MarkId, Purpose,
-    Settings,
+    Assignment, Case, Command, Digest, Error, Evidence, Exemplar, Help, MarkId, Purpose, Settings,
 };
-
-/// How far beyond a mark's region the crop reaches, in inches (5 mm), so that the verifier draws
-/// her own outline.
-const MARGIN: f32 = 0.2;
 
 /// The key to a handout.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -84,14 +79,14 @@ fn middle(region: &Polygon) -> Option<Point> {
 
 impl Case {
     /// Writes a package in which another examiner can verify the signed opinions on `marks`. What
-    /// it holds does not depend on what was concluded. Gives the command that records it here.
+    /// it holds does not tell what was concluded. Gives the command that records it here.
     pub fn write_package(&self, marks: &[MarkId], path: &Path) -> Result<Command, Error> {
         let signed = |&mark| {
             let opinion = self.standing_opinion(mark).map(|opinion| opinion.stamp.hash.clone());
             opinion.ok_or(Error::Refused("sign the opinion before sending it for verification"))
         };
         let opinions = marks.iter().map(signed).collect::<Result<_, _>>()?;
-        let mut lists: Vec<_> = marks.iter().map(|&mark| (mark, self.pool(mark))).collect();
+        let mut lists: Vec<_> = marks.iter().map(|&mark| (mark, self.to_verify(mark))).collect();
         let prints: BTreeSet<_> = lists.iter().flat_map(|list| list.1.clone()).collect();
         let uniform = self.uniform(prints)?;
         let mut out = Parcel::new(self, Purpose::Review, Help::On)?;
@@ -133,36 +128,19 @@ impl Case {
         Ok(Command::Issue(Handout { help: Some(help), ..out.save(path)? }))
     }
 
-    fn uniform(&self, prints: impl IntoIterator<Item = MarkId>) -> Result<Uniform, Error> {
-        let windows = prints.into_iter().map(|print| self.handed_out(print));
-        Ok(Uniform::of(&windows.collect::<Result<Vec<_>, _>>()?))
+    /// A card whose fingers go one by one stays behind, with all that is written on it, unless the
+    /// examiner concluded on the card itself.
+    fn to_verify(&self, mark: MarkId) -> Vec<MarkId> {
+        let pool = self.pool(mark);
+        let has_listed_part = |whole| self.parts(whole).any(|part| pool.contains(&part.id));
+        let is_spare =
+            |&print: &MarkId| self.conclusion(mark, print).is_none() && has_listed_part(print);
+        pool.iter().copied().filter(|print| !is_spare(print)).collect()
     }
 
-    /// A mark's scale, and the `[x, y, width, height]` of it that a handout gets.
-    fn handed_out(&self, id: MarkId) -> Result<(f32, [u32; 4]), Error> {
-        let (mark, print) = (self.mark(id)?, self.print(id)?);
-        let has_image = !self.original(mark.image)?.imageless;
-        require(has_image, "markup without an image cannot be examined by another")?;
-        let ppi = self.ppi(mark).ok_or(Error::ScaleUnknown(mark.label.clone()))?;
-        // A mark may lie across the parts of a palm, so a palm goes whole.
-        let of_palm =
-            mark.whole().filter(|_| mark.segment().is_some_and(|part| part.position.is_palm()));
-        let shown = of_palm.map_or(Ok(mark), |palm| self.mark(palm))?;
-        let flattening = self.flattening(mark);
-        let [x, y, width, height] = shown.window(&print, MARGIN * ppi).map(|length| length as f32);
-        let (min, max) = (Point::new(x, y), Point::new(x + width, y + height));
-        // The pixels go untouched, at their scale around the mark. Whatever the geometry was measured
-        // on goes with them, so that the verifier can measure it herself.
-        let on = Step::in_force(&mark.markup().steps).into_iter();
-        let gauges = on.flat_map(|step| step.apply.gauges());
-        let rooms = gauges.map(|at| Bounds { min: at, max: at }.padded(MARGIN * ppi, 1.0));
-        let all = Bounds::around(rooms.flat_map(|room| [room.min, room.max]).chain([min, max]));
-        let size = self.original(mark.image)?.size;
-        let window = all.and_then(|all| pixels_around(all, 0.0, size));
-        Ok((
-            ppi * flattening.density_at((min + max) * 0.5),
-            window.unwrap_or([0, 0, size.0, size.1]),
-        ))
+    fn uniform(&self, prints: impl IntoIterator<Item = MarkId>) -> Result<Uniform, Error> {
+        let window = |print| Excerpt::of(self, print).map(|it| (it.ppi, it.window));
+        Ok(Uniform::of(&prints.into_iter().map(window).collect::<Result<Vec<_>, _>>()?))
     }
 }
 
@@ -189,7 +167,7 @@ impl<'a> Parcel<'a> {
     fn random_label(&self, kind: &str) -> String {
         let mut label = String::new();
         while label.is_empty() || self.aliases.iter().any(|alias| alias.label == label) {
-            label = format!("{kind} {}", code(&Digest::of(&rand::random::<[u8; 16]>())));
+            label = format!("{kind} {}", code(rand::random()));
         }
         label
     }
@@ -201,33 +179,26 @@ impl<'a> Parcel<'a> {
         label: String,
         uniform: Option<&Uniform>,
     ) -> Result<MarkId, Error> {
-        let (print, (ppi, window @ [x, y, width, height])) =
-            (self.home.print(mark)?, self.home.handed_out(mark)?);
-        let (pixels, corner) = match uniform.map(|uniform| uniform.apply(&print, ppi, window)) {
-            Some((grey, corner)) => (grey.into(), corner),
-            None => (print.pixels.crop_imm(x, y, width, height), Point::new(x as f32, y as f32)),
+        let excerpt = Excerpt::of(self.home, mark)?;
+        let (print, ppi) = (excerpt.cut(self.home)?, excerpt.ppi);
+        let (pixels, shift) = match uniform.map(|uniform| uniform.apply(&print, ppi)) {
+            Some((grey, shift)) => (Arc::new(grey.into()), shift),
+            None => (print.pixels, Point::default()),
         };
         let image = self.case.receive(Evidence::of_print(Print {
             name: label.clone(),
-            pixels: Arc::new(pixels),
+            pixels,
             scale: Scale::new(uniform.map_or(ppi, |uniform| uniform.ppi), ScaleSource::File),
         })?)?;
-        let step = uniform.map(|uniform| ppi / uniform.ppi);
+        let (corner, step) = (excerpt.corner() + shift, uniform.map(|uniform| ppi / uniform.ppi));
         self.aliases.push(Alias { mark, label: label.clone(), corner, step });
         self.case.add_mark(image, label, uniform.map(|_| Exemplar::default()))
     }
 
     fn add_latent(&mut self, mark: MarkId, label: String) -> Result<MarkId, Error> {
         let latent = self.add(mark, label, None)?;
-        let &Mark { image, ref findings, .. } = self.home.mark(mark)?;
-        match middle(&findings.markup.roi) {
-            Some(at) => {
-                self.case.apply(Command::PointOut(latent, at - self.aliases[latent.0].corner))?
-            }
-            None => require(
-                self.home.latents().filter(|other| other.image == image).count() < 2,
-                "outline each mark of an image that has several, so that it can be pointed out",
-            )?,
+        if let Some(at) = middle(&self.home.mark(mark)?.markup().roi) {
+            self.case.apply(Command::PointOut(latent, at - self.aliases[latent.0].corner))?;
         }
         Ok(latent)
     }

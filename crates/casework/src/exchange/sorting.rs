@@ -137,16 +137,18 @@ impl Sorting {
 }
 
 impl Case {
-    /// Adds the files that have a person.
-    pub fn add_people(&mut self, Sorting { people, files }: Sorting) -> Result<(), Error> {
+    /// Adds the files that have a person. Gives a notice of each that the case held already.
+    pub fn add_people(&mut self, Sorting { people, files }: Sorting) -> Result<Vec<String>, Error> {
+        let mut notices = Vec::new();
         for file in files {
             let Some(person) = file.person.and_then(|person| people.get(person)) else { continue };
             let source =
                 Exemplar { finger: file.shows.filter(|_| file.lacks_position()), ..person.clone() };
+            notices.extend(self.repeat_notice(&file.images, false));
             for image in file.images {
                 self.add_print(image, source.clone())?;
             }
         }
-        Ok(())
+        Ok(notices)
     }
 }

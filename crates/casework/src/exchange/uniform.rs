@@ -43,8 +43,9 @@ impl Uniform {
     }
 
     /// The print in grey at the common scale, black ink on white paper, in the middle of the sheet.
-    /// Also gives where the sheet begins in the original.
-    pub fn apply(&self, print: &Print, ppi: f32, window: [u32; 4]) -> (GrayImage, Point) {
+    /// Also gives where the sheet begins, in the print's pixels.
+    pub fn apply(&self, print: &Print, ppi: f32) -> (GrayImage, Point) {
+        let window = [0, 0, print.pixels.width(), print.pixels.height()];
         let zoom = self.ppi / ppi;
         let mut grey = print.centred_grey(Channel::Luminance, window);
         if zoom != 1.0 {
@@ -75,8 +76,7 @@ impl Uniform {
                 .map_or(1.0, |it| (it - black) / (white - black));
             Luma([(tone * 255.0).round() as u8])
         };
-        let corner = Point::new(window[0] as f32, window[1] as f32)
-            - Point::new(left as f32, top as f32) * zoom.recip();
+        let corner = Point::new(left as f32, top as f32) * -zoom.recip();
         (GrayImage::from_fn(sheet[0] as u32, sheet[1] as u32, pixel), corner)
     }
 }

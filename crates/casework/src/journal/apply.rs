@@ -13,6 +13,7 @@ use crate::{
 impl Record {
     /// Carries out `command`, or refuses one that makes no sense and changes nothing.
     pub(crate) fn apply(&mut self, command: Command, stamp: &Stamp) -> Result<(), Error> {
+        let command = self.in_full(command)?;
         self.check_structure(&command)?;
         let (mark, against) = self.concerns(&command);
         let routine = match command {
@@ -23,9 +24,13 @@ impl Record {
             _ => false,
         };
         let value = |record: &Self| mark.map(|id| record.marks[id.0].findings.value);
-        let (before, text) = (value(self), self.change(command, stamp)?);
-        if let Some(mark) = mark.filter(|_| value(self) != before) {
+        let conclusions = |record: &Self| mark.map(|id| record.marks[id.0].conclusions());
+        let (before, text) = ((value(self), conclusions(self)), self.change(command, stamp)?);
+        if let Some(mark) = mark.filter(|_| value(self) != before.0) {
             self.decided.insert(mark, stamp.entry);
+        }
+        if let Some(mark) = mark.filter(|_| conclusions(self) != before.1) {
+            self.concluded.insert(mark, stamp.entry);
         }
         let against_title = against.map(|id| self.marks[id.0].title());
         self.log.push(Step { stamp: stamp.clone(), mark, against, against_title, text, routine });
@@ -39,6 +44,8 @@ impl Record {
             | Command::View { mark, against }
             | Command::ShowPairings { mark, against } => (Some(mark), Some(against)),
             Command::Edit(mark, _)
+            | Command::Amend(mark, _)
+            | Command::Redescribe(mark, _)
             | Command::Commit(mark)
             | Command::RelyOnEnhanced { mark, .. }
             | Command::Reveal(mark)
@@ -128,6 +135,8 @@ impl Record {
                 }
                 text
             }
+            Command::Amend(..) => return Err(Error::Refused("an amendment is applied in full")),
+            Command::Redescribe(print, description) => self.redescribe(print, description),
             Command::Undo => step(&mut self.undo, &mut self.redo, &mut self.marks, "Undone"),
             Command::Redo => step(&mut self.redo, &mut self.undo, &mut self.marks, "Redone"),
             Command::Commit(mark) => {
@@ -201,6 +210,7 @@ impl Record {
             Command::ShowPairings { mark, .. } => self.show(mark, Aid::Pairings, stamp),
             Command::Reveal(mark) => {
                 self.revealed.insert(mark);
+                self.unveil(mark, stamp);
                 "Ranks, scores and names revealed".into()
             }
             Command::Export { file_name, sha256, .. } => {
@@ -252,6 +262,11 @@ impl Record {
                 self.salvages.push((stamp.clone(), losses));
                 text
             }
+            Command::FallShort(saved) => {
+                let text = saved.missed();
+                self.shortfalls.push((stamp.clone(), saved));
+                text
+            }
         })
     }
 
@@ -262,11 +277,22 @@ impl Record {
 
     fn file(&mut self, opinion: Opinion) -> String {
         // A stray undo must not void a signature.
-        self.undo.retain(|step| step.0.id != opinion.mark);
-        self.redo.retain(|step| step.0.id != opinion.mark);
+        self.forget_edits(opinion.mark);
+        self.unveil(opinion.mark, &opinion.stamp);
         let with = if opinion.seal.is_some() { "a key" } else { "a typed name" };
         self.opinions.push(opinion);
         format!("Opinion signed with {with}")
+    }
+
+    fn unveil(&mut self, mark: MarkId, stamp: &Stamp) {
+        if *self.unveiled.entry(mark).or_insert(stamp.entry) == stamp.entry {
+            self.register.draw_lots(&stamp.hash);
+        }
+    }
+
+    pub(crate) fn forget_edits(&mut self, mark: MarkId) {
+        self.undo.retain(|step| step.0.id != mark);
+        self.redo.retain(|step| step.0.id != mark);
     }
 
     fn collect(

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use engine::formats;
 use jiff::Timestamp;
 
-use crate::{Case, Digest, EXTENSION, Error};
+use crate::{Case, Digest, EXTENSION, Error, Ledger};
 
 const RECENT_FILES: usize = 10;
 
@@ -74,13 +74,14 @@ impl Autosave {
         self.safe = (case.revision(), case.journal().head());
     }
 
-    /// Says that `case` was just opened from, or saved to, the user's own file. Its copy goes, and
-    /// the file heads the recent ones.
+    /// Says that `case` was just opened from, or saved to, the user's own file. Its copy goes, the
+    /// ledger notes how far it went, and the file heads the recent ones.
     pub fn saved(&mut self, case: &Case, path: &Path) -> Result<(), Error> {
         self.skip(case);
         if let Some((copy, _lock)) = self.copy.take() {
             remove(&copy)?;
         }
+        Ledger::new(&self.folder).enter(case)?;
         let path = std::path::absolute(path).map_err(Error::io(path))?;
         let others = self.recent().into_iter().filter(|other| *other != path);
         // The list is text, which not every path is.

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 
 use super::chain::now;
 use crate::{
-    Command, Conclusion, Digest, Edit, Entry, Error, Evidence, Exemplar, ImageId, Journal, Mark,
-    MarkId, Processed, Profile, Purpose, Received, Record, View,
+    Command, Conclusion, Description, Digest, Edit, Entry, Error, Evidence, Exemplar, ImageId,
+    Journal, Mark, MarkId, Processed, Profile, Purpose, Received, Record, View,
 };
 
 /// Originals and a journal. Read it as the [`Record`] that it dereferences to; change it with
@@ -59,7 +59,7 @@ impl Case {
         if let Command::Receive(original) = &command {
             self.files.get(&original.sha256).ok_or(Error::Missing("file"))?;
         }
-        self.enter(self.examiner.clone(), now(), command)
+        self.enter(self.examiner.clone(), now(), self.in_short(command))
     }
 
     pub(crate) fn enter(
@@ -72,12 +72,9 @@ impl Case {
         self.append(&ron::to_string(&entry)?, entry)
     }
 
-    /// The case for a reader who is examining nothing: its drafts name persons, unless their
-    /// lists are blind. With a `profile`, that roster confirms keys in place of the case's own.
-    pub fn for_reader(mut self, profile: Option<Profile>) -> Self {
-        let record = Arc::make_mut(&mut self.record);
-        record.shows_names = true;
-        record.profile = profile.map(Arc::new).or(record.profile.take());
+    /// The case with keys confirmed by this profile's roster, in place of its own copy's.
+    pub fn under_roster(mut self, profile: Profile) -> Self {
+        Arc::make_mut(&mut self.record).profile = Some(profile.into());
         self
     }
 
@@ -143,18 +140,19 @@ impl Case {
         Ok(mark)
     }
 
-    /// Adds a print of known source, or finds it if the case has it already.
+    /// Adds a print of known source, or finds it if the case has it already, under any name.
     pub fn add_exemplar(&mut self, evidence: Evidence, source: Exemplar) -> Result<MarkId, Error> {
         let (label, markup) = (evidence.item.name.clone(), evidence.item.markup.clone());
-        let image = self.receive(evidence)?;
-        let Some(held) =
-            self.exemplars().find(|mark| mark.image == image && mark.whole().is_none())
-        else {
+        let Some(held) = self.exemplar_of(&evidence) else {
+            let image = self.receive(evidence)?;
             let mark = self.add_mark(image, label, Some(source))?;
             return self.edit(mark, Edit::Markup { markup, view: View::Imported }).map(|()| mark);
         };
         let id = held.id;
-        if held.is_from_gallery() && !source.from_gallery {
+        if source.from_gallery {
+            let Exemplar { subject, finger, .. } = source;
+            self.bring_up_to_date(id, Description { label, subject, finger })?;
+        } else if held.is_from_gallery() {
             self.edit(id, Edit::Source(source))?;
         }
         Ok(id)
@@ -189,7 +187,9 @@ impl Case {
         };
         let open = candidates.iter().filter(|each| each.viewed && each.conclusion.is_none());
         // Having seen a card at one place, the examiner has not compared its fingers.
-        let open = open.filter(|each| !self.has_parts(each.id));
+        let is_several =
+            |id: MarkId| self.has_parts(id) || self.marks[id.0].shows_several_fingers();
+        let open = open.filter(|each| !is_several(each.id));
         self.edit(mark, Edit::Exclude(open.map(|each| each.id).filter(is_other).collect()))?;
         Ok(candidates.iter().filter(|each| !each.viewed).count())
     }

@@ -33,6 +33,10 @@ pub enum Command {
     },
     /// The changes that can be undone.
     Edit(MarkId, Edit),
+    /// An edit as the journal keeps it where it would repeat much of the mark.
+    Amend(MarkId, crate::Amendment),
+    /// What its gallery now says of a print that the case holds.
+    Redescribe(MarkId, crate::Description),
     Undo,
     Redo,
     /// Snapshots the mark's analysis. To be given before any exemplar pixel is drawn; `Search` and
@@ -100,6 +104,8 @@ pub enum Command {
     Merge(Vec<String>),
     /// The entries before this one were taken from a damaged file.
     Salvage(crate::Losses),
+    /// The file that was opened lacked this earlier save of the case.
+    FallShort(crate::Checkpoint),
 }
 
 /// A change to one mark.

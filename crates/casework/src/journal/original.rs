@@ -28,6 +28,12 @@ impl Digest {
     pub fn short(&self) -> &str {
         self.0.get(..12).unwrap_or(&self.0)
     }
+
+    /// One of the sixteen numbers that it consists of.
+    pub(crate) fn number(&self, index: usize) -> u16 {
+        let digits = self.0.get(4 * index..4 * index + 4);
+        digits.and_then(|digits| u16::from_str_radix(digits, 16).ok()).unwrap_or_default()
+    }
 }
 
 impl fmt::Display for Digest {
@@ -167,6 +173,11 @@ impl Evidence {
         };
         let (file_name, sha256) = (item.name.clone(), Digest::of(&bytes));
         Ok(Self { file_name, sha256, bytes, part, item, cut_from: None })
+    }
+
+    /// Whether it is the image that a case holds as `original`, under whatever name.
+    pub(crate) fn repeats(&self, original: &Original) -> bool {
+        (&self.sha256, self.part) == (&original.sha256, original.part)
     }
 
     pub fn with_markup(mut self, markup: Markup) -> Self {

@@ -42,9 +42,11 @@ pub struct Record {
     pub(crate) journals_help: bool,
     /// The entry that last changed each mark's value.
     pub(crate) decided: BTreeMap<MarkId, usize>,
+    /// The entry that last changed any of each mark's conclusions.
+    pub(crate) concluded: BTreeMap<MarkId, usize>,
     pub(crate) register: Register,
-    /// The case is being read outside an examination, so only a blind list withholds names.
-    pub(crate) shows_names: bool,
+    /// The entry from which each mark's names are shown, since it was signed or they were revealed.
+    pub(crate) unveiled: BTreeMap<MarkId, usize>,
     /// Marks whose list was uncovered.
     pub revealed: BTreeSet<MarkId>,
     /// Every opinion ever signed, oldest first.
@@ -64,6 +66,8 @@ pub struct Record {
     /// In a handout, its last entry as it was issued.
     pub(crate) issued: Option<usize>,
     pub salvages: Vec<(Stamp, crate::Losses)>,
+    /// Saves that were known to have been made, and that the case's file did not reach.
+    pub(crate) shortfalls: Vec<(Stamp, crate::Checkpoint)>,
     /// The journal in words, entry for entry.
     pub log: Vec<Step>,
     /// Marks as they were before each edit, with the edit in words.

@@ -15,6 +15,9 @@ impl Record {
         match command {
             Command::Undo => require(mark.is_some(), "there is nothing to undo"),
             Command::Redo => require(mark.is_some(), "there is nothing to redo"),
+            Command::Redescribe(print, _) => {
+                require(self.marks[print.0].exemplar.is_some(), "only a known print has a source")
+            }
             Command::AddMark { image, .. } | Command::RelyOnEnhanced { image, .. } => {
                 self.original(*image).map(drop)
             }

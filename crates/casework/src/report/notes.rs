@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::{Block, examination, wording};
+use crate::acev::persons::first_label;
 use crate::{Case, Error, Exemplar, Mark, Person, Step};
 
 pub(super) const TITLE: &str = "Bench notes";
@@ -33,6 +34,7 @@ fn heading(case: &Case) -> Vec<Block> {
         Block::facts([
             ("Standing", wording::overall_standing(case)),
             ("Salvage", case.salvage_notice()),
+            ("Missing entries", case.shortfall_notice()),
             ("Practice", wording::practice(case)),
             ("Laboratory", settings.laboratory.clone()),
             ("Laboratory profile", profile.unwrap_or_default()),
@@ -67,7 +69,7 @@ fn persons(case: &Case) -> Vec<Block> {
         vec![
             person.name.clone(),
             person.role.to_string(),
-            person.neutral_label(),
+            first_label(person.number),
             positions.join(", "),
         ]
     };
@@ -75,7 +77,7 @@ fn persons(case: &Case) -> Vec<Block> {
     if rows.is_empty() || case.withholds_any_names() {
         return Vec::new();
     }
-    let columns = vec![("Name", 0.22), ("Role", 0.12), ("Listed as", 0.12), ("Prints", 0.54)];
+    let columns = vec![("Name", 0.22), ("Role", 0.12), ("First label", 0.12), ("Prints", 0.54)];
     vec![Block::Heading("Persons, as the case now has them".into()), Block::Table(columns, rows)]
 }
 

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use engine::print::{Operation, Scale, ScaleSource, Step};
+
 use super::Block;
 use super::wording::{self, by_sentence, day};
-use crate::{Case, Conclusion, Opinion, Outcome, Value};
+use crate::{Case, Conclusion, Mark, Opinion, Outcome, Value};
 
 pub(super) const TITLE: &str = "Friction ridge report";
 
@@ -24,6 +26,7 @@ pub fn summary(case: &Case) -> Vec<Block> {
             ("Laboratory", format!("{}\n{address}", settings.laboratory).trim().into()),
             ("Standing", wording::overall_standing(case)),
             ("Salvage", case.salvage_notice()),
+            ("Missing entries", case.shortfall_notice()),
             ("Practice", wording::practice(case)),
             ("Requested by", settings.requested_by.clone()),
             ("Request", settings.request.clone()),
@@ -46,6 +49,7 @@ pub fn summary(case: &Case) -> Vec<Block> {
     };
     for (heading, rows) in [
         ("To be noted", by_sentence(&opinions, |opinion| cautions(case, opinion))),
+        ("The images", by_sentence(&opinions, |opinion| changed_images(case, opinion))),
         ("Signatures", by_sentence(&opinions, |opinion| Vec::from_iter(signature(case, opinion)))),
         ("Verification", by_sentence(&opinions, verifications)),
         ("The software's help", by_sentence(&opinions, |opinion| opinion.statement.help.clone())),
@@ -60,7 +64,7 @@ pub fn summary(case: &Case) -> Vec<Block> {
     });
     blocks.extend([
         Block::Heading("Limits".into()),
-        Block::Text(format!("{LIMITS}{}", roster.unwrap_or_default())),
+        Block::Text(format!("{LIMITS} {}.{}", case.signed_extent(), roster.unwrap_or_default())),
     ]);
     blocks
 }
@@ -134,6 +138,42 @@ fn meanings(opinions: &[Opinion]) -> String {
         ),
     ];
     all.into_iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>().join(" ")
+}
+
+/// Whatever was done to the mark or a compared print that goes beyond its tones and its turn.
+fn changed_images(case: &Case, opinion: &Opinion) -> Vec<String> {
+    let concluded = opinion.statement.prints.iter().filter(|it| it.conclusion.is_some());
+    let prints = concluded.filter_map(|it| {
+        Some((format!("The print of {}", it.source()), opinion.prints.get(&it.id)?))
+    });
+    let images = [("The mark".to_owned(), &*opinion.examined)].into_iter().chain(prints);
+    let sentences = |(name, image): (String, &Mark)| {
+        let (markup, mut changes) = (image.markup(), Vec::new());
+        changes.extend(Step::in_force(&markup.steps).iter().filter_map(|step| match step.apply {
+            Operation::Perspective { .. } => {
+                Some("was corrected for perspective, from measurements on its own image")
+            }
+            Operation::Cylinder { .. } => {
+                Some("was unrolled from a curved surface, from measurements on its own image")
+            }
+            _ => None,
+        }));
+        let scale = Scale::in_force(case.originals[image.image.0].scale, markup);
+        let others = [
+            (image.adjustments.mirrored, "was examined as a mirror image"),
+            (
+                image.processed.is_some(),
+                "was examined in a copy that another program had processed",
+            ),
+            (
+                scale.is_some_and(|scale| scale.source == ScaleSource::Estimate),
+                "has a scale that was estimated from its ridges, not measured",
+            ),
+        ];
+        changes.extend(others.into_iter().filter(|it| it.0).map(|it| it.1));
+        changes.into_iter().map(move |change| format!("{name} {change}"))
+    };
+    images.flat_map(sentences).collect()
 }
 
 /// With the opinions that this one superseded.

@@ -87,12 +87,13 @@ impl UnsolvedMarks {
 }
 
 /// Whether two marks may hold the same pixels, and so would agree whoever left them.
-fn overlap(one: &Mark, other: &Mark) -> bool {
+fn overlap(case: &Case, one: &Mark, other: &Mark) -> bool {
+    let pixels = |mark: &Mark| case.originals.get(mark.image.0).map(|it| (&it.sha256, it.part));
     let [ours, theirs] = [one, other].map(|mark| &mark.markup().roi);
     let enters = |a: &engine::geometry::Polygon, b: &engine::geometry::Polygon| {
         a.0.iter().any(|&at| b.contains(at))
     };
-    one.image == other.image
+    pixels(one) == pixels(other)
         && (ours.is_empty()
             || theirs.is_empty()
             || ours == theirs
@@ -117,7 +118,7 @@ impl Worklist {
     /// The other marks that one can be ranked against.
     fn others(&self, inputs: &Inputs, mark: MarkId) -> Vec<(MarkId, Arc<Ready>)> {
         let case = &inputs.case;
-        let others = case.latents().filter(|other| !overlap(other, &case.marks[mark.0]));
+        let others = case.latents().filter(|other| !overlap(case, other, &case.marks[mark.0]));
         others
             .filter_map(|other| Some((other.id, self.entry(inputs, other.id)?.ready.clone().ok()?)))
             .collect()

@@ -94,22 +94,14 @@ impl Ready {
 
 impl Entry {
     /// `None` if the mark is gone.
-    pub fn of(
-        Inputs { case, request, .. }: &Inputs,
-        id: MarkId,
-        progress: &Progress,
-    ) -> Option<Self> {
-        let (mark, request) = (case.mark(id).ok()?, case.request_for(&[id], request).ok()?);
-        let request = SearchRequest { matcher: None, ..request };
-        let ready = case.query(id, &every_hypothesis(&request), None, progress).map(|query| {
+    pub fn of(inputs: &Inputs, id: MarkId, progress: &Progress) -> Option<Self> {
+        let (case, request) = (&inputs.case, inputs.request_for(id)?);
+        let mark = case.mark(id).ok()?;
+        let ready = case.query(id, &request, None, progress).map(|query| {
             Arc::new(Ready { template: query.probe.template(), zoom: case.zoom(mark), query })
         });
         Some(Self {
-            question: Arc::new((
-                mark.markup().clone(),
-                mark.findings.guidance.clone(),
-                every_hypothesis(&request),
-            )),
+            question: Arc::new((mark.markup().clone(), mark.findings.guidance.clone(), request)),
             ready: ready.map_err(|cause| cause.to_string()),
             ranking: None,
             links: None,
@@ -123,8 +115,7 @@ impl Entry {
     fn answers(&self, mark: &Mark, request: &SearchRequest) -> bool {
         let (markup, guidance, asked) = &*self.question;
         (markup, guidance) == (mark.markup(), &mark.findings.guidance)
-            && (&asked.params, &asked.options)
-                == (&request.params, &every_hypothesis(request).options)
+            && (&asked.params, &asked.options) == (&request.params, &request.options)
     }
 
     /// Its best score so far or, before it has one, its quality.
@@ -147,21 +138,19 @@ impl Entry {
     }
 }
 
-/// A choice of hypothesis is about the one mark that is on screen.
-fn every_hypothesis(request: &SearchRequest) -> SearchRequest {
-    let mut request = request.clone();
-    request.options.hypothesis = None;
-    request
+impl Inputs {
+    /// The request's own choice of hypothesis is about whichever mark is on screen.
+    fn request_for(&self, mark: MarkId) -> Option<SearchRequest> {
+        let mut request = self.case.request_for(&[mark], &self.request).ok()?;
+        (request.matcher, request.options.hypothesis) = (None, self.hypotheses.get(&mark).copied());
+        Some(request)
+    }
 }
 
 impl Worklist {
     /// The mark's entry, unless the mark has changed since.
-    pub(super) fn entry(
-        &self,
-        Inputs { case, request, .. }: &Inputs,
-        id: MarkId,
-    ) -> Option<&Entry> {
-        let (mark, request) = (case.mark(id).ok()?, case.request_for(&[id], request).ok()?);
+    pub(super) fn entry(&self, inputs: &Inputs, id: MarkId) -> Option<&Entry> {
+        let (mark, request) = (inputs.case.mark(id).ok()?, inputs.request_for(id)?);
         self.marks.get(&id).filter(|entry| entry.answers(mark, &request))
     }
 

@@ -44,6 +44,8 @@ pub struct Worklist {
 pub struct Inputs {
     pub case: Case,
     pub request: SearchRequest,
+    /// The hypothesis that the examiner has chosen for each mark that has one.
+    pub hypotheses: BTreeMap<MarkId, usize>,
     /// The gallery whose unsolved latents are linked to, with a number that changes when they do.
     pub gallery: Option<(Gallery, u64)>,
     /// A mark that is being worked on. It is not analysed again until it is left or committed.

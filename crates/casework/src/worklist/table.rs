@@ -44,6 +44,8 @@ pub enum RowState {
     Undecided,
     /// Its candidates are stepped through in Compare, in random order.
     Blind,
+    /// Its names are shown, so its cells would tell the other marks who heads each column.
+    Named,
     Waiting,
     Failed(String),
     Ranked {
@@ -108,7 +110,9 @@ impl Worklist {
         people.retain(|person| case.own_prints().any(|print| person.prints.contains(&print.id)));
         let row = |mark: &Mark| Row {
             mark: mark.id,
-            state: case.veil(mark.id).unwrap_or_else(|| self.state(inputs, mark, &people)),
+            state: (case.veil(mark.id))
+                .or(case.would_unmask(mark.id).then_some(RowState::Named))
+                .unwrap_or_else(|| self.state(inputs, mark, &people)),
         };
         let mut rows: Vec<Row> = case.latents().map(row).collect();
         rows.sort_by(|a, b| {
