@@ -1,6 +1,6 @@
 //! The files in `tests/fixtures`, which every later version must open whole.
 //!
-//! They are never made again. A new format version gets a folder of its own, from the ignored test
+//! Those of a released format are never made again. A new format version gets a folder of its own, from the ignored test
 //! at the end.
 
 mod worked_case;
@@ -98,21 +98,38 @@ fn the_case_opens_whole_and_can_be_continued() {
 }
 
 #[test]
-fn the_case_of_format_2_opens_with_its_signatures() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/2/worked.ridgecase");
-    let (scratch, id) = (Scratch::new(), MarkId(0));
-    let case = Case::open(&scratch.write("worked", std::fs::read(fixture).unwrap()), "").unwrap();
-    assert_eq!((case.revision(), case.journal().head().short()), (46, "8f902c46ae4d"));
+fn the_markup_file_of_format_2_gives_every_step() {
+    let markup = formats::read_markup(&copies_up_to(2).path("mark.markup.ron")).unwrap();
+    assert_eq!(markup, worked_case::markup_of_format_2());
+}
+
+#[test]
+fn the_case_of_format_2_opens_whole_with_its_signatures() {
+    let (scratch, id) = (copies_up_to(2), MarkId(0));
+    let case = Case::open(&scratch.path("worked.ridgecase"), "").unwrap();
+    assert_eq!((case.revision(), case.journal().head().short()), (71, "079ff058b5ac"));
     assert_eq!(report::standing(&case, id), "Verified after a difference of opinion");
     let statement = &case.opinions[0].statement;
     assert_eq!(
         statement.conclusions(),
-        ["Identification: Ann, right index", "Prints excluded: Subject of b, right index"]
+        ["Identification: Ann, right index", "Prints excluded: Bo, right index"]
     );
     assert_eq!(
         (&*statement.answer, statement.prints[0].features.len()),
         ("The slip explains it", 2)
     );
+    let amended = case.marks.iter().find(|mark| mark.label == "Beside it").unwrap();
+    let Markup { minutiae, cores, steps, crossing, .. } = amended.markup();
+    assert_eq!((minutiae.len(), cores.len(), steps.len(), crossing.is_some()), (2, 0, 13, true));
+    let emptied = [Operation::Invert, Operation::DodgeAndBurn(vec![]), Operation::Notches(vec![])];
+    assert_eq!(steps[6..9], emptied.map(Into::into));
+    assert_eq!(amended.comparisons.values().next().unwrap().pairs.len(), 4);
+    let part = case.exemplars().find(|print| print.whole().is_some()).unwrap();
+    assert_eq!(part.title(), "palm (Cy, right interdigital)");
+    assert_eq!((&*case.sent[0].1.purpose, case.agency_lists.len()), ("LFFS", 1));
+    assert!(case.shortfall_notice().contains("up to entry 99"));
+    assert!(case.salvage_notice().contains("Nothing was lost"));
+    assert!(case.marks.iter().all(|mark| case.source(mark.id).is_ok()));
     assert_eq!(case.export_opinions(&scratch.path("signed")).unwrap(), 3);
     assert!(report::notes_pdf(&case).unwrap().starts_with(b"%PDF"));
 }
@@ -216,11 +233,18 @@ fn middle(name: &str, impression: Impression, side: u32) -> Print {
 #[ignore = "writes new fixtures into the folder that FIXTURES names"]
 fn write() {
     let scratch = Scratch::new();
-    formats::write_markup(&scratch.path("mark.markup.ron"), &worked_case::markup()).unwrap();
+    formats::write_markup(&scratch.path("mark.markup.ron"), &worked_case::markup_of_format_2())
+        .unwrap();
     let [mark, a, b] = [("mark", 1, 1), ("a", 1, 0), ("b", 2, 0)]
         .map(|(name, number, index)| middle(name, finger(number).rolled(index), 64));
-    let case = worked_case::worked_case(mark, [a, b], &scratch.path(""));
-    case.save(&scratch.path("worked.ridgecase")).unwrap();
+    let mut case = worked_case::worked_case(mark, [a, b], &scratch.path(""));
+    let list = crate::formats::responses::list("64:1|ROE", &[2]).into();
+    let answer = casework::Answer::decode("list.srl", &list, None).unwrap().unwrap();
+    case.record_answer(MarkId(0), answer).unwrap();
+    let [unsalvaged, folder] = ["worked", "salvage"].map(|name| scratch.path(name));
+    case.save(&unsalvaged).unwrap();
+    let salvage = Case::salvage(&unsalvaged, &folder, &[], "Keeper", &Default::default()).unwrap();
+    std::fs::copy(salvage.case.unwrap(), scratch.path("worked.ridgecase")).unwrap();
 
     for (name, number, side, ppi) in [
         ("a.wsq", 1, 256, Some(500.0)),
