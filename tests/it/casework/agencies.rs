@@ -75,7 +75,8 @@ fn a_comparison_gives_the_area_of_its_pairs_and_the_turn_between_them() {
     let (mut case, mark, listed) = searched_case();
     let ours = [(200.0, 142.0), (255.0, 145.0), (250.0, 160.0), (258.0, 185.0)].map(Point::from);
     let middle = Point::new(230.0, 160.0);
-    let pair = |at: Point| casework::Pair::new(at, middle + (at - middle).rotated(0.5236));
+    let pair =
+        |at: Point| casework::Pair::new(at, middle + (at - middle).rotated(30_f32.to_radians()));
     let fields = |case: &Case, tag: &str| {
         let all = case.build_comparison(mark, listed[0]).unwrap().fields.into_iter();
         Vec::from_iter(all.filter(|field| field.tag == tag).map(|field| field.rows.concat()))
