@@ -165,12 +165,14 @@ fn paint_comparison(
     comparison: &Comparison,
     pairing: impl Fn(&Pair) -> Pairing,
 ) {
+    let mut labels = Vec::new();
     for (number, pair) in (1..).zip(&comparison.pairs) {
         let (at, pairing) = (pair.on(side), pairing(pair));
         let rings = [6.0, 10.0].into_iter().take(pairing as usize);
         rings.for_each(|radius| canvas.ring(at, radius, tint(pairing)));
         canvas.dot(at, 2.5, tint(pairing));
-        canvas.label(at, &number.to_string(), tint(pairing));
+        labels.push((at, number.to_string(), tint(pairing)));
     }
+    canvas.labels(&labels);
     super::paint_notes(canvas, side, comparison);
 }
