@@ -244,7 +244,7 @@ fn an_enrolment_skips_a_repeat_and_names_a_namesake_and_a_damaged_record() {
         scratch.write("cut.an2", &card[..card.len() - 9]),
     ];
     window.click("Gallery").drop_files(&files).click("Start enrolling");
-    for said in ["0 enrolled, 1 already there", "already named finger-17", "(Type-99)"] {
+    for said in ["1 enrolled, 1 already there", "already named finger-17", "(Type-99)"] {
         assert!(window.shows(said), "{said}");
     }
 }
