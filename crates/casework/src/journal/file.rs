@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use engine::formats::Draft;
+use engine::formats::{Draft, whole_path};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
 
@@ -60,7 +60,7 @@ impl Case {
 
     /// Builds the file under another name first, so that `path` never holds half a case.
     fn create(&self, path: &Path) -> Result<(), Error> {
-        let path = &std::path::absolute(path).map_err(Error::io(path))?;
+        let path = &whole_path(path).map_err(Error::io(path))?;
         let draft = Draft::of(path).map_err(Error::io(path.parent().unwrap_or(path)))?;
         let mut file =
             Connection::open(draft.path()).and_then(configured).map_err(store_error(path))?;
@@ -166,7 +166,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Error> {
         return Err(Error::NotACase(path.into()));
     }
     // SQLite gives relative names such as `:memory:` and `file:x` a meaning of their own.
-    let absolute = std::path::absolute(path).map_err(Error::io(path))?;
+    let absolute = whole_path(path).map_err(Error::io(path))?;
     // Write access lets SQLite roll back a save that was cut short; without it, it only reads.
     let file = Connection::open_with_flags(absolute, OpenFlags::SQLITE_OPEN_READ_WRITE)
         .and_then(configured)

@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 
 use super::disk::first_bytes;
 use super::error::{Error, within};
+use super::windows::{rename, whole_path};
 
 /// A file that is built under another name, and gets its own in one step once it is on the disk.
 /// If it is dropped before that, nothing is left.
@@ -19,7 +20,7 @@ pub struct Draft {
 impl Draft {
     /// An empty draft in the folder of `target`.
     pub fn of(target: &Path) -> io::Result<Self> {
-        let target = std::path::absolute(target)?;
+        let target = whole_path(target)?;
         // Unlike a plain temporary file, this one gets the permissions that colleagues expect.
         let file = tempfile::Builder::new()
             .prefix(".ridgeline-")
@@ -33,31 +34,32 @@ impl Draft {
     }
 
     /// Gives it its name, in place of any file that has it.
-    pub fn replace(self) -> io::Result<()> {
+    pub fn replace(mut self) -> io::Result<()> {
         flush(self.file.as_file())?;
-        self.file.persist(&self.target)?;
-        flush_name(&self.target)
+        rename(self.file.path(), &self.target)?;
+        self.file.disable_cleanup(true);
+        flush_name(self.file.as_file(), &self.target)
     }
 
     /// Gives it its name, unless a file has it.
     pub fn create(self) -> io::Result<()> {
         flush(self.file.as_file())?;
-        match self.file.persist_noclobber(&self.target) {
-            Ok(_) => {}
+        let file = match self.file.persist_noclobber(&self.target) {
+            Ok(file) => file,
             Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => {
                 return Err(failure.error);
             }
             // Some shares can neither link nor rename without replacing. An empty file claims the
             // name there, and only that is replaced.
-            Err(failure) => {
+            Err(mut failure) => {
                 File::create_new(&self.target)?;
-                failure
-                    .file
-                    .persist(&self.target)
+                rename(failure.file.path(), &self.target)
                     .inspect_err(|_| _ = fs::remove_file(&self.target))?;
+                failure.file.disable_cleanup(true);
+                failure.file.into_file()
             }
-        }
-        flush_name(&self.target)
+        };
+        flush_name(&file, &self.target)
     }
 }
 
@@ -77,18 +79,24 @@ fn flush(file: &File) -> io::Result<()> {
     flushed.or_else(|error| if is_lacking(&error) { Ok(()) } else { Err(error) })
 }
 
-#[cfg(not(unix))]
+/// As far as the volume can: some shares and redirected drives have no sync.
+#[cfg(windows)]
 fn flush(file: &File) -> io::Result<()> {
-    file.sync_all()
+    const INVALID_FUNCTION: i32 = 1;
+    const NOT_SUPPORTED: i32 = 50;
+    file.sync_all().or_else(|error| match error.raw_os_error() {
+        Some(INVALID_FUNCTION | NOT_SUPPORTED) => Ok(()),
+        _ => Err(error),
+    })
 }
 
-/// A new name must outlast a power cut too. Windows, and a folder that may be written but not
-/// listed, give no way to see to that.
-fn flush_name(file: &Path) -> io::Result<()> {
-    match File::open(folder_of(file)) {
-        Ok(folder) if cfg!(unix) => flush(&folder),
-        _ => Ok(()),
+/// A new name must outlast a power cut too. Windows keeps it with the file. A folder that may be
+/// written but not listed gives no way to see to that.
+fn flush_name(file: &File, path: &Path) -> io::Result<()> {
+    if cfg!(windows) {
+        return flush(file);
     }
+    File::open(folder_of(path)).map_or(Ok(()), |folder| flush(&folder))
 }
 
 /// Replaces `path` in one step. After a crash it holds its old bytes or the new ones, and once

@@ -25,6 +25,7 @@ mod resolution;
 mod scale_choice;
 mod table;
 mod template;
+mod windows;
 mod workbook;
 
 pub use csv_writer::CsvWriter;
@@ -42,3 +43,5 @@ pub use overwrite::{Overwrite, ResultKind, encode_figure};
 pub use raster::{ImageFormat, MAX_PIXELS, encode_image, encode_image_for, write_image};
 pub use table::{Row, Table};
 pub use template::{TemplateFormat, encode_template};
+pub(crate) use windows::rename;
+pub use windows::whole_path;

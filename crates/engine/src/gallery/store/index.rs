@@ -90,12 +90,25 @@ fn offset(slot: i64) -> u64 {
     before.saturating_add(FIRST_RECORD as u64)
 }
 
-/// Leaves the file's own position alone, so that all cores can read at once.
+/// Needs no position in the file, so that all cores can read at once.
+#[cfg(unix)]
 fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<usize> {
-    #[cfg(unix)]
-    return std::os::unix::fs::FileExt::read_at(file, bytes, offset);
-    #[cfg(windows)]
-    return std::os::windows::fs::FileExt::seek_read(file, bytes, offset);
+    std::os::unix::fs::FileExt::read_at(file, bytes, offset)
+}
+
+/// Here a writer's lock keeps readers out too. They wait, or they would take the index for damaged.
+#[cfg(windows)]
+fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<usize> {
+    const LOCK_VIOLATION: i32 = 33;
+    for _ in 0..super::QUIET_TRIES {
+        match std::os::windows::fs::FileExt::seek_read(file, bytes, offset) {
+            Err(error) if error.raw_os_error() == Some(LOCK_VIOLATION) => {
+                std::thread::sleep(super::RETRY);
+            }
+            outcome => return outcome,
+        }
+    }
+    Err(io::ErrorKind::TimedOut.into())
 }
 
 /// The index as it was at one revision, unless it has been changed or damaged since.
@@ -261,6 +274,8 @@ impl Index {
         let old = usable.then_some(found);
         if old.is_none() && file.metadata()?.len() > 0 {
             fs::remove_file(&path)?;
+            // On a Windows share, the name stays taken until the file is closed.
+            drop(file);
             file = open()?;
         }
         if old != Some(stamp) {

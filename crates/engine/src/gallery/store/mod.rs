@@ -127,7 +127,7 @@ impl Place {
             return Err(Error::Missing);
         }
         // SQLite gives relative names such as `:memory:` and `file:x` a meaning of their own.
-        let whole = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let whole = path.canonicalize().or_else(|_| crate::formats::whole_path(path))?;
         Ok(Self { name: path.display().to_string(), path: Some(whole), told: Mutex::default() })
     }
 

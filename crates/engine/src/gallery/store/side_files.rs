@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use crate::formats;
 use crate::gallery::Error;
 
 /// For a file that nobody else can open before it has the gallery's permissions.
@@ -63,7 +64,8 @@ pub(super) fn draft(target: &Path, gallery: Option<&Path>) -> Result<TempPath, E
         let cause = Error::invalid("it exists, and was left alone: choose another name");
         return Err(cause.within(target.display()));
     }
-    let whole = std::path::absolute(target)?;
+    let whole =
+        formats::whole_path(target).map_err(|cause| Error::from(cause).within(target.display()))?;
     let folder = whole.parent().unwrap_or(&whole);
     let draft = tempfile::Builder::new()
         .prefix(".ridgeline-")
@@ -71,11 +73,12 @@ pub(super) fn draft(target: &Path, gallery: Option<&Path>) -> Result<TempPath, E
     Ok(draft.map_err(|cause| Error::from(cause).within(target.display()))?.into_temp_path())
 }
 
-pub(super) fn publish(draft: TempPath, target: &Path) -> Result<(), Error> {
+pub(super) fn publish(mut draft: TempPath, target: &Path) -> Result<(), Error> {
     let folder = draft.parent().map(Path::to_owned).unwrap_or_default();
     // Not every share can rename without replacing, so the name is claimed first.
     File::create_new(target).map_err(|cause| Error::from(cause).within(target.display()))?;
-    draft.persist(target).map_err(|failure| failure.error)?;
+    formats::rename(&draft, target).inspect_err(|_| _ = std::fs::remove_file(target))?;
+    draft.disable_cleanup(true);
     // Not every system can open a folder for this.
     _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
