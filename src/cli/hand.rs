@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use engine::formats::Item;
-use engine::gallery::{Gallery, HandCandidate, Latent, SearchRequest};
+use engine::gallery::{Gallery, HandCandidate, HandPrint, Latent, SearchRequest};
 use engine::matching::fusion::Fusion;
 use engine::progress::Progress;
 
@@ -85,9 +85,8 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     for (rank, HandCandidate { subject, hand, score, prints, .. }) in (1..).zip(&found.candidates) {
         let score = table.score(*score);
         for (latent, print) in names.iter().zip(prints) {
-            let cells = print.as_ref().map(|(entry, score)| {
-                let finger = entry.details.finger.map_or(0, |finger| finger.code()).to_string();
-                [entry.name.clone(), finger, table.score(*score)]
+            let cells = print.as_ref().map(|HandPrint { entry, finger, score, .. }| {
+                [entry.name.clone(), finger.code().to_string(), table.score(*score)]
             });
             let [name, finger, own] = cells.unwrap_or_default();
             table.row(&[&rank, subject, hand, &score, latent, &name, &finger, &own])?;

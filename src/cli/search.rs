@@ -74,7 +74,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             .iter()
             .chain(&list.scale_remarks())
             .for_each(|warning| console.warn(name, warning));
-        if list.standing_out() == 0 {
+        if list.searched == 0 {
+            console.refuse(name, "no print was left to compare it with");
+        } else if list.standing_out() == 0 {
             console.note(format_args!("{name}: nothing stands out"));
         }
         let statement = (list.provenance(), list.skipped);

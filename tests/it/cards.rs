@@ -5,9 +5,10 @@ use std::sync::Arc;
 use engine::analysis::Exemplar;
 use engine::cards::{Kind, Split};
 use engine::formats::ansi_nist::{self, Envelope};
+use engine::formats::write_image;
 use engine::geometry::Point;
 use engine::print::{Markup, Print, Segment};
-use engine::synth::{Alteration, Form, Mishap, Palm, Sheet, Slap, Surgery};
+use engine::synth::{Alteration, Form, Grade, Mishap, Palm, Sheet, Slap, Surgery};
 use image::DynamicImage;
 
 use crate::support::{Scratch, hands, position};
@@ -241,4 +242,20 @@ fn the_altered_finger_of_a_slap_is_named_and_a_slap_has_no_class() {
     }
     let run = scratch.run(&["classify", "slap.png", "--csv"]).exits(0).says("has no class");
     assert_eq!(run.column(1), ["?"]);
+}
+
+#[test]
+fn a_hand_is_found_on_slaps_that_were_enrolled_as_one_image() {
+    let (scratch, person) = (Scratch::new(), hands(1));
+    for (name, whose) in [("Doe", &person), ("Poe", &hands(2))] {
+        let file = format!("{name}.png");
+        scratch.write_sheet(&file, &whose.slap(Slap::Left, 0, Mishap::None));
+        scratch.run(&["enroll", "g.db", &file, "--subject", name]).exits(0);
+    }
+    for (file, finger) in [("ring.png", 9), ("index.png", 7)] {
+        let mark = person.finger(position(finger)).latent(0, Grade::Good);
+        write_image(&scratch.path(file), &mark.print.pixels, Some(500.0)).unwrap();
+    }
+    let run = scratch.run(&["hand", "g.db", "ring.png", "index.png", "--top=1", "--csv"]).exits(0);
+    assert_eq!([1, 2, 6].map(|column| run.column(column)), [["Doe"; 2], ["left"; 2], ["9", "7"]]);
 }

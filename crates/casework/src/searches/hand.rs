@@ -93,7 +93,10 @@ impl Case {
         ))?;
         let fetch = |hand: &HandCandidate| {
             let prints = hand.prints.iter().map(|print| {
-                print.as_ref().map(|(entry, score)| copy_out(gallery, entry, *score)).transpose()
+                print
+                    .as_ref()
+                    .map(|it| copy_out(gallery, &it.entry, &it.segment, it.score))
+                    .transpose()
             });
             Ok(ListedHand {
                 subject: hand.subject.clone(),

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use engine::analysis::Analysis;
 use engine::gallery::{Candidate, CandidateList, Entry, Gallery, Notice, SearchRequest};
+use engine::print::Segment;
 use engine::progress::Progress;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -75,11 +76,7 @@ impl Returned {
         list: &CandidateList,
         request: &SearchRequest,
     ) -> Result<Self, Error> {
-        let fetch = |found: &Candidate| {
-            let mut copy = copy_out(gallery, &found.entry, found.score)?;
-            copy.0.item.segments.extend(found.segment.clone());
-            Ok(copy)
-        };
+        let fetch = |row: &Candidate| copy_out(gallery, &row.entry, &row.segment, row.score);
         Ok(Self {
             gallery: list.gallery.location.clone(),
             size: list.searched,
@@ -95,6 +92,7 @@ impl Returned {
 pub(crate) fn copy_out(
     gallery: &Gallery,
     entry: &Entry,
+    segment: &Option<Segment>,
     score: f32,
 ) -> Result<(Evidence, Exemplar, f32), Error> {
     let source = Exemplar {
@@ -103,7 +101,7 @@ pub(crate) fn copy_out(
         ..Exemplar::default()
     };
     let mut evidence = Evidence::of_enrolled(gallery, entry.id)?;
-    evidence.item.segments.clear();
+    evidence.item.segments = segment.iter().cloned().collect();
     Ok((evidence, source, score))
 }
 

@@ -41,7 +41,7 @@ pub use search::cascade::Crowd;
 pub use search::chance::STANDS_OUT;
 pub use search::every_print::{GalleryMatcher, PluggedMatcher};
 pub use search::guidance::Guidance;
-pub use search::hand::{HandCandidate, HandList};
+pub use search::hand::{HandCandidate, HandList, HandPrint};
 pub use search::latent::Latent;
 pub use search::list::{Candidate, CandidateList, Fit};
 pub use search::request::{Query, SearchRequest};

@@ -63,6 +63,12 @@ impl Probe {
         best(zones.into_iter().take(BEST_ZONES).map(|(_, zone)| at(Stage::FullTrace, zone)))
     }
 
+    /// A thorough search's final score in each zone of an exemplar.
+    pub fn in_each_zone(&self, exemplar: &Template) -> impl Iterator<Item = Similarity> {
+        let stage = (Depth::Thorough, Stage::FullTrace);
+        (0..exemplar.zones.len()).map(move |zone| self.rescore(stage, exemplar, zone))
+    }
+
     /// The final score of a quick search, for an exemplar of a finger's size.
     pub fn quick_score(&self, exemplar: &Template) -> f32 {
         let at = |zone| self.rescore((Depth::Quick, Stage::FullTrace), exemplar, zone);

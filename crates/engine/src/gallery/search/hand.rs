@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::gallery::{CandidateList, Entry, Error, Filter, Gallery, Query, SearchRequest};
 use crate::matching::fusion::{Fusion, FusionError, Rule, best_assignment};
-use crate::print::Position;
+use crate::print::{ANALYSIS_PPI, Position, Segment};
 use crate::progress::Progress;
 
 const FINGERS: usize = 5;
@@ -26,8 +26,18 @@ pub struct HandCandidate {
     /// The sum of the fingers' base-10 log likelihood ratios. It orders the list, and is no
     /// statement of the weight of evidence in a case.
     pub score: f32,
-    /// For each latent, its print and their score; `None` if the card lacks the finger.
-    pub prints: Vec<Option<(Entry, f32)>>,
+    /// One for each latent; `None` if the card lacks the finger.
+    pub prints: Vec<Option<HandPrint>>,
+}
+
+/// The impression of one finger that scores highest against a latent.
+#[derive(Debug, Clone, PartialEq)]
+pub struct HandPrint {
+    pub entry: Entry,
+    /// The finger's part of a card or slap.
+    pub segment: Option<Segment>,
+    pub finger: Position,
+    pub score: f32,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +47,9 @@ pub struct HandList {
     /// Best first.
     pub candidates: Vec<HandCandidate>,
 }
+
+/// From the right thumb to the left little finger.
+type Fingers = [Option<HandPrint>; 2 * FINGERS];
 
 impl Gallery {
     /// Each of `queries` must come from a different finger. `model` is of the cascade's scores.
@@ -60,11 +73,9 @@ impl Gallery {
             .iter()
             .map(|query| searcher.search(query, progress))
             .collect::<Result<_, _>>()?;
-        let listed =
-            lists.iter().flat_map(|list| &list.candidates).map(|candidate| &candidate.entry);
-        let named = listed
-            .filter(|entry| place(entry).is_some())
-            .filter_map(|entry| entry.details.subject.as_ref());
+        let named = (lists.iter().flat_map(|list| &list.candidates))
+            .filter(|row| row.position().and_then(Position::sole_finger).is_some())
+            .filter_map(|row| row.entry.details.subject.as_ref());
         let subjects: BTreeSet<String> =
             named.map(|subject| subject.to_ascii_lowercase()).collect();
         progress.start(subjects.len());
@@ -90,22 +101,15 @@ impl Gallery {
         entries.retain(|entry| {
             lists.iter().flat_map(|list| &list.skipped).all(|skipped| skipped.name != entry.name)
         });
-        // For each latent and finger, the impression that scores highest.
-        let mut best = vec![[None::<(&Entry, f32)>; 2 * FINGERS]; queries.len()];
-        for (entry, place) in entries.iter().filter_map(|entry| Some((entry, place(entry)?))) {
-            let template = self.template(entry.id)?;
-            for (query, best) in queries.iter().zip(&mut best) {
-                let score = query.probe.compare(&template).score;
-                if best[place].is_none_or(|(_, other)| score > other) {
-                    best[place] = Some((entry, score));
-                }
-            }
+        let mut best = vec![Fingers::default(); queries.len()];
+        for entry in &entries {
+            self.improve(&mut best, queries, entry)?;
         }
-        let evidence = |found: &Option<(&Entry, f32)>| {
-            found.map_or(0.0, |(_, score)| model.fuse(Rule::LikelihoodRatio, &[score]))
+        let evidence = |found: &Option<HandPrint>| {
+            found.as_ref().map_or(0.0, |print| model.fuse(Rule::LikelihoodRatio, &[print.score]))
         };
         let hands = [("right", 0), ("left", FINGERS)].into_iter().filter_map(|(hand, first)| {
-            let row = |(query, all): (&Query, &[Option<(&Entry, f32)>; 2 * FINGERS])| {
+            let row = |(query, all): (&Query, &Fingers)| {
                 let fingers = Position::fingers().zip(all).skip(first).take(FINGERS);
                 let weighed = |(finger, found)| {
                     if query.may_be_of(finger) { evidence(found) } else { RULED_OUT }
@@ -115,19 +119,37 @@ impl Gallery {
             let table: Vec<Vec<f32>> = queries.iter().zip(&best).map(row).collect();
             let (score, fingers) =
                 Some(best_assignment(&table)).filter(|it| it.0 > RULED_OUT / 2.0)?;
-            let print = |(all, finger): (&[Option<(&Entry, f32)>; 2 * FINGERS], usize)| {
-                all[first + finger].map(|(entry, score)| (entry.clone(), score))
-            };
+            let print = |(all, finger): (&Fingers, usize)| all[first + finger].clone();
             let prints: Vec<_> = best.iter().zip(fingers).map(print).collect();
-            let shown = best.first()?[first..first + FINGERS].iter().flatten().next()?;
-            let subject = shown.0.details.subject.clone()?;
+            let shown =
+                best.iter().flat_map(|all| &all[first..first + FINGERS]).flatten().next()?;
+            let subject = shown.entry.details.subject.clone()?;
             Some(HandCandidate { subject, hand, score, prints })
         });
         Ok(hands.max_by(|a, b| a.score.total_cmp(&b.score)))
     }
-}
 
-/// From 0 for the right thumb to 9 for the left little finger.
-fn place(entry: &Entry) -> Option<usize> {
-    Some(usize::from(entry.details.finger?.sole_finger()?.code()) - 1)
+    /// Puts each finger that `entry` shows among each latent's `best`, if it scores higher.
+    fn improve(&self, best: &mut [Fingers], queries: &[Query], entry: &Entry) -> Result<(), Error> {
+        let segments = self.segments(entry.id)?;
+        let stated = entry.details.finger.and_then(Position::sole_finger);
+        if stated.is_none() && segments.iter().all(|own| own.position.sole_finger().is_none()) {
+            return Ok(());
+        }
+        let template = self.template(entry.id)?;
+        for (query, best) in queries.iter().zip(best) {
+            for fit in query.probe.in_each_zone(&template) {
+                let place = fit.place * (entry.ppi / ANALYSIS_PPI);
+                let segment = Segment::at(&segments, place).map(|at| segments[at].clone());
+                let finger = segment.as_ref().map_or(stated, |own| own.position.sole_finger());
+                let Some(finger) = finger else { continue };
+                let held = &mut best[usize::from(finger.code()) - 1];
+                if held.as_ref().is_none_or(|other| fit.score > other.score) {
+                    *held =
+                        Some(HandPrint { entry: entry.clone(), segment, finger, score: fit.score });
+                }
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,4 +1,4 @@
-//! The networks that tell ridges from background. `docs/training.md` describes them.
+//! The networks that tell ridges from background. `docs/contributing/networks.md` describes them.
 
 mod altered_skin;
 mod convolution;
