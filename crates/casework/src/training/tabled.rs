@@ -112,8 +112,7 @@ impl Course {
     /// prints, so half of every list, mated or not, goes to the closest of the source's size.
     fn list(&self, searched: Searched, mated: bool, gallery: &Gallery) -> Result<Drawn, Error> {
         let fetch = |entry: &Entry, part: &Option<Segment>| -> Result<Known, Error> {
-            let (mut print, source, _) = copy_out(gallery, entry, &None, 0.0)?;
-            print.item.segments.extend(part.clone());
+            let (print, source, _) = copy_out(gallery, entry, part, 0.0)?;
             Ok((print, source))
         };
         let source = searched.source.as_ref().map(|it| fetch(&it.0, &it.1)).transpose()?;
