@@ -28,11 +28,11 @@ type Measure = fn(&Rig, &mut Block) -> Outcome;
 
 /// Each is named as its heading on the page.
 const SECTIONS: [(&str, Measure); 20] = [
+    ("real-marks", recorded::searching),
     ("latent-search", searches::latents),
     ("front-ends", searches::front_ends),
     ("stages", recorded::stages),
     ("rolled-and-plain-prints", searches::exemplars),
-    ("speed-of-searching", recorded::searching),
     ("speed-of-browsing", recorded::browsing),
     ("speed-of-editing", recorded::editing),
     ("formats", formats::samples),

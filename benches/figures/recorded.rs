@@ -10,7 +10,7 @@ use crate::searches::held_out;
 use crate::sheet::Sheet;
 
 pub const SECTIONS: [&str; 5] =
-    ["stages", "speed-of-searching", "speed-of-browsing", "speed-of-editing", "behaviour"];
+    ["stages", "real-marks", "speed-of-browsing", "speed-of-editing", "behaviour"];
 
 /// Each promise, and the tests that hold the program to it.
 const PROMISES: [(&str, &[&str]); 12] = [
@@ -94,8 +94,10 @@ pub fn stages(rig: &Rig, block: &mut Block) -> Outcome {
 }
 
 pub fn searching(rig: &Rig, block: &mut Block) -> Outcome {
-    let text = output(rig, "speed-of-searching", |cargo| {
-        Ok(cargo.args(["bench", "--bench", "search", "--", "--data"]).arg(&rig.data))
+    let text = output(rig, "real-marks", |cargo| {
+        Ok(cargo
+            .args(["bench", "--bench", "search", "--", "--sizes=1000,100000", "--data"])
+            .arg(&rig.data))
     })?;
     let sheets = Sheet::all_in(&text);
     let cell = |row: &dyn Fn(&str) -> bool, column: &str| {
