@@ -20,9 +20,12 @@ const SAMPLE: usize = 200;
 /// Steps that take microseconds go over the sample this many times.
 const ROUNDS: usize = 12;
 
-pub fn probe(latent: &Path) -> Outcome<Probe> {
+/// A thorough search's may read the mark at a second scale too.
+pub fn probe(latent: &Path, depth: Depth) -> Outcome<Probe> {
     let latent = Latent::open(latent, None)?.remove(0);
-    Ok(SearchRequest::default().query(&latent, &Progress::default())?.probe)
+    Ok(SearchRequest { depth, ..SearchRequest::default() }
+        .query(&latent, &Progress::default())?
+        .probe)
 }
 
 /// Applies `step` to each of `inputs`. Returns the results, and the seconds for one.
@@ -56,7 +59,8 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
     let enroll = || Ok(gallery.enroll(&files, &Progress::default())?);
     let enrolment = one_core(enroll)?.1 / SAMPLE as f64;
 
-    let (probes, analysis) = each(latents, |path| probe(path))?;
+    let (probes, analysis) = each(latents, |path| probe(path, Depth::Quick))?;
+    let (thorough_probes, _) = each(latents, |path| probe(path, Depth::Thorough))?;
     let (their_probes, _) = each(latents, |path| {
         let (print, markup) = formats::load_print(path, None)?;
         nbis::extract(&print, &markup)
@@ -76,7 +80,7 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
     row("mindtct", mindtct, String::new());
     row("Extracting a template", extract, of_mindtct(extract));
     row("Enrolling: also decoding, hashing, screening, storing", enrolment, of_mindtct(enrolment));
-    row("From a latent's file to its probe", analysis, String::new());
+    row("From a latent's file to its first probe", analysis, String::new());
     row("bozorth3", bozorth3, format!("{:.0} a second", bozorth3.recip()));
     let (pace, limit) = (size_of::<Signature>() as f64 / scan / 1e9, memory_bandwidth()? / 1e9);
     row("Scan", scan, format!("{pace:.1} GB/s of the {limit:.1} that memory gives"));
@@ -88,15 +92,16 @@ pub fn report(latents: &[PathBuf]) -> Outcome<f64> {
         .into_iter()
         .flat_map(|depth| STAGES.iter().map(move |stage| (depth, stage)))
     {
+        let probes = if depth == Depth::Quick { &probes } else { &thorough_probes };
         let (seconds, reading) = match stage {
             Stage::CoarseTrace => (
-                per_pair(&probes, &coarse, |probe, (signature, ridges)| {
+                per_pair(probes, &coarse, |probe, (signature, ridges)| {
                     probe.coarse_trace(depth, signature, ridges)
                 })?,
                 0.0,
             ),
             _ => (
-                per_pair(&probes, &templates, |probe, template| {
+                per_pair(probes, &templates, |probe, template| {
                     probe.rescore((depth, stage), template, 0).score
                 })?,
                 decode,

@@ -17,7 +17,8 @@ use crate::galleries::{Built, name};
 const PAGE: usize = 40;
 
 pub fn report(galleries: &[Built], latents: &[PathBuf], bozorth3: f64) -> Outcome {
-    let probes = latents.iter().map(|path| probe(path)).collect::<Outcome<Vec<_>>>()?;
+    let probes =
+        latents.iter().map(|path| probe(path, Depth::Quick)).collect::<Outcome<Vec<_>>>()?;
     println!(
         "\n| Prints | First list: median, worst | Repeated | Finished list: median, worst | Mates first | Comparisons a second a core \
          | Times bozorth3 | Memory beyond the index | Index a print | Open and show a page |\n\
