@@ -74,10 +74,12 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             .iter()
             .chain(&list.scale_remarks())
             .for_each(|warning| console.warn(name, warning));
-        if list.searched == 0 {
-            console.refuse(name, "no print was left to compare it with");
-        } else if list.standing_out() == 0 {
-            console.note(format_args!("{name}: nothing stands out"));
+        match list.standing_out() {
+            _ if list.searched == 0 => console.refuse(name, "no print was left to compare it with"),
+            0 => console.note(format_args!("{name}: nothing stands out")),
+            1 => console.note(format_args!("{name}: rank 1 stands out; a look-alike can, too")),
+            last => console
+                .note(format_args!("{name}: ranks 1 to {last} stand out; look-alikes can, too")),
         }
         let statement = (list.provenance(), list.skipped);
         if stated.as_ref() != Some(&statement) {

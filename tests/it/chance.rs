@@ -44,13 +44,13 @@ fn only_the_source_stands_out_from_one_print_upwards() {
     let scratch = Scratch::with_gallery(1);
     let search = |latent| scratch.run(&["search", "g.db", latent, "--csv"]).exits(0);
     (0..2).for_each(|number| _ = scratch.write_latent(number));
-    assert_eq!(standing_out(&search("latents/l0.png")), ["f0"]);
+    assert_eq!(standing_out(&search("latents/l0.png").says("rank 1 stands out")), ["f0"]);
     assert!(standing_out(&search("latents/l1.png").says("nothing stands out")).is_empty());
 
     scratch.write_exemplars(1..4);
     scratch.rolled("prints/f0-again.png", &finger(0), 1);
     scratch.run_on(&["enroll", "g.db", "prints"], &scratch.write_minutiae(0..3)).exits(0);
-    let mut found = standing_out(&search("latents/l0.png"));
+    let mut found = standing_out(&search("latents/l0.png").says("ranks 1 to 2 stand out"));
     found.sort();
     assert_eq!(found, ["f0", "f0-again"]);
 }
