@@ -120,6 +120,20 @@ fn at_1000_ppi_the_minutiae_lie_where_they_do_at_500() {
 }
 
 #[test]
+fn marks_with_wide_ridges_that_state_twice_their_scale_are_reported() {
+    for number in 0..4 {
+        let pixels = finger(number).latent(0, Grade::Good).print.pixels;
+        let [width, height] = [pixels.width(), pixels.height()].map(|side| side * 4 / 3);
+        let wide = print_of(pixels.resize(width, height, FilterType::Lanczos3), 1000.0);
+        let warnings = analyse(&wide, &Markup::default(), Method::Learned).unwrap().warnings;
+        assert!(
+            matches!(warnings[..], [Warning::ScaleContradicted { estimated: ..800.0, .. }]),
+            "{number}: {warnings:?}"
+        );
+    }
+}
+
+#[test]
 fn a_scale_that_the_ridges_contradict_is_reported() {
     let rolled = finger(2).rolled(0);
     let large = print_of(rolled.print.pixels.resize(1024, 1024, FilterType::Lanczos3), 500.0);

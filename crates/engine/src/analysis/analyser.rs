@@ -172,7 +172,7 @@ impl Analyser {
             })
             .collect::<Result<_, Cancelled>>()?;
         let (best, main) = hypotheses.first().zip(marks.first()).ok_or(Error::TooLittle)?;
-        warnings.extend(scale_check::contradiction(cues, &main.region, scale));
+        warnings.extend(scale_check::contradiction(cues, &main.region, &best.ridges, scale));
         warnings.extend(cues.choice.clone());
         let region = region::union(&marks.iter().map(|mark| &mark.region).collect::<Vec<_>>());
         let (mut clarity, mut found) = (region.map(|_, _| Clarity::Background), Vec::new());

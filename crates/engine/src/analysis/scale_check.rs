@@ -7,12 +7,15 @@ use super::image_cues::ImageCues;
 use crate::formats::{self, Item};
 use crate::learn::RidgeMaps;
 use crate::print::{Mask, Print, Scale, USUAL_PERIOD};
+use crate::ridges::Ridges;
 use crate::signal::dominant_period;
 
 /// Adults' ridge spacing varies by about a quarter either way; beyond this factor the scale is suspect.
 const SUSPECT: f32 = 1.55;
 /// Beyond this factor the network's period leans towards the usual one, so it clears no scale.
 const LEANING: f32 = 1.3;
+/// The filters pass no ridges under about 6 pixels apart, so closer ones come out just above that.
+const CROWDED: f32 = 7.0;
 /// The network's period counts where its clarity passes this, over at least this many square pixels.
 const CLEAR: f32 = 0.3;
 const LEAST_AREA: f32 = 1000.0;
@@ -26,13 +29,20 @@ pub fn scale_warning(print: &Print) -> Option<Warning> {
 
 /// A warning if the ridges in the region are spaced unlike any finger's. Where the network finds
 /// none, the clearest lines stand in for them.
-pub(super) fn contradiction(cues: &ImageCues, region: &Mask, scale: Scale) -> Option<Warning> {
+pub(super) fn contradiction(
+    cues: &ImageCues,
+    region: &Mask,
+    enhanced: &Ridges,
+    scale: Scale,
+) -> Option<Warning> {
     let learned = cues.learned.as_ref().and_then(|learned| read_period(&learned.maps, region));
     let decisive = |period: &f32| {
         !(LEANING..SUSPECT).contains(&(period / USUAL_PERIOD).max(USUAL_PERIOD / period))
     };
     let lines = || dominant_period(&cues.grey.cropped(region.bounds()).cells);
-    suspicion(learned.filter(decisive).or_else(lines)?, scale)
+    let crowded = || Some(contradicted(enhanced.period().filter(|&own| own < CROWDED)?, scale));
+    let period = learned.filter(decisive).or_else(lines);
+    period.and_then(|period| suspicion(period, scale)).or_else(crowded)
 }
 
 /// The median period of the ridges that the network sees clearly.
@@ -47,9 +57,12 @@ fn read_period(maps: &RidgeMaps, region: &Mask) -> Option<f32> {
 
 /// `period` is in analysis pixels.
 fn suspicion(period: f32, scale: Scale) -> Option<Warning> {
-    let ratio = period / USUAL_PERIOD;
-    (!(SUSPECT.recip()..SUSPECT).contains(&ratio))
-        .then_some(Warning::ScaleContradicted { stated: scale.ppi, estimated: scale.ppi * ratio })
+    let is_usual = (SUSPECT.recip()..SUSPECT).contains(&(period / USUAL_PERIOD));
+    (!is_usual).then(|| contradicted(period, scale))
+}
+
+fn contradicted(period: f32, Scale { ppi, .. }: Scale) -> Warning {
+    Warning::ScaleContradicted { stated: ppi, estimated: ppi * period / USUAL_PERIOD }
 }
 
 /// As [`formats::load`], with a warning for each exemplar whose ridges contradict its scale.
