@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import torch
 from network import Level, conv
-from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
+from train import MODELS, Muon, save, short_floats
 
-MODEL = Path(__file__).parent.parent / "crates/engine/assets/models/alteration.safetensors"
+MODEL = MODELS / "alteration.safetensors"
 SIDE = 128  # Of a square, in pixels at 250 ppi.
 CELLS = 32
 SURROUNDINGS = 10.0  # The sigma of the mean and of the contrast that the view takes out.
@@ -110,21 +110,12 @@ def worn(grey: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
     return (grey.flip(-1), labels.flip(-1)) if pick(2) else (grey, labels)
 
 
-def orthogonal(slope: Tensor) -> Tensor:
-    """With its singular values near 1, by Newton-Schulz steps, as the Muon optimiser has it."""
-    matrix = F.normalize(slope.flatten(1), dim=(0, 1))
-    for _ in range(5):
-        square = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * square @ square - 4.775 * square) @ matrix
-    return matrix.view(slope.shape)
-
-
 def train(squares: Tensor, options: argparse.Namespace) -> None:
     network = Network().to(memory_format=torch.channels_last)
     is_inner = {
         n: p.dim() == 4 and n[:4] not in ("stem", "odds") for n, p in network.named_parameters()
     }
-    momenta = [(p, torch.zeros_like(p)) for n, p in network.named_parameters() if is_inner[n]]
+    muon = Muon([p for n, p in network.named_parameters() if is_inner[n]])
     adam = torch.optim.Adam(
         [p for n, p in network.named_parameters() if not is_inner[n]], fused=True
     )
@@ -136,7 +127,7 @@ def train(squares: Tensor, options: argparse.Namespace) -> None:
             batch[:, SIDE * SIDE :].view(-1, CELLS, CELLS),
         )
         shown = view(grey)
-        with torch.autocast("cpu", torch.bfloat16):
+        with short_floats(shown.device):
             odds = network(shown)
         # A small alteration counts nearly as much as a large one.
         altered = (labels == 1).float()
@@ -148,17 +139,11 @@ def train(squares: Tensor, options: argparse.Namespace) -> None:
         rate = min(step / 50, 1, 1.4 * (1 - step / (options.steps + 1)))
         adam.param_groups[0]["lr"] = 0.002 * rate
         adam.step()
-        with torch.no_grad():
-            for weight, momentum in momenta:
-                momentum.lerp_(weight.grad, 0.08)
-                weight.mul_(1 - 0.0005 * rate)
-                weight.sub_(orthogonal(weight.grad.lerp(momentum, 0.92)), alpha=0.015 * rate)
+        muon.step(torch.tensor(0.015 * rate))
         recent += (loss.item() - recent) / min(step, 200)
         if step % 250 == 0 or step == options.steps:
             print(f"step {step} loss {recent:.4f}", flush=True)
-            save_file(
-                {n: v.half().contiguous() for n, v in network.state_dict().items()}, options.out
-            )
+            save(network, options.out)
 
 
 def main() -> None:

@@ -37,11 +37,15 @@ SIZES = {
 def blur(values: Tensor, sigma: float) -> Tensor:
     """A Gaussian blur whose edge values extend outwards."""
     radius = math.ceil(2.5 * sigma)
-    taps = torch.arange(-radius, radius + 1, device=values.device)
-    kernel = torch.softmax(-0.5 * (taps / sigma) ** 2, 0)
-    padded = F.pad(values.flatten(0, 1)[:, None], (radius,) * 4, mode="replicate")
-    blurred = F.conv2d(F.conv2d(padded, kernel.view(1, 1, -1, 1)), kernel.view(1, 1, 1, -1))
-    return blurred.reshape(values.shape)
+    taps = torch.softmax(-0.5 * (torch.arange(-radius, radius + 1) / sigma) ** 2, 0).tolist()
+    blurred = F.pad(values, (radius,) * 4, mode="replicate")
+    # A convolution of one channel is several times slower on a processor.
+    for axis in (2, 3):
+        padded, length = blurred, values.shape[axis]
+        blurred = taps[0] * padded.narrow(axis, 0, length)
+        for first, tap in enumerate(taps[1:], 1):
+            blurred.add_(padded.narrow(axis, first, length), alpha=tap)
+    return blurred
 
 
 def local_mean(values: Tensor, sigma: float) -> Tensor:
@@ -61,18 +65,20 @@ def whiten(detail: Tensor) -> Tensor:
     for axis in (2, 3):
         power = 0.5 * power + 0.25 * (power.roll(1, axis) + power.roll(-1, axis))
     power = power.flatten(1) + 1e-6
-    ring, mean = rings(detail.shape[2], detail.shape[3], detail.device)
-    gain = 1 / (1 + (power / (5 * (power.log() @ mean).exp()[:, ring])) ** 2)
+    ring, counts = rings(detail.shape[2], detail.shape[3], detail.device)
+    ring = ring.expand_as(power)
+    sums = power.new_zeros(len(power), len(counts)).scatter_add_(1, ring, power.log())
+    gain = 1 / (1 + (power / (5 * (sums / counts).exp()).gather(1, ring)) ** 2)
     whitened: Tensor = torch.fft.ifft2(spectrum * gain.view(detail.shape)).real
     return whitened
 
 
 @cache
 def rings(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """The ring of each frequency in a spectrum, and the matrix that averages over each ring."""
+    """The ring of each frequency in a spectrum, and how many each ring holds."""
     frequency = torch.hypot(torch.fft.fftfreq(rows)[:, None], torch.fft.fftfreq(columns))
     ring = (frequency * 128).long().flatten().to(device)
-    return ring, F.normalize(F.one_hot(ring).float(), p=1, dim=0)
+    return ring, ring.bincount().clamp(min=1)
 
 
 def views(grey: Tensor, size: Size) -> Tensor:

@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 import torch
+from codes import BITS, CHANNELS, SIDE, Coder
 from network import SIZES, Network, views
 from PIL import Image
 from train import MODELS, ROOT, load
@@ -16,14 +17,21 @@ STRIDE = 7  # Between the pixels recorded. It is odd, so they fall on every plac
 def main() -> None:
     grey = torch.from_numpy(np.asarray(Image.open(FOLDER / "input.png")) / np.float32(255))
     layers = (ROOT / "training/network.py").read_text().encode()
+
+    def record(name: str, values: torch.Tensor) -> None:
+        source = hashlib.sha256((MODELS / f"{name}.safetensors").read_bytes() + layers).digest()
+        (FOLDER / f"{name}.f32").write_bytes(source + values.numpy().astype("<f4").data)
+
     for name, size in SIZES.items():
-        weights = MODELS / f"{name}.safetensors"
         network = Network(size)
-        load(network, weights)
+        load(network, MODELS / f"{name}.safetensors")
         ridges, maps = network(views(grey[None, None], size))
         values = [ridges.flatten()[::STRIDE], maps[0].permute(1, 2, 0).flatten()]
-        source = hashlib.sha256(weights.read_bytes() + layers).digest()
-        (FOLDER / f"{name}.f32").write_bytes(source + torch.cat(values).numpy().astype("<f4").data)
+        record(name, torch.cat(values))
+    coder = Coder()
+    load(coder, MODELS / "codes.safetensors")
+    surroundings = grey.flatten()[: SIDE * SIDE * CHANNELS].view(1, SIDE, SIDE, CHANNELS)
+    record("codes", coder(surroundings - 0.5)[0, : BITS + 2])
 
 
 if __name__ == "__main__":

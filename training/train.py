@@ -25,7 +25,7 @@ MODELS = ROOT / "crates/engine/assets/models"
 SIDES = {"latent": ((352, 256), (576, 512)), "exemplar": ((224, 160), (384, 320))}
 # What is saved is a running mean of the weights over about this many steps, so any checkpoint serves.
 AVERAGED = 200
-REUSE = 6  # Squares cut from each scene, at least.
+REUSE = 12  # Squares cut from each scene, at least.
 CHECKPOINT = 20  # Seconds.
 WEIGHTS = {"ridges": 4.0, "flow": 1.0, "period": 2.0, "region": 0.15, "clarity": 0.5}
 
@@ -76,7 +76,7 @@ class Muon:
                 weight.sub_(change)
 
 
-def save(network: Network, path: Path) -> None:
+def save(network: torch.nn.Module, path: Path) -> None:
     weights = {
         name: value.half().cpu().contiguous() for name, value in network.state_dict().items()
     }
@@ -86,9 +86,15 @@ def save(network: Network, path: Path) -> None:
     save_file(weights, path, metadata={"format": "1"})
 
 
-def load(network: Network, path: Path) -> None:
+def load(network: torch.nn.Module, path: Path) -> None:
     stored = load_file(path)
     network.load_state_dict({name: stored[name] for name in network.state_dict()})
+
+
+def short_floats(device: torch.device) -> torch.autocast:
+    """Sixteen bits, where the hardware has them: twice as fast."""
+    native = device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=native, cache_enabled=False)
 
 
 def recorded(step: Callable[[], None]) -> Callable[[], None]:
@@ -118,7 +124,7 @@ def train(network: Network, pools: list[Pool], options: argparse.Namespace) -> N
 
     def learn(pool: Pool, patches: int, side: int) -> None:
         batch = pool.batch(patches, side, size)
-        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu, cache_enabled=False):
+        with short_floats(device):
             ridges, maps = network(batch.shown)
         parts = losses(ridges, maps, batch)
         network.zero_grad()
@@ -172,7 +178,7 @@ def main() -> None:
         "--batch", type=int, default=48 if on_gpu else 8, help="small squares a step"
     )
     parser.add_argument(
-        "--scenes", type=int, default=40_000 if on_gpu else 800, help="held at once"
+        "--scenes", type=int, default=40_000 if on_gpu else 4000, help="held at once"
     )
     parser.add_argument("--rate", type=float, default=0.004, help="peak learning rate")
     parser.add_argument("--seed", type=int, default=1)

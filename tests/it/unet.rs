@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use engine::formats::load_print;
-use engine::learn::{Error, Network, RidgeMaps};
+use engine::learn::{Error, MinutiaCode, Network, RidgeMaps, Surroundings};
 use engine::print::Channel;
 use engine::progress::Progress;
 use engine::synth::{Finger, Grade, Impression};
@@ -134,20 +134,45 @@ fn a_cancelled_run_stops() {
     assert!(matches!(result, Err(Error::Cancelled(_))));
 }
 
-#[test]
-fn the_rust_networks_agree_with_the_python_ones() {
+/// The image that `training/reference.py` reads, and what it recorded for these weights.
+fn recorded_by_python(name: &str, weights: &[u8]) -> (Array2<f32>, Vec<f32>) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let folder = root.join("tests/fixtures/networks");
     let grey = load_print(&folder.join("input.png"), None).unwrap().0.grey(Channel::Luminance);
     let layers =
         std::fs::read_to_string(root.join("training/network.py")).unwrap().replace('\r', "");
-    for (network, file) in NETWORKS.into_iter().zip(["latent.f32", "exemplar.f32"]) {
-        let recorded = std::fs::read(folder.join(file)).unwrap();
-        let (source, values) = recorded.split_at(32);
-        let now = Sha256::digest([network.weights(), layers.as_bytes()].concat());
-        assert!(source == &now[..], "{file} is out of date: run training/reference.py");
-        let mut python = values.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+    let recorded = std::fs::read(folder.join(format!("{name}.f32"))).unwrap();
+    let (source, values) = recorded.split_at(32);
+    let now = Sha256::digest([weights, layers.as_bytes()].concat());
+    assert!(source == &now[..], "{name}.f32 is out of date: run training/reference.py");
+    (grey, values.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
+}
 
+#[test]
+fn the_rust_minutia_code_agrees_with_the_python_one() {
+    let (grey, python) = recorded_by_python("codes", MinutiaCode::WEIGHTS);
+    let mut surroundings = Surroundings::default();
+    for (sample, grey) in surroundings.as_flattened_mut().as_flattened_mut().iter_mut().zip(&grey) {
+        *sample = grey - 0.5;
+    }
+    let code = MinutiaCode::of_each([surroundings].into_iter())[0];
+    let (leanings, &[share, odds]) = python.split_last_chunk().unwrap();
+    for (bit, leaning) in leanings.iter().enumerate() {
+        let is_set = |words: &[u32]| words[bit / 32] >> (bit % 32) & 1 == 1;
+        assert!(is_set(&code.bits) == (*leaning > 0.0) || leaning.abs() < 0.02);
+        assert!(is_set(&code.known) == (leaning.abs() > 1.0) || (leaning.abs() - 1.0).abs() < 0.02);
+    }
+    let known: u32 = code.known.iter().map(|word| word.count_ones()).sum();
+    assert!(known > 50, "the surroundings must show something");
+    assert!((code.neutral / known as f32 - share.clamp(0.0, 0.5)).abs() < 0.02);
+    assert!((code.worth - (1.0 + (-odds).exp()).recip()).abs() < 0.02);
+}
+
+#[test]
+fn the_rust_networks_agree_with_the_python_ones() {
+    for (network, name) in NETWORKS.into_iter().zip(["latent", "exemplar"]) {
+        let (grey, python) = recorded_by_python(name, network.weights());
+        let mut python = python.into_iter();
         let maps = read(network, &grey);
         let mut pairs: Vec<_> =
             maps.ridges.cells.iter().step_by(7).copied().zip(&mut python).collect();

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use sha2::{Digest, Sha256};
 
 use crate::cards::Split;
-use crate::learn::{Network, Stored};
+use crate::learn::{MinutiaCode, Network, Stored};
 use crate::matching::{Signature, Template};
 use crate::pattern::{ClassModel, IndexKey};
 
@@ -20,6 +20,7 @@ pub fn extractor() -> i64 {
             forms.as_bytes(),
             &Split::VERSION.to_le_bytes(),
             Network::Exemplar.weights(),
+            MinutiaCode::WEIGHTS,
             &classes,
         ])
     });

@@ -14,7 +14,10 @@ pub use perceptron::{Perceptron, PerceptronParams};
 pub use scaler::Scaler;
 pub use stored::Stored;
 pub use svm::{Pairing, Svm, SvmParams};
-pub use unet::{Network, RidgeMaps, altered_skin};
+pub use unet::{
+    MinutiaCode, Network, RidgeMaps, SURROUNDINGS_CHANNELS, SURROUNDINGS_SIDE, Surroundings,
+    altered_skin,
+};
 
 /// Why a model gave no result.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

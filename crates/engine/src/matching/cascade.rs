@@ -38,8 +38,8 @@ impl Stage {
     /// How many of the previous stage's best this one takes, from the whole gallery.
     pub fn shortlist(self, depth: Depth) -> usize {
         match (depth, self) {
-            (Depth::Quick, Self::CoarseTrace) => 7000,
-            (Depth::Quick, Self::PartialTrace) => 700,
+            (Depth::Quick, Self::CoarseTrace) => 4000,
+            (Depth::Quick, Self::PartialTrace) => 350,
             (Depth::Quick, Self::FullTrace) => 40,
             (Depth::Thorough, Self::CoarseTrace) => 45_000,
             (Depth::Thorough, Self::PartialTrace) => 10_000,

@@ -16,6 +16,7 @@ mod tracking;
 pub use cascade::{Cascade, Depth, Efforts, MatchParams, STAGES, Similarity, Stage};
 pub use features::coarse::CoarseRidges;
 pub use features::probe::{Probe, SearchOptions};
+pub use features::surroundings::survey;
 pub use features::template::{DecodeError, Template};
 pub use scan::anchors::AnchorParams;
 pub use scan::signature::Signature;

@@ -21,22 +21,26 @@ pub struct ScoreTerms {
     pub beyond: f32,
     /// How far the scale is from the stated one, as a logarithm. Each scale is one more try.
     pub rescaled: f32,
+    /// How much the skin was stretched and bent, in squared standard deviations. A stranger needs more.
+    pub distortion: f32,
 }
 
 impl ScoreTerms {
     /// Chosen on the tuning half of the latents in `docs/figures.md`.
     pub(super) const WEIGHTS: Self = Self {
-        prediction: 0.23,
-        flow: -0.27,
-        fit: 0.39,
-        paired: 6.0,
-        codes: 3.0,
-        beyond: 0.3,
-        rescaled: -50.0,
+        prediction: 0.43,
+        flow: -0.37,
+        fit: 0.47,
+        paired: 7.0,
+        codes: 2.7,
+        beyond: 0.64,
+        rescaled: -70.0,
+        distortion: -0.3,
     };
 
-    fn values(&self) -> [f32; 7] {
-        [self.prediction, self.flow, self.fit, self.paired, self.codes, self.beyond, self.rescaled]
+    fn values(&self) -> [f32; 8] {
+        let Self { prediction, flow, fit, paired, codes, beyond, rescaled, distortion } = *self;
+        [prediction, flow, fit, paired, codes, beyond, rescaled, distortion]
     }
 
     /// The score of a comparison without ridges, in which the smaller print has `count` minutiae.

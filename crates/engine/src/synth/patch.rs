@@ -67,14 +67,19 @@ impl Iterator for Patches {
         };
         Some(if random.chance(latents) {
             let severity = hardest * random.between(0.0, 1.0).powf(0.7);
-            latent(random, skins, *shape, severity, *syllabus == Syllabus::Latent)
+            let skins = &skins.each_ref()[..if *syllabus == Syllabus::Latent { 2 } else { 1 }];
+            let (grey, marks) = scene_of_marks(random, skins, *shape, severity, &any_zoom);
+            let lesson = |(mark, skin): (DevelopedMark, &&Skin)| {
+                Lesson::new(skin, &mark.touch, &mark.deposit, mark.opacity)
+            };
+            Patch::new(grey, &marks.into_iter().zip(skins).map(lesson).collect::<Vec<_>>())
         } else {
             exemplar(random, &skins[0], *shape)
         })
     }
 }
 
-fn any_skin(random: &mut Random) -> Skin {
+pub(super) fn any_skin(random: &mut Random) -> Skin {
     if random.chance(0.17) {
         return part_of_palm(random);
     }
@@ -90,7 +95,8 @@ fn exemplar(random: &mut Random, skin: &Skin, shape: Shape) -> Patch {
         contact.centre + random.offset(0.6 * contact.half.x, 0.6 * contact.half.y),
     );
     let (rotation, distortion) = (random.angle(), random.between(0.5, 3.0));
-    let touch = Touch { warp: distorted(random, anchor, rotation, distortion), contact };
+    let touch =
+        Touch { warp: zoomed_warp(random, anchor, (rotation, distortion), &any_zoom), contact };
     let wear = random.between(0.0, 1.2);
     let printed = if rolled && random.chance(0.8) { inked } else { scanned };
     let mut scene = printed(random, skin, touch, shape, wear);
@@ -112,13 +118,15 @@ fn exemplar(random: &mut Random, skin: &Skin, shape: Shape) -> Patch {
     Patch::new(scene.grey.mapv_into(|grey| grey.clamp(0.0, 1.0)), &[lesson])
 }
 
-fn latent(
+/// A surface, and the marks that some of the `skins` left on it.
+pub(super) fn scene_of_marks(
     random: &mut Random,
-    skins: &[Skin; 2],
+    skins: &[&Skin],
     shape: Shape,
     severity: f32,
-    may_cross: bool,
-) -> Patch {
+    zoom: &impl Fn(&mut Random) -> f32,
+) -> (Array2<f32>, Vec<DevelopedMark>) {
+    let may_cross = skins.len() > 1;
     let count = random.weighted([(0, 0.06), (1, 0.66), (2, if may_cross { 0.28 } else { 0.0 })]);
     // Marks that one powder developed, across each other, are about as strong as each other.
     let crossed = count == 2 && random.chance(0.65);
@@ -127,7 +135,7 @@ fn latent(
     let severity =
         severity * if of_crime_scene { 0.72 } else { 1.0 } * if crossed { 0.55 } else { 1.0 };
     let mut surface = surface_for(random, shape, severity, if crossed { 0.5 } else { 1.0 });
-    let (mut lessons, mut first_opacity) = (Vec::new(), None);
+    let (mut marks, mut first_opacity) = (Vec::new(), None);
     let strays = [0.2 * shape.0 as f32, if crossed { 95.0 } else { 210.0 }];
     let mut middle = centre_of(shape) * 0.5;
     for (skin, stray) in skins.iter().zip(strays).take(count) {
@@ -138,7 +146,7 @@ fn latent(
         );
         let contact = stray_touch(random, middle, radius).contact;
         let (rotation, distortion) = (random.angle(), random.between(0.5, 3.2));
-        let warp = distorted(random, (middle, contact.centre), rotation, distortion);
+        let warp = zoomed_warp(random, (middle, contact.centre), (rotation, distortion), zoom);
         let mut mark = DevelopedMark::new(random, skin, Touch { warp, contact }, shape, severity);
         // Light powder and fluorescent dyes give bright ridges under dark clutter.
         mark.opacity *= if random.chance(0.2) { -1.0 } else { 1.0 };
@@ -160,7 +168,7 @@ fn latent(
             smudge(random, &mut surface, &mark.deposit.presence);
         }
         mark.lay_on(&mut surface);
-        lessons.push(Lesson::new(skin, &mark.touch, &mark.deposit, mark.opacity));
+        marks.push(mark);
     }
     if of_crime_scene {
         soil(random, &mut surface);
@@ -169,12 +177,22 @@ fn latent(
         true => on_film(random, &surface),
         false => photograph(random, &surface, severity),
     };
-    Patch::new(grey, &lessons)
+    (grey, marks)
 }
 
-/// A warp that also covers children's fingers, scales that are a little wrong, and stretched skin.
-fn distorted(random: &mut Random, anchor: (Point, Point), rotation: f32, distortion: f32) -> Warp {
-    let zoom = if random.chance(0.2) { random.scale(0.62, 1.55) } else { random.scale(0.86, 1.22) };
+/// It covers children's fingers, and scales that are a little wrong.
+fn any_zoom(random: &mut Random) -> f32 {
+    if random.chance(0.2) { random.scale(0.62, 1.55) } else { random.scale(0.86, 1.22) }
+}
+
+/// A warp of stretched skin, at a size that `zoom` draws.
+pub(super) fn zoomed_warp(
+    random: &mut Random,
+    anchor: (Point, Point),
+    (rotation, distortion): (f32, f32),
+    zoom: &impl Fn(&mut Random) -> f32,
+) -> Warp {
+    let zoom = zoom(random);
     let (axis, stretch) = (random.heading(), random.scale(0.85, 1.18));
     Warp::new(random, anchor, rotation, distortion).zoomed(zoom).stretched(axis, stretch)
 }

@@ -18,6 +18,7 @@ pub(super) enum Purpose {
     Latent,
     Patch,
     Alteration,
+    Mates,
     Palm = 20,
     Lift,
     Staging = 40,

@@ -3,6 +3,7 @@
 mod altered_skin;
 mod convolution;
 mod layers;
+mod minutia_code;
 mod tensor;
 mod views;
 
@@ -11,6 +12,7 @@ use std::sync::LazyLock;
 
 pub use altered_skin::altered_skin;
 use layers::Layers;
+pub use minutia_code::{MinutiaCode, SURROUNDINGS_CHANNELS, SURROUNDINGS_SIDE, Surroundings};
 use ndarray::{Array2, ArrayViewMut2, aview1, s};
 use tensor::Tensor;
 use views::views;

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::descriptor::Descriptor;
+use super::surroundings::Surveyor;
 use super::template::Features;
+use crate::learn::MinutiaCode;
 use crate::matching::MatchParams;
 use crate::matching::scan::anchors::{Anchor, AnchorGroup};
 use crate::matching::tracking::coarse_trace::CoarseTracer;
@@ -65,13 +66,13 @@ impl Side {
             View::new(*hypothesis, if mirrored { features.mirrored() } else { features }, params)
         };
         let views: Vec<View> = hypotheses.iter().map(view).collect();
-        let anchors = distinct_minutiae(&views, params.anchors.count);
+        let anchors = anchors(&views, params);
         let seed = |anchor: &Anchor| views[anchor.view].course.seed(anchor.minutia.at);
         Self {
             mirrored,
             scale,
             departure,
-            groups: described(&anchors, &views, params),
+            groups: anchors.chunks(LANES).map(AnchorGroup::new).collect(),
             coarse_tracer: OnceLock::new(),
             anchor_seeds: anchors.iter().map(seed).collect(),
             stencil: OnceLock::new(),
@@ -117,32 +118,38 @@ impl View {
     }
 }
 
-fn described(anchors: &[Anchor], views: &[View], params: &MatchParams) -> Vec<AnchorGroup> {
-    let textures: Vec<_> = views.iter().map(|view| view.features.texture_at()).collect();
-    let describe = |&Anchor { minutia, view }: &Anchor| {
-        Descriptor::new(&minutia, &views[view].features.minutiae, &textures[view])
-    };
-    anchors.chunks(LANES).map(|own| AnchorGroup::new(own, describe, &params.anchors)).collect()
+fn view_merit(view: usize) -> f32 {
+    if view == 0 { 1.0 } else { RIVAL_MERIT }
+}
+
+/// The most useful first.
+fn anchors(views: &[View], params: &MatchParams) -> Vec<Anchor> {
+    let surveyors: Vec<_> = views.iter().map(|view| Surveyor::new(&view.features)).collect();
+    let chosen = distinct_minutiae(views, params.anchors.count);
+    let codes = MinutiaCode::of_each(chosen.iter().map(|(view, own)| surveyors[*view].around(own)));
+    let anchor = |((view, minutia), code)| Anchor { minutia, view, code };
+    let mut anchors: Vec<Anchor> = chosen.into_iter().zip(codes).map(anchor).collect();
+    let merit = |own: &Anchor| own.weight() * view_merit(own.view);
+    anchors.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+    anchors
 }
 
 /// The most confident minutiae of all hypotheses, each once, with the hypothesis that gave it.
-fn distinct_minutiae(views: &[View], count: usize) -> Vec<Anchor> {
+fn distinct_minutiae(views: &[View], count: usize) -> Vec<(usize, Minutia)> {
     let found = views.iter().map(|view| &view.features.minutiae).enumerate();
     let mut all: Vec<(usize, Minutia)> = found
         .flat_map(|(view, minutiae)| minutiae.iter().map(move |minutia| (view, *minutia)))
         .collect();
-    let merit = |(view, minutia): &(usize, Minutia)| {
-        minutia.confidence * if *view == 0 { 1.0 } else { RIVAL_MERIT }
-    };
+    let merit = |(view, minutia): &(usize, Minutia)| minutia.confidence * view_merit(*view);
     all.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-    let mut kept: Vec<Anchor> = Vec::new();
+    let mut kept = Vec::new();
     for (view, minutia) in all {
-        let repeats = |Anchor { minutia: other, .. }: &Anchor| {
+        let repeats = |(_, other): &(usize, Minutia)| {
             other.at.distance(minutia.at) < 8.0
                 && other.direction.minus(minutia.direction).abs() < 0.5
         };
         if kept.len() < count && !kept.iter().any(repeats) {
-            kept.push(Anchor { minutia, view });
+            kept.push((view, minutia));
         }
     }
     kept

@@ -1,14 +1,15 @@
-use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::descriptor::Descriptor;
 use super::ridge_map::{RidgeMap, Texture, flow_between};
+use super::surroundings::Surveyor;
 use super::zones::zones;
 use crate::analysis::{Error, Exemplar};
 use crate::flow::BLOCK;
 use crate::geometry::{Bounds, Orientation, Point};
-use crate::matching::scan::signature::Signature;
+use crate::learn::MinutiaCode;
+use crate::matching::scan::signature::{SIGNATURE_MINUTIAE, Signature};
 use crate::matching::tracking::overlay::Sheet;
 use crate::print::{Field, FlowField, Markup, Minutia, Print};
 use crate::ridges::Ridges;
@@ -64,15 +65,6 @@ impl Features {
         Self { minutiae, ridges: self.ridges.scaled(factor) }
     }
 
-    /// [`Self::texture`], for a caller that needs it at only a few points.
-    pub fn texture_at(&self) -> impl Fn(Point) -> Texture {
-        let implied = self.ridges.is_empty().then(|| self.texture());
-        move |at| match &implied {
-            Some(field) => field.get(at).copied().unwrap_or_default(),
-            None => self.ridges.0.get(at).map(|cell| Texture::of(cell.wave())).unwrap_or_default(),
-        }
-    }
-
     /// The texture on a grid: from the ridges or, without them, as the minutiae imply.
     pub fn texture(&self) -> Field<Texture> {
         if !self.ridges.is_empty() {
@@ -110,7 +102,7 @@ pub(crate) struct Zone {
 impl Template {
     /// Raised whenever the code of extraction or the stored form changes, so that galleries rebuild
     /// theirs. New weights need no new number.
-    pub const VERSION: u32 = 8;
+    pub const VERSION: u32 = 9;
 
     pub fn extract(print: &Print, markup: &Markup) -> Result<Self, Error> {
         Self::of_ridges(&Exemplar::read(print, markup)?.ridges)
@@ -133,16 +125,19 @@ impl Template {
     pub(crate) fn new(features: Features) -> Self {
         let field = features.texture();
         let texture = |at| field.get(at).copied().unwrap_or_default();
-        let Features { minutiae, ridges } = features;
-        let bounds = zones(&field.map(|_, here| here.clarity), &minutiae);
+        let Features { minutiae, ridges } = &features;
+        let (bounds, surveyor) =
+            (zones(&field.map(|_, here| here.clarity), minutiae), Surveyor::new(&features));
+        let held = |bounds: Bounds| {
+            let all = (0..minutiae.len()).filter(move |&index| bounds.contains(minutiae[index].at));
+            all.take(SIGNATURE_MINUTIAE)
+        };
         // Zones overlap, so each code is made once.
-        let codes: Vec<OnceCell<Descriptor>> = vec![OnceCell::new(); minutiae.len()];
+        let wanted: BTreeSet<usize> = bounds.iter().copied().flat_map(held).collect();
+        let codes = MinutiaCode::of_each(wanted.iter().map(|&own| surveyor.around(&minutiae[own])));
+        let codes: BTreeMap<usize, MinutiaCode> = wanted.into_iter().zip(codes).collect();
         let zone = |bounds: Bounds| {
-            let held =
-                minutiae.iter().zip(&codes).filter(|(minutia, _)| bounds.contains(minutia.at));
-            let described = held.map(|(m, code)| {
-                (*m, *code.get_or_init(|| Descriptor::new(m, &minutiae, texture)))
-            });
+            let described = held(bounds).filter_map(|own| Some((minutiae[own], codes.get(&own)?)));
             let clear = field.cells_within(bounds).filter(|&cell| field.cells[cell].clarity > 0.05);
             let clear = Bounds::around(clear.map(|cell| field.centre(cell)));
             let period = RidgeMap(ridges.0.cropped(bounds)).period();
@@ -157,7 +152,7 @@ impl Template {
             zones: bounds.into_iter().map(zone).collect(),
             flow: Field::from_fn(field.bounds(), BLOCK, flow),
             ridges: ridges.thinned(STORED_CELL),
-            minutiae,
+            minutiae: features.minutiae,
         }
     }
 

@@ -154,25 +154,23 @@ impl PairGroup {
             [ranked[0][lane], ranked[1][lane]] =
                 ranker.most_alike(simd, code, group.direction[lane], limit.into());
         }
-        let (low, high) = params.weight_range;
         for (rival, ranked) in ranked.iter().enumerate() {
             let mut places = [0; LANES];
-            let mut looks = [0; LANES];
+            let mut directions = [0; LANES];
             for lane in 0..LANES {
-                (places[lane], looks[lane]) = signature.minutia(ranked[lane]);
+                (places[lane], directions[lane]) = signature.minutia(ranked[lane]);
             }
             for lane in 0..LANES {
-                let similarity = group.bias[lane] - (ranked[lane] >> 7) as f32;
-                let sureness = ((looks[lane] >> 8) as f32 / 255.0).sqrt();
+                let spare = group.neutral[lane] - (ranked[lane] >> 7) as f32;
                 let turn =
-                    ((looks[lane] - group.direction[lane]) << 24 >> 24) as f32 * (TAU / 256.0);
+                    ((directions[lane] - group.direction[lane]) << 24 >> 24) as f32 * (TAU / 256.0);
                 self.x[rival][lane] = (places[lane] << 16 >> 16) as f32;
                 self.y[rival][lane] = (places[lane] >> 16) as f32;
                 self.rotation[rival][lane] = turn;
                 self.cos[rival][lane] = 0.5 * cos(turn);
                 self.sin[rival][lane] = 0.5 * cos(turn - TAU / 4.0);
                 self.weight[rival][lane] =
-                    ((similarity - low) / (high - low)).max(0.0) * group.weight[lane] * sureness;
+                    (spare / params.bits_to_spare).max(0.0) * group.weight[lane];
             }
         }
     }

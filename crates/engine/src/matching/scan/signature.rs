@@ -7,13 +7,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 
 use crate::geometry::{Direction, Point};
-use crate::matching::features::descriptor::{Descriptor, WORDS};
+use crate::learn::MinutiaCode;
 use crate::print::{Minutia, MinutiaKind};
 use crate::signal::simd::LANES;
 
+const WORDS: usize = MinutiaCode::WORDS;
 const BATCHES: usize = 7;
 /// The minutiae in a signature: the most confident ones.
-const SIGNATURE_MINUTIAE: usize = BATCHES * LANES;
+pub(crate) const SIGNATURE_MINUTIAE: usize = BATCHES * LANES;
 /// The rank of no minutia: more than any distance between codes can give.
 pub(crate) const NO_RANK: i32 = 1 << 24;
 
@@ -39,8 +40,8 @@ struct Batch {
 }
 
 impl Signature {
-    pub(crate) fn new(
-        described: impl Iterator<Item = (Minutia, Descriptor)>,
+    pub(crate) fn new<'a>(
+        described: impl Iterator<Item = (Minutia, &'a MinutiaCode)>,
         period: Option<f32>,
     ) -> Self {
         let mut signature = Self { period: period.unwrap_or(0.0), ..Self::zeroed() };
@@ -73,14 +74,14 @@ impl Signature {
         all.filter(|minutia| minutia.confidence > 0.0).collect()
     }
 
-    /// The minutia that has `rank`, in two words: x and y, then direction and confidence.
+    /// The minutia that has `rank`, in two words: x and y, then its direction.
     #[inline(always)]
     pub(crate) fn minutia(&self, rank: i32) -> (i32, i32) {
         let index = (rank & 127) as usize;
         let (batch, lane) = (&self.batches[(index / LANES).min(BATCHES - 1)], index % LANES);
         (
             i32::from(batch.x[lane] as u16) | i32::from(batch.y[lane]) << 16,
-            i32::from(batch.direction[lane]) | i32::from(batch.confidence[lane]) << 8,
+            batch.direction[lane].into(),
         )
     }
 }
@@ -114,7 +115,7 @@ impl<'a, S: Simd> Ranker<'a, S> {
 
     /// The two lowest ranks among the minutiae that point within `limit` of `direction`.
     #[inline(always)]
-    pub fn most_alike(&self, simd: S, code: &Descriptor, direction: i32, limit: i32) -> [i32; 2] {
+    pub fn most_alike(&self, simd: S, code: &MinutiaCode, direction: i32, limit: i32) -> [i32; 2] {
         let mut differing = [u32x16::splat(simd, 0); BATCHES];
         for word in 0..WORDS {
             for (sum, batch) in differing.iter_mut().zip(&self.signature.batches) {

@@ -211,6 +211,7 @@ impl<'a> Alignment<'a> {
             codes: self.pairs.best_support(),
             beyond,
             rescaled: self.side.departure,
+            distortion: track.warp.distortion(),
         };
         let score = terms.weighed(&self.params.weights);
         self.similarity(view, pose, &pairs, &shared, terms, score)

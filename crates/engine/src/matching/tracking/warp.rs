@@ -101,6 +101,11 @@ impl Warp {
         dispatch!(Level::new(), simd => self.land(simd, at, self.relative(simd, terms)))
     }
 
+    /// The size of the displacement, in squared standard deviations.
+    pub fn distortion(&self) -> f32 {
+        self.weights.as_flattened().iter().map(|weight| weight * weight).sum()
+    }
+
     /// A vector of the exemplar, in the latent's frame.
     #[inline(always)]
     pub fn turn_back(&self, vector: Point) -> Point {
