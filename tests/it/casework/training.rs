@@ -110,7 +110,7 @@ fn a_hard_generated_exercise_is_measured_and_counts_only_minutiae_that_show() {
     let truth = latents.find(is_drawn).unwrap().truth.minutiae;
     let (key, shows_ridges) = (&mark.markup().minutiae, set.case.ridge_test(mark.id).unwrap());
     assert!((6..truth.len()).contains(&key.len()) && key.iter().all(|it| truth.contains(it)));
-    assert!(key.iter().filter(|it| shows_ridges(it.at)).count() * 4 >= key.len() * 3);
+    assert!(key.iter().all(|it| shows_ridges(it.at)));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Exercises from generated prints.
 
+use engine::darkroom::Closeup;
 use engine::gallery::{Latent, SearchRequest};
 use engine::geometry::Point;
 use engine::matching::Template;
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 use super::course::Drawn;
 use crate::{
     Alignment, Course, Difficulty, Error, Evidence, Exemplar, ExerciseSet, Level, Pair, Purpose,
+    shows_ridges,
 };
 
 /// The most latents that are measured in search of one of the wanted level.
@@ -143,7 +145,8 @@ fn cut(Impression { print, markup, .. }: &mut Impression, visible: &mut Vec<Minu
 }
 
 /// The true minutiae around which the image really shows the finger's ridges, dark or light.
-fn visible_minutiae(Impression { print, truth, .. }: &Impression) -> Vec<Minutia> {
+/// None lies where a case would refuse a proposed minutia for want of ridges.
+fn visible_minutiae(Impression { print, markup, truth, .. }: &Impression) -> Vec<Minutia> {
     let whole = [0, 0, print.pixels.width(), print.pixels.height()];
     let (grey, wave) = (print.centred_grey(Channel::Luminance, whole), &truth.ridges.cells);
     let band = blur(&grey, 1.0) - blur(&grey, 4.0);
@@ -155,5 +158,7 @@ fn visible_minutiae(Impression { print, truth, .. }: &Impression) -> Vec<Minutia
                 && shared[cell].abs() > LEAST_CORRELATION * (shown[cell] * drawn[cell]).sqrt()
         })
     };
-    truth.minutiae.iter().filter(is_visible).copied().collect()
+    let image = Closeup::new(print, markup, Vec::new());
+    let visible = truth.minutiae.iter().filter(is_visible);
+    visible.filter(|minutia| shows_ridges(&image, minutia.at)).copied().collect()
 }
