@@ -122,8 +122,11 @@ fn at_1000_ppi_the_minutiae_lie_where_they_do_at_500() {
 #[test]
 fn marks_with_wide_ridges_that_state_twice_their_scale_are_reported() {
     for number in 0..4 {
-        let pixels = finger(number).latent(0, Grade::Good).print.pixels;
-        let [width, height] = [pixels.width(), pixels.height()].map(|side| side * 4 / 3);
+        let Impression { print, markup, .. } = finger(number).latent(0, Grade::Good);
+        let usual = analyse(&print, &markup, Method::Learned).unwrap();
+        let (pixels, zoom) = (print.pixels, 12.0 / usual.hypotheses[0].ridges.period().unwrap());
+        let [width, height] =
+            [pixels.width(), pixels.height()].map(|side| (side as f32 * zoom) as u32);
         let wide = print_of(pixels.resize(width, height, FilterType::Lanczos3), 1000.0);
         let warnings = analyse(&wide, &Markup::default(), Method::Learned).unwrap().warnings;
         assert!(

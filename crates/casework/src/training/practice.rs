@@ -51,7 +51,7 @@ const MARKS: [(&str, u64, Scene); 4] = [
     ("Practice A", 8, Scene::Crossed(0, RIVALS)),
     ("Practice B", 16, Scene::Clear),
     ("Practice C", ENROLLED + 20, Scene::Clear),
-    ("Practice D", 17, Scene::Crossed(1, POOR)),
+    ("Practice D", 17, Scene::Crossed(65, POOR)),
 ];
 
 /// The groups of the evaluation set. The fingers take them in turn, and none is picked.
