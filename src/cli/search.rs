@@ -4,6 +4,7 @@ use engine::analysis::{Analysis, FoundMark};
 use engine::formats::Item;
 use engine::gallery::{Error, Filter, Gallery, Latent, SearchRequest};
 use engine::geometry::Point;
+use engine::matching::Depth;
 use engine::progress::Progress;
 
 use super::classify::BinArgs;
@@ -76,7 +77,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             .for_each(|warning| console.warn(name, warning));
         match list.standing_out() {
             _ if list.searched == 0 => console.refuse(name, "no print was left to compare it with"),
-            0 => console.note(format_args!("{name}: nothing stands out")),
+            0 if list.depth == Depth::Quick => console.note(format_args!(
+                "{name}: nothing stands out; a search without --quick looks further"
+            )),
+            0 => console.note(format_args!("{name}: nothing stands out; that excludes nobody")),
             1 => console.note(format_args!("{name}: rank 1 stands out; a look-alike can, too")),
             last => console
                 .note(format_args!("{name}: ranks 1 to {last} stand out; look-alikes can, too")),

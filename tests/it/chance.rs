@@ -46,6 +46,7 @@ fn only_the_source_stands_out_from_one_print_upwards() {
     (0..2).for_each(|number| _ = scratch.write_latent(number));
     assert_eq!(standing_out(&search("latents/l0.png").says("rank 1 stands out")), ["f0"]);
     assert!(standing_out(&search("latents/l1.png").says("nothing stands out")).is_empty());
+    scratch.run(&["search", "g.db", "latents/l1.png", "--quick"]).says("without --quick");
 
     scratch.write_exemplars(1..4);
     scratch.rolled("prints/f0-again.png", &finger(0), 1);

@@ -128,6 +128,8 @@ pub enum Warning {
         "The ridge spacing suggests about {estimated:.0} ppi, not the stated {stated:.0}: check the scale"
     )]
     ScaleContradicted { stated: f32, estimated: f32 },
+    #[error("The ridges lie too close together for the stated {stated:.0} ppi: check the scale")]
+    RidgesCrowded { stated: f32 },
     #[error("Only the {read} clearest marks were read: outline the others to search them")]
     MarksLeft { read: usize },
     #[error("No step says how to read the colours, so the clearest way was taken: {0}")]

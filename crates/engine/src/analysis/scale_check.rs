@@ -40,7 +40,8 @@ pub(super) fn contradiction(
         !(LEANING..SUSPECT).contains(&(period / USUAL_PERIOD).max(USUAL_PERIOD / period))
     };
     let lines = || dominant_period(&cues.grey.cropped(region.bounds()).cells);
-    let crowded = || Some(contradicted(enhanced.period().filter(|&own| own < CROWDED)?, scale));
+    let crowded =
+        || (enhanced.period()? < CROWDED).then_some(Warning::RidgesCrowded { stated: scale.ppi });
     let period = learned.filter(decisive).or_else(lines);
     period.and_then(|period| suspicion(period, scale)).or_else(crowded)
 }
@@ -57,12 +58,9 @@ fn read_period(maps: &RidgeMaps, region: &Mask) -> Option<f32> {
 
 /// `period` is in analysis pixels.
 fn suspicion(period: f32, scale: Scale) -> Option<Warning> {
-    let is_usual = (SUSPECT.recip()..SUSPECT).contains(&(period / USUAL_PERIOD));
-    (!is_usual).then(|| contradicted(period, scale))
-}
-
-fn contradicted(period: f32, Scale { ppi, .. }: Scale) -> Warning {
-    Warning::ScaleContradicted { stated: ppi, estimated: ppi * period / USUAL_PERIOD }
+    let ratio = period / USUAL_PERIOD;
+    (!(SUSPECT.recip()..SUSPECT).contains(&ratio))
+        .then_some(Warning::ScaleContradicted { stated: scale.ppi, estimated: scale.ppi * ratio })
 }
 
 /// As [`formats::load`], with a warning for each exemplar whose ridges contradict its scale.

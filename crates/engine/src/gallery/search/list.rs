@@ -51,8 +51,8 @@ impl Candidate {
         let Fit { scale, .. } = self.fit.filter(|fit| !usual.contains(&fit.scale))?;
         self.stands_out().then(|| {
             format!(
-                "rank {} fits only at another scale: the mark is {scale:.2} times its size. \
-                 Check the scale; growth or distortion can also cause this",
+                "rank {} fits only at another scale: the mark is {scale:.2} times the size of \
+                 the print. Check the scale; growth or distortion can also cause this",
                 self.rank
             )
         })
